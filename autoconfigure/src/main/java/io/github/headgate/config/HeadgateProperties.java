@@ -1,0 +1,57 @@
+package io.github.headgate.config;
+
+import io.github.headgate.core.policy.PolicySet;
+import io.github.headgate.core.policy.Sha256;
+import io.github.headgate.core.policy.Store;
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.Ordered;
+
+/**
+ * Everything under {@code headgate.*}, checked and with defaults filled in.
+ *
+ * @param listeners in the order written
+ * @param serviceUris the {@code uris} of each service under {@code services}, possibly none
+ * @param apiKeyOwners consumer names by the {@link Sha256} of their API keys
+ * @param failureStatuses every status that counts as an error, with classes such as 5xx expanded
+ */
+public record HeadgateProperties(
+        PolicySet policySet,
+        List<Listener> listeners,
+        Map<String, List<URI>> serviceUris,
+        Map<String, String> apiKeyOwners,
+        Client client,
+        Response response,
+        Set<Integer> failureStatuses,
+        int filterOrder,
+        boolean migrateRequestRateLimiter,
+        Store store,
+        Redis redis) {
+
+    /** Ahead of the gateway's body caching, so that a refused upload is never read. */
+    public static final int DEFAULT_FILTER_ORDER = Ordered.HIGHEST_PRECEDENCE + 500;
+
+    /** Matches on the port, the lower-case host names, or both. */
+    public record Listener(String name, @Nullable Integer port, Set<String> hosts) {}
+
+    public record Client(List<String> trustedProxies, String addressHeader, int ipv6Prefix, String apiKeyHeader) {}
+
+    public record Response(Set<HeaderStyle> headers, int limitedStatus, int shedStatus) {}
+
+    public enum HeaderStyle {
+        X_RATELIMIT,
+        IETF
+    }
+
+    public record Redis(String keyPrefix, Duration timeout, OnFailure onFailure) {}
+
+    public enum OnFailure {
+        LOCAL,
+        ALLOW,
+        DENY
+    }
+}

@@ -1,0 +1,32 @@
+package io.github.headgate.core.policy;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One budget in every window for each key that the selectors make. No selectors make one shared key. */
+public record RateRule(
+        List<Selector> selectors,
+        List<Window> windows,
+        long cost,
+        @Nullable Charge charge,
+        Store store) {
+
+    public static final int MAX_SELECTORS = 16;
+    public static final int MAX_WINDOWS = 16;
+
+    public RateRule {
+        selectors = List.copyOf(selectors);
+        windows = List.copyOf(windows);
+        Require.that(selectors.size() <= MAX_SELECTORS, "a rule has at most 16 selectors");
+        Require.that(!windows.isEmpty() && windows.size() <= MAX_WINDOWS, "a rule has from 1 to 16 windows");
+        Require.that(cost >= 1, "cost must be at least 1");
+        for (Window window : windows) {
+            Require.that(cost <= window.burst(), "cost must not be above a window's burst");
+        }
+    }
+
+    /** A local rule that costs 1. */
+    public static RateRule of(List<Selector> selectors, Window... windows) {
+        return new RateRule(selectors, List.of(windows), 1, null, Store.LOCAL);
+    }
+}
