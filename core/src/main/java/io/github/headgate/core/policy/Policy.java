@@ -30,6 +30,16 @@ public record Policy(
                 name, false, Set.of(), List.of(rateLimits), null, null, null, Conditions.NONE, Conditions.NONE);
     }
 
+    /** Whether any rule spends after the response. */
+    public boolean charges() {
+        for (int i = 0; i < rateLimits.size(); i++) {
+            if (rateLimits.get(i).charge() != null) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     public Policy asDryRun() {
         return new Policy(name, true, replaces, rateLimits, adaptive, concurrency, priority, when, unless);
     }

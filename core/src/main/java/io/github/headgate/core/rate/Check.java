@@ -1,0 +1,126 @@
+package io.github.headgate.core.rate;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The part of a check that runs under locks: test every window, ask the gate, then spend in all or in none.
+ *
+ * <p>Holding one segment of each rule throughout means that no other request ever sees a spend that is later undone.
+ */
+final class Check {
+
+    enum Mode {
+        /** Test, and spend if everything passes. */
+        SPEND,
+        /** Test only. */
+        PEEK,
+        /** Spend without testing, even into debt. */
+        CHARGE
+    }
+
+    private final RuleBook rules;
+
+    Check(RuleBook rules) {
+        this.rules = rules;
+    }
+
+    Evaluation run(Worksheet sheet, Mode mode, Terms terms, long now) {
+        return lockFrom(0, sheet, mode, terms, now);
+    }
+
+    private Evaluation lockFrom(int depth, Worksheet sheet, Mode mode, Terms terms, long now) {
+        Worksheet.Line line = sheet.inLockOrder(depth);
+        Segment segment = segmentOf(line);
+        synchronized (segment) {
+            line.slot = segment.find(line.key);
+            long clamped = segment.clamp(now);
+            if (depth + 1 < sheet.size()) {
+                return lockFrom(depth + 1, sheet, mode, terms, clamped);
+            }
+            return mode == Mode.CHARGE ? commit(sheet, mode, List.of(), clamped) : decide(sheet, mode, terms, clamped);
+        }
+    }
+
+    private Evaluation decide(Worksheet sheet, Mode mode, Terms terms, long now) {
+        List<String> violated = List.of();
+        List<String> wouldReject = List.of();
+        Quota first = null;
+        long longestWait = 0;
+        for (int i = 0; i < sheet.size(); i++) {
+            Worksheet.Line line = sheet.inPrecedence(i);
+            Segment segment = segmentOf(line);
+            Gcra[] windows = segment.windows();
+            Quota slowest = null;
+            long wait = 0;
+            for (int window = 0; window < windows.length; window++) {
+                long own = windows[window].waitFor(segment.debt(line.slot, window, now));
+                if (own > wait) {
+                    wait = own;
+                    slowest = windows[window].quota();
+                }
+            }
+            line.refuses = slowest != null;
+            if (slowest != null && line.dryRun) {
+                wouldReject = with(wouldReject, slowest.policy());
+            } else if (slowest != null) {
+                violated = with(violated, slowest.policy());
+                first = first == null ? slowest : first;
+                longestWait = Math.max(longestWait, wait);
+            }
+        }
+        if (first != null) {
+            return new Evaluation.Limited(first, Gcra.toNanos(longestWait), violated, wouldReject);
+        }
+        if (mode == Mode.SPEND && !terms.openGate(wouldReject)) {
+            return new Evaluation.GateClosed(wouldReject);
+        }
+        return commit(sheet, mode, wouldReject, now);
+    }
+
+    /** Spends unless peeking, and finds the live window with the least remaining. */
+    private Evaluation commit(Worksheet sheet, Mode mode, List<String> wouldReject, long now) {
+        Quota tightest = null;
+        long least = 0;
+        long itsDebt = 0;
+        for (int i = 0; i < sheet.size(); i++) {
+            Worksheet.Line line = sheet.inPrecedence(i);
+            if (line.dryRun && wouldReject.contains(rules.at(line.rule).policy())) {
+                continue;
+            }
+            Segment segment = segmentOf(line);
+            boolean spends = mode != Mode.PEEK && line.amount > 0;
+            int slot = spends ? segment.spend(line.key, line.slot, line.amount, line.factor, now) : line.slot;
+            Gcra[] windows = segment.windows();
+            for (int window = 0; window < windows.length && !line.dryRun; window++) {
+                long debt = spends && slot == Slots.ABSENT
+                        ? windows[window].afterSpending(0, line.amount, line.factor)
+                        : segment.debt(slot, window, now);
+                long remaining = windows[window].remaining(debt, line.factor);
+                if (tightest == null || remaining < least) {
+                    tightest = windows[window].quota();
+                    least = remaining;
+                    itsDebt = debt;
+                }
+            }
+        }
+        return new Evaluation.Admitted(tightest, least, Gcra.toNanos(itsDebt), wouldReject);
+    }
+
+    private Segment segmentOf(Worksheet.Line line) {
+        return rules.at(line.rule).table().segmentFor(line.key);
+    }
+
+    /** Appends a policy unless it is the last already; the rules of one policy come together. */
+    private static List<String> with(List<String> policies, String policy) {
+        if (policies.isEmpty()) {
+            return List.of(policy);
+        }
+        if (policies.get(policies.size() - 1).equals(policy)) {
+            return policies;
+        }
+        List<String> longer = new ArrayList<>(policies);
+        longer.add(policy);
+        return List.copyOf(longer);
+    }
+}

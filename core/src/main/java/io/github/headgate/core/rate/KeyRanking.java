@@ -1,0 +1,106 @@
+package io.github.headgate.core.rate;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * The few keys seen most often, with their names, which the table itself does not keep (the Space-Saving algorithm).
+ *
+ * <p>The first thousand events of each second are counted exactly, and beyond that one in 128 stands for them all, so
+ * that a busy check rarely takes this lock or builds a name.
+ */
+final class KeyRanking {
+
+    static final int SIZE = 32;
+
+    private static final int EXACT_PER_SECOND = 1000;
+    private static final int SAMPLED_WEIGHT = 128;
+    private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
+    private static final long FORGOTTEN_AFTER = TimeUnit.MINUTES.toNanos(15);
+
+    /** A key's count since it entered the ranking. */
+    record Ranked(long key, String name, long count) {}
+
+    private static final class Entry {
+        final long key;
+        final String name;
+
+        /** The count of the entry that this one displaced: it ranks with it, but is not reported. */
+        final long inherited;
+
+        long count;
+        long seenAt;
+
+        Entry(long key, String name, long inherited) {
+            this.key = key;
+            this.name = name;
+            this.inherited = inherited;
+            this.count = inherited;
+        }
+    }
+
+    private final List<Entry> entries = new ArrayList<>(0);
+    private volatile int exactLeft = EXACT_PER_SECOND;
+    private volatile long secondStart;
+
+    /** How many events this one stands for; zero skips it. */
+    int weigh(long nanos) {
+        if (exactLeft > 0 || nanos - secondStart >= SECOND) {
+            return 1;
+        }
+        return ThreadLocalRandom.current().nextInt(SAMPLED_WEIGHT) == 0 ? SAMPLED_WEIGHT : 0;
+    }
+
+    /** Counts a key that is in the ranking; false if it must first {@link #enter}. */
+    synchronized boolean count(long key, int weight, long nanos) {
+        for (int i = 0; i < entries.size(); i++) {
+            Entry entry = entries.get(i);
+            if (entry.key == key) {
+                add(entry, weight, nanos);
+                return true;
+            }
+        }
+        return false;
+    }
+
+    synchronized void enter(long key, String name, int weight, long nanos) {
+        if (count(key, weight, nanos)) {
+            return;
+        }
+        long inherited = 0;
+        if (entries.size() == SIZE) {
+            int least = 0;
+            for (int i = 1; i < SIZE; i++) {
+                least = entries.get(i).count < entries.get(least).count ? i : least;
+            }
+            inherited = entries.remove(least).count;
+        }
+        Entry entry = new Entry(key, name, inherited);
+        entries.add(entry);
+        add(entry, weight, nanos);
+    }
+
+    private void add(Entry entry, int weight, long nanos) {
+        entry.count += weight;
+        entry.seenAt = nanos;
+        boolean newSecond = exactLeft == EXACT_PER_SECOND || nanos - secondStart >= SECOND;
+        if (newSecond) {
+            secondStart = nanos;
+            expire(nanos);
+        }
+        exactLeft = Math.max((newSecond ? EXACT_PER_SECOND : exactLeft) - 1, 0);
+    }
+
+    private void expire(long nanos) {
+        entries.removeIf(entry -> nanos - entry.seenAt > FORGOTTEN_AFTER);
+    }
+
+    synchronized List<Ranked> ranked(long nanos) {
+        expire(nanos);
+        return entries.stream()
+                .map(entry -> new Ranked(entry.key, entry.name, entry.count - entry.inherited))
+                .toList();
+    }
+}

@@ -1,0 +1,165 @@
+package io.github.headgate.core.rate;
+
+/**
+ * A share of one rule's keys, and the decisions on which to keep. Every method needs this object's monitor.
+ *
+ * <p>It extends {@link Slots} rather than holding one, so that the lock and the array reference share a cache line. The
+ * windows live here, not in the rule, so that a request of an older generation never meets a layout it does not know.
+ */
+final class Segment extends Slots {
+
+    /** Bounds the search for a key to evict, in slots and, once there is a candidate, in keys compared. */
+    private static final int SEARCHED_SLOTS = 256;
+
+    private static final int COMPARED_KEYS = 8;
+
+    /** A key may be evicted while no window is more than half spent. */
+    private static final double LIGHT_LOAD = 0.5;
+
+    private final Census census;
+    private Gcra[] windows;
+    private long latest;
+
+    Segment(Gcra[] windows, Census census, long now) {
+        super(windows.length);
+        this.windows = windows;
+        this.census = census;
+        this.latest = now;
+    }
+
+    Gcra[] windows() {
+        return windows;
+    }
+
+    /** The clock is read before locking, so a thread may arrive with an earlier time than one already applied here. */
+    long clamp(long now) {
+        return now - latest < 0 ? latest : now;
+    }
+
+    long debt(int slot, int window, long now) {
+        return slot == ABSENT ? 0 : Math.max(cell(slot, window) - now, 0);
+    }
+
+    /** Spends in every window, and returns the key's slot: {@link #ABSENT} if there was no room to track it. */
+    int spend(long key, int foundSlot, long amount, double factor, long now) {
+        latest = now;
+        int slot = foundSlot == ABSENT ? enter(key, now) : foundSlot;
+        if (slot != ABSENT) {
+            for (int window = 0; window < windows.length; window++) {
+                setCell(slot, window, now + windows[window].afterSpending(debt(slot, window, now), amount, factor));
+            }
+        }
+        return slot;
+    }
+
+    private int enter(long key, long now) {
+        for (int slot = home(key); isTaken(slot); slot = next(slot)) {
+            if (isFull(slot, now)) {
+                rename(slot, key);
+                return slot;
+            }
+        }
+        if (!census.tryAdd() && !evictNear(home(key), now)) {
+            census.servedUntracked();
+            return ABSENT;
+        }
+        if (isCrowded()) {
+            sweep(now);
+        }
+        return add(key, now);
+    }
+
+    /** Searches from where the newcomer will land, which keeps the keys evenly spread. The census keeps the place. */
+    private boolean evictNear(int start, long now) {
+        int victim = ABSENT;
+        double lightest = LIGHT_LOAD;
+        int compared = 0;
+        int slot = start;
+        for (int left = Math.min(capacity(), SEARCHED_SLOTS); left > 0; left--, slot = next(slot)) {
+            if (isTaken(slot)) {
+                double load = load(slot, now);
+                if (load <= lightest) {
+                    victim = slot;
+                    lightest = load;
+                }
+                if (victim != ABSENT && ++compared == COMPARED_KEYS) {
+                    break;
+                }
+            }
+        }
+        if (victim == ABSENT) {
+            return false;
+        }
+        evict(victim, now);
+        return true;
+    }
+
+    private void evict(int slot, long now) {
+        if (!isFull(slot, now)) {
+            census.evicted(windows.length);
+        }
+        remove(slot);
+    }
+
+    /** Forgets full buckets, and light ones while over a lowered cap, then fits the array to what is left. */
+    void sweep(long now) {
+        latest = now;
+        int before = size();
+        for (int index = 0; index < capacity(); index++) {
+            int slot = slotAt(index);
+            while (isTaken(slot) && isFull(slot, now)) {
+                remove(slot);
+            }
+        }
+        census.removed(before - size());
+        for (int index = 0; index < capacity() && census.isOverCap(); index++) {
+            int slot = slotAt(index);
+            while (isTaken(slot) && census.isOverCap() && load(slot, now) <= LIGHT_LOAD) {
+                evict(slot, now);
+                census.removed(1);
+            }
+        }
+        fit();
+    }
+
+    boolean forget(long key) {
+        int slot = find(key);
+        if (slot == ABSENT) {
+            return false;
+        }
+        remove(slot);
+        census.removed(1);
+        return true;
+    }
+
+    /** Moves every key to new windows, keeping what it has spent in those that match old ones. */
+    void adopt(Gcra[] fresh, long now) {
+        Gcra[] old = windows;
+        int[] sources = WindowMatching.sources(old, fresh);
+        reshape(fresh.length, (cells, window) -> {
+            int source = sources[window];
+            return source == ABSENT
+                    ? now
+                    : now + fresh[window].carriedOver(Math.max(cells[source] - now, 0), old[source]);
+        });
+        windows = fresh;
+        latest = now;
+    }
+
+    private boolean isFull(int slot, long now) {
+        for (int window = 0; window < windows.length; window++) {
+            if (debt(slot, window, now) > 0) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private double load(int slot, long now) {
+        double heaviest = 0;
+        for (int window = 0; window < windows.length; window++) {
+            heaviest = Math.max(heaviest, windows[window].load(debt(slot, window, now)));
+        }
+        return heaviest;
+    }
+}
