@@ -1,0 +1,161 @@
+package io.github.headgate.core.rate;
+
+import static io.github.headgate.core.rate.Rules.byIp;
+import static io.github.headgate.core.rate.Rules.perHour;
+import static io.github.headgate.core.rate.Rules.perMinute;
+import static io.github.headgate.core.rate.Rules.perSecond;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import io.github.headgate.core.policy.Caller;
+import io.github.headgate.core.policy.ManualTicker;
+import io.github.headgate.core.policy.Policy;
+import io.github.headgate.core.policy.PolicySet;
+import io.github.headgate.core.policy.Window;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What only the local store promises: bounded keys, fine time, and no work without rules. */
+class KeyMemoryTest {
+
+    private static final List<String> P = List.of("p");
+    private static final Caller THROTTLED = () -> "203.0.113.9";
+
+    private final ManualTicker ticker = new ManualTicker();
+    private RateLimitEngine engine;
+
+    @Test
+    void r11CellsAreCountedAndNothingIsEvictedBelowTheCap() {
+        load(PolicySet.DEFAULT_MAX_KEYS, perMinute(5), perHour(50));
+
+        assertThat(flood(0, 32_768)).isEqualTo(32_768);
+        assertThat(engine.liveKeys()).isEqualTo(65_536);
+        assertThat(engine.evictions()).isZero();
+    }
+
+    @Test
+    void r11EveryKeyUpToTheCapIsRemembered() {
+        load(5000, perHour(1));
+
+        assertThat(flood(0, 5000)).isEqualTo(5000);
+        assertThat(flood(0, 5000)).isZero();
+        assertThat(engine.budgets("p").untracked()).isZero();
+    }
+
+    @Test
+    void r11WithOnlyThrottledKeysNewcomersAreServedUntracked() {
+        load(1000, perHour(1));
+        assertThat(passes(THROTTLED, 2)).isOne();
+
+        assertThat(flood(0, 100_000)).isEqualTo(100_000);
+
+        assertThat(passes(THROTTLED, 1)).isZero();
+        assertThat(engine.liveKeys()).isEqualTo(1000);
+        assertThat(engine.evictions()).isZero();
+        assertThat(engine.budgets("p").untracked()).isEqualTo(99_001);
+        assertThat(engine.check(P, () -> "newcomer"))
+                .isEqualTo(new Evaluation.Admitted(
+                        new Quota("p", "p", perHour(1)), 0, Duration.ofHours(1).toNanos(), List.of()));
+    }
+
+    @Test
+    void r11LightKeysMakeRoomAndHeavyOnesStay() {
+        load(1000, perSecond(100), perHour(10));
+        Caller heavy = () -> "203.0.113.10";
+        assertThat(passes(THROTTLED, 11)).isEqualTo(10);
+        assertThat(passes(heavy, 6)).isEqualTo(6);
+
+        assertThat(flood(0, 20_000)).isEqualTo(20_000);
+
+        assertThat(passes(THROTTLED, 1)).isZero();
+        assertThat(passes(heavy, 10)).isEqualTo(4);
+        assertThat(engine.liveKeys()).isEqualTo(2000);
+        assertThat(engine.evictions()).isEqualTo(2 * 19_002);
+        assertThat(passes(() -> "newcomer", 11)).isEqualTo(10);
+    }
+
+    @Test
+    void r11FullBucketsAreForgottenAndThatIsNoEviction() {
+        load(1000, perMinute(1));
+        flood(0, 1000);
+        ticker.advance(Duration.ofMinutes(1));
+
+        assertThat(flood(1000, 1500)).isEqualTo(500);
+        assertThat(flood(1000, 1500)).isZero();
+        engine.sweep();
+
+        assertThat(engine.liveKeys()).isEqualTo(500);
+        assertThat(engine.evictions()).isZero();
+        assertThat(flood(1000, 1500)).isZero();
+    }
+
+    @Test
+    void r11ALoweredCapIsReachedByDroppingLightKeysOnly() {
+        load(1000, perHour(10));
+        passes(THROTTLED, 10);
+        flood(0, 500);
+
+        load(100, perHour(10));
+        engine.sweep();
+
+        assertThat(engine.liveKeys()).isEqualTo(100);
+        assertThat(engine.evictions()).isEqualTo(401);
+        assertThat(passes(THROTTLED, 1)).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {10_000_000, 9_999_991, 7_000_003})
+    void r5TheRateIsExactToATenthOfAPercentAtMillionsASecond(long rate) {
+        load(10, new Window(rate, Duration.ofSeconds(1), 1000));
+        passes(THROTTLED, 1000);
+        long passed = 0;
+        for (int step = 0; step < 400; step++) {
+            ticker.advance(Duration.ofNanos(50_000));
+            passed += passes(THROTTLED, 510);
+        }
+
+        assertThat(passed * 50.0).isCloseTo((double) rate, within(rate * 0.001));
+    }
+
+    @Test
+    void r12WithNoRuleNoKeyIsBuilt() {
+        Caller untouchable = () -> {
+            throw new AssertionError("A key was built");
+        };
+        engine = RateLimitEngine.compile(PolicySet.of(Policy.of("p")), ticker, null);
+        assertThat(engine.isEmpty()).isTrue();
+        assertThat(engine.check(P, untouchable)).isEqualTo(Evaluation.Admitted.UNLIMITED);
+
+        load(10, perMinute(1));
+        assertThat(engine.isEmpty()).isFalse();
+        assertThat(engine.check(List.of(), untouchable)).isEqualTo(Evaluation.Admitted.UNLIMITED);
+    }
+
+    @Test
+    void g2TheOldGenerationSpendsFromTheSameBudget() {
+        load(10, perHour(2));
+        RateLimitEngine old = engine;
+        load(10, perMinute(9), perHour(3));
+
+        assertThat(old.check(P, THROTTLED)).isInstanceOf(Evaluation.Admitted.class);
+        assertThat(passes(THROTTLED, 5)).isEqualTo(2);
+    }
+
+    private void load(int maxKeys, Window... windows) {
+        engine = RateLimitEngine.compile(PolicySet.of(byIp("p", windows)).withMaxKeys(maxKeys), ticker, engine);
+    }
+
+    private int flood(int from, int to) {
+        return IntStream.range(from, to).map(i -> passes(() -> "key-" + i, 1)).sum();
+    }
+
+    private int passes(Caller caller, int requests) {
+        return (int) IntStream.range(0, requests)
+                .filter(i -> engine.check(P, caller) instanceof Evaluation.Admitted)
+                .count();
+    }
+}

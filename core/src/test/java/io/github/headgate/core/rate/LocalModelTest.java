@@ -1,0 +1,9 @@
+package io.github.headgate.core.rate;
+
+class LocalModelTest extends EngineModel {
+
+    @Override
+    protected StoreUnderTest newStore() {
+        return new LocalStore();
+    }
+}
