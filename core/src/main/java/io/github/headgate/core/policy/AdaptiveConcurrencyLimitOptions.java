@@ -62,4 +62,8 @@ public record AdaptiveConcurrencyLimitOptions(
                 Scope.SERVICE,
                 List.of());
     }
+
+    public int clamp(int limit) {
+        return Math.max(minLimit, Math.min(maxLimit, limit));
+    }
 }

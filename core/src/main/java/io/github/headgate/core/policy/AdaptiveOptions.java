@@ -47,4 +47,8 @@ public record AdaptiveOptions(
         Require.that(minFactor <= maxFactor, "min-factor must not be above max-factor");
         Require.that(Double.isFinite(maxFactor), "max-factor must be finite");
     }
+
+    public double clamp(double factor) {
+        return Math.max(minFactor, Math.min(maxFactor, factor));
+    }
 }

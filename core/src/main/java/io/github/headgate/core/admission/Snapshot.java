@@ -1,0 +1,32 @@
+package io.github.headgate.core.admission;
+
+import io.github.headgate.core.adaptive.FactorState;
+import io.github.headgate.core.concurrency.LimiterState;
+import java.time.Duration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One policy at one moment. The counts run from the policy's first generation. A request that several policies refuse
+ * counts for the one named to the client; one that a dry policy would refuse is not also {@code allowed} by it.
+ *
+ * @param suspendedFor how much longer an operator has it run dry
+ * @param factors by service, or under the empty name with {@code scope: policy}
+ * @param limiters likewise
+ */
+public record Snapshot(
+        long allowed,
+        long limited,
+        long shed,
+        long wouldReject,
+        long liveKeys,
+        long evictions,
+        long untracked,
+        Duration suspendedFor,
+        @Nullable Pin pin,
+        Map<String, FactorState> factors,
+        Map<String, LimiterState> limiters) {
+
+    /** A factor that an operator holds. */
+    public record Pin(double factor, Duration left) {}
+}

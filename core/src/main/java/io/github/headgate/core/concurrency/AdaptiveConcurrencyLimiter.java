@@ -1,0 +1,85 @@
+package io.github.headgate.core.concurrency;
+
+import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
+import io.github.headgate.core.policy.Priority;
+import io.github.headgate.core.policy.Ticker;
+import io.github.headgate.core.signal.Outcome;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Admits requests while fewer than its limit are in flight, and refuses the rest at once: there is no queue.
+ *
+ * <p>One monitor guards it all. Nothing under that monitor waits or calls out, so it may be taken under other locks.
+ */
+public final class AdaptiveConcurrencyLimiter {
+
+    private final Ticker ticker;
+    private AdaptiveConcurrencyLimitOptions options;
+    private LimitLaw law;
+    private int inFlight;
+
+    public AdaptiveConcurrencyLimiter(AdaptiveConcurrencyLimitOptions options, Ticker ticker) {
+        this.ticker = ticker;
+        this.options = options;
+        this.law = lawFor(options, options.initialLimit());
+    }
+
+    private static LimitLaw lawFor(AdaptiveConcurrencyLimitOptions options, int limit) {
+        return switch (options.algorithm()) {
+            case AIMD, CAPACITY -> new AimdLaw(options, limit);
+            case FIXED -> new FixedLaw(options.initialLimit());
+        };
+    }
+
+    /** Keeps the permits in flight and, as far as the new bounds allow, the limit. */
+    synchronized void reconfigure(AdaptiveConcurrencyLimitOptions fresh) {
+        if (!fresh.equals(options)) {
+            law = lawFor(fresh, fresh.clamp(law.limit()));
+            options = fresh;
+        }
+    }
+
+    /** {@link #tryAcquire(Priority, long)} for a normal request. */
+    public @Nullable Permit tryAcquire() {
+        return tryAcquire(Priority.NORMAL, 0);
+    }
+
+    /**
+     * Null if the request is to be shed.
+     *
+     * @param fairShareKey the fingerprint of the request's {@code fair-share} selectors, if there are any
+     */
+    public synchronized @Nullable Permit tryAcquire(Priority priority, long fairShareKey) {
+        if (inFlight >= law.limit()) {
+            return null;
+        }
+        inFlight++;
+        return new Permit(this, inFlight * 2L >= law.limit());
+    }
+
+    void record(Permit permit, Outcome outcome, long latencyNanos) {
+        long now = ticker.read();
+        synchronized (this) {
+            law.onSample(new Sample(outcome, latencyNanos, permit.busy), now);
+        }
+    }
+
+    synchronized void release(Permit permit) {
+        if (!permit.released) {
+            permit.released = true;
+            inFlight--;
+        }
+    }
+
+    public synchronized int limit() {
+        return law.limit();
+    }
+
+    public synchronized int inFlight() {
+        return inFlight;
+    }
+
+    synchronized LimiterState state() {
+        return new LimiterState(law.limit(), inFlight, law.reason());
+    }
+}
