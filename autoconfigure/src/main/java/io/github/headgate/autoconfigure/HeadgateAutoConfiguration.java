@@ -1,0 +1,77 @@
+package io.github.headgate.autoconfigure;
+
+import io.github.headgate.client.Resolvers;
+import io.github.headgate.core.policy.Ticker;
+import io.github.headgate.gateway.Generations;
+import io.github.headgate.gateway.Notices;
+import io.github.headgate.spi.ConsumerResolver;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.cloud.gateway.config.HttpClientProperties;
+import org.springframework.cloud.gateway.filter.ratelimit.KeyResolver;
+import org.springframework.cloud.gateway.route.RouteLocator;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Conditional;
+import org.springframework.context.annotation.Import;
+
+/** Reads the policies and keeps them current. Every bean gives way to an application's own of the same type. */
+@AutoConfiguration(afterName = "org.springframework.cloud.gateway.config.GatewayAutoConfiguration")
+@Conditional(OnHeadgateEnabled.class)
+@ConditionalOnBean(type = "org.springframework.cloud.gateway.handler.FilteringWebHandler")
+@Import(FilterConfiguration.class)
+public final class HeadgateAutoConfiguration {
+
+    @Bean
+    @ConditionalOnMissingBean
+    Ticker headgateTicker() {
+        return Ticker.system();
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    Notices headgateNotices(Ticker ticker) {
+        return new Notices(ticker);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    PropertiesSource headgatePropertiesSource(ConfigurableApplicationContext context) {
+        return new PropertiesSource(context);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    Generations headgateGenerations(
+            PropertiesSource source,
+            Ticker ticker,
+            Notices notices,
+            ObjectProvider<ConsumerResolver> consumerResolver,
+            ApplicationContext context) {
+        Resolvers resolvers = new Resolvers(
+                consumerResolver.getIfAvailable(), context.getBeansOfType(KeyResolver.class), notices::beanFailed);
+        return new Generations(source.read(), ticker, resolvers, source.basePath());
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    RouteAudit headgateRouteAudit(
+            Generations generations, ObjectProvider<RouteLocator> routes, HttpClientProperties httpClient) {
+        return new RouteAudit(generations, routes, httpClient);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    Reloader headgateReloader(PropertiesSource source, Generations generations, RouteAudit audit) {
+        return new Reloader(source, generations, audit);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    Housekeeper headgateHousekeeper(Generations generations) {
+        return new Housekeeper(generations);
+    }
+}

@@ -1,0 +1,89 @@
+package io.github.headgate.autoconfigure;
+
+import io.github.headgate.config.HeadgateProperties;
+import io.github.headgate.core.admission.Attached;
+import io.github.headgate.core.admission.Placement;
+import io.github.headgate.core.policy.Attachments;
+import io.github.headgate.core.policy.Policy;
+import io.github.headgate.gateway.GatewayGeneration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.springframework.cloud.gateway.route.Route;
+import org.springframework.cloud.gateway.support.RouteMetadataUtils;
+
+/** What is probably a mistake, but cannot stop start-up, because routes may come and go. */
+record RouteWarnings(GatewayGeneration generation, List<Route> routes, boolean globalTimeout) {
+
+    List<String> all() {
+        return Stream.of(attachedNowhere(), unknownRoutes(), unknownPolicies(), withoutTimeout())
+                .flatMap(Function.identity())
+                .toList();
+    }
+
+    private Stream<String> attachedNowhere() {
+        Attachments attachments = generation.properties().policySet().attachments();
+        Set<String> attached = new HashSet<>(attachments.global());
+        Stream.of(attachments.listeners(), attachments.services(), attachments.routes(), attachments.consumers())
+                .forEach(level -> level.values().forEach(attached::addAll));
+        routes.forEach(route -> attached.addAll(placementOf(route).routePolicies()));
+        return generation.properties().policySet().policies().stream()
+                .map(Policy::name)
+                .filter(name -> !attached.contains(name))
+                .map(name -> "Policy '" + name + "' is attached nowhere, so it limits nothing. Name it in"
+                        + " headgate.global-policies, or under a listener, service, route or consumer.");
+    }
+
+    private Stream<String> unknownRoutes() {
+        Set<String> ids = routes.stream().map(Route::getId).collect(Collectors.toSet());
+        return generation.properties().policySet().attachments().routes().keySet().stream()
+                .filter(id -> !ids.contains(id))
+                .sorted()
+                .map(id -> "headgate.routes names the unknown route '" + id
+                        + "'. Its policies apply once a route has that id.");
+    }
+
+    private Stream<String> unknownPolicies() {
+        return routes.stream()
+                .flatMap(route -> placementOf(route).routePolicies().stream()
+                        .filter(name -> generation.core().policy(name).isEmpty())
+                        .map(name -> "Route '" + route.getId() + "' names the unknown policy '" + name
+                                + "' in its metadata, and runs without it. Define it under headgate.policies."));
+    }
+
+    /** One warning for each policy, naming the first such route. */
+    private Stream<String> withoutTimeout() {
+        List<String> listeners = generation.properties().listeners().stream()
+                .map(HeadgateProperties.Listener::name)
+                .toList();
+        Map<String, String> routeByPolicy = new TreeMap<>();
+        for (Route route : routes) {
+            Placement placement = generation.place(route, null, listeners);
+            if (!placement.service().isEmpty() && !hasTimeout(route)) {
+                generation.core().attachedTo(placement).stream()
+                        .map(Attached::policy)
+                        .filter(policy -> policy.adaptive() != null || policy.concurrency() != null)
+                        .forEach(policy -> routeByPolicy.putIfAbsent(policy.name(), route.getId()));
+            }
+        }
+        return routeByPolicy.entrySet().stream()
+                .map(found -> "Policy '" + found.getKey() + "' follows the upstream of route '" + found.getValue()
+                        + "', which has no response timeout, so a hung upstream would go unnoticed. Set"
+                        + " spring.cloud.gateway.server.webflux.httpclient.response-timeout.");
+    }
+
+    /** A negative timeout on a route switches the global one off. */
+    private boolean hasTimeout(Route route) {
+        Object own = route.getMetadata().get(RouteMetadataUtils.RESPONSE_TIMEOUT_ATTR);
+        return own == null ? globalTimeout : !own.toString().startsWith("-");
+    }
+
+    private Placement placementOf(Route route) {
+        return generation.place(route, null, List.of());
+    }
+}

@@ -1,0 +1,61 @@
+package io.github.headgate.config;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.springframework.boot.origin.OriginLookup;
+import org.springframework.core.env.CompositePropertySource;
+import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.env.EnumerablePropertySource;
+import org.springframework.core.env.PropertySource;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
+
+/** Walks the property sources once, so that reading is linear in their size and no name is lost on the way. */
+final class Entries {
+
+    private static final Pattern STEP = Pattern.compile("\\[([^\\]]*)]|[^.\\[]+");
+    private static final Pattern VARIABLE_STEP = Pattern.compile("\\[([^\\]]*)]|[^._\\[]+");
+
+    private Entries() {}
+
+    /** The properties whose first step is {@code root}, with that step taken. */
+    static List<Entry> under(String root, ConfigurableEnvironment environment) {
+        List<PropertySource<?>> sources = environment.getPropertySources().stream()
+                .flatMap(Entries::flatten)
+                .toList();
+        List<Entry> entries = new ArrayList<>();
+        for (int rank = 0; rank < sources.size(); rank++) {
+            if (sources.get(rank) instanceof EnumerablePropertySource<?> source) {
+                for (String name : source.getPropertyNames()) {
+                    if (name.regionMatches(true, 0, root, 0, root.length())) {
+                        Entry entry = entry(source, name, rank);
+                        if (entry.path().get(0).name().equalsIgnoreCase(root)) {
+                            entries.add(entry.below(1));
+                        }
+                    }
+                }
+            }
+        }
+        return entries;
+    }
+
+    private static Stream<PropertySource<?>> flatten(PropertySource<?> source) {
+        return source instanceof CompositePropertySource composite
+                ? composite.getPropertySources().stream().flatMap(Entries::flatten)
+                : Stream.of(source);
+    }
+
+    private static Entry entry(PropertySource<?> source, String name, int rank) {
+        boolean variable = source instanceof SystemEnvironmentPropertySource && !name.contains(".");
+        List<Entry.Step> path = new ArrayList<>();
+        for (Matcher step = (variable ? VARIABLE_STEP : STEP).matcher(name); step.find(); ) {
+            boolean exact = step.group(1) != null;
+            path.add(new Entry.Step(exact ? step.group(1) : step.group(), exact));
+        }
+        Object value = Objects.requireNonNullElse(source.getProperty(name), "");
+        return new Entry(path, value, rank, variable, OriginLookup.getOrigin(source, name));
+    }
+}

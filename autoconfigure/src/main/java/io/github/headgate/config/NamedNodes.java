@@ -1,0 +1,84 @@
+package io.github.headgate.config;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.ToIntFunction;
+import java.util.stream.IntStream;
+
+/** Splits a map of the configuration by its keys, keeping each as it was written: dots, at signs and all. */
+final class NamedNodes {
+
+    private NamedNodes() {}
+
+    /**
+     * The entries of a map of blocks. A key runs up to the first property of the schema.
+     *
+     * @param spellings how names are written elsewhere, by their relaxed form, for keys that only variables have
+     */
+    static Map<String, Node> blocks(Node map, Class<?> schema, Map<String, String> spellings) {
+        Set<String> fields = Node.relaxedFieldsOf(schema);
+        return split(
+                map,
+                spellings,
+                entry -> IntStream.range(1, entry.path().size())
+                        .filter(start -> entry.stepsSpelling(start, fields) > 0
+                                || entry.path().get(start).exact())
+                        .findFirst()
+                        .orElse(1));
+    }
+
+    /** The entries of a map of lists of values. */
+    static Map<String, Node> lists(Node map) {
+        return split(map, Map.of(), entry -> {
+            int steps = entry.path().size();
+            return steps > 1 && entry.path().get(steps - 1).name().matches("\\d+") ? steps - 1 : steps;
+        });
+    }
+
+    private static Map<String, Node> split(Node map, Map<String, String> spellings, ToIntFunction<Entry> keySteps) {
+        Map<String, List<Entry>> byKey = new LinkedHashMap<>();
+        Map<String, String> written = new HashMap<>();
+        // Files first, so that a variable finds the key it overrides.
+        for (Entry entry : map.entries.stream()
+                .sorted(Comparator.comparing(Entry::variable))
+                .toList()) {
+            if (entry.isEmpty()) {
+                continue;
+            }
+            if (entry.path().isEmpty()
+                    || (entry.path().get(0).exact() && entry.name(1, "").equals("0"))) {
+                map.refuse("Write a block here, with each name as a key, not a value or a list.");
+                return Map.of();
+            }
+            int steps = entry.path().get(0).exact() ? 1 : keySteps.applyAsInt(entry);
+            String key = entry.variable() ? entry.name(steps, "-").toLowerCase(Locale.ROOT) : entry.name(steps, ".");
+            String relaxed = Names.relaxed(key);
+            if (entry.variable()) {
+                key = written.getOrDefault(relaxed, spellings.getOrDefault(relaxed, key));
+            }
+            String twin = written.putIfAbsent(relaxed, key);
+            if (twin != null && !byKey.containsKey(key) && !entry.path().get(0).exact()) {
+                map.child(key, List.of(entry.below(steps)))
+                        .refuse("Spring takes '" + key + "' and '" + twin
+                                + "' for one name. Spell them alike, or if they are two, write each in brackets, as in \"["
+                                + key + "]\".");
+            }
+            byKey.computeIfAbsent(key, name -> new ArrayList<>()).add(entry.below(steps));
+        }
+        Map<String, Node> nodes = new LinkedHashMap<>();
+        byKey.forEach((key, own) -> nodes.put(
+                key,
+                map.child(
+                        key,
+                        own.stream()
+                                .sorted(Comparator.comparingInt(Entry::rank))
+                                .toList())));
+        return nodes;
+    }
+}

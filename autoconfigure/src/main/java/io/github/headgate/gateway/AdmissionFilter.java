@@ -1,0 +1,69 @@
+package io.github.headgate.gateway;
+
+import io.github.headgate.core.admission.Passage;
+import io.github.headgate.core.policy.Ticker;
+import org.springframework.cloud.gateway.filter.GatewayFilterChain;
+import org.springframework.cloud.gateway.filter.GlobalFilter;
+import org.springframework.cloud.gateway.route.Route;
+import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
+import org.springframework.core.Ordered;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+
+/** Decides a routed request, once, and sees that whatever it holds is given back. */
+public final class AdmissionFilter implements GlobalFilter, Ordered {
+
+    private final Gatekeeper gatekeeper;
+    private final Ticker ticker;
+    private final int order;
+
+    public AdmissionFilter(Gatekeeper gatekeeper, Ticker ticker) {
+        this.gatekeeper = gatekeeper;
+        this.ticker = ticker;
+        this.order = gatekeeper.generation().properties().filterOrder();
+    }
+
+    @Override
+    public int getOrder() {
+        return order;
+    }
+
+    @Override
+    public Mono<Void> filter(ServerWebExchange exchange, GatewayFilterChain chain) {
+        Visit visit = Visit.begin(exchange);
+        if (visit == null) {
+            return chain.filter(exchange);
+        }
+        Route route = exchange.getAttribute(ServerWebExchangeUtils.GATEWAY_ROUTE_ATTR);
+        // doOnCancel runs before the cancel travels on, so the outcome filter can tell that it was the client's.
+        return gatekeeper
+                .decide(exchange, route, visit)
+                .then(Mono.defer(() -> proceed(exchange, chain, visit)))
+                .doOnCancel(() -> gatekeeper.clientLeft(visit))
+                .doOnTerminate(visit::end);
+    }
+
+    private Mono<Void> proceed(ServerWebExchange exchange, GatewayFilterChain chain, Visit visit) {
+        Ruling ruling = visit.ruling();
+        if (ruling != null && ruling.refuses()) {
+            return gatekeeper.refuse(exchange, ruling);
+        }
+        Passage passage = visit.passage();
+        if (passage != null && passage.wantsOutcomes()) {
+            gatekeeper.quietly(() -> watchUpload(exchange, visit, passage));
+        }
+        Upload upload = visit.upload();
+        return chain.filter(
+                upload == null ? exchange : exchange.mutate().request(upload).build());
+    }
+
+    private void watchUpload(ServerWebExchange exchange, Visit visit, Passage passage) {
+        if (Upload.isPartOf(exchange)) {
+            Upload upload = new Upload(exchange.getRequest(), ticker);
+            visit.watch(upload);
+            if (passage.holdsPermits()) {
+                upload.watch(visit, passage);
+            }
+        }
+    }
+}

@@ -1,0 +1,71 @@
+package io.github.headgate.gateway;
+
+import io.github.headgate.core.admission.Passage;
+import io.github.headgate.core.policy.Ticker;
+import java.net.URI;
+import java.time.Clock;
+import org.jspecify.annotations.Nullable;
+import org.springframework.cloud.gateway.filter.GatewayFilterChain;
+import org.springframework.cloud.gateway.filter.GlobalFilter;
+import org.springframework.cloud.gateway.route.Route;
+import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
+import org.springframework.core.Ordered;
+import org.springframework.http.HttpHeaders;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+
+/** Sits next to the routing filter, where it sees each attempt at the upstream as it really went. */
+public final class OutcomeFilter implements GlobalFilter, Ordered {
+
+    private final Gatekeeper gatekeeper;
+    private final Ticker ticker;
+    private final Clock clock;
+
+    public OutcomeFilter(Gatekeeper gatekeeper, Ticker ticker, Clock clock) {
+        this.gatekeeper = gatekeeper;
+        this.ticker = ticker;
+        this.clock = clock;
+    }
+
+    /** Just ahead of the WebSocket routing filter, which ends the chain. */
+    @Override
+    public int getOrder() {
+        return Ordered.LOWEST_PRECEDENCE - 2;
+    }
+
+    @Override
+    public Mono<Void> filter(ServerWebExchange exchange, GatewayFilterChain chain) {
+        Attempt attempt = gatekeeper.quietlyGet(() -> begin(exchange));
+        if (attempt == null) {
+            return chain.filter(exchange);
+        }
+        return chain.filter(exchange)
+                .doOnSuccess(none -> gatekeeper.quietly(() -> attempt.answered(exchange)))
+                .doOnError(failure -> gatekeeper.quietly(() -> attempt.failed(failure)))
+                .doOnCancel(() -> gatekeeper.quietly(attempt::cancelled));
+    }
+
+    private @Nullable Attempt begin(ServerWebExchange exchange) {
+        Visit visit = Visit.of(exchange);
+        Ruling ruling = visit == null ? null : visit.ruling();
+        Passage passage = visit == null ? null : visit.passage();
+        if (visit == null || ruling == null || passage == null || !(passage.wantsOutcomes() || passage.owesCharges())) {
+            return null;
+        }
+        // A fallback that forwards into another route says nothing about this route's upstream.
+        Route route = exchange.getAttribute(ServerWebExchangeUtils.GATEWAY_ROUTE_ATTR);
+        if (route == null || !route.getId().equals(ruling.request().route()) || !leavesAsHttp(exchange)) {
+            return null;
+        }
+        return new Attempt(visit, passage, ruling.generation().properties().failureStatuses(), ticker, clock);
+    }
+
+    private static boolean leavesAsHttp(ServerWebExchange exchange) {
+        URI url = exchange.getAttribute(ServerWebExchangeUtils.GATEWAY_REQUEST_URL_ATTR);
+        return url != null
+                && ("http".equalsIgnoreCase(url.getScheme()) || "https".equalsIgnoreCase(url.getScheme()))
+                && !ServerWebExchangeUtils.isAlreadyRouted(exchange)
+                && !"websocket"
+                        .equalsIgnoreCase(exchange.getRequest().getHeaders().getFirst(HttpHeaders.UPGRADE));
+    }
+}

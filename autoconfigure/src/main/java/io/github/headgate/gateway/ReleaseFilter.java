@@ -1,0 +1,39 @@
+package io.github.headgate.gateway;
+
+import io.github.headgate.core.admission.Passage;
+import org.springframework.cloud.gateway.filter.GatewayFilterChain;
+import org.springframework.cloud.gateway.filter.GlobalFilter;
+import org.springframework.cloud.gateway.filter.NettyWriteResponseFilter;
+import org.springframework.core.Ordered;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+
+/**
+ * Gives permits back at the upstream's final headers: after Retry has chosen an attempt, and before the body is
+ * written. The commit would be too late, because an event stream commits only at its first event.
+ */
+public final class ReleaseFilter implements GlobalFilter, Ordered {
+
+    @Override
+    public int getOrder() {
+        return NettyWriteResponseFilter.WRITE_RESPONSE_FILTER_ORDER + 1;
+    }
+
+    @Override
+    public Mono<Void> filter(ServerWebExchange exchange, GatewayFilterChain chain) {
+        Visit visit = Visit.of(exchange);
+        Passage passage = visit == null ? null : visit.passage();
+        // With a later filter-order, the decision is still to come.
+        if (visit == null || (passage != null && passage.holdsPermits())) {
+            return chain.filter(exchange).doOnSuccess(none -> release(exchange));
+        }
+        return chain.filter(exchange);
+    }
+
+    private static void release(ServerWebExchange exchange) {
+        Visit visit = Visit.of(exchange);
+        if (visit != null) {
+            visit.headersArrived();
+        }
+    }
+}

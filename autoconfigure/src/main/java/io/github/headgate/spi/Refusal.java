@@ -1,0 +1,24 @@
+package io.github.headgate.spi;
+
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * Why a request is refused.
+ *
+ * @param policy the most specific policy that refuses
+ * @param violatedPolicies all that refuse, starting with {@code policy}
+ * @param status the HTTP status of the answer
+ * @param limit the refusing window's burst, or the current concurrency limit
+ * @param retryAfter whole seconds, at least one
+ */
+public record Refusal(
+        Kind kind, String policy, List<String> violatedPolicies, int status, long limit, Duration retryAfter) {
+
+    public enum Kind {
+        /** The client is over a rate limit. */
+        LIMITED,
+        /** The upstream is at its concurrency limit. */
+        SHED
+    }
+}
