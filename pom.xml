@@ -20,6 +20,7 @@
 
   <modules>
     <module>core</module>
+    <module>test-support</module>
     <module>autoconfigure</module>
     <module>starter</module>
     <module>sample-app</module>

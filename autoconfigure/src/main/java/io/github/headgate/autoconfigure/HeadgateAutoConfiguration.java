@@ -2,6 +2,7 @@ package io.github.headgate.autoconfigure;
 
 import io.github.headgate.client.Resolvers;
 import io.github.headgate.core.policy.Ticker;
+import io.github.headgate.core.rate.RemoteStore;
 import io.github.headgate.gateway.Generations;
 import io.github.headgate.gateway.Notices;
 import io.github.headgate.spi.ConsumerResolver;
@@ -17,12 +18,19 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.ImportRuntimeHints;
 
 /** Reads the policies and keeps them current. Every bean gives way to an application's own of the same type. */
-@AutoConfiguration(afterName = "org.springframework.cloud.gateway.config.GatewayAutoConfiguration")
+@AutoConfiguration(
+        afterName = {
+            "org.springframework.cloud.gateway.config.GatewayAutoConfiguration",
+            "org.springframework.boot.autoconfigure.data.redis.RedisAutoConfiguration",
+            "org.springframework.boot.data.redis.autoconfigure.DataRedisAutoConfiguration"
+        })
 @Conditional(OnHeadgateEnabled.class)
 @ConditionalOnBean(type = "org.springframework.cloud.gateway.handler.FilteringWebHandler")
-@Import(FilterConfiguration.class)
+@Import({FilterConfiguration.class, RedisStoreConfiguration.class, ActuatorConfiguration.class})
+@ImportRuntimeHints(HeadgateHints.class)
 public final class HeadgateAutoConfiguration {
 
     @Bean
@@ -50,10 +58,11 @@ public final class HeadgateAutoConfiguration {
             Ticker ticker,
             Notices notices,
             ObjectProvider<ConsumerResolver> consumerResolver,
+            ObjectProvider<RemoteStore> store,
             ApplicationContext context) {
         Resolvers resolvers = new Resolvers(
                 consumerResolver.getIfAvailable(), context.getBeansOfType(KeyResolver.class), notices::beanFailed);
-        return new Generations(source.read(), ticker, resolvers, source.basePath());
+        return new Generations(source.read(), ticker, resolvers, source.basePath(), store.getIfAvailable());
     }
 
     @Bean

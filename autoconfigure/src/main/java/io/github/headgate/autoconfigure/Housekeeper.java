@@ -39,10 +39,10 @@ final class Housekeeper implements InitializingBean, DisposableBean, Runnable {
 
     @Override
     public synchronized void run() {
-        Generation generation = generations.current().core();
-        generation.sweep();
+        generations.all().forEach(Generation::sweep);
+        generations.announce();
         Map<String, Long> untracked = new HashMap<>();
-        for (PolicyHandle policy : generation.policies()) {
+        for (PolicyHandle policy : generations.policies()) {
             String name = policy.policy().name();
             long total = policy.budgets().untracked();
             long fresh = total - untrackedBefore.getOrDefault(name, 0L);

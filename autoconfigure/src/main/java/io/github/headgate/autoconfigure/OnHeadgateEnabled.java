@@ -10,6 +10,6 @@ final class OnHeadgateEnabled implements Condition {
 
     @Override
     public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
-        return PropertiesReader.enabled(context.getEnvironment());
+        return PropertiesReader.isOn(context.getEnvironment(), "enabled", true);
     }
 }

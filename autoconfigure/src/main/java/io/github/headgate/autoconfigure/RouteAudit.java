@@ -52,7 +52,7 @@ final class RouteAudit implements ApplicationListener<RefreshRoutesResultEvent> 
     /** Discovery refreshes the routes every few seconds, so a warning is logged only when it is new. */
     private synchronized void audit(List<Route> current) {
         GatewayGeneration generation = generations.current();
-        generation.retain(current);
+        generations.retain(current);
         Set<String> warnings = new LinkedHashSet<>(ConfigurationWarnings.of(generation.properties()));
         warnings.addAll(new RouteWarnings(generation, current, httpClient.getResponseTimeout() != null).all());
         warnings.stream().filter(warning -> !warned.contains(warning)).forEach(LOG::warn);

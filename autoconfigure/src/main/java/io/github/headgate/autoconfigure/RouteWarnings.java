@@ -1,6 +1,5 @@
 package io.github.headgate.autoconfigure;
 
-import io.github.headgate.config.HeadgateProperties;
 import io.github.headgate.core.admission.Attached;
 import io.github.headgate.core.admission.Placement;
 import io.github.headgate.core.policy.Attachments;
@@ -58,12 +57,11 @@ record RouteWarnings(GatewayGeneration generation, List<Route> routes, boolean g
 
     /** One warning for each policy, naming the first such route. */
     private Stream<String> withoutTimeout() {
-        List<String> listeners = generation.properties().listeners().stream()
-                .map(HeadgateProperties.Listener::name)
-                .toList();
+
         Map<String, String> routeByPolicy = new TreeMap<>();
         for (Route route : routes) {
-            Placement placement = generation.place(route, null, listeners);
+            Placement placement =
+                    generation.place(route, null, generation.listeners().names());
             if (!placement.service().isEmpty() && !hasTimeout(route)) {
                 generation.core().attachedTo(placement).stream()
                         .map(Attached::policy)

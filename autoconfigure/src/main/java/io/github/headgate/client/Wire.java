@@ -1,9 +1,15 @@
 package io.github.headgate.client;
 
+import io.netty.channel.EventLoop;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
 import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
 import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+import reactor.netty.Connection;
 import reactor.netty.http.server.HttpServerRequest;
 
 /**
@@ -27,5 +33,18 @@ public final class Wire {
 
     public static int localPort(ServerWebExchange exchange) {
         return of(exchange).connectionHostAddress() instanceof InetSocketAddress socket ? socket.getPort() : -1;
+    }
+
+    /** The loop that serves the request's connection. */
+    public static EventLoop loop(ServerWebExchange exchange) {
+        return ((Connection) of(exchange)).channel().eventLoop();
+    }
+
+    /** Goes on with a result on the request's own loop. {@code then} runs even if the subscriber has left. */
+    public static <T, R> Mono<R> await(CompletionStage<T> stage, ServerWebExchange exchange, Function<T, R> then) {
+        CompletableFuture<T> future = stage.toCompletableFuture();
+        return future.isDone()
+                ? Mono.just(then.apply(future.join()))
+                : Mono.fromFuture(future.thenApplyAsync(then, loop(exchange)), true);
     }
 }

@@ -2,6 +2,7 @@ package io.github.headgate.config;
 
 import io.github.headgate.core.policy.AdaptiveOptions;
 import io.github.headgate.core.policy.Policy;
+import io.github.headgate.core.policy.Store;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,6 +21,11 @@ public final class ConfigurationWarnings {
                         "headgate.policies." + policy.name()
                                 + ".adaptive.ewma-window is over an hour, so the factor will hardly notice an outage. The default is 10s.");
             }
+        }
+        if (properties.migrateRequestRateLimiter() && properties.store() == Store.LOCAL) {
+            warnings.add(
+                    "Routes with RequestRateLimiter now keep their budgets in this instance, which does not share them"
+                            + " with others. To share them, set headgate.store: redis.");
         }
         return warnings;
     }

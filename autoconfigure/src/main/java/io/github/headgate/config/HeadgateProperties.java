@@ -1,10 +1,11 @@
 package io.github.headgate.config;
 
+import io.github.headgate.core.policy.Policy;
 import io.github.headgate.core.policy.PolicySet;
+import io.github.headgate.core.policy.RedisOptions;
 import io.github.headgate.core.policy.Sha256;
 import io.github.headgate.core.policy.Store;
 import java.net.URI;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -30,7 +31,7 @@ public record HeadgateProperties(
         int filterOrder,
         boolean migrateRequestRateLimiter,
         Store store,
-        Redis redis) {
+        RedisOptions redis) {
 
     /** Ahead of the gateway's body caching, so that a refused upload is never read. */
     public static final int DEFAULT_FILTER_ORDER = Ordered.HIGHEST_PRECEDENCE + 500;
@@ -47,11 +48,9 @@ public record HeadgateProperties(
         IETF
     }
 
-    public record Redis(String keyPrefix, Duration timeout, OnFailure onFailure) {}
-
-    public enum OnFailure {
-        LOCAL,
-        ALLOW,
-        DENY
+    /** Whether anything is kept in Redis. */
+    public boolean usesRedis() {
+        return (migrateRequestRateLimiter && store == Store.REDIS)
+                || policySet.policies().stream().anyMatch(Policy::isShared);
     }
 }

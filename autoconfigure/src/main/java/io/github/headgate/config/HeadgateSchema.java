@@ -4,6 +4,7 @@ import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
 import io.github.headgate.core.policy.AdaptiveOptions;
 import io.github.headgate.core.policy.Conditions;
 import io.github.headgate.core.policy.Priority;
+import io.github.headgate.core.policy.RedisOptions;
 import io.github.headgate.core.policy.Scope;
 import io.github.headgate.core.policy.Store;
 import io.github.headgate.core.policy.Window;
@@ -137,5 +138,5 @@ public record HeadgateSchema(
     public record RedisBlock(
             @DefaultValue("headgate") String keyPrefix,
             @DefaultValue("100ms") Duration timeout,
-            @DefaultValue("local") HeadgateProperties.OnFailure onFailure) {}
+            @DefaultValue("local") RedisOptions.OnFailure onFailure) {}
 }

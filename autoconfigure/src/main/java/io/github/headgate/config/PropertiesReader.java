@@ -2,9 +2,9 @@ package io.github.headgate.config;
 
 import io.github.headgate.core.policy.Policy;
 import io.github.headgate.core.policy.PolicySet;
+import io.github.headgate.core.policy.RedisOptions;
 import io.github.headgate.core.policy.Selector;
 import io.github.headgate.core.policy.Store;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -23,12 +23,13 @@ public final class PropertiesReader {
 
     private PropertiesReader() {}
 
-    /** True for a value that is no boolean, so that {@link #read} gets to report it. */
-    public static boolean enabled(Environment environment) {
-        String text =
-                Binder.get(environment).bind("headgate.enabled", String.class).orElse("true");
+    /** Reads one top-level switch. A value that is no boolean gives the default, and {@link #read} gets to report it. */
+    public static boolean isOn(Environment environment, String property, boolean otherwise) {
+        String text = Binder.get(environment)
+                .bind("headgate." + property, String.class)
+                .orElse("");
         return Values.flag(
-                new Node(new Reading(environment), "", List.of(new Entry(List.of(), text, 0, false, null))), true);
+                new Node(new Reading(environment), "", List.of(new Entry(List.of(), text, 0, false, null))), otherwise);
     }
 
     /**
@@ -135,15 +136,16 @@ public final class PropertiesReader {
         }));
     }
 
-    private static HeadgateProperties.Redis redis(Node node) {
+    private static RedisOptions redis(Node node) {
         Node.Block block = node.block(HeadgateSchema.RedisBlock.class);
         String prefix = Values.parse(
                 block.get("key-prefix"),
                 "Use up to 64 letters, digits, dots, colons, dashes and underscores.",
                 text -> text.matches("[\\w.:-]{1,64}") ? text : null);
-        return new HeadgateProperties.Redis(
-                Objects.requireNonNullElse(prefix, "headgate"),
-                Values.time(block.get("timeout"), Duration.ofMillis(100)),
-                Values.choice(block.get("on-failure"), HeadgateProperties.OnFailure.LOCAL));
+        RedisOptions defaults = RedisOptions.DEFAULTS;
+        return new RedisOptions(
+                Objects.requireNonNullElse(prefix, defaults.keyPrefix()),
+                Values.time(block.get("timeout"), defaults.timeout()),
+                Values.choice(block.get("on-failure"), defaults.onFailure()));
     }
 }

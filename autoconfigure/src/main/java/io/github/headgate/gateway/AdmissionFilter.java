@@ -1,5 +1,6 @@
 package io.github.headgate.gateway;
 
+import io.github.headgate.client.Wire;
 import io.github.headgate.core.admission.Passage;
 import io.github.headgate.core.policy.Ticker;
 import org.springframework.cloud.gateway.filter.GatewayFilterChain;
@@ -62,7 +63,7 @@ public final class AdmissionFilter implements GlobalFilter, Ordered {
             Upload upload = new Upload(exchange.getRequest(), ticker);
             visit.watch(upload);
             if (passage.holdsPermits()) {
-                upload.watch(visit, passage);
+                upload.watch(Wire.loop(exchange), visit, passage);
             }
         }
     }

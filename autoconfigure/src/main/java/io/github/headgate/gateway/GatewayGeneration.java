@@ -3,8 +3,10 @@ package io.github.headgate.gateway;
 import io.github.headgate.client.Clients;
 import io.github.headgate.config.HeadgateProperties;
 import io.github.headgate.config.RouteMetadata;
+import io.github.headgate.core.admission.Attached;
 import io.github.headgate.core.admission.Generation;
 import io.github.headgate.core.admission.Placement;
+import io.github.headgate.core.admission.PolicyHandle;
 import io.github.headgate.core.policy.Attachments;
 import java.util.List;
 import java.util.Map;
@@ -80,11 +82,21 @@ public final class GatewayGeneration {
         return one == other;
     }
 
-    /** Lets go of all that belongs to routes and services that are gone. */
-    public void retain(List<Route> routes) {
+    void retain(List<Route> routes) {
         bindings.clear();
         core.retainServices(
                 Stream.concat(Stream.of(""), routes.stream().map(services::of)).collect(Collectors.toSet())::contains);
+        routes.forEach(this::prepare);
+    }
+
+    /** Makes a route's factors and limiters ahead of its first request, so that they show from the start. */
+    private void prepare(Route route) {
+        Placement placement = place(route, null, listeners.names());
+        for (Attached attached : placement.service().isEmpty() ? List.<Attached>of() : core.attachedTo(placement)) {
+            PolicyHandle policy = core.policy(attached.policy().name()).orElseThrow();
+            policy.factorFor(placement.service());
+            policy.limiter(placement.service());
+        }
     }
 
     QuotaHeaders headers() {

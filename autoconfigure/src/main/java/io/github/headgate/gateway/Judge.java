@@ -3,12 +3,15 @@ package io.github.headgate.gateway;
 import io.github.headgate.client.ClientRequest;
 import io.github.headgate.client.Clients;
 import io.github.headgate.client.Identity;
+import io.github.headgate.client.Wire;
 import io.github.headgate.core.admission.Attached;
+import io.github.headgate.core.admission.Decision;
 import io.github.headgate.core.admission.Placement;
 import io.github.headgate.core.admission.Selection;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.gateway.route.Route;
 import org.springframework.web.server.ServerWebExchange;
@@ -59,10 +62,14 @@ final class Judge {
             return Mono.empty();
         }
         return withKeys(generation, exchange, identity, placement, attached, (selection, request) -> {
-            Ruling ruling =
-                    new Ruling(generation, selection, request, generation.core().admit(selection, request));
-            onRuling.accept(ruling);
-            return Mono.just(ruling);
+            Function<Decision, Ruling> rule = decision -> {
+                Ruling ruling = new Ruling(generation, selection, request, decision);
+                onRuling.accept(ruling);
+                return ruling;
+            };
+            return selection.isShared()
+                    ? Wire.await(generation.core().admitShared(selection, request), exchange, rule)
+                    : Mono.just(rule.apply(generation.core().admit(selection, request)));
         });
     }
 

@@ -16,7 +16,10 @@ public final class Listeners {
     private final List<HeadgateProperties.Listener> anyHost = new ArrayList<>();
     private final Map<String, List<HeadgateProperties.Listener>> byHost = new HashMap<>();
 
+    private final List<String> names;
+
     Listeners(List<HeadgateProperties.Listener> listeners) {
+        names = listeners.stream().map(HeadgateProperties.Listener::name).toList();
         for (HeadgateProperties.Listener listener : listeners) {
             if (listener.hosts().isEmpty()) {
                 anyHost.add(listener);
@@ -25,6 +28,10 @@ public final class Listeners {
                     .forEach(host -> byHost.computeIfAbsent(host, none -> new ArrayList<>())
                             .add(listener));
         }
+    }
+
+    public List<String> names() {
+        return names;
     }
 
     List<String> of(ServerWebExchange exchange) {

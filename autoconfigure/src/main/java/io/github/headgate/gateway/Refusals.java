@@ -67,13 +67,13 @@ public final class Refusals {
                     budget.quota().window().burst(),
                     wait);
         }
-        Decision.Shed shed = (Decision.Shed) ruling.decision();
+        Decision.Refused refused = (Decision.Refused) ruling.decision();
         return new Refusal(
-                Refusal.Kind.SHED,
-                shed.policy(),
-                List.of(shed.policy()),
+                refused instanceof Decision.Shed ? Refusal.Kind.SHED : Refusal.Kind.UNAVAILABLE,
+                refused.policy(),
+                List.of(refused.policy()),
                 statuses.shedStatus(),
-                shed.limit(),
+                refused instanceof Decision.Shed shed ? shed.limit() : 0,
                 SHED_RETRY);
     }
 

@@ -15,7 +15,6 @@ import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Operators;
-import reactor.netty.Connection;
 
 /** Follows a request's body, so that a slow client neither holds a permit nor makes the upstream look slow. */
 final class Upload extends ServerHttpRequestDecorator {
@@ -74,13 +73,7 @@ final class Upload extends ServerHttpRequestDecorator {
     }
 
     /** Gives the permits back if the body is still arriving in a second. The connection's own loop keeps the time. */
-    void watch(Visit visit, Passage passage) {
-        if (getNativeRequest(this) instanceof Connection connection) {
-            watch(connection.channel().eventLoop(), visit, passage);
-        }
-    }
-
-    private void watch(EventLoop loop, Visit visit, Passage passage) {
+    void watch(EventLoop loop, Visit visit, Passage passage) {
         Runnable look = () -> {
             if (state == State.ARRIVING) {
                 passage.close();

@@ -9,7 +9,7 @@ import java.util.List;
  * @param policy the most specific policy that refuses
  * @param violatedPolicies all that refuse, starting with {@code policy}
  * @param status the HTTP status of the answer
- * @param limit the refusing window's burst, or the current concurrency limit
+ * @param limit the refusing window's burst, the current concurrency limit, or 0 while Redis is unreachable
  * @param retryAfter whole seconds, at least one
  */
 public record Refusal(
@@ -19,6 +19,8 @@ public record Refusal(
         /** The client is over a rate limit. */
         LIMITED,
         /** The upstream is at its concurrency limit. */
-        SHED
+        SHED,
+        /** Redis is unreachable, and {@code on-failure} is {@code deny}. */
+        UNAVAILABLE
     }
 }

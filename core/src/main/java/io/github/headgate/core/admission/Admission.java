@@ -4,6 +4,8 @@ import io.github.headgate.core.rate.Evaluation;
 import io.github.headgate.core.rate.Terms;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /** Decides one request, and counts the result. */
@@ -46,6 +48,17 @@ final class Admission implements Terms {
         }
     }
 
+    CompletionStage<Decision> decideShared() {
+        return CompletableFuture.completedFuture(generation.engine())
+                .thenCompose(engine -> engine.evaluateShared(selection.names(), request, this))
+                .thenApply(this::conclude)
+                .whenComplete((decision, fault) -> {
+                    if (!(decision instanceof Decision.Admitted)) {
+                        permits.release(true);
+                    }
+                });
+    }
+
     /** Refuses a request that {@link #decide} would refuse for its rate; otherwise changes nothing. */
     Decision.@Nullable Limited screen() {
         return generation.engine().peek(selection.names(), request, this) instanceof Evaluation.Limited limited
@@ -74,9 +87,11 @@ final class Admission implements Terms {
 
             return new Decision.Limited(limited);
         }
-        Decision.Shed shed = permits.shed(wouldReject);
-        ledgerOf(shed.policy()).shed.increment();
-        return shed;
+        Decision.Refused refused = evaluation instanceof Evaluation.Unavailable unavailable
+                ? new Decision.Unavailable(unavailable.policy(), wouldReject)
+                : permits.shed(wouldReject);
+        ledgerOf(refused.policy()).shed.increment();
+        return refused;
     }
 
     /** Counts and returns the dry policies that would refuse, for their rate or their concurrency. */

@@ -34,4 +34,7 @@ public sealed interface Decision {
 
     /** Over a concurrency limit. */
     record Shed(String policy, int limit, List<String> wouldReject) implements Refused {}
+
+    /** The shared store is unreachable, and {@code on-failure} is {@code deny}. */
+    record Unavailable(String policy, List<String> wouldReject) implements Refused {}
 }

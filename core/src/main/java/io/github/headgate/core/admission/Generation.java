@@ -2,17 +2,22 @@ package io.github.headgate.core.admission;
 
 import io.github.headgate.core.adaptive.AdaptiveController;
 import io.github.headgate.core.concurrency.ConcurrencyLimiters;
+import io.github.headgate.core.policy.AdaptiveOptions;
 import io.github.headgate.core.policy.Attachments;
 import io.github.headgate.core.policy.Policy;
 import io.github.headgate.core.policy.PolicySet;
 import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.core.rate.RateLimitEngine;
+import io.github.headgate.core.rate.RemoteStore;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletionStage;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -28,10 +33,12 @@ public final class Generation {
     private final AdaptiveController controller;
     private final ConcurrencyLimiters limiters;
     private final RateLimitEngine engine;
+    private final @Nullable RemoteStore store;
 
-    private Generation(PolicySet set, Ticker ticker, @Nullable Generation previous) {
+    private Generation(PolicySet set, Ticker ticker, @Nullable RemoteStore store, @Nullable Generation previous) {
         this.number = previous == null ? 1 : previous.number + 1;
         this.set = set;
+        this.store = store;
         for (Policy policy : set.policies()) {
             ActivePolicy old = previous == null ? null : previous.policies.get(policy.name());
             policies.put(policy.name(), new ActivePolicy(policy, old == null ? new Ledger(ticker) : old.ledger()));
@@ -40,11 +47,17 @@ public final class Generation {
                 AdaptiveController.compile(set.policies(), ticker, previous == null ? null : previous.controller);
         this.limiters =
                 ConcurrencyLimiters.compile(set.policies(), ticker, previous == null ? null : previous.limiters);
-        this.engine = RateLimitEngine.compile(set, ticker, previous == null ? null : previous.engine);
+        this.engine = RateLimitEngine.compile(set, ticker, store, previous == null ? null : previous.engine);
     }
 
     public static Generation compile(PolicySet set, Ticker ticker, @Nullable Generation previous) {
-        return new Generation(set, ticker, previous);
+        return compile(set, ticker, null, previous);
+    }
+
+    /** As above, with the store that rules with {@code store: redis} need. */
+    public static Generation compile(
+            PolicySet set, Ticker ticker, @Nullable RemoteStore store, @Nullable Generation previous) {
+        return new Generation(set, ticker, store, previous);
     }
 
     /** Starts at 1, and grows with each reload. */
@@ -105,6 +118,11 @@ public final class Generation {
         return new Admission(this, selection, request).decide();
     }
 
+    /** {@link #admit} for a selection that {@linkplain Selection#isShared is shared}. */
+    public CompletionStage<Decision> admitShared(Selection selection, Request request) {
+        return new Admission(this, selection, request).decideShared();
+    }
+
     /** Refuses a request that is over a rate limit; null, with nothing spent or counted, if it is not. */
     public Decision.@Nullable Limited screen(Selection selection, Request request) {
         return new Admission(this, selection, request).screen();
@@ -131,6 +149,15 @@ public final class Generation {
     public void retainServices(Predicate<String> alive) {
         controller.retainServices(alive);
         limiters.retainServices(alive);
+    }
+
+    /** Backs off here and, for a policy with shared rules, in the rest of the fleet. */
+    void backOff(Policy policy, String service, Duration wait) {
+        controller.backOff(policy.name(), service, wait);
+        AdaptiveOptions options = policy.adaptive();
+        if (store != null && options != null && policy.isShared()) {
+            store.announceBackoff(policy.name(), service, Collections.min(List.of(wait, options.maxBackoff())));
+        }
     }
 
     double factorFor(Policy policy, Ledger ledger, String service) {

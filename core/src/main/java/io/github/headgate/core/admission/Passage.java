@@ -72,7 +72,7 @@ public final class Passage {
     public void backOff(AdaptiveOptions.OriginSignal signal, Duration wait) {
         for (int i = 0; i < selection.size(); i++) {
             if (heeds(selection.policy(i), signal)) {
-                generation.controller().backOff(selection.policy(i).name(), request.service(), wait);
+                generation.backOff(selection.policy(i), request.service(), wait);
             }
         }
     }

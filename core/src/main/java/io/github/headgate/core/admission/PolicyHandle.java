@@ -1,8 +1,10 @@
 package io.github.headgate.core.admission;
 
+import io.github.headgate.core.concurrency.AdaptiveConcurrencyLimiter;
 import io.github.headgate.core.policy.Policy;
 import io.github.headgate.core.rate.Budgets;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** What an operator can see of one policy, and do to it. */
 public final class PolicyHandle {
@@ -25,10 +27,7 @@ public final class PolicyHandle {
         Budgets budgets = budgets();
         long pinned = ledger.pin.nanosLeft();
         return new Snapshot(
-                ledger.allowed.sum(),
-                ledger.limited.sum(),
-                ledger.shed.sum(),
-                ledger.wouldReject.sum(),
+                counts(),
                 budgets.liveKeys(),
                 budgets.evictions(),
                 budgets.untracked(),
@@ -38,12 +37,37 @@ public final class PolicyHandle {
                 generation.limiters().states(policy.name()));
     }
 
+    public Counts counts() {
+        return new Counts(ledger.allowed.sum(), ledger.limited.sum(), ledger.shed.sum(), ledger.wouldReject.sum());
+    }
+
+    /** As written, or by an operator's override. */
+    public boolean runsDry() {
+        return new ActivePolicy(policy, ledger).runsDry();
+    }
+
+    /** Null for a policy with no concurrency limit. */
+    public @Nullable AdaptiveConcurrencyLimiter limiter(String service) {
+        return generation.limiters().limiterFor(policy.name(), service);
+    }
+
+    /** The name of the policy's limiters in telemetry. */
+    public String limiterName() {
+        String name = policy.concurrency() == null ? null : policy.concurrency().name();
+        return name == null ? policy.name() : name;
+    }
+
     public Budgets budgets() {
         return generation.engine().budgets(policy.name());
     }
 
     public double factorFor(String service) {
         return generation.factorFor(policy, ledger, service);
+    }
+
+    /** Heeds a pause that an upstream asked of another instance. */
+    public void backOff(String service, Duration wait) {
+        generation.controller().backOff(policy.name(), service, wait);
     }
 
     /** Runs the policy dry for a while, across reloads; zero ends that. */

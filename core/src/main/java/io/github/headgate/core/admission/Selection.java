@@ -50,6 +50,16 @@ public final class Selection {
         return dry.get(index);
     }
 
+    /** Whether deciding may take a round trip to the shared store. */
+    public boolean isShared() {
+        for (int i = 0; i < size(); i++) {
+            if (policy(i).isShared()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     public boolean includes(String policy) {
         return names.contains(policy);
     }

@@ -7,18 +7,14 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One policy at one moment. The counts run from the policy's first generation. A request that several policies refuse
- * counts for the one named to the client; one that a dry policy would refuse is not also {@code allowed} by it.
+ * One policy at one moment.
  *
  * @param suspendedFor how much longer an operator has it run dry
  * @param factors by service, or under the empty name with {@code scope: policy}
  * @param limiters likewise
  */
 public record Snapshot(
-        long allowed,
-        long limited,
-        long shed,
-        long wouldReject,
+        Counts counts,
         long liveKeys,
         long evictions,
         long untracked,

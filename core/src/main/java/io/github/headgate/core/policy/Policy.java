@@ -40,6 +40,16 @@ public record Policy(
         return false;
     }
 
+    /** Whether any rule keeps its budgets in the store that a fleet shares. */
+    public boolean isShared() {
+        for (int i = 0; i < rateLimits.size(); i++) {
+            if (rateLimits.get(i).store() == Store.REDIS) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     public Policy asDryRun() {
         return new Policy(name, true, replaces, rateLimits, adaptive, concurrency, priority, when, unless);
     }

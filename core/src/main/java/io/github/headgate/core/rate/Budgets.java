@@ -5,15 +5,20 @@ import io.github.headgate.core.policy.Selector;
 import io.github.headgate.core.policy.Ticker;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.ToLongFunction;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
-/** An operator's view of one policy's keys. No call spends anything or takes time that grows with the keys held. */
+/**
+ * An operator's view of one policy's keys. No call spends anything or takes time that grows with the keys held. Those
+ * that name keys wait for the shared store, if the policy uses it, so keep them off request threads.
+ */
 public final class Budgets {
+
+    private record Found(Rule rule, NamedKey key, long requests, long refused) {}
 
     private final List<Rule> rules;
     private final Ticker ticker;
@@ -49,68 +54,90 @@ public final class Budgets {
 
     /** Each rule's busiest and most refused keys of the last 15 minutes, the most refused first. */
     public List<KeyStanding> sample(double factor) {
-        List<KeyStanding> sample = new ArrayList<>();
-        for (Rule rule : rules) {
-            Map<Long, KeyRanking.Ranked> busiest = byKey(rule.table().busiest);
-            Map<Long, KeyRanking.Ranked> refused = byKey(rule.table().mostRefused);
-            Map<Long, KeyRanking.Ranked> either = new LinkedHashMap<>(busiest);
-            either.putAll(refused);
-            either.forEach((key, ranked) -> {
-                long refusals = countOf(refused.get(key));
-                long requests = Math.max(countOf(busiest.get(key)), refusals);
-                sample.add(new KeyStanding(
-                        ranked.name(), rule.options().selectors(), requests, refusals, balances(rule, key, factor)));
-            });
-        }
-        sample.sort(Comparator.comparingLong(KeyStanding::refused)
-                .thenComparingLong(KeyStanding::requests)
-                .reversed());
-        return sample;
+        return standings(
+                ranked().sorted(Comparator.comparingLong(Found::refused)
+                                .thenComparingLong(Found::requests)
+                                .reversed())
+                        .toList(),
+                factor);
     }
 
     /** The caller's key in each rule. */
     public List<KeyStanding> of(Caller caller, double factor) {
-        List<KeyStanding> standings = new ArrayList<>();
-        for (Rule rule : rules) {
-            List<Selector> selectors = rule.options().selectors();
-            long key = Keys.fingerprint(selectors, caller);
-            standings.add(new KeyStanding(
-                    Keys.name(selectors, caller, reveal), selectors, 0, 0, balances(rule, key, factor)));
-        }
-        return standings;
+        return standings(keysOf(caller).toList(), factor);
     }
 
     /** Refills the caller's key in each rule that has selectors, and returns how many were held. */
     public int reset(Caller caller) {
-        int held = 0;
-        for (Rule rule : rules) {
-            List<Selector> selectors = rule.options().selectors();
-            held += !selectors.isEmpty() && rule.table().forget(Keys.fingerprint(selectors, caller)) ? 1 : 0;
-        }
-        return held;
+        return reset(keysOf(caller)
+                .filter(found -> !found.rule().options().selectors().isEmpty()));
     }
 
     /** Refills the keys that {@link #sample} shows under this name, and returns how many were held. */
     public int reset(String name) {
+        return reset(ranked().filter(found -> found.key().shown().equals(name)));
+    }
+
+    private static int reset(Stream<Found> keys) {
         int held = 0;
-        for (Rule rule : rules) {
-            for (KeyRanking ranking : List.of(rule.table().busiest, rule.table().mostRefused)) {
-                for (KeyRanking.Ranked ranked : ranking.ranked(ticker.read())) {
-                    held += ranked.name().equals(name) && rule.table().forget(ranked.key()) ? 1 : 0;
-                }
-            }
+        for (Found found : keys.toList()) {
+            RemoteRule remote = found.rule().remote();
+            String storedAs = found.key().storedAs();
+            boolean stored = remote != null
+                    && storedAs != null
+                    && remote.forget(storedAs).toCompletableFuture().join();
+            held += found.rule().table().forget(found.key().fingerprint()) || stored ? 1 : 0;
         }
         return held;
     }
 
-    private Map<Long, KeyRanking.Ranked> byKey(KeyRanking ranking) {
-        Map<Long, KeyRanking.Ranked> byKey = new LinkedHashMap<>();
-        ranking.ranked(ticker.read()).forEach(ranked -> byKey.put(ranked.key(), ranked));
-        return byKey;
+    /** Drops what this instance believes about the shared keys, so that each is asked of the store again. */
+    public void dropMirrors() {
+        rules.stream()
+                .filter(rule -> rule.remote() != null)
+                .forEach(rule -> rule.table().clear());
     }
 
-    private static long countOf(KeyRanking.@Nullable Ranked ranked) {
-        return ranked == null ? 0 : ranked.count();
+    private Stream<Found> keysOf(Caller caller) {
+        return rules.stream()
+                .map(rule -> new Found(
+                        rule,
+                        NamedKey.of(rule, Keys.fingerprint(rule.options().selectors(), caller), caller, reveal),
+                        0,
+                        0));
+    }
+
+    private Stream<Found> ranked() {
+        return rules.stream().flatMap(rule -> {
+            Map<NamedKey, Long> busiest = rule.table().busiest.counts(ticker.read());
+            Map<NamedKey, Long> refused = rule.table().mostRefused.counts(ticker.read());
+            return Stream.concat(busiest.keySet().stream(), refused.keySet().stream())
+                    .distinct()
+                    .map(key -> {
+                        long refusals = refused.getOrDefault(key, 0L);
+                        return new Found(rule, key, Math.max(busiest.getOrDefault(key, 0L), refusals), refusals);
+                    });
+        });
+    }
+
+    private List<KeyStanding> standings(List<Found> keys, double factor) {
+        keys.stream().map(Budgets::refresh).toList().forEach(CompletableFuture::join);
+        return keys.stream()
+                .map(found -> new KeyStanding(
+                        found.key().shown(),
+                        found.rule().options().selectors(),
+                        found.requests(),
+                        found.refused(),
+                        balances(found.rule(), found.key().fingerprint(), factor)))
+                .toList();
+    }
+
+    private static CompletableFuture<?> refresh(Found found) {
+        RemoteRule remote = found.rule().remote();
+        String storedAs = found.key().storedAs();
+        return remote == null || storedAs == null
+                ? CompletableFuture.completedFuture(true)
+                : remote.adjust(found.key().fingerprint(), storedAs, 0).toCompletableFuture();
     }
 
     private List<KeyStanding.Balance> balances(Rule rule, long key, double factor) {

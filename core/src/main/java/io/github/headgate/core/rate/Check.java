@@ -54,7 +54,8 @@ final class Check {
             Quota slowest = null;
             long wait = 0;
             for (int window = 0; window < windows.length; window++) {
-                long own = windows[window].waitFor(segment.debt(line.slot, window, now));
+                long own = windows[window].waitFor(
+                        debt(line, segment, window, now) + windows[window].reserve(line.sharedBy));
                 if (own > wait) {
                     wait = own;
                     slowest = windows[window].quota();
@@ -90,13 +91,16 @@ final class Check {
             }
             Segment segment = segmentOf(line);
             boolean spends = mode != Mode.PEEK && line.amount > 0;
-            int slot = spends ? segment.spend(line.key, line.slot, line.amount, line.factor, now) : line.slot;
+            if (spends && line.told == null) {
+                line.slot = segment.spend(line.key, line.slot, line.amount, line.factor, now);
+            }
             Gcra[] windows = segment.windows();
             for (int window = 0; window < windows.length && !line.dryRun; window++) {
-                long debt = spends && slot == Slots.ABSENT
-                        ? windows[window].afterSpending(0, line.amount, line.factor)
-                        : segment.debt(slot, window, now);
-                long remaining = windows[window].remaining(debt, line.factor);
+                long debt = debt(line, segment, window, now);
+                if (spends && (line.slot == Slots.ABSENT || line.told != null)) {
+                    debt = windows[window].afterSpending(debt, line.amount, line.factor);
+                }
+                long remaining = windows[window].remaining(debt + windows[window].reserve(line.sharedBy), line.factor);
                 if (tightest == null || remaining < least) {
                     tightest = windows[window].quota();
                     least = remaining;
@@ -105,6 +109,15 @@ final class Check {
             }
         }
         return new Evaluation.Admitted(tightest, least, Gcra.toNanos(itsDebt), wouldReject);
+    }
+
+    private static long debt(Worksheet.Line line, Segment segment, int window, long now) {
+        List<Double> told = line.told;
+        if (told == null) {
+            return segment.debt(line.slot, window, now);
+        }
+        // A reload may have added a window while the store was answering.
+        return window < told.size() ? segment.windows()[window].debtOf(told.get(window)) : 0;
     }
 
     private Segment segmentOf(Worksheet.Line line) {

@@ -34,4 +34,7 @@ public sealed interface Evaluation {
 
     /** The rules passed, but {@link Terms#openGate} did not, and nothing was spent. */
     record GateClosed(List<String> wouldReject) implements Evaluation {}
+
+    /** The policy needs the shared store, which is unreachable, and {@code on-failure} is {@code deny}. */
+    record Unavailable(String policy, List<String> wouldReject) implements Evaluation {}
 }

@@ -53,6 +53,20 @@ final class Gcra {
         return debt - tolerance;
     }
 
+    /** The part of the burst to leave alone when it is divided among instances, each of which pays that many times the price. */
+    long reserve(int sharedBy) {
+        return sharedBy == 1 ? 0 : Math.min(tolerance, price(cost * (sharedBy - 1), 1));
+    }
+
+    /** The debt of a key that has spent this many requests of cost one. */
+    long debtOf(double spent) {
+        if (spent * interval >= MAX_DEBT) {
+            return MAX_DEBT;
+        }
+        long whole = (long) spent;
+        return whole * interval + (long) ((spent - whole) * interval);
+    }
+
     long afterSpending(long debt, long amount, double factor) {
         return Math.min(debt + price(amount, factor), MAX_DEBT);
     }

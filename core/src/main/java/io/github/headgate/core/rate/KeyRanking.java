@@ -1,7 +1,9 @@
 package io.github.headgate.core.rate;
 
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 
@@ -20,12 +22,9 @@ final class KeyRanking {
     private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
     private static final long FORGOTTEN_AFTER = TimeUnit.MINUTES.toNanos(15);
 
-    /** A key's count since it entered the ranking. */
-    record Ranked(long key, String name, long count) {}
-
     private static final class Entry {
         final long key;
-        final String name;
+        final NamedKey named;
 
         /** The count of the entry that this one displaced: it ranks with it, but is not reported. */
         final long inherited;
@@ -33,9 +32,9 @@ final class KeyRanking {
         long count;
         long seenAt;
 
-        Entry(long key, String name, long inherited) {
-            this.key = key;
-            this.name = name;
+        Entry(NamedKey named, long inherited) {
+            this.key = named.fingerprint();
+            this.named = named;
             this.inherited = inherited;
             this.count = inherited;
         }
@@ -65,8 +64,8 @@ final class KeyRanking {
         return false;
     }
 
-    synchronized void enter(long key, String name, int weight, long nanos) {
-        if (count(key, weight, nanos)) {
+    synchronized void enter(NamedKey key, int weight, long nanos) {
+        if (count(key.fingerprint(), weight, nanos)) {
             return;
         }
         long inherited = 0;
@@ -77,7 +76,7 @@ final class KeyRanking {
             }
             inherited = entries.remove(least).count;
         }
-        Entry entry = new Entry(key, name, inherited);
+        Entry entry = new Entry(key, inherited);
         entries.add(entry);
         add(entry, weight, nanos);
     }
@@ -97,10 +96,11 @@ final class KeyRanking {
         entries.removeIf(entry -> nanos - entry.seenAt > FORGOTTEN_AFTER);
     }
 
-    synchronized List<Ranked> ranked(long nanos) {
+    /** Each key's count since it entered the ranking. */
+    synchronized Map<NamedKey, Long> counts(long nanos) {
         expire(nanos);
-        return entries.stream()
-                .map(entry -> new Ranked(entry.key, entry.name, entry.count - entry.inherited))
-                .toList();
+        Map<NamedKey, Long> counts = new LinkedHashMap<>();
+        entries.forEach(entry -> counts.put(entry.named, entry.count - entry.inherited));
+        return counts;
     }
 }

@@ -1,6 +1,7 @@
 package io.github.headgate.core.rate;
 
 import io.github.headgate.core.policy.Ticker;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.ObjLongConsumer;
@@ -67,6 +68,19 @@ final class KeyTable {
 
     void sweep() {
         forEachSegment(Segment::sweep);
+    }
+
+    void clear() {
+        forEachSegment(Segment::clear);
+    }
+
+    /** Counting from when the store was asked keeps the mirror from ever being stricter than the store. */
+    void learn(long key, List<Double> spent, double taken, long askedAtNanos) {
+        Segment segment = segmentFor(key);
+        long now = Gcra.now(ticker);
+        synchronized (segment) {
+            segment.learn(key, spent, taken, Gcra.toTicks(askedAtNanos), segment.clamp(now));
+        }
     }
 
     boolean forget(long key) {

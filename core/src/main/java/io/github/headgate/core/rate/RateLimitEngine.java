@@ -1,13 +1,14 @@
 package io.github.headgate.core.rate;
 
 import io.github.headgate.core.policy.Caller;
-import io.github.headgate.core.policy.Charge;
+import io.github.headgate.core.policy.Policy;
 import io.github.headgate.core.policy.PolicySet;
 import io.github.headgate.core.policy.Selector;
 import io.github.headgate.core.policy.Ticker;
 import java.util.List;
-import java.util.OptionalLong;
+import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,22 +20,36 @@ import org.jspecify.annotations.Nullable;
 public final class RateLimitEngine {
 
     private final RuleBook rules;
-    private final Check check;
+    private final Clerk clerk;
     private final Ticker ticker;
     private final Set<Selector> reveal;
+    private final @Nullable RemoteStore store;
 
-    private RateLimitEngine(RuleBook rules, Ticker ticker, Set<Selector> reveal) {
+    private RateLimitEngine(RuleBook rules, Ticker ticker, Set<Selector> reveal, @Nullable RemoteStore store) {
         this.rules = rules;
-        this.check = new Check(rules);
+        this.clerk = new Clerk(rules, ticker, reveal, store);
         this.ticker = ticker;
         this.reveal = reveal;
+        this.store = store;
     }
 
     /** Rules that {@code previous} also has share their budgets with it, under the new quota from now on. */
     public static RateLimitEngine compile(PolicySet set, Ticker ticker, @Nullable RateLimitEngine previous) {
+        return compile(set, ticker, null, previous);
+    }
+
+    /** As above, with the store that rules with {@code store: redis} need. */
+    public static RateLimitEngine compile(
+            PolicySet set, Ticker ticker, @Nullable RemoteStore store, @Nullable RateLimitEngine previous) {
+        if (store == null && set.policies().stream().anyMatch(Policy::isShared)) {
+            throw new IllegalArgumentException("A rule with store: redis needs a remote store");
+        }
         Keys.initialize();
         return new RateLimitEngine(
-                new RuleBook(set, ticker, previous == null ? null : previous.rules), ticker, set.reveal());
+                new RuleBook(set, ticker, store, previous == null ? null : previous.rules),
+                ticker,
+                set.reveal(),
+                store);
     }
 
     public boolean isEmpty() {
@@ -46,87 +61,36 @@ public final class RateLimitEngine {
         return evaluate(policies, caller, Terms.PLAIN);
     }
 
-    /** Spends from every live budget of the request, or from none. */
+    /** Spends from every live budget of the request, or from none. It treats a shared store as out of reach. */
     public Evaluation evaluate(List<String> policies, Caller caller, Terms terms) {
-        return test(policies, caller, terms, Check.Mode.SPEND);
-    }
-
-    /** What {@link #evaluate} would find, spending nothing and asking no gate. */
-    public Evaluation peek(List<String> policies, Caller caller, Terms terms) {
-        return test(policies, caller, terms, Check.Mode.PEEK);
-    }
-
-    private Evaluation test(List<String> policies, Caller caller, Terms terms, Check.Mode mode) {
         try (Worksheet sheet = Worksheet.open()) {
-            for (int i = 0; i < policies.size(); i++) {
-                for (Rule rule : rules.of(policies.get(i))) {
-                    enter(
-                            sheet,
-                            rule,
-                            caller,
-                            terms,
-                            rule.options().charge() == null ? rule.options().cost() : 0);
-                }
-            }
-            if (sheet.size() == 0) {
-                boolean open = mode == Check.Mode.PEEK || terms.openGate(List.of());
-                return open ? Evaluation.Admitted.UNLIMITED : new Evaluation.GateClosed(List.of());
-            }
-            long nanos = ticker.read();
-            Evaluation evaluation = check.run(sheet, mode, terms, Gcra.toTicks(nanos));
-            if (mode == Check.Mode.SPEND) {
-                rank(sheet, caller, nanos);
-            }
-            return evaluation;
+            clerk.fill(sheet, policies, caller, terms, true);
+            return clerk.spend(sheet, caller, terms);
+        }
+    }
+
+    /** {@link #evaluate} for policies with rules in the shared store. The gate may have opened for a refused request. */
+    public CompletionStage<Evaluation> evaluateShared(List<String> policies, Caller caller, Terms terms) {
+        return new RemoteCheck(clerk, Objects.requireNonNull(store), policies, caller, terms, ticker.read()).run();
+    }
+
+    /** What an evaluation would find, as far as this instance knows, spending nothing and asking no gate. */
+    public Evaluation peek(List<String> policies, Caller caller, Terms terms) {
+        try (Worksheet sheet = Worksheet.open()) {
+            clerk.fill(sheet, policies, caller, terms, isCutOff());
+            return clerk.peek(sheet, terms);
         }
     }
 
     /** Spends in the rules with a {@code charge} that covers the receipt, and returns the tightest of them. */
     public Evaluation.Admitted charge(List<String> policies, Caller caller, Terms terms, Receipt receipt) {
         try (Worksheet sheet = Worksheet.open()) {
-            for (String policy : policies) {
-                for (Rule rule : rules.of(policy)) {
-                    Charge charge = rule.options().charge();
-                    if (charge != null && charge.covers(receipt.status())) {
-                        OptionalLong reported = charge.costHeader() == null
-                                ? OptionalLong.empty()
-                                : receipt.amountIn(charge.costHeader());
-                        enter(
-                                sheet,
-                                rule,
-                                caller,
-                                terms,
-                                reported.orElse(rule.options().cost()));
-                    }
-                }
-            }
-            return sheet.size() == 0
-                    ? Evaluation.Admitted.UNLIMITED
-                    : (Evaluation.Admitted) check.run(sheet, Check.Mode.CHARGE, terms, Gcra.now(ticker));
+            return clerk.charge(sheet, policies, caller, terms, receipt, isCutOff());
         }
     }
 
-    private static void enter(Worksheet sheet, Rule rule, Caller caller, Terms terms, long amount) {
-        long key = Keys.fingerprint(rule.options().selectors(), caller);
-        sheet.add(rule, key, terms.factorFor(rule.policy()), rule.dryRun() || terms.isSuspended(rule.policy()), amount);
-    }
-
-    private void rank(Worksheet sheet, Caller caller, long nanos) {
-        for (int i = 0; i < sheet.size(); i++) {
-            Worksheet.Line line = sheet.inPrecedence(i);
-            Rule rule = rules.at(line.rule);
-            rank(rule.table().busiest, rule, line.key, caller, nanos);
-            if (line.refuses) {
-                rank(rule.table().mostRefused, rule, line.key, caller, nanos);
-            }
-        }
-    }
-
-    private void rank(KeyRanking ranking, Rule rule, long key, Caller caller, long nanos) {
-        int weight = ranking.weigh(nanos);
-        if (weight > 0 && !ranking.count(key, weight, nanos)) {
-            ranking.enter(key, Keys.name(rule.options().selectors(), caller, reveal), weight, nanos);
-        }
+    private boolean isCutOff() {
+        return store != null && !store.isReachable();
     }
 
     /** Forgets full buckets and gives their memory back. Checks do the same as needed; this serves idle rules. */

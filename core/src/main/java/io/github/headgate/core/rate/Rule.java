@@ -11,7 +11,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param index its place in the engine's list of rules, which is also its place in the lock order
  */
-record Rule(Identity identity, RateRule options, boolean dryRun, List<Quota> quotas, KeyTable table, int index) {
+record Rule(
+        Identity identity,
+        RateRule options,
+        boolean dryRun,
+        List<Quota> quotas,
+        KeyTable table,
+        @Nullable RemoteRule remote,
+        int index) {
 
     /** What makes a rule the same rule after a reload. {@code twin} tells duplicates apart by their order. */
     record Identity(
@@ -25,6 +32,6 @@ record Rule(Identity identity, RateRule options, boolean dryRun, List<Quota> quo
     }
 
     Rule at(int place) {
-        return new Rule(identity, options, dryRun, quotas, table, place);
+        return new Rule(identity, options, dryRun, quotas, table, remote, place);
     }
 }

@@ -3,6 +3,7 @@ package io.github.headgate.core.rate;
 import io.github.headgate.core.policy.Policy;
 import io.github.headgate.core.policy.PolicySet;
 import io.github.headgate.core.policy.RateRule;
+import io.github.headgate.core.policy.Store;
 import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.core.policy.Window;
 import java.util.ArrayList;
@@ -23,14 +24,14 @@ final class RuleBook {
     private final Map<String, Rule[]> byPolicy = new HashMap<>();
 
     /** Takes over the tables of those rules of {@code previous} that live on. */
-    RuleBook(PolicySet set, Ticker ticker, @Nullable RuleBook previous) {
+    RuleBook(PolicySet set, Ticker ticker, @Nullable RemoteStore store, @Nullable RuleBook previous) {
         Map<Rule.Identity, Rule> inherited = new HashMap<>();
         for (Rule rule : previous == null ? NO_RULES : previous.inLockOrder) {
             inherited.put(rule.identity(), rule);
         }
         List<Rule> rules = new ArrayList<>();
         for (Policy policy : set.policies()) {
-            List<Rule> own = compile(policy, inherited, set.maxKeys(), ticker);
+            List<Rule> own = compile(policy, inherited, set.maxKeys(), ticker, store);
             byPolicy.put(policy.name(), own.toArray(NO_RULES));
             rules.addAll(own);
         }
@@ -44,7 +45,12 @@ final class RuleBook {
     }
 
     /** The policy's rules, each with its place in the policy as its index. */
-    private static List<Rule> compile(Policy policy, Map<Rule.Identity, Rule> inherited, int maxKeys, Ticker ticker) {
+    private static List<Rule> compile(
+            Policy policy,
+            Map<Rule.Identity, Rule> inherited,
+            int maxKeys,
+            Ticker ticker,
+            @Nullable RemoteStore store) {
         List<Rule> rules = new ArrayList<>();
         boolean oneWindow = policy.rateLimits().stream()
                         .mapToInt(rule -> rule.windows().size())
@@ -60,7 +66,10 @@ final class RuleBook {
             }
             Rule.Identity identity = identify(policy.name(), options, rules);
             KeyTable table = tableFor(options, quotas, inherited.get(identity), maxKeys, ticker);
-            rules.add(new Rule(identity, options, policy.dryRun(), List.copyOf(quotas), table, rules.size()));
+            RemoteRule remote = store != null && options.store() == Store.REDIS
+                    ? new RemoteRule(identity, options, table, store, ticker)
+                    : null;
+            rules.add(new Rule(identity, options, policy.dryRun(), List.copyOf(quotas), table, remote, rules.size()));
         }
         return rules;
     }

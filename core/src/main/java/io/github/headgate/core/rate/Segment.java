@@ -1,5 +1,8 @@
 package io.github.headgate.core.rate;
 
+import java.util.Collections;
+import java.util.List;
+
 /**
  * A share of one rule's keys, and the decisions on which to keep. Every method needs this object's monitor.
  *
@@ -50,6 +53,24 @@ final class Segment extends Slots {
             }
         }
         return slot;
+    }
+
+    /** Takes the shared store's word for a key: {@code spent} and {@code taken} together, as of {@code then}. */
+    void learn(long key, List<Double> spent, double taken, long then, long now) {
+        latest = now;
+        int slot = find(key);
+        if (slot == ABSENT && Collections.max(spent) + taken > 0) {
+            slot = enter(key, now);
+        }
+        for (int window = 0; slot != ABSENT && window < Math.min(windows.length, spent.size()); window++) {
+            setCell(slot, window, then + windows[window].debtOf(Math.max(0, spent.get(window) + taken)));
+        }
+    }
+
+    /** Makes every bucket full. */
+    void clear(long now) {
+        reshape(windows.length, (cells, window) -> now);
+        sweep(now);
     }
 
     private int enter(long key, long now) {

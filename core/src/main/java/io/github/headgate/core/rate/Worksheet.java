@@ -1,6 +1,8 @@
 package io.github.headgate.core.rate;
 
 import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The scratch space of one check, reused by its thread so that a check allocates only its answer.
@@ -24,6 +26,12 @@ final class Worksheet implements AutoCloseable {
 
         /** What a passing request spends now; zero for a rule that is only tested. */
         long amount;
+
+        /** The instances among which the quota is divided. */
+        int sharedBy;
+        /** What the shared store says is spent in each window. Set only on a sheet that is not reused. */
+        @Nullable
+        List<Double> told;
 
         int slot;
         boolean refuses;
@@ -49,7 +57,7 @@ final class Worksheet implements AutoCloseable {
     }
 
     /** Adds a rule after those of higher precedence, unless it is already here. */
-    void add(Rule rule, long key, double factor, boolean dryRun, long amount) {
+    void add(Rule rule, long key, double factor, boolean dryRun, long amount, int sharedBy) {
         int place = size;
         while (place > 0 && inLockOrder(place - 1).rule >= rule.index()) {
             place--;
@@ -70,6 +78,7 @@ final class Worksheet implements AutoCloseable {
         line.factor = factor;
         line.dryRun = dryRun;
         line.amount = amount;
+        line.sharedBy = sharedBy;
     }
 
     private void grow() {

@@ -1,0 +1,153 @@
+package io.github.headgate.actuate;
+
+import io.github.headgate.core.policy.Caller;
+import io.github.headgate.gateway.Generations;
+import io.github.headgate.gateway.Notices;
+import java.security.Principal;
+import java.time.Clock;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.function.IntSupplier;
+import java.util.function.Supplier;
+import org.springframework.aot.hint.annotation.RegisterReflectionForBinding;
+import org.springframework.beans.factory.DisposableBean;
+import org.springframework.beans.factory.InitializingBean;
+import org.springframework.boot.actuate.endpoint.Access;
+import org.springframework.boot.actuate.endpoint.SecurityContext;
+import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
+import org.springframework.boot.actuate.endpoint.annotation.Selector;
+import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
+import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
+import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
+import org.springframework.cloud.gateway.route.RouteLocator;
+import org.springframework.lang.Nullable;
+import org.springframework.util.function.SingletonSupplier;
+import reactor.core.scheduler.Scheduler;
+import reactor.core.scheduler.Schedulers;
+
+/** {@code /actuator/headgate}. Its operations block, so the actuator runs them away from the event loops. */
+@WebEndpoint(id = "headgate", defaultAccess = Access.READ_ONLY)
+@RegisterReflectionForBinding({Explainer.Explanation.class, DryRunReport.class, History.Report.class, Overview.class})
+@SuppressWarnings("deprecation") // Only Spring's own Nullable marks a parameter as optional on every supported Boot.
+public final class HeadgateEndpoint implements InitializingBean, DisposableBean {
+
+    private final Generations generations;
+    private final Notices notices;
+    private final Explainer explainer;
+    private final IntSupplier mainPort;
+    private final Clock clock;
+    private final Changes changes;
+    private final History history = new History();
+    private final SingletonSupplier<String> page = SingletonSupplier.of(Dashboard::page);
+    private final Scheduler recorder = Schedulers.newBoundedElastic(1, 1, "headgate-history", 60, true);
+
+    public HeadgateEndpoint(
+            Generations generations,
+            Notices notices,
+            Supplier<RouteLocator> routes,
+            IntSupplier mainPort,
+            Clock clock) {
+        this.generations = generations;
+        this.notices = notices;
+        this.explainer = new Explainer(generations, routes);
+        this.mainPort = mainPort;
+        this.clock = clock;
+        this.changes = new Changes(clock);
+    }
+
+    @Override
+    public void afterPropertiesSet() {
+        recorder.schedulePeriodically(this::record, 0, 1, TimeUnit.SECONDS);
+    }
+
+    @Override
+    public void destroy() {
+        recorder.dispose();
+    }
+
+    private void record() {
+        Overview now = Overview.of(generations, notices);
+        history.observe(now.policies(), clock.millis(), recorder.now(TimeUnit.NANOSECONDS));
+        changes.observe(now);
+    }
+
+    @ReadOperation
+    public Object overview() {
+        return Overview.of(generations, notices);
+    }
+
+    @ReadOperation(produces = "text/html;charset=UTF-8")
+    public String dashboard() {
+        return page.obtain();
+    }
+
+    @ReadOperation
+    public @Nullable Object policy(@Selector String policy) {
+        return generations
+                .policy(policy)
+                .map(handle -> PolicyView.of(handle, true))
+                .orElse(null);
+    }
+
+    /** Reports take two segments, {@code reports/NAME}, so that no policy's name is taken. */
+    @ReadOperation
+    public @Nullable Object report(
+            @Selector String reports,
+            @Selector String name,
+            @Nullable String policy,
+            @Nullable String route,
+            @Nullable String consumer,
+            @Nullable String address,
+            @Nullable String method,
+            @Nullable String path,
+            @Nullable String headers,
+            @Nullable String claims,
+            @Nullable String authorities,
+            @Nullable Integer port,
+            @Nullable String host) {
+        return switch (reports + "/" + name) {
+            case "reports/explain" ->
+                explainer.explain(
+                        new Question(route, consumer, address, method, path, headers, claims, authorities),
+                        port == null ? mainPort.getAsInt() : port,
+                        Objects.requireNonNullElse(host, ""));
+            case "reports/dry-run" -> DryRunReport.of(generations);
+            case "reports/history" -> history.report(policy, changes.all());
+            default -> null;
+        };
+    }
+
+    @WriteOperation
+    public WebEndpointResponse<Map<String, Object>> steer(
+            SecurityContext security,
+            @Selector String policy,
+            @Selector String action,
+            @Nullable String key,
+            @Nullable String route,
+            @Nullable String consumer,
+            @Nullable String address,
+            @Nullable Double factor,
+            @Nullable String duration) {
+        Principal principal = security.getPrincipal();
+        return generations
+                .policy(policy)
+                .map(handle -> new Overrides(changes, principal == null ? "an operator" : principal.getName(), handle))
+                .map(overrides -> switch (action) {
+                    case "reset" ->
+                        key != null ? overrides.reset(key) : overrides.reset(callerOf(route, consumer, address));
+                    case "pin" -> overrides.pin(factor, duration);
+                    case "dry-run" -> overrides.dryRun(duration);
+                    default -> null;
+                })
+                .map(WebEndpointResponse::new)
+                .orElseGet(() -> new WebEndpointResponse<>(WebEndpointResponse.STATUS_NOT_FOUND));
+    }
+
+    private Caller callerOf(@Nullable String route, @Nullable String consumer, @Nullable String address) {
+        if (route == null && consumer == null && address == null) {
+            throw Invalid.request("Give the key as the policy shows it, or an address, consumer or route");
+        }
+        return explainer.caller(new Question(route, consumer, address, null, null, null, null, null));
+    }
+}

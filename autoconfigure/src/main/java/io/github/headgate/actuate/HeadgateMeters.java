@@ -1,0 +1,144 @@
+package io.github.headgate.actuate;
+
+import io.github.headgate.core.admission.Counts;
+import io.github.headgate.core.admission.PolicyHandle;
+import io.github.headgate.core.admission.Snapshot;
+import io.github.headgate.core.concurrency.AdaptiveConcurrencyLimiter;
+import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
+import io.github.headgate.core.policy.AdaptiveOptions;
+import io.github.headgate.core.policy.Scope;
+import io.github.headgate.core.rate.RemoteStore;
+import io.github.headgate.gateway.Generations;
+import io.github.headgate.gateway.Notices;
+import io.github.headgate.spi.Verdict;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.DoubleSupplier;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
+
+/** Keeps a registry's meters in step with the policies and services. They only read, so requests pay nothing. */
+public final class HeadgateMeters implements MeterBinder {
+
+    private record Id(String name, Tags tags, boolean counter) {}
+
+    private final Generations generations;
+    private final Notices notices;
+    private final Map<MeterRegistry, Map<Id, Meter>> registered = new HashMap<>();
+    private volatile Map<Id, DoubleSupplier> readers = Map.of();
+
+    public HeadgateMeters(Generations generations, Notices notices) {
+        this.generations = generations;
+        this.notices = notices;
+    }
+
+    @Override
+    public void bindTo(MeterRegistry registry) {
+        generations.watch(() -> update(registry));
+    }
+
+    private synchronized void update(MeterRegistry registry) {
+        Map<Id, DoubleSupplier> wanted = new HashMap<>();
+        generations.policies().forEach(policy -> describe(policy, wanted));
+        describeGateway(wanted);
+        readers = wanted;
+        Map<Id, Meter> meters = registered.computeIfAbsent(registry, fresh -> new HashMap<>());
+        for (Id id : List.copyOf(meters.keySet())) {
+            if (!wanted.containsKey(id)) {
+                registry.remove(Objects.requireNonNull(meters.remove(id)));
+            }
+        }
+        wanted.keySet().forEach(id -> meters.computeIfAbsent(id, absent -> register(id, registry)));
+    }
+
+    private Meter register(Id id, MeterRegistry registry) {
+        ToDoubleFunction<HeadgateMeters> read =
+                self -> self.readers.getOrDefault(id, () -> 0).getAsDouble();
+        return id.counter()
+                ? FunctionCounter.builder(id.name(), this, read).tags(id.tags()).register(registry)
+                : Gauge.builder(id.name(), this, read).tags(id.tags()).register(registry);
+    }
+
+    private static void describe(PolicyHandle policy, Map<Id, DoubleSupplier> meters) {
+        Tags tags = Tags.of("policy", policy.policy().name());
+        for (Verdict.Result result : Verdict.Result.values()) {
+            meters.put(new Id("headgate.requests", tags.and("outcome", result.label()), true), () ->
+                    (double) count(policy.counts(), result));
+        }
+        meters.put(new Id("headgate.keys.live", tags, false), () ->
+                (double) policy.budgets().liveKeys());
+        meters.put(new Id("headgate.keys.evicted", tags, true), () ->
+                (double) policy.budgets().evictions());
+        meters.put(new Id("headgate.keys.untracked", tags, true), () ->
+                (double) policy.budgets().untracked());
+        Snapshot snapshot = policy.snapshot();
+        AdaptiveOptions adaptive = policy.policy().adaptive();
+        if (adaptive != null) {
+            for (String service : snapshot.factors().keySet()) {
+                meters.put(
+                        new Id("headgate.factor", tags.and("service", label(service, adaptive.scope())), false),
+                        () -> policy.factorFor(service));
+            }
+        }
+        AdaptiveConcurrencyLimitOptions concurrency = policy.policy().concurrency();
+        if (concurrency != null) {
+            for (String service : snapshot.limiters().keySet()) {
+                Tags named = Tags.of("name", policy.limiterName(), "service", label(service, concurrency.scope()));
+                AdaptiveConcurrencyLimiter limiter = Objects.requireNonNull(policy.limiter(service));
+                meters.merge(new Id("headgate.concurrency.limit", named, false), limiter::limit, HeadgateMeters::sum);
+                meters.merge(
+                        new Id("headgate.concurrency.inflight", named, false), limiter::inFlight, HeadgateMeters::sum);
+            }
+        }
+    }
+
+    private void describeGateway(Map<Id, DoubleSupplier> meters) {
+        meters.put(new Id("headgate.errors", Tags.empty(), true), () -> (double) notices.faults());
+        meters.put(
+                new Id("headgate.reload.failed", Tags.empty(), false), () -> generations.reloadError() == null ? 0 : 1);
+        if (generations.storeStatus() != null) {
+            meters.put(
+                    new Id("headgate.redis.up", Tags.empty(), false),
+                    redis(status -> status.problem() == null ? 1 : 0));
+            meters.put(new Id("headgate.redis.instances", Tags.empty(), false), redis(RemoteStore.Status::instances));
+            meters.put(new Id("headgate.redis.calls", Tags.empty(), true), redis(status -> (double) status.calls()));
+            meters.put(
+                    new Id("headgate.redis.failures", Tags.empty(), true), redis(status -> (double) status.failures()));
+        }
+    }
+
+    private DoubleSupplier redis(ToDoubleFunction<RemoteStore.Status> read) {
+        return () ->
+                Stream.ofNullable(generations.storeStatus()).mapToDouble(read).sum();
+    }
+
+    private static long count(Counts counts, Verdict.Result result) {
+        return switch (result) {
+            case ALLOWED -> counts.allowed();
+            case LIMITED -> counts.limited();
+            case SHED -> counts.shed();
+            case WOULD_REJECT -> counts.wouldReject();
+        };
+    }
+
+    /** Some monitoring systems drop an empty tag. */
+    private static String label(String service, Scope scope) {
+        if (scope == Scope.POLICY) {
+            return "all";
+        }
+        return service.isEmpty() ? "none" : service;
+    }
+
+    /** Policies that share a telemetry name are reported together. */
+    private static DoubleSupplier sum(DoubleSupplier one, DoubleSupplier other) {
+        return () -> one.getAsDouble() + other.getAsDouble();
+    }
+}

@@ -1,0 +1,52 @@
+package io.github.headgate.actuate;
+
+import io.github.headgate.core.policy.Selector;
+import io.github.headgate.core.policy.Window;
+import io.github.headgate.core.rate.KeyStanding;
+import java.time.Duration;
+import java.util.List;
+
+/** One key as the endpoint shows it. {@code remaining} is the least of its windows. */
+record KeyView(
+        String key,
+        List<String> selectors,
+        long requests,
+        long refused,
+        long remaining,
+        long retryAfterSeconds,
+        List<WindowView> windows) {
+
+    record WindowView(long requests, double perSeconds, long limit, long remaining, long fullInSeconds) {}
+
+    static List<KeyView> all(List<KeyStanding> standings) {
+        return standings.stream().map(KeyView::of).toList();
+    }
+
+    private static KeyView of(KeyStanding standing) {
+        List<KeyStanding.Balance> balances = standing.windows();
+        return new KeyView(
+                standing.key(),
+                standing.selectors().stream().map(Selector::toString).toList(),
+                standing.requests(),
+                standing.refused(),
+                balances.stream()
+                        .mapToLong(KeyStanding.Balance::remaining)
+                        .min()
+                        .orElseThrow(),
+                PolicyView.seconds(Duration.ofNanos(balances.stream()
+                        .mapToLong(KeyStanding.Balance::waitNanos)
+                        .max()
+                        .orElseThrow())),
+                balances.stream().map(KeyView::window).toList());
+    }
+
+    private static WindowView window(KeyStanding.Balance balance) {
+        Window window = balance.quota().window();
+        return new WindowView(
+                window.requests(),
+                window.per().toNanos() / 1e9,
+                window.burst(),
+                balance.remaining(),
+                PolicyView.seconds(Duration.ofNanos(balance.fullInNanos())));
+    }
+}

@@ -1,0 +1,95 @@
+package io.github.headgate.actuate;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import io.github.headgate.core.adaptive.FactorState;
+import io.github.headgate.core.admission.Counts;
+import io.github.headgate.core.admission.PolicyHandle;
+import io.github.headgate.core.admission.Snapshot;
+import io.github.headgate.core.concurrency.LimiterState;
+import io.github.headgate.core.policy.AdaptiveOptions;
+import io.github.headgate.core.policy.Scope;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One policy as the endpoint shows it. With a factor for each service, the top-level figures are the lowest one's. */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+record PolicyView(
+        boolean dryRun,
+        long liveKeys,
+        long evictions,
+        long untracked,
+        long allowed,
+        long limited,
+        long shed,
+        long wouldReject,
+        double factor,
+        double errorRate,
+        double latencyMs,
+        long backoffSeconds,
+        @Nullable String reason,
+        @Nullable Double errorThreshold,
+        @Nullable Double latencyThresholdMs,
+        @Nullable Map<String, Service> services,
+        Map<String, LimiterState> concurrency,
+        @Nullable Long dryRunSeconds,
+        @Nullable Long pinnedSeconds,
+        @Nullable List<KeyView> keys) {
+
+    record Service(double factor, double errorRate, double latencyMs, long backoffSeconds, String reason) {}
+
+    static PolicyView of(PolicyHandle handle, boolean withKeys) {
+        Snapshot snapshot = handle.snapshot();
+        Counts counts = snapshot.counts();
+        Snapshot.Pin pin = snapshot.pin();
+        AdaptiveOptions adaptive = handle.policy().adaptive();
+        Map<String, Service> services = new LinkedHashMap<>();
+        snapshot.factors().forEach((name, state) -> services.put(name, service(state, pin)));
+        Service lowest = services.values().stream()
+                .min(Comparator.comparingDouble(Service::factor))
+                .orElseGet(() -> service(
+                        new FactorState(adaptive == null ? 1 : adaptive.clamp(1), 0, 0, Duration.ZERO, ""), pin));
+        Map<String, LimiterState> limiters = new LinkedHashMap<>();
+        snapshot.limiters()
+                .forEach((service, state) -> limiters.put(service.isEmpty() ? handle.limiterName() : service, state));
+        boolean suspended = !snapshot.suspendedFor().isZero();
+        return new PolicyView(
+                handle.policy().dryRun() || suspended,
+                snapshot.liveKeys(),
+                snapshot.evictions(),
+                snapshot.untracked(),
+                counts.allowed(),
+                counts.limited(),
+                counts.shed(),
+                counts.wouldReject(),
+                lowest.factor(),
+                lowest.errorRate(),
+                lowest.latencyMs(),
+                lowest.backoffSeconds(),
+                lowest.reason().isEmpty() ? null : lowest.reason(),
+                adaptive == null ? null : adaptive.errorThreshold(),
+                adaptive == null ? null : adaptive.latencyThreshold().toNanos() / 1e6,
+                adaptive != null && adaptive.scope() == Scope.SERVICE ? services : null,
+                limiters,
+                suspended ? seconds(snapshot.suspendedFor()) : null,
+                pin == null ? null : seconds(pin.left()),
+                withKeys ? KeyView.all(handle.budgets().sample(lowest.factor())) : null);
+    }
+
+    private static Service service(FactorState state, Snapshot.@Nullable Pin pin) {
+        return new Service(
+                pin == null ? state.factor() : pin.factor(),
+                state.errorRate(),
+                state.latencyMs(),
+                seconds(state.backoff()),
+                pin == null ? state.reason() : "pinned by an operator");
+    }
+
+    /** Rounded up, as in {@code Retry-After}. */
+    static long seconds(Duration time) {
+        return time.plusNanos(999_999_999).toSeconds();
+    }
+}

@@ -1,0 +1,102 @@
+package io.github.headgate.actuate;
+
+import io.github.headgate.client.Addresses;
+import io.github.headgate.client.Facts;
+import io.github.headgate.client.Identity;
+import java.net.InetAddress;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.server.PathContainer;
+import org.springframework.util.LinkedCaseInsensitiveMap;
+import org.springframework.util.StringUtils;
+import org.springframework.web.util.UriComponents;
+import org.springframework.web.util.UriComponentsBuilder;
+
+/** A request that an operator describes. Headers and claims are written {@code name=value,name=value}. */
+record Question(
+        @Nullable String route,
+        @Nullable String consumer,
+        @Nullable String address,
+        @Nullable String verb,
+        @Nullable String target,
+        @Nullable String headers,
+        @Nullable String claims,
+        @Nullable String authorities)
+        implements Facts {
+
+    private static final int LONGEST = 4096;
+
+    Question {
+        if (Stream.of(route, consumer, address, verb, target, headers, claims, authorities)
+                .anyMatch(text -> text != null && text.length() > LONGEST)) {
+            throw Invalid.request("Keep each parameter to " + LONGEST + " characters");
+        }
+        route = StringUtils.hasText(route) ? route : null;
+        consumer = StringUtils.hasText(consumer) ? consumer : null;
+    }
+
+    Identity identity() {
+        return new Identity(consumer, StringUtils.commaDelimitedListToSet(authorities), Map.copyOf(pairs(claims)));
+    }
+
+    /** With no address, one that is reserved for documentation stands for any stranger. */
+    @Override
+    public InetAddress clientAddress() {
+        // An IPv6 key is shown with its prefix, and may be pasted so.
+        InetAddress parsed =
+                Addresses.parse(StringUtils.hasText(address) ? address.replaceFirst("/\\d+$", "") : "192.0.2.0");
+        if (parsed == null) {
+            throw Invalid.request("address must be an IP address, such as 192.0.2.7");
+        }
+        return parsed;
+    }
+
+    @Override
+    public String method() {
+        return StringUtils.hasText(verb) ? verb.toUpperCase(Locale.ROOT) : "GET";
+    }
+
+    @Override
+    public PathContainer path() {
+        try {
+            return PathContainer.parsePath(Objects.requireNonNullElse(uri().getPath(), "/"));
+        } catch (IllegalArgumentException e) {
+            throw Invalid.request("path must be a path, such as /orders/7");
+        }
+    }
+
+    @Override
+    public @Nullable String header(String name) {
+        Map<String, String> byName = new LinkedCaseInsensitiveMap<>(Locale.ROOT);
+        byName.putAll(pairs(headers));
+        return byName.get(name);
+    }
+
+    @Override
+    public @Nullable String query(String name) {
+        return uri().getQueryParams().getFirst(name);
+    }
+
+    @Override
+    public @Nullable String pathVariable(String name) {
+        return null;
+    }
+
+    private UriComponents uri() {
+        return UriComponentsBuilder.fromUriString(StringUtils.hasText(target) ? target : "/")
+                .build();
+    }
+
+    private static Map<String, String> pairs(@Nullable String list) {
+        return StringUtils.commaDelimitedListToSet(list).stream()
+                .map(pair -> pair.split("=", 2))
+                .collect(Collectors.toMap(
+                        pair -> pair[0].strip(),
+                        pair -> pair.length > 1 ? pair[1].strip() : "",
+                        (first, second) -> first));
+    }
+}

@@ -1,0 +1,148 @@
+package io.github.headgate.redis;
+
+import io.github.headgate.core.rate.RemoteStore;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+
+/** Keeps a link to Redis, from a thread of its own: it connects, beats, and is the only one to log. */
+final class Heartbeat implements AutoCloseable {
+
+    private static final Log LOG = LogFactory.getLog(RedisStore.class);
+    private static final long PERIOD_MILLIS = 250;
+    private static final int MISSES_TO_DROP = 2;
+    private static final int BEATS_BETWEEN_ATTEMPTS = 3;
+    private static final Duration CONNECT_PATIENCE = Duration.ofSeconds(1);
+    private static final long START_PATIENCE_SECONDS = 10;
+
+    private final ScheduledExecutorService thread =
+            Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("headgate-redis", true));
+    private final CountDownLatch firstAttempt = new CountDownLatch(1);
+    private final Supplier<LettuceConnectionFactory> application;
+    private final RedisStore store;
+    private final RemoteStore.Listener listener;
+    private @Nullable Link link;
+    private @Nullable Boolean reportedUp;
+    private int misses;
+    private int resting;
+
+    Heartbeat(Supplier<LettuceConnectionFactory> application, RedisStore store, RemoteStore.Listener listener) {
+        this.application = application;
+        this.store = store;
+        this.listener = listener;
+    }
+
+    /** Waits for the first attempt, so that with Redis up no request is decided without it. */
+    @SuppressWarnings("FutureReturnValueIgnored") // A beat handles its own failures, and close ends them.
+    void start() {
+        thread.scheduleWithFixedDelay(this::beat, 0, PERIOD_MILLIS, TimeUnit.MILLISECONDS);
+        try {
+            firstAttempt.await(START_PATIENCE_SECONDS, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void beat() {
+        if (resting > 0) {
+            resting--;
+            return;
+        }
+        try {
+            attempt();
+            misses = 0;
+        } catch (InterruptedException closing) {
+            Thread.currentThread().interrupt();
+        } catch (ExecutionException | TimeoutException | RuntimeException | LinkageError failure) {
+            missed(failure);
+        } finally {
+            firstAttempt.countDown();
+        }
+    }
+
+    private void attempt() throws InterruptedException, ExecutionException, TimeoutException {
+        Duration timeout = store.options().timeout();
+        if (link == null) {
+            Duration patience = Collections.max(List.of(timeout, CONNECT_PATIENCE));
+            link = Link.connect(application.get(), patience);
+            store.beat(link, patience, listener); // The first call loads classes and scripts.
+            store.warmUp(link).get(patience.toNanos(), TimeUnit.NANOSECONDS);
+            timeout = reportedUp == null ? patience : timeout;
+        } else if (!store.isReachable()) {
+            reportDown();
+        }
+        store.beat(link, timeout, listener);
+        if (!store.isReachable()) {
+            store.breaker.close(link);
+            reportUp();
+            listener.onRecovery();
+        }
+    }
+
+    private void missed(Throwable failure) {
+        if (link == null || ++misses >= MISSES_TO_DROP || !store.isReachable()) {
+            store.breaker.open(failure);
+            reportDown();
+        }
+        if (link == null || misses >= MISSES_TO_DROP) {
+            drop();
+            resting = BEATS_BETWEEN_ATTEMPTS;
+        }
+    }
+
+    private void reportUp() {
+        if (!Boolean.TRUE.equals(reportedUp)) {
+            reportedUp = true;
+            LOG.info("Redis is reachable: quotas are shared by " + store.instances() + " instance(s)");
+        }
+    }
+
+    private void reportDown() {
+        store.fleet.cutOff();
+        if (!Boolean.FALSE.equals(reportedUp)) {
+            reportedUp = false;
+            LOG.warn("Redis is unreachable (" + store.breaker.problem() + "). Until it is back, "
+                    + switch (store.options().onFailure()) {
+                        case LOCAL -> "this instance gives 1/" + store.instances() + " of each shared quota";
+                        case ALLOW -> "shared quotas are not enforced";
+                        case DENY -> "requests that need it are refused";
+                    });
+        }
+    }
+
+    private void drop() {
+        Link dropped = link;
+        link = null;
+        misses = 0;
+        try {
+            if (dropped != null) {
+                dropped.close();
+            }
+        } catch (RuntimeException e) {
+            LOG.debug("A failed connection did not close cleanly", e);
+        }
+    }
+
+    @Override
+    public void close() {
+        thread.execute(this::drop);
+        thread.shutdown();
+        try {
+            thread.awaitTermination(START_PATIENCE_SECONDS, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

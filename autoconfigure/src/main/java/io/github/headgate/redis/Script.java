@@ -1,0 +1,30 @@
+package io.github.headgate.redis;
+
+import io.lettuce.core.RedisNoScriptException;
+import io.lettuce.core.ScriptOutputType;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import org.springframework.core.io.ClassPathResource;
+import org.springframework.data.redis.core.script.RedisScript;
+
+/** A Lua script that answers with a list of strings. */
+record Script(String text, String sha) {
+
+    static Script of(String text) {
+        return new Script(text, RedisScript.of(text).getSha1());
+    }
+
+    static Script load(String name) {
+        return of(RedisScript.of(new ClassPathResource(name, Script.class)).getScriptAsString());
+    }
+
+    /** A server that does not know the script, after a restart, flush or failover, is sent its text. */
+    CompletionStage<List<String>> run(Link link, String[] keys, String[] arguments) {
+        return link.commands()
+                .<List<String>>evalsha(sha, ScriptOutputType.MULTI, keys, arguments)
+                .exceptionallyCompose(failure -> failure instanceof RedisNoScriptException
+                        ? link.commands().eval(text, ScriptOutputType.MULTI, keys, arguments)
+                        : CompletableFuture.failedStage(failure));
+    }
+}

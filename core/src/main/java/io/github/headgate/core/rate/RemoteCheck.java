@@ -1,0 +1,129 @@
+package io.github.headgate.core.rate;
+
+import io.github.headgate.core.policy.Caller;
+import io.github.headgate.core.policy.RedisOptions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides one request that has rules in the shared store: peek here, open the gate, ask the store, commit here.
+ *
+ * <p>A mirrored debt is never above the stored one, so a refusal by the mirror needs no round trip.
+ */
+final class RemoteCheck {
+
+    private final Clerk clerk;
+    private final RemoteStore store;
+    private final List<String> policies;
+    private final Caller caller;
+    private final Terms terms;
+    private final long sentAt;
+    private final Worksheet sheet = new Worksheet();
+    private final List<RemoteLine> lines = new ArrayList<>();
+
+    RemoteCheck(Clerk clerk, RemoteStore store, List<String> policies, Caller caller, Terms terms, long nanos) {
+        this.clerk = clerk;
+        this.store = store;
+        this.policies = policies;
+        this.caller = caller;
+        this.terms = terms;
+        this.sentAt = nanos;
+    }
+
+    CompletionStage<Evaluation> run() {
+        clerk.fill(sheet, policies, caller, terms, false);
+        if (!store.isReachable()) {
+            return CompletableFuture.completedFuture(withoutStore(terms));
+        }
+        Evaluation known = clerk.peek(sheet, terms);
+        if (known instanceof Evaluation.Limited) {
+            clerk.rank(sheet, caller, sentAt);
+            return CompletableFuture.completedFuture(known);
+        }
+        // Behind a closed gate the store is still asked, because a rate limit outranks shedding.
+        boolean open = terms.openGate(known.wouldReject());
+        for (int i = 0; i < sheet.size(); i++) {
+            Worksheet.Line line = sheet.inPrecedence(i);
+            Rule rule = clerk.ruleOf(line);
+            if (rule.remote() != null) {
+                lines.add(new RemoteLine(
+                        line, rule, caller, open && !known.wouldReject().contains(rule.policy()), sentAt));
+            }
+        }
+        return ask(new GateAsked(terms, open));
+    }
+
+    private CompletionStage<Evaluation> ask(Terms asked) {
+        List<RemoteLine> asking = new ArrayList<>();
+        List<RemoteStore.Claim> claims = new ArrayList<>();
+        for (RemoteLine line : lines) {
+            RemoteStore.Claim claim = line.claim();
+            if (claim != null) {
+                asking.add(line);
+                claims.add(claim);
+            }
+        }
+        if (claims.isEmpty()) {
+            return CompletableFuture.completedFuture(commit(asked));
+        }
+        return store.spend(claims).handle((answers, failure) -> {
+            if (failure != null) {
+                lines.forEach(line -> line.settle(null, store, sentAt));
+                return withoutStore(asked);
+            }
+            for (int i = 0; i < asking.size(); i++) {
+                asking.get(i).hear(answers.get(i));
+            }
+            return commit(asked);
+        });
+    }
+
+    private Evaluation commit(Terms asked) {
+        Evaluation evaluation = clerk.spend(sheet, caller, asked);
+        lines.forEach(line -> line.settle(evaluation, store, sentAt));
+        return evaluation;
+    }
+
+    private Evaluation withoutStore(Terms current) {
+        String denied = store.options().onFailure() == RedisOptions.OnFailure.DENY ? firstLiveSharedPolicy() : null;
+        Worksheet alone = new Worksheet();
+        clerk.fill(alone, policies, caller, current, true);
+        if (denied == null) {
+            return clerk.spend(alone, caller, current);
+        }
+        Evaluation local = clerk.peek(alone, current);
+        return local instanceof Evaluation.Limited ? local : new Evaluation.Unavailable(denied, local.wouldReject());
+    }
+
+    private @Nullable String firstLiveSharedPolicy() {
+        for (int i = 0; i < sheet.size(); i++) {
+            Rule rule = clerk.ruleOf(sheet.inPrecedence(i));
+            if (rule.remote() != null && !sheet.inPrecedence(i).dryRun) {
+                return rule.policy();
+            }
+        }
+        return null;
+    }
+
+    /** The request's terms, with the answer that its gate has already given. */
+    private record GateAsked(Terms terms, boolean open) implements Terms {
+
+        @Override
+        public double factorFor(String policy) {
+            return terms.factorFor(policy);
+        }
+
+        @Override
+        public boolean isSuspended(String policy) {
+            return terms.isSuspended(policy);
+        }
+
+        @Override
+        public boolean openGate(List<String> wouldReject) {
+            return open;
+        }
+    }
+}

@@ -1,0 +1,57 @@
+package io.github.headgate.sample;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.reactivestreams.Publisher;
+import org.springframework.core.io.ClassPathResource;
+import reactor.core.publisher.Mono;
+import reactor.netty.DisposableServer;
+import reactor.netty.http.server.HttpServer;
+import reactor.netty.http.server.HttpServerRequest;
+import reactor.netty.http.server.HttpServerResponse;
+
+/** Serves the upstream and the demo's controls on a port of their own, where no policy can lock the controls out. */
+final class Stage implements AutoCloseable {
+
+    private final DisposableServer server;
+
+    Stage(int port, int gatewayPort, Upstream upstream, Traffic traffic) throws IOException {
+        String page = new ClassPathResource("controls.html")
+                .getContentAsString(StandardCharsets.UTF_8)
+                .replace("@PORT@", Integer.toString(gatewayPort));
+        server = HttpServer.create()
+                .host("127.0.0.1")
+                .port(port)
+                .route(routes -> routes.get(
+                                "/",
+                                (request, response) -> response.header("Content-Type", "text/html")
+                                        .sendString(Mono.just(page)))
+                        .post(
+                                "/upstream/{choice}",
+                                (request, response) ->
+                                        choose(Upstream.Health.values(), upstream::become, request, response))
+                        .post(
+                                "/traffic/{choice}",
+                                (request, response) -> choose(Traffic.Kind.values(), traffic::play, request, response))
+                        .get("/hello", (request, response) -> response.sendString(Mono.just("hello\n")))
+                        .route(any -> true, (request, response) -> upstream.serve(response)))
+                .bindNow();
+    }
+
+    private static <E extends Enum<E>> Publisher<Void> choose(
+            E[] choices, Consumer<E> apply, HttpServerRequest request, HttpServerResponse response) {
+        Optional<E> chosen = Stream.of(choices)
+                .filter(choice -> choice.name().replace('_', '-').equalsIgnoreCase(request.param("choice")))
+                .findFirst();
+        chosen.ifPresent(apply);
+        return response.status(chosen.isPresent() ? 204 : 404).send();
+    }
+
+    @Override
+    public void close() {
+        server.disposeNow();
+    }
+}

@@ -1,0 +1,107 @@
+headgate:
+  client:
+    trusted-proxies: [127.0.0.1]     # The demo's clients name their addresses, as a load balancer would.
+
+  # Policies attach at five levels. A request must pass all that apply.
+  global-policies: [per-client]
+  listeners:
+    public:
+      port: ${server.port}
+      policies: [stricter-per-client]
+  services:
+    orders:
+      uris: ["http://127.0.0.1:${demo.port}"]
+      policies: [orders-guard]
+  routes:
+    hello:
+      policies: [five-a-minute]
+  consumers:
+    acme:
+      api-keys: [demo-key]           # curl -H 'X-API-Key: demo-key' localhost:8080/orders/1
+      policies: [gold-plan]
+
+  policies:
+    per-client:                      # Each address gets 50 a second, and may save up 100.
+      rate-limits:
+        - selectors: [ip]
+          windows:
+            - {requests: 50, per: 1s, burst: 100}
+
+    stricter-per-client:             # On trial: it counts whom it would refuse, and refuses nobody.
+      dry-run: true
+      rate-limits:
+        - selectors: [ip]
+          windows:
+            - {requests: 20, per: 1s}
+
+    orders-guard:
+      rate-limits:
+        - selectors: [service]
+          windows:
+            - {requests: 600, per: 1s}
+      adaptive:                      # The quota above shrinks while the upstream fails, is slow, or asks for a pause.
+        ewma-window: 2s
+        origin-signals: [retry-after]
+      concurrency:                   # Finds out how many requests the upstream can take at once.
+        algorithm: capacity
+        fair-share: [credential]
+
+    five-a-minute:
+      rate-limits:
+        - selectors: [ip]
+          windows:
+            - {requests: 5, per: 1m}
+
+    gold-plan:
+      replaces: [per-client]
+      priority: critical
+      rate-limits:
+        - selectors: [credential]
+          windows:
+            - {requests: 500, per: 1s}
+            - {requests: 1000000, per: 1d}
+
+    background-work:                 # Attached in its route's metadata, below. Shed first under overload.
+      priority: sheddable
+
+spring:
+  main:
+    banner-mode: "off"
+  cloud:
+    gateway:
+      server:
+        webflux:
+          httpclient:
+            response-timeout: 3s     # Without a timeout, a hung upstream would go unnoticed.
+          routes:
+            - id: hello
+              uri: http://127.0.0.1:${demo.port}
+              predicates: [Path=/hello]
+            - id: orders
+              uri: http://127.0.0.1:${demo.port}
+              predicates: [Path=/orders/**]
+            - id: reports
+              uri: http://127.0.0.1:${demo.port}
+              predicates: [Path=/reports/**]
+              metadata:
+                headgate-policies: [background-work]
+
+management:
+  endpoints:
+    web:
+      exposure:
+        include: [health, headgate, metrics, prometheus, refresh]
+  endpoint:
+    headgate:
+      access: unrestricted           # Allows overrides. Put the endpoint behind security before doing this elsewhere.
+  health:
+    redis:
+      enabled: false                 # Headgate outlives Redis, so Redis must not take the gateway out of rotation.
+
+server:
+  address: 127.0.0.1
+  port: 8080
+
+demo:
+  port: 8081
+  traffic: calm

@@ -1,0 +1,89 @@
+package io.github.headgate.testing;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Assumptions;
+
+/** Finds and runs the programs that some tests need. */
+public final class Programs {
+
+    /** With this system property, a missing program fails a test instead of skipping it. */
+    public static final String REQUIRED = "headgate.require-programs";
+
+    private Programs() {}
+
+    public static Optional<Path> find(String name) {
+        return Stream.concat(Stream.of(System.getenv("PATH").split(File.pathSeparator)), Stream.of("/usr/sbin"))
+                .map(directory -> Path.of(directory).resolve(name))
+                .filter(Files::isExecutable)
+                .findFirst();
+    }
+
+    /** Skips the calling test, and says so, unless the program is installed. */
+    public static Path need(String name) {
+        return find(name).orElseGet(() -> {
+            if (Boolean.getBoolean(REQUIRED)) {
+                throw new IllegalStateException(name + " is not installed");
+            }
+            System.out.println("SKIPPED: tests that need " + name + ", which is not installed");
+            return Assumptions.abort(name + " is not installed");
+        });
+    }
+
+    /** Runs a command to its end, and returns all that it printed. */
+    public static String run(List<String> command) {
+        try {
+            Process process =
+                    new ProcessBuilder(command).redirectErrorStream(true).start();
+            String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+            process.onExit().join();
+            return output.strip();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Starts a server that logs to a file, and that ends with this JVM at the latest. */
+    public static Process start(List<String> command, Path log) {
+        try {
+            Process process = new ProcessBuilder(command)
+                    .redirectErrorStream(true)
+                    .redirectOutput(log.toFile())
+                    .start();
+            Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
+            return process;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public static void until(String what, BooleanSupplier holds) {
+        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(90);
+        while (!holds.getAsBoolean()) {
+            if (System.nanoTime() - deadline > 0) {
+                throw new IllegalStateException("Gave up waiting until " + what);
+            }
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(25));
+        }
+    }
+
+    /** A new file in a new directory under the module's {@code target}. */
+    public static Path scratchFile(String name, String content) {
+        try {
+            Path directory = Files.createTempDirectory(Files.createDirectories(Path.of("target", "scratch")), null);
+            return Files.writeString(directory.resolve(name), content).toAbsolutePath();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,35 @@
+package io.github.headgate.testing;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Three masters that share the slots. */
+public record RedisCluster(List<RedisServer> nodes) implements AutoCloseable {
+
+    public static RedisCluster start() {
+        List<RedisServer> nodes = Stream.generate(
+                        () -> new RedisServer("cluster-enabled yes", "cluster-port " + Ports.free()))
+                .limit(3)
+                .toList();
+        List<String> create = new ArrayList<>(List.of("--cluster", "create", "--cluster-yes"));
+        nodes.forEach(node -> create.add("127.0.0.1:" + node.port()));
+        nodes.get(0).cli(create.toArray(String[]::new));
+        Programs.until(
+                "the cluster has formed",
+                () -> nodes.stream()
+                        .allMatch(node -> node.cli("CLUSTER", "INFO").contains("cluster_state:ok")));
+        return new RedisCluster(nodes);
+    }
+
+    /** As {@code spring.data.redis.cluster.nodes} takes them. */
+    public String addresses() {
+        return nodes.stream().map(node -> "127.0.0.1:" + node.port()).collect(Collectors.joining(","));
+    }
+
+    @Override
+    public void close() {
+        nodes.forEach(RedisServer::close);
+    }
+}
