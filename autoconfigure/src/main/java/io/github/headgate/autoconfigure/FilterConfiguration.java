@@ -97,8 +97,9 @@ final class FilterConfiguration {
     @Bean
     @ConditionalOnMissingBean
     UnroutedMapping headgateUnroutedMapping(
-            Gatekeeper gatekeeper, Exemptions exemptions, ObjectProvider<HandlerMapping> mappings) {
-        return new UnroutedMapping(gatekeeper, exemptions, mappings);
+            Gatekeeper gatekeeper, Exemptions exemptions, ApplicationContext context) {
+// An injected provider would leave out this bean, which has to find its own place among the others.
+return new UnroutedMapping(gatekeeper, exemptions, context.getBeanProvider(HandlerMapping.class));
     }
 
     @Bean

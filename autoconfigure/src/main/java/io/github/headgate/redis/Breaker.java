@@ -2,7 +2,6 @@ package io.github.headgate.redis;
 
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 
@@ -14,17 +13,17 @@ final class Breaker {
     /** Either a link or the reason that there is none. */
     private record State(@Nullable Link link, @Nullable String problem) {}
 
-    private final AtomicReference<State> state = new AtomicReference<>(new State(null, "not connected yet"));
+    private volatile State state = new State(null, "not connected yet");
     private final AtomicInteger failuresInARow = new AtomicInteger();
 
     @Nullable
     Link link() {
-        return state.get().link();
+        return state.link();
     }
 
     @Nullable
     String problem() {
-        return state.get().problem();
+        return state.problem();
     }
 
     void succeeded() {
@@ -41,12 +40,11 @@ final class Breaker {
 
     void open(Throwable failure) {
         Throwable cause = NestedExceptionUtils.getMostSpecificCause(failure);
-        state.set(
-                new State(null, cause instanceof TimeoutException ? "no answer within the timeout" : cause.toString()));
+        state = new State(null, cause instanceof TimeoutException ? "no answer within the timeout" : cause.toString());
     }
 
     void close(Link link) {
         failuresInARow.set(0);
-        state.set(new State(link, null));
+        state = new State(link, null);
     }
 }

@@ -1,0 +1,46 @@
+package io.github.headgate.http;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.nio.charset.StandardCharsets;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A client on a bare socket, for what a well-behaved one cannot do: pick its address, stall, or leave. */
+final class Raw implements AutoCloseable {
+
+    private final Socket socket;
+    private final BufferedReader reader;
+
+    /** @param from one of the loopback addresses */
+    Raw(int port, String from, String requestLine, String... headers) throws IOException {
+        socket = new Socket(InetAddress.getLoopbackAddress(), port, InetAddress.getAllByName(from)[0], 0);
+        socket.setSoTimeout(20_000);
+        reader = new BufferedReader(new InputStreamReader(socket.getInputStream(), StandardCharsets.UTF_8));
+        String host = Stream.of(headers).anyMatch(line -> line.startsWith("Host:")) ? "" : "Host: gateway\r\n";
+        write(requestLine + " HTTP/1.1\r\n" + host
+                + Stream.of(headers).map(line -> line + "\r\n").collect(Collectors.joining()) + "\r\n");
+    }
+
+    static int get(int port, String from, String path, String... headers) throws IOException {
+        try (Raw client = new Raw(port, from, "GET " + path, headers)) {
+            return client.status();
+        }
+    }
+
+    void write(String text) throws IOException {
+        socket.getOutputStream().write(text.getBytes(StandardCharsets.UTF_8));
+    }
+
+    int status() throws IOException {
+        return Integer.parseInt(reader.readLine().substring(9, 12));
+    }
+
+    @Override
+    public void close() throws IOException {
+        socket.close();
+    }
+}
