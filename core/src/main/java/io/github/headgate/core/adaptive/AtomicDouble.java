@@ -19,6 +19,10 @@ final class AtomicDouble {
         bits.set(Double.doubleToRawLongBits(value));
     }
 
+    double getAndSet(double value) {
+        return Double.longBitsToDouble(bits.getAndSet(Double.doubleToRawLongBits(value)));
+    }
+
     /** Sets {@code value * scale + offset}, kept within the bounds, and returns it. */
     double update(double scale, double offset, double min, double max) {
         while (true) {

@@ -22,18 +22,21 @@ final class Factor {
         this.means = new Means(compiledAt);
         this.backoff = new Countdown(ticker);
         this.options = options;
-        this.law = lawFor(options.clamp(1));
+        this.law = lawFor(options, options.clamp(1), compiledAt);
     }
 
-    private static FactorLaw lawFor(double initial) {
-        return new EwmaLaw(initial);
+    private static FactorLaw lawFor(AdaptiveOptions options, double initial, long now) {
+        return switch (options.algorithm()) {
+ case EWMA -> new EwmaLaw(initial);
+ case CAPACITY -> new CapacityFactorLaw(initial, now);
+};
     }
 
     /** Carries the factor over, into the new bounds. */
     void reconfigure(AdaptiveOptions fresh) {
         double carried = fresh.clamp(law.factor(options));
         if (fresh.algorithm() != options.algorithm()) {
-            law = lawFor(carried);
+            law = lawFor(fresh, carried, ticker.read());
         }
         options = fresh;
         law.set(carried);

@@ -4,7 +4,7 @@ import io.github.headgate.core.policy.AdaptiveOptions;
 import io.github.headgate.core.signal.Outcome;
 
 /** Moves a factor. A law has no clock, takes no lock and allocates nothing but its reason. */
-sealed interface FactorLaw permits EwmaLaw {
+sealed interface FactorLaw permits CapacityFactorLaw, EwmaLaw {
 
     double factor(AdaptiveOptions options);
 

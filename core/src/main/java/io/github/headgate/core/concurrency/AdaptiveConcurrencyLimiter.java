@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 public final class AdaptiveConcurrencyLimiter {
 
     private final Ticker ticker;
+    private final Precedence precedence = new Precedence();
+    private final FairShares shares = new FairShares();
     private AdaptiveConcurrencyLimitOptions options;
     private LimitLaw law;
     private int inFlight;
@@ -26,7 +28,8 @@ public final class AdaptiveConcurrencyLimiter {
 
     private static LimitLaw lawFor(AdaptiveConcurrencyLimitOptions options, int limit) {
         return switch (options.algorithm()) {
-            case AIMD, CAPACITY -> new AimdLaw(options, limit);
+            case AIMD -> new AimdLaw(options, limit);
+            case CAPACITY -> new CapacityLaw(options, limit);
             case FIXED -> new FixedLaw(options.initialLimit());
         };
     }
@@ -50,17 +53,20 @@ public final class AdaptiveConcurrencyLimiter {
      * @param fairShareKey the fingerprint of the request's {@code fair-share} selectors, if there are any
      */
     public synchronized @Nullable Permit tryAcquire(Priority priority, long fairShareKey) {
-        if (inFlight >= law.limit()) {
+        int limit = law.limit();
+        boolean shared = !options.fairShare().isEmpty();
+        if (!precedence.admits(priority, shared && shares.isHeavy(fairShareKey), inFlight, limit)) {
+            law.onShed(Math.max(0, limit - inFlight));
             return null;
         }
         inFlight++;
-        return new Permit(this, inFlight * 2L >= law.limit());
+        return new Permit(this, inFlight, inFlight * 2L >= limit, shared ? shares.take(fairShareKey) : null);
     }
 
     void record(Permit permit, Outcome outcome, long latencyNanos) {
         long now = ticker.read();
         synchronized (this) {
-            law.onSample(new Sample(outcome, latencyNanos, permit.busy), now);
+            law.onSample(new Sample(outcome, latencyNanos, permit.level, permit.busy), now);
         }
     }
 
@@ -68,6 +74,9 @@ public final class AdaptiveConcurrencyLimiter {
         if (!permit.released) {
             permit.released = true;
             inFlight--;
+            if (permit.holder != null) {
+                shares.giveBack(permit.holder);
+            }
         }
     }
 

@@ -1,7 +1,7 @@
 package io.github.headgate.core.concurrency;
 
 /** Turns samples into a limit and a reason. It has no clock, and its limiter's lock guards it. */
-sealed interface LimitLaw permits AimdLaw, FixedLaw {
+sealed interface LimitLaw permits AimdLaw, CapacityLaw, FixedLaw {
 
     int limit();
 
@@ -9,4 +9,7 @@ sealed interface LimitLaw permits AimdLaw, FixedLaw {
     String reason();
 
     void onSample(Sample sample, long now);
+
+    /** @param spare the places under the limit that were kept free for more deserving requests */
+    default void onShed(int spare) {}
 }

@@ -1,19 +1,24 @@
 package io.github.headgate.core.concurrency;
 
 import io.github.headgate.core.signal.Outcome;
+import org.jspecify.annotations.Nullable;
 
 /** One request's place in flight. Safe for any thread. */
 public final class Permit {
 
     private final AdaptiveConcurrencyLimiter limiter;
+    final int level;
     final boolean busy;
+    final FairShares.@Nullable Holder holder;
 
     /** Guarded by the limiter's lock. */
     boolean released;
 
-    Permit(AdaptiveConcurrencyLimiter limiter, boolean busy) {
+    Permit(AdaptiveConcurrencyLimiter limiter, int level, boolean busy, FairShares.@Nullable Holder holder) {
         this.limiter = limiter;
+        this.level = level;
         this.busy = busy;
+        this.holder = holder;
     }
 
     /** Reports one attempt at the upstream. A request may make none or several, also after {@link #release}. */

@@ -5,6 +5,7 @@ import io.github.headgate.core.signal.Outcome;
 /**
  * One attempt at the upstream.
  *
- * @param busy whether at least half the limit was in flight when its request was admitted
+ * @param level how many requests were in flight when its request was admitted, that one included
+ * @param busy whether that was at least half the limit
  */
-record Sample(Outcome outcome, long latencyNanos, boolean busy) {}
+record Sample(Outcome outcome, long latencyNanos, int level, boolean busy) {}

@@ -1,0 +1,201 @@
+package io.github.headgate.core.concurrency;
+
+import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
+import io.github.headgate.core.signal.Figures;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds a short queue at the upstream: long enough that no worker idles, and no longer.
+ *
+ * <p>The baseline is the latency with no queue. By Little's law the upstream has {@code in flight x baseline /
+ * latency} workers, and the limit is that number with some headroom. While latency stays at the baseline the limit
+ * is twice the number in flight. Only an {@link Experiment} raises the baseline, so lasting overload cannot drag it
+ * up.
+ */
+final class CapacityLaw implements LimitLaw {
+
+    private static final double PRECISION = 0.06;
+    private static final double EXPERIMENT_PRECISION = 0.09;
+    private static final double NOTABLE_SHEDDING = 0.01;
+    private static final int LONGEST_REST = 48;
+
+    private final AdaptiveConcurrencyLimitOptions options;
+    private final Brink brink = new Brink();
+    private double limit;
+    private String reason = "the initial limit";
+
+    private @Nullable SampleWindow window;
+    private @Nullable Reading baseline;
+    private @Nullable Experiment experiment;
+
+    /** Outcomes to pass over after a cut, because their requests met the old queue. */
+    private long stale;
+
+    private double spare;
+    private double queueLimit;
+    private int calmWindows;
+    private int rest = 2;
+    private long restStart;
+    private double restNanos;
+
+    CapacityLaw(AdaptiveConcurrencyLimitOptions options, int limit) {
+        this.options = options;
+        this.limit = limit;
+    }
+
+    @Override
+    public int limit() {
+        return options.clamp(Math.min(brink.cap(), (int) Math.round(limit)));
+    }
+
+    @Override
+    public String reason() {
+        return brink.cap() < Math.round(limit) ? "upstream refuses more than " + brink.cap() + " at once" : reason;
+    }
+
+    @Override
+    public void onShed(int sparePlaces) {
+        if (window != null) {
+            window.addShed(sparePlaces);
+        }
+    }
+
+    @Override
+    public void onSample(Sample sample, long now) {
+        brink.onSample(sample);
+        if (stale > 0) {
+            stale--;
+            return;
+        }
+        if (window == null) {
+            window = new SampleWindow(now);
+        }
+        window.add(sample, baseline == null ? Double.MAX_VALUE : 2 * baseline.memory());
+        if (window.isUsable(now) && decide(window, now)) {
+            brink.onWindow(window, options.failureThreshold(), (int) Math.round(limit));
+            window = stale > 0 ? null : new SampleWindow(now);
+        }
+    }
+
+    /** False if the window should stay open. */
+    private boolean decide(SampleWindow window, long now) {
+        if (window.isFailing()) {
+            experiment = null;
+            queueLimit = 0;
+            move(Math.min(limit(), window.peak() > 0 ? window.peak() : limit) / 2, "most calls fail");
+            return true;
+        }
+        Reading reading = window.reading();
+        if (baseline == null) {
+            if (!window.isPrecise(now, 2 * EXPERIMENT_PRECISION, reading.memory())) {
+                return false;
+            }
+            baseline = reading;
+        }
+        double memory = Math.max(reading.memory(), baseline.memory());
+        if (experiment != null) {
+            boolean ready = window.isPrecise(now, EXPERIMENT_PRECISION, memory);
+            if (ready) {
+                conclude(experiment, baseline, window, reading, now);
+            }
+            return ready;
+        }
+        boolean precise = window.isPrecise(now, PRECISION, 2 * memory);
+        boolean shedding = window.shedShare() > NOTABLE_SHEDDING;
+        if (precise ? !reading.isSlowerThan(baseline) : shedding && reading.above(baseline) + reading.noise(baseline) < 0.2) {
+            if (precise || baseline.above(reading) > 0.5 + 2 * reading.noise(baseline)) {
+                learn(baseline, reading, now);
+            }
+            relax(window, reading);
+            return true;
+        }
+        double target = target(baseline, window, reading);
+        double doubt = 2 * Math.sqrt(reading.variance() / reading.count());
+        boolean flooded = reading.isSlowerThan(baseline) && reading.level() > (1.3 + doubt) * target;
+        if (!precise && !flooded) {
+            return false;
+        }
+        calmWindows = 0;
+        spare = window.spare();
+        boolean unexplained = flooded || queueLimit == 0 || limit < queueLimit / 2;
+        if (flooded || (shedding && (unexplained || now - restStart >= restNanos))) {
+            experiment = new Experiment(baseline, reading, !unexplained, limit, now);
+            rest = unexplained ? Math.min(rest, 8) : rest;
+            cut(experiment, reading);
+        } else {
+            move((limit + target + spare) / 2, holding(baseline, reading));
+        }
+        return true;
+    }
+
+    private void learn(Reading known, Reading reading, long now) {
+        if (known.isSlowerThan(reading)) {
+            baseline = reading;
+            rest = 2;
+            restNanos = 0;
+        } else if (known.count() < 2000 * Math.max(0.25, known.variance())) {
+            baseline = known.pooledWith(reading);
+        }
+    }
+
+    private void relax(SampleWindow window, Reading reading) {
+        if (++calmWindows >= 8) {
+            queueLimit = 0;
+        }
+        double wanted = Math.max(2 * reading.level() + 5 + window.spare(), 1.5 * window.peak());
+        double kept = Math.max(0.95 * limit, Math.min(limit, options.initialLimit()));
+        move(Math.max(wanted, kept), "latency shows no queue");
+    }
+
+    /** The nearer demand is to capacity, the longer the queue must be to bridge the gaps between arrivals. */
+    private static double target(Reading baseline, SampleWindow window, Reading reading) {
+        double workers = reading.level() * Math.min(1, baseline.mean() / reading.mean());
+        double nearness = Math.pow(1 - window.shedShare(), 2);
+        return workers * (1.5 + 0.3 * nearness) + 1 + 4 * nearness * Math.sqrt(1 + baseline.variance());
+    }
+
+    private void cut(Experiment running, Reading reading) {
+        double before = limit();
+        move(Math.min(limit, running.level() + spare / 2), "testing whether latency of " + shown(reading) + " is a queue");
+        stale = Math.round(Math.min(before, 2 * reading.level()) + limit / 2);
+    }
+
+    private void conclude(Experiment running, Reading known, SampleWindow window, Reading reading, long now) {
+        Experiment.Verdict verdict = running.judge(reading);
+        if (verdict == Experiment.Verdict.OPEN) {
+            cut(running, reading);
+            return;
+        }
+        experiment = null;
+        if (verdict == Experiment.Verdict.QUEUE) {
+            rest = Math.min(LONGEST_REST, 2 * rest);
+            if (!reading.isSlowerThan(known) && known.count() < 2000 * Math.max(0.25, known.variance())) {
+                baseline = known.pooledWith(reading);
+            }
+        } else {
+            baseline = reading;
+            rest = 4;
+        }
+        if (verdict == Experiment.Verdict.SLOWER) {
+            move(running.limitToRestore(), "upstream now takes " + shown(reading) + " with no queue");
+        } else {
+            move(Math.max(target(known, window, reading), reading.level() / 0.55) + spare, "latency fell with the load, so it was a queue");
+        }
+        queueLimit = limit;
+        restStart = now;
+        restNanos = (double) rest * (double) (now - running.start());
+    }
+
+    private static String holding(Reading baseline, Reading reading) {
+        return "latency is " + shown(reading) + ", and " + shown(baseline) + " with no queue";
+    }
+
+    private static String shown(Reading reading) {
+        return Figures.time(reading.mean() - SampleWindow.JITTER_NANOS);
+    }
+
+    private void move(double to, String why) {
+        limit = Math.max(options.minLimit(), Math.min(options.maxLimit(), to));
+        reason = why;
+    }
+}

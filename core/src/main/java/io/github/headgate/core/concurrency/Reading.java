@@ -1,0 +1,48 @@
+package io.github.headgate.core.concurrency;
+
+/**
+ * What a stretch of calls says about the upstream's latency.
+ *
+ * <p>The mean says how long a queue is. Whether there is one is judged by logarithms, which a few very slow calls
+ * hardly move and which a wait added to the quick calls moves a lot.
+ *
+ * @param level the mean number in flight that the calls met
+ * @param variance of the latency, over the square of its mean
+ */
+record Reading(double count, double level, double mean, double variance, double logMean, double logVariance) {
+
+    /** How much slower this is, as a logarithm; negative if it is quicker. */
+    double above(Reading other) {
+        return logMean - other.logMean;
+    }
+
+    /** The standard error of {@link #above}. */
+    double noise(Reading other) {
+        return Math.sqrt(logVariance / count + other.logVariance / other.count);
+    }
+
+    boolean isSlowerThan(Reading other) {
+        return above(other) > Math.max(0.15, 2 * noise(other));
+    }
+
+    /** A queue adds the same wait to quick and slow calls, and so brings them closer together. */
+    boolean isNarrowerThan(Reading other) {
+        return logVariance < 0.7 * other.logVariance;
+    }
+
+    /** The latency of the call that holds an average place in flight: how long a change takes to show in full. */
+    double memory() {
+        return mean * (1 + variance);
+    }
+
+    Reading pooledWith(Reading other) {
+        double weight = other.count / (count + other.count);
+        return new Reading(
+                count + other.count,
+                level + weight * (other.level - level),
+                mean + weight * (other.mean - mean),
+                variance + weight * (other.variance - variance),
+                logMean + weight * (other.logMean - logMean),
+                logVariance + weight * (other.logVariance - logVariance));
+    }
+}
