@@ -83,8 +83,9 @@ final class CapacityFactorLaw implements FactorLaw {
         long count = outcomes.get();
         long age = now - start;
         double latency = latencySum.get() / (double) count;
-        boolean urgent = latency > governor.ceiling(options) || age >= options.ewmaWindow().toNanos();
-        return count >= (urgent ? FEWEST : ENOUGH) && age >= SHORTEST_NANOS && age >= latency;
+        double ceiling = governor.ceiling(options);
+ boolean urgent = latency > ceiling || age >= options.ewmaWindow().toNanos();
+        return count >= (urgent ? FEWEST : ENOUGH) && age >= SHORTEST_NANOS && age >= Math.max(latency, ceiling / 2);
     }
 
     private void close(long now, AdaptiveOptions options) {

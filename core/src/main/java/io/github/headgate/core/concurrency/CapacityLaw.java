@@ -2,6 +2,7 @@ package io.github.headgate.core.concurrency;
 
 import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
 import io.github.headgate.core.signal.Figures;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +35,8 @@ final class CapacityLaw implements LimitLaw {
     private double spare;
     private double queueLimit;
     private int calmWindows;
-    private int rest = 2;
+    private int rest = 4;
+    private boolean provisional = true;
     private long restStart;
     private double restNanos;
 
@@ -87,9 +89,6 @@ final class CapacityLaw implements LimitLaw {
         }
         Reading reading = window.reading();
         if (baseline == null) {
-            if (!window.isPrecise(now, 2 * EXPERIMENT_PRECISION, reading.memory())) {
-                return false;
-            }
             baseline = reading;
         }
         double memory = Math.max(reading.memory(), baseline.memory());
@@ -102,9 +101,23 @@ final class CapacityLaw implements LimitLaw {
         }
         boolean precise = window.isPrecise(now, PRECISION, 2 * memory);
         boolean shedding = window.shedShare() > NOTABLE_SHEDDING;
-        if (precise ? !reading.isSlowerThan(baseline) : shedding && reading.above(baseline) + reading.noise(baseline) < 0.2) {
-            if (precise || baseline.above(reading) > 0.5 + 2 * reading.noise(baseline)) {
-                learn(baseline, reading, now);
+        if (provisional && reading.logVariance() >= baseline.logVariance() && reading.above(baseline) < 1) {
+            baseline = reading;
+        }
+        provisional &= !precise;
+        if (precise && baseline.isSlowerThan(reading)) {
+            baseline = reading;
+            rest = 4;
+            restNanos = 0;
+            if (shedding && queueLimit > 0) {
+                begin(baseline, reading, now);
+                return true;
+            }
+        }
+        double above = reading.above(baseline);
+        if (precise ? !reading.isSlowerThan(baseline) : shedding && above + reading.noise(baseline) / 2 < 0.2 && (above > -0.3 || queueLimit == 0)) {
+            if (precise) {
+                refine(baseline, reading);
             }
             relax(window, reading);
             return true;
@@ -117,23 +130,26 @@ final class CapacityLaw implements LimitLaw {
         }
         calmWindows = 0;
         spare = window.spare();
-        boolean unexplained = flooded || queueLimit == 0 || limit < queueLimit / 2;
-        if (flooded || (shedding && (unexplained || now - restStart >= restNanos))) {
-            experiment = new Experiment(baseline, reading, !unexplained, limit, now);
-            rest = unexplained ? Math.min(rest, 8) : rest;
-            cut(experiment, reading);
+        boolean unexplained = queueLimit == 0 || target < queueLimit / 2;
+        if ((flooded || shedding) && (unexplained || now - restStart >= restNanos)) {
+            begin(baseline, reading, now);
+        } else if (flooded) {
+            step(target + spare, reading, holding(baseline, reading));
         } else {
             move((limit + target + spare) / 2, holding(baseline, reading));
         }
         return true;
     }
 
-    private void learn(Reading known, Reading reading, long now) {
-        if (known.isSlowerThan(reading)) {
-            baseline = reading;
-            rest = 2;
-            restNanos = 0;
-        } else if (known.count() < 2000 * Math.max(0.25, known.variance())) {
+    private void begin(Reading known, Reading reading, long now) {
+        provisional = false;
+        experiment = new Experiment(known, reading);
+        restStart = now;
+        step(Math.min(limit, experiment.level() + spare / 2), reading, "testing whether latency of " + shown(reading) + " is a queue");
+    }
+
+    private void refine(Reading known, Reading reading) {
+        if (known.count() < 2000 * Math.max(0.25, known.variance())) {
             baseline = known.pooledWith(reading);
         }
     }
@@ -142,7 +158,7 @@ final class CapacityLaw implements LimitLaw {
         if (++calmWindows >= 8) {
             queueLimit = 0;
         }
-        double wanted = Math.max(2 * reading.level() + 5 + window.spare(), 1.5 * window.peak());
+        double wanted = Math.max(2 * reading.level() + 5 + window.spare(), (1.5 + window.shedShare() / 2) * window.peak());
         double kept = Math.max(0.95 * limit, Math.min(limit, options.initialLimit()));
         move(Math.max(wanted, kept), "latency shows no queue");
     }
@@ -154,36 +170,38 @@ final class CapacityLaw implements LimitLaw {
         return workers * (1.5 + 0.3 * nearness) + 1 + 4 * nearness * Math.sqrt(1 + baseline.variance());
     }
 
-    private void cut(Experiment running, Reading reading) {
-        double before = limit();
-        move(Math.min(limit, running.level() + spare / 2), "testing whether latency of " + shown(reading) + " is a queue");
-        stale = Math.round(Math.min(before, 2 * reading.level()) + limit / 2);
+    private void step(double to, Reading reading, String why) {
+        double before = Math.min(limit(), 2 * reading.level());
+        move(to, why);
+        stale = Math.round(before + Math.min(before, limit) / 2);
     }
 
     private void conclude(Experiment running, Reading known, SampleWindow window, Reading reading, long now) {
-        Experiment.Verdict verdict = running.judge(reading);
+        Experiment.Verdict verdict = running.judge(reading, window.shedShare() > NOTABLE_SHEDDING);
         if (verdict == Experiment.Verdict.OPEN) {
-            cut(running, reading);
+            step(running.level() + spare / 2, reading, reason);
             return;
         }
         experiment = null;
+        Reading found = running.finding();
         if (verdict == Experiment.Verdict.QUEUE) {
             rest = Math.min(LONGEST_REST, 2 * rest);
-            if (!reading.isSlowerThan(known) && known.count() < 2000 * Math.max(0.25, known.variance())) {
-                baseline = known.pooledWith(reading);
+            if (!found.isSlowerThan(known)) {
+                refine(known, found);
             }
         } else {
-            baseline = reading;
-            rest = 4;
+            baseline = found;
+            rest = 8;
         }
         if (verdict == Experiment.Verdict.SLOWER) {
-            move(running.limitToRestore(), "upstream now takes " + shown(reading) + " with no queue");
+            move(2 * reading.level() + 5 + spare, "upstream now takes " + shown(found) + " with no queue");
         } else {
-            move(Math.max(target(known, window, reading), reading.level() / 0.55) + spare, "latency fell with the load, so it was a queue");
+            double to = Math.max(target(Objects.requireNonNull(baseline), window, reading), found.level() / 0.55) + spare;
+            step(to, reading, "latency fell with the load, so it was a queue");
         }
         queueLimit = limit;
+        restNanos = (double) rest * (double) (now - restStart);
         restStart = now;
-        restNanos = (double) rest * (double) (now - running.start());
     }
 
     private static String holding(Reading baseline, Reading reading) {

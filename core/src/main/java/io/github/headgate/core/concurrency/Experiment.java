@@ -1,13 +1,18 @@
 package io.github.headgate.core.concurrency;
 
+import org.jspecify.annotations.Nullable;
+
 /**
- * Halves the number in flight until it is clear what latency is made of. Latency that falls with the load was a
- * queue; latency that stays is the upstream's own.
+ * Moves the number in flight until it is clear what latency is made of. Latency that moves with the load is a queue;
+ * latency that stays is the upstream's own.
+ *
+ * <p>It cuts first, for as long as latency falls. One gateway among many cannot shorten a shared queue much, but it
+ * can always lengthen it, so latency that survives a cut must also survive a rise before it is believed.
  */
 final class Experiment {
 
     enum Verdict {
-        /** Halve again. */
+        /** Try {@link #level}. */
         OPEN,
         /** The baseline stands. */
         QUEUE,
@@ -20,67 +25,66 @@ final class Experiment {
     private static final double CUT = 0.55;
 
     private final Reading baseline;
-    private final boolean routine;
-    private final long start;
-    private final double limitBefore;
+    private final Reading first;
     private Reading last;
-    private Reading plateau;
-    private boolean sawQueue;
+    private @Nullable Reading floor;
+    private double level;
 
-    /** @param routine whether only time has passed; other gateways are then unlikely to be cutting too */
-    Experiment(Reading baseline, Reading before, boolean routine, double limitBefore, long start) {
+    Experiment(Reading baseline, Reading first) {
         this.baseline = baseline;
-        this.routine = routine;
-        this.start = start;
-        this.limitBefore = limitBefore;
-        this.last = before;
-        this.plateau = before;
+        this.first = first;
+        this.last = first;
+        this.level = first.level() * CUT;
     }
 
     /** The number in flight to try next. */
     double level() {
-        double queueFree = last.level() * baseline.mean() / last.mean();
-        double level = last.level() * CUT;
-        return Math.max(1, sawQueue ? Math.max(level / 2, Math.min(level, queueFree)) : level);
+        return level;
     }
 
-    Verdict judge(Reading now) {
+    /** The latency with the least in flight. */
+    Reading finding() {
+        return floor == null ? last : floor;
+    }
+
+    Verdict judge(Reading now, boolean shedding) {
         Reading before = last;
         last = now;
+        return floor == null ? afterCut(before, now) : afterRise(floor, now, shedding);
+    }
+
+    private Verdict afterCut(Reading before, Reading now) {
         double fall = before.above(now);
         boolean canCut = now.level() >= 1.5 && now.level() < 0.9 * before.level();
+        level = now.level() * CUT;
         if (baseline.isSlowerThan(now)) {
-            sawQueue = true;
             return canCut && fall > 0.7 * Math.log(before.level() / now.level()) ? Verdict.OPEN : Verdict.QUICKER;
         }
-        if (!now.isSlowerThan(baseline)) {
+        boolean fell = fall > Math.max(0.15, 1.5 * now.noise(before));
+        if (!now.isSlowerThan(baseline) || (fell && now.mean() < 1.4 * baseline.mean())) {
             return Verdict.QUEUE;
         }
-        if (Math.abs(fall) > Math.max(0.15, 1.5 * now.noise(before))) {
-            // A rise means that the upstream changed under the last reading, which then proves nothing.
-            sawQueue |= fall > 0;
-            plateau = now;
-            if (fall > 0 && now.mean() < 1.2 * baseline.mean()) {
-                return Verdict.QUEUE;
-            }
-            return canCut ? Verdict.OPEN : Verdict.SLOWER;
+        if (fell && canCut) {
+            return Verdict.OPEN;
         }
-        if (!now.isNarrowerThan(baseline)) {
+        floor = now;
+        level = Math.max(3 * now.level(), before.level());
+        return Verdict.OPEN;
+    }
+
+    private Verdict afterRise(Reading floor, Reading now, boolean shedding) {
+        boolean stretched = !floor.isNarrowerThan(baseline) && floor.mean() > 1.6 * baseline.mean();
+        if (floor.isSlowerThan(now)) {
+            return Verdict.QUEUE;
+        }
+        if (now.isSlowerThan(floor)) {
+            return stretched && floor.level() < 5 && now.above(floor) > 0.3 ? Verdict.SLOWER : Verdict.QUEUE;
+        }
+        if (!shedding || stretched || now.level() >= Math.max(4 * floor.level(), floor.level() + 16) || now.level() < 0.6 * level) {
+            this.floor = floor.pooledWith(now);
             return Verdict.SLOWER;
         }
-        // It looks like a queue that others keep full, so it takes a deeper cut to believe otherwise.
-        if (routine) {
-            return Verdict.QUEUE;
-        }
-        return canCut && now.level() > plateau.level() / 4 ? Verdict.OPEN : Verdict.SLOWER;
-    }
-
-    /** The limit that the upstream is known to bear, once it has proved to be slower and not full. */
-    double limitToRestore() {
-        return sawQueue ? 1.5 * plateau.level() : Math.max(limitBefore, 2 * plateau.level());
-    }
-
-    long start() {
-        return start;
+        level = 2 * level;
+        return Verdict.OPEN;
     }
 }

@@ -51,14 +51,14 @@ final class SampleWindow {
         long age = now - start;
         boolean enough = successes == 0
                 ? outcomes() >= FEWEST_OUTCOMES + 2L * level.mean()
-                : latency.count() >= FEWEST_OUTCOMES;
+                : latency.count() >= FEWEST_OUTCOMES && (latency.count() >= level.mean() || age >= 8 * latency.mean());
         return enough && age >= SHORTEST_NANOS && (age >= latency.mean() || lateErrors > successes);
     }
 
     /** Whether slow calls have had time to show, and the mean logarithm is known to within {@code error}. */
     boolean isPrecise(long now, double error, double memoryNanos) {
         long age = now - start;
-        boolean known = logLatency.uncertainty() <= error * error || age >= 30 * latency.mean();
+        boolean known = logLatency.uncertainty() <= error * error || age >= 50 * latency.mean();
         return known && latency.count() >= 2 * FEWEST_OUTCOMES && age >= memoryNanos;
     }
 
