@@ -20,7 +20,7 @@ final class Governor {
 
     private static final double SLOPE_GAIN = 0.6;
     private static final double DISTANCE_GAIN = 0.2;
-    private static final double DEEPEST_CUT = 0.4;
+    private static final double DEEPEST_CUT = 0.3;
     private static final double FIRST_BOOST = 0.005;
     private static final double LARGEST_BOOST = 0.25;
 
@@ -32,6 +32,7 @@ final class Governor {
     private volatile double lastErrorShare;
     private double lastAge;
     private double boost;
+ private double capacity;
     private double plateauLatency;
     private double plateauRate;
 
@@ -47,20 +48,27 @@ final class Governor {
         lastAge = age;
         double tolerated = options.errorThreshold();
         boolean failing = errorShare > tolerated + Math.sqrt(tolerated * (1 - tolerated) / count);
-        double restored = failing ? 1 : learn(latency, count / age, options);
+        double rate = count / age;
+ double restored = failing ? 1 : learn(latency, rate, options);
         double target = 0.6 * ceiling(options);
         double distance = (target - latency) / (latency + age);
-        double change = 1 - SLOPE_GAIN * slope + DISTANCE_GAIN * distance;
+        double change = 1 - (latency > ceiling(options) && slope > 0 ? 1.2 : SLOPE_GAIN) * slope + DISTANCE_GAIN * distance;
         if (failing) {
             finding = Finding.FAILING;
+ capacity = Math.min(capacity, rate * (1 - errorShare));
             boost = 0;
             change = Math.min(change, 1 - SLOPE_GAIN * (errorShare - tolerated));
         } else if (latency < 0.7 * target) {
             finding = Finding.HEALTHY;
             boost = errorShare > tolerated ? 0 : Math.min(LARGEST_BOOST, Math.max(FIRST_BOOST, 1.5 * boost));
             change = 1 + Math.max(0, Math.min(change - 1, 4 * boost)) + boost;
+            if (limited && rate < 0.85 * capacity && errorShare <= tolerated) {
+                change = Math.sqrt(capacity / rate);
+                boost = 0;
+            }
         } else {
             finding = Finding.STEERING;
+ capacity = rate;
             boost = 0;
             change = limited ? change : Math.min(1, change);
         }

@@ -32,9 +32,13 @@ final class CapacityLaw implements LimitLaw {
     /** Outcomes to pass over after a cut, because their requests met the old queue. */
     private long stale;
 
+    private long steppedAt;
+    private long settleNanos = Long.MIN_VALUE;
+
     private double spare;
     private double queueLimit;
     private int calmWindows;
+    private int steadyWindows;
     private int rest = 4;
     private boolean provisional = true;
     private long restStart;
@@ -65,10 +69,11 @@ final class CapacityLaw implements LimitLaw {
     @Override
     public void onSample(Sample sample, long now) {
         brink.onSample(sample);
-        if (stale > 0) {
-            stale--;
+        if (stale > 0 || now - steppedAt < settleNanos) {
+            stale = Math.max(0, stale - 1);
             return;
         }
+        settleNanos = Long.MIN_VALUE;
         if (window == null) {
             window = new SampleWindow(now);
         }
@@ -101,10 +106,10 @@ final class CapacityLaw implements LimitLaw {
         }
         boolean precise = window.isPrecise(now, PRECISION, 2 * memory);
         boolean shedding = window.shedShare() > NOTABLE_SHEDDING;
-        if (provisional && reading.logVariance() >= baseline.logVariance() && reading.above(baseline) < 1) {
+        if (provisional && reading.logVariance() >= 0.95 * baseline.logVariance()) {
             baseline = reading;
         }
-        provisional &= !precise;
+        
         if (precise && baseline.isSlowerThan(reading)) {
             baseline = reading;
             rest = 4;
@@ -117,8 +122,10 @@ final class CapacityLaw implements LimitLaw {
         double above = reading.above(baseline);
         if (precise ? !reading.isSlowerThan(baseline) : shedding && above + reading.noise(baseline) / 2 < 0.2 && (above > -0.3 || queueLimit == 0)) {
             if (precise) {
+                provisional &= ++steadyWindows < 4;
                 refine(baseline, reading);
             }
+            steadyWindows = shedding ? 0 : steadyWindows;
             relax(window, reading);
             return true;
         }
@@ -155,7 +162,7 @@ final class CapacityLaw implements LimitLaw {
     }
 
     private void relax(SampleWindow window, Reading reading) {
-        if (++calmWindows >= 8) {
+        if (++calmWindows >= 8 || reading.level() > 1.5 * queueLimit) {
             queueLimit = 0;
         }
         double wanted = Math.max(2 * reading.level() + 5 + window.spare(), (1.5 + window.shedShare() / 2) * window.peak());
@@ -179,6 +186,10 @@ final class CapacityLaw implements LimitLaw {
     private void conclude(Experiment running, Reading known, SampleWindow window, Reading reading, long now) {
         Experiment.Verdict verdict = running.judge(reading, window.shedShare() > NOTABLE_SHEDDING);
         if (verdict == Experiment.Verdict.OPEN) {
+            if (running.level() > reading.level()) {
+                steppedAt = now;
+                settleNanos = (long) (0.8 * running.finding().memory());
+            }
             step(running.level() + spare / 2, reading, reason);
             return;
         }
@@ -194,9 +205,9 @@ final class CapacityLaw implements LimitLaw {
             rest = 8;
         }
         if (verdict == Experiment.Verdict.SLOWER) {
-            move(2 * reading.level() + 5 + spare, "upstream now takes " + shown(found) + " with no queue");
+            move(2 * running.highest() + 5 + spare, "upstream now takes " + shown(found) + " with no queue");
         } else {
-            double to = Math.max(target(Objects.requireNonNull(baseline), window, reading), found.level() / 0.55) + spare;
+            double to = Math.max(target(Objects.requireNonNull(baseline), window, found), found.isSlowerThan(baseline) ? 0 : found.level() / 0.55) + spare;
             step(to, reading, "latency fell with the load, so it was a queue");
         }
         queueLimit = limit;

@@ -25,14 +25,14 @@ final class Experiment {
     private static final double CUT = 0.55;
 
     private final Reading baseline;
-    private final Reading first;
+    private double highest;
     private Reading last;
     private @Nullable Reading floor;
     private double level;
 
     Experiment(Reading baseline, Reading first) {
         this.baseline = baseline;
-        this.first = first;
+        this.highest = first.level();
         this.last = first;
         this.level = first.level() * CUT;
     }
@@ -42,13 +42,18 @@ final class Experiment {
         return level;
     }
 
-    /** The latency with the least in flight. */
+    double highest() {
+ return highest;
+}
+
+/** The latency with the least in flight. */
     Reading finding() {
         return floor == null ? last : floor;
     }
 
     Verdict judge(Reading now, boolean shedding) {
         Reading before = last;
+        highest = now.isSlowerThan(before) && floor != null ? highest : before.above(now) > 0.3 && floor == null ? now.level() : Math.max(highest, now.level());
         last = now;
         return floor == null ? afterCut(before, now) : afterRise(floor, now, shedding);
     }
@@ -67,18 +72,25 @@ final class Experiment {
         if (fell && canCut) {
             return Verdict.OPEN;
         }
+        if (isStretched(now) && !now.isSlowerThan(before)) {
+            return Verdict.SLOWER;
+        }
         floor = now;
         level = Math.max(3 * now.level(), before.level());
         return Verdict.OPEN;
     }
 
+    private boolean isStretched(Reading reading) {
+        return !reading.isNarrowerThan(baseline) && reading.mean() > 1.6 * baseline.mean();
+    }
+
     private Verdict afterRise(Reading floor, Reading now, boolean shedding) {
-        boolean stretched = !floor.isNarrowerThan(baseline) && floor.mean() > 1.6 * baseline.mean();
-        if (floor.isSlowerThan(now)) {
+        boolean stretched = isStretched(floor);
+        if (!stretched && floor.isSlowerThan(now)) {
             return Verdict.QUEUE;
         }
         if (now.isSlowerThan(floor)) {
-            return stretched && floor.level() < 5 && now.above(floor) > 0.3 ? Verdict.SLOWER : Verdict.QUEUE;
+            return Verdict.QUEUE;
         }
         if (!shedding || stretched || now.level() >= Math.max(4 * floor.level(), floor.level() + 16) || now.level() < 0.6 * level) {
             this.floor = floor.pooledWith(now);
