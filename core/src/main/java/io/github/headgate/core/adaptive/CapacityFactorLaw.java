@@ -85,7 +85,7 @@ final class CapacityFactorLaw implements FactorLaw {
         double latency = latencySum.get() / (double) count;
         double ceiling = governor.ceiling(options);
  boolean urgent = latency > ceiling || age >= options.ewmaWindow().toNanos();
-        return count >= (urgent ? FEWEST : ENOUGH) && age >= SHORTEST_NANOS && age >= Math.max(latency, ceiling / 2);
+        return count >= (urgent ? FEWEST : ENOUGH) && age >= SHORTEST_NANOS && age >= Math.max(latency, governor.isAlarming(latency, options) && count >= ENOUGH ? 0 : ceiling / 2);
     }
 
     private void close(long now, AdaptiveOptions options) {

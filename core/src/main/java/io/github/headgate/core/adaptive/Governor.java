@@ -40,9 +40,14 @@ final class Governor {
         return Math.max((double) options.latencyThreshold().toNanos(), 3 * ownLatency);
     }
 
+    /** Whether a window should close early. */
+    boolean isAlarming(double latency, AdaptiveOptions options) {
+        return latency > Math.max(2 * lastLatency, ceiling(options) / 5);
+    }
+
     /** What to multiply the factor by after a window of {@code age} nanoseconds. */
     double change(double age, double count, double errorShare, double latency, boolean limited, AdaptiveOptions options) {
-        double slope = lastAge == 0 ? 0 : 2 * (latency - lastLatency) / (age + lastAge);
+        double slope = lastAge == 0 ? 0 : 2 * (latency - lastLatency) / (age + Math.min(lastAge, age + latency));
         lastLatency = latency;
         lastErrorShare = errorShare;
         lastAge = age;
@@ -51,14 +56,16 @@ final class Governor {
         double rate = count / age;
  double restored = failing ? 1 : learn(latency, rate, options);
         double target = 0.6 * ceiling(options);
-        double distance = (target - latency) / (latency + age);
-        double change = 1 - (latency > ceiling(options) && slope > 0 ? 1.2 : SLOPE_GAIN) * slope + DISTANCE_GAIN * distance;
+        // What a request admitted now will meet, if the queue has gone on growing as it did.
+ double foreseen = latency / (1 - Math.max(0, Math.min(0.85, slope)));
+ double distance = (target - foreseen) / (latency + age);
+        double change = 1 - (foreseen > ceiling(options) && slope > 0 ? 1.2 : SLOPE_GAIN) * slope + DISTANCE_GAIN * distance;
         if (failing) {
             finding = Finding.FAILING;
  capacity = Math.min(capacity, rate * (1 - errorShare));
             boost = 0;
             change = Math.min(change, 1 - SLOPE_GAIN * (errorShare - tolerated));
-        } else if (latency < 0.7 * target) {
+        } else if (foreseen < 0.7 * target) {
             finding = Finding.HEALTHY;
             boost = errorShare > tolerated ? 0 : Math.min(LARGEST_BOOST, Math.max(FIRST_BOOST, 1.5 * boost));
             change = 1 + Math.max(0, Math.min(change - 1, 4 * boost)) + boost;

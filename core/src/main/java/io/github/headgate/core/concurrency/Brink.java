@@ -12,11 +12,13 @@ final class Brink {
 
     private static final int NONE = Integer.MAX_VALUE;
     private static final int STRIKES = 3;
+ private static final int PAUSE_WINDOWS = 2;
 
     private int cap = NONE;
     private int proven = NONE;
     private int step = 1;
     private int strikes;
+ private int pause;
 
     int cap() {
         return cap;
@@ -36,7 +38,9 @@ final class Brink {
         int refusalLevel = window.refusalLevel(toleratedShare);
         if (refusalLevel > 0) {
             settleAt(Math.min(cap, refusalLevel - 1));
-        } else if (cap < wanted && window.shedShare() > 0) {
+        } else if (pause > 0) {
+ pause--;
+ } else if (cap < wanted && window.shedShare() > 0) {
             proven = cap;
             cap = (int) Math.min(wanted, (long) cap + step);
             step = 2 * (cap - proven);
@@ -47,6 +51,7 @@ final class Brink {
         cap = level;
         proven = level;
         step = 1;
-        strikes = 0;
+ strikes = 0;
+ pause = PAUSE_WINDOWS;
     }
 }

@@ -1,48 +1,32 @@
 package io.github.headgate.core.concurrency;
 
 import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
-import io.github.headgate.core.signal.Figures;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Holds a short queue at the upstream: long enough that no worker idles, and no longer.
  *
- * <p>The baseline is the latency with no queue. By Little's law the upstream has {@code in flight x baseline /
- * latency} workers, and the limit is that number with some headroom. While latency stays at the baseline the limit
- * is twice the number in flight. Only an {@link Experiment} raises the baseline, so lasting overload cannot drag it
- * up.
+ * <p>By Little's law an upstream with a queue has {@code in flight x baseline / latency} workers, and the limit is
+ * that number with some headroom. While latency stays at the {@link Baseline} the limit is twice the number in
+ * flight. Only an {@link Experiment} raises a settled baseline, so lasting overload cannot drag it up.
  */
 final class CapacityLaw implements LimitLaw {
 
     private static final double PRECISION = 0.06;
     private static final double EXPERIMENT_PRECISION = 0.09;
-    private static final double NOTABLE_SHEDDING = 0.01;
-    private static final int LONGEST_REST = 48;
+    private static final double SPARE_PLACES = 5;
 
     private final AdaptiveConcurrencyLimitOptions options;
     private final Brink brink = new Brink();
+    private final Agenda agenda = new Agenda();
     private double limit;
     private String reason = "the initial limit";
-
-    private @Nullable SampleWindow window;
-    private @Nullable Reading baseline;
+    private SampleWindow window = new SampleWindow();
+    private @Nullable Baseline baseline;
     private @Nullable Experiment experiment;
 
-    /** Outcomes to pass over after a cut, because their requests met the old queue. */
-    private long stale;
-
-    private long steppedAt;
-    private long settleNanos = Long.MIN_VALUE;
-
-    private double spare;
-    private double queueLimit;
-    private int calmWindows;
-    private int steadyWindows;
-    private int rest = 4;
-    private boolean provisional = true;
-    private long restStart;
-    private double restNanos;
+    /** Places that priorities and fair shares keep empty, and that the upstream therefore does not see. */
+    private double reserved;
 
     CapacityLaw(AdaptiveConcurrencyLimitOptions options, int limit) {
         this.options = options;
@@ -51,180 +35,159 @@ final class CapacityLaw implements LimitLaw {
 
     @Override
     public int limit() {
-        return options.clamp(Math.min(brink.cap(), (int) Math.round(limit)));
+        return options.clamp(Math.min(brink.cap(), wanted()));
+    }
+
+    private int wanted() {
+        return (int) Math.round(limit);
     }
 
     @Override
     public String reason() {
-        return brink.cap() < Math.round(limit) ? "upstream refuses more than " + brink.cap() + " at once" : reason;
+        return brink.cap() < wanted() ? "upstream refuses more than " + brink.cap() + " at once" : reason;
     }
 
     @Override
-    public void onShed(int sparePlaces) {
-        if (window != null) {
-            window.addShed(sparePlaces);
-        }
+    public void onShed(int spare) {
+        window.addShed(spare);
     }
 
     @Override
     public void onSample(Sample sample, long now) {
         brink.onSample(sample);
-        if (stale > 0 || now - steppedAt < settleNanos) {
-            stale = Math.max(0, stale - 1);
-            return;
+        SampleWindow current = window;
+        current.add(sample, baseline == null ? Double.MAX_VALUE : 2 * baseline.reading().memory(), now);
+        if (current.isUsable(now)) {
+            decide(now);
         }
-        settleNanos = Long.MIN_VALUE;
-        if (window == null) {
-            window = new SampleWindow(now);
-        }
-        window.add(sample, baseline == null ? Double.MAX_VALUE : 2 * baseline.memory());
-        if (window.isUsable(now) && decide(window, now)) {
-            brink.onWindow(window, options.failureThreshold(), (int) Math.round(limit));
-            window = stale > 0 ? null : new SampleWindow(now);
+        if (window != current) {
+            brink.onWindow(current, options.failureThreshold(), wanted());
         }
     }
 
-    /** False if the window should stay open. */
-    private boolean decide(SampleWindow window, long now) {
+    private void decide(long now) {
         if (window.isFailing()) {
             experiment = null;
-            queueLimit = 0;
-            move(Math.min(limit(), window.peak() > 0 ? window.peak() : limit) / 2, "most calls fail");
-            return true;
+            agenda.forget();
+            move(Math.min(limit(), window.peak()) / 2.0, "most calls fail");
+            return;
         }
         Reading reading = window.reading();
         if (baseline == null) {
-            baseline = reading;
+            baseline = new Baseline(reading);
         }
-        double memory = Math.max(reading.memory(), baseline.memory());
-        if (experiment != null) {
-            boolean ready = window.isPrecise(now, EXPERIMENT_PRECISION, memory);
-            if (ready) {
-                conclude(experiment, baseline, window, reading, now);
-            }
-            return ready;
-        }
-        boolean precise = window.isPrecise(now, PRECISION, 2 * memory);
-        boolean shedding = window.shedShare() > NOTABLE_SHEDDING;
-        if (provisional && reading.logVariance() >= 0.95 * baseline.logVariance()) {
-            baseline = reading;
-        }
-        
-        if (precise && baseline.isSlowerThan(reading)) {
-            baseline = reading;
-            rest = 4;
-            restNanos = 0;
-            if (shedding && queueLimit > 0) {
-                begin(baseline, reading, now);
-                return true;
-            }
-        }
-        double above = reading.above(baseline);
-        if (precise ? !reading.isSlowerThan(baseline) : shedding && above + reading.noise(baseline) / 2 < 0.2 && (above > -0.3 || queueLimit == 0)) {
-            if (precise) {
-                provisional &= ++steadyWindows < 4;
-                refine(baseline, reading);
-            }
-            steadyWindows = shedding ? 0 : steadyWindows;
-            relax(window, reading);
-            return true;
-        }
-        double target = target(baseline, window, reading);
-        double doubt = 2 * Math.sqrt(reading.variance() / reading.count());
-        boolean flooded = reading.isSlowerThan(baseline) && reading.level() > (1.3 + doubt) * target;
-        if (!precise && !flooded) {
-            return false;
-        }
-        calmWindows = 0;
-        spare = window.spare();
-        boolean unexplained = queueLimit == 0 || target < queueLimit / 2;
-        if ((flooded || shedding) && (unexplained || now - restStart >= restNanos)) {
-            begin(baseline, reading, now);
-        } else if (flooded) {
-            step(target + spare, reading, holding(baseline, reading));
-        } else {
-            move((limit + target + spare) / 2, holding(baseline, reading));
-        }
-        return true;
-    }
-
-    private void begin(Reading known, Reading reading, long now) {
-        provisional = false;
-        experiment = new Experiment(known, reading);
-        restStart = now;
-        step(Math.min(limit, experiment.level() + spare / 2), reading, "testing whether latency of " + shown(reading) + " is a queue");
-    }
-
-    private void refine(Reading known, Reading reading) {
-        if (known.count() < 2000 * Math.max(0.25, known.variance())) {
-            baseline = known.pooledWith(reading);
+        double memory = Math.max(reading.memory(), baseline.reading().memory());
+        if (experiment == null) {
+            regulate(baseline, reading, window.isPrecise(now, PRECISION, 2 * memory), now);
+        } else if (window.isPrecise(now, EXPERIMENT_PRECISION, memory)) {
+            proceed(experiment, baseline, reading, now);
         }
     }
 
-    private void relax(SampleWindow window, Reading reading) {
-        if (++calmWindows >= 8 || reading.level() > 1.5 * queueLimit) {
-            queueLimit = 0;
+    /** A window that is not yet precise is acted on only if it clearly shows room to grow, or a flood. */
+    private void regulate(Baseline known, Reading reading, boolean precise, long now) {
+        if (precise || window.isShedding()) {
+            known.observe(reading, precise && !window.isShedding());
         }
-        double wanted = Math.max(2 * reading.level() + 5 + window.spare(), (1.5 + window.shedShare() / 2) * window.peak());
+        if (precise && known.reading().isSlowerThan(reading)) {
+            known.replace(reading);
+            if (window.isShedding() && agenda.knowsQueue()) {
+                begin(known, reading, now);
+                return;
+            }
+        }
+        Reading base = known.reading();
+        boolean slower = reading.isSlowerThan(base);
+        if (precise && !slower) {
+            known.refine(reading);
+            relax(reading);
+        } else if (!precise && window.isShedding() && hasRoom(reading, base)) {
+            relax(reading);
+        } else if (slower) {
+            hold(known, reading, precise, now);
+        }
+    }
+
+    private boolean hasRoom(Reading reading, Reading base) {
+        // Beside a known queue, a few quick calls are more often luck than news.
+        return agenda.knowsQueue()
+                ? Math.abs(reading.above(base)) + reading.noise(base) < 0.25
+                : reading.above(base) + reading.noise(base) / 2 < 0.2;
+    }
+
+    private void relax(Reading reading) {
+        agenda.onCalm(reading.level());
+        double usual = 2 * reading.level() + SPARE_PLACES + window.spare();
+        double burst = (1.5 + window.shedShare() / 2) * window.peak();
         double kept = Math.max(0.95 * limit, Math.min(limit, options.initialLimit()));
-        move(Math.max(wanted, kept), "latency shows no queue");
+        move(Math.max(kept, Math.max(usual, burst)), "latency shows no queue");
     }
 
-    /** The nearer demand is to capacity, the longer the queue must be to bridge the gaps between arrivals. */
-    private static double target(Reading baseline, SampleWindow window, Reading reading) {
-        double workers = reading.level() * Math.min(1, baseline.mean() / reading.mean());
-        double nearness = Math.pow(1 - window.shedShare(), 2);
-        return workers * (1.5 + 0.3 * nearness) + 1 + 4 * nearness * Math.sqrt(1 + baseline.variance());
-    }
-
-    private void step(double to, Reading reading, String why) {
-        double before = Math.min(limit(), 2 * reading.level());
-        move(to, why);
-        stale = Math.round(before + Math.min(before, limit) / 2);
-    }
-
-    private void conclude(Experiment running, Reading known, SampleWindow window, Reading reading, long now) {
-        Experiment.Verdict verdict = running.judge(reading, window.shedShare() > NOTABLE_SHEDDING);
-        if (verdict == Experiment.Verdict.OPEN) {
-            if (running.level() > reading.level()) {
-                steppedAt = now;
-                settleNanos = (long) (0.8 * running.finding().memory());
-            }
-            step(running.level() + spare / 2, reading, reason);
+    private void hold(Baseline known, Reading reading, boolean precise, long now) {
+        double target = known.target(reading, window.shedShare());
+        double doubt = 2 * Math.sqrt(reading.variance() / reading.count());
+        boolean flooded = reading.level() > (1.3 + doubt) * target;
+        if (!precise && !flooded) {
             return;
         }
-        experiment = null;
+        agenda.onQueue();
+        reserved = window.spare();
+        String why = "latency is " + reading.shown() + ", and " + known.reading().shown() + " with no queue";
+        if ((flooded || window.isShedding()) && agenda.isDue(target, now)) {
+            begin(known, reading, now);
+        } else if (flooded) {
+            jump(Math.max(target, reading.level() / 2) + reserved, reading, why, now, 0);
+        } else {
+            move((limit + target + reserved) / 2, why);
+        }
+    }
+
+    private void begin(Baseline known, Reading reading, long now) {
+        known.settle();
+        agenda.begin(now);
+        experiment = new Experiment(known, reading);
+        String why = "testing whether latency of " + reading.shown() + " is a queue";
+        jump(Math.min(limit, experiment.level() + reserved / 2), reading, why, now, 0);
+    }
+
+    private void proceed(Experiment running, Baseline known, Reading reading, long now) {
+        Experiment.Verdict verdict = running.judge(reading, window.isShedding());
         Reading found = running.finding();
-        if (verdict == Experiment.Verdict.QUEUE) {
-            rest = Math.min(LONGEST_REST, 2 * rest);
-            if (!found.isSlowerThan(known)) {
-                refine(known, found);
-            }
-        } else {
-            baseline = found;
-            rest = 8;
+        if (verdict == Experiment.Verdict.OPEN) {
+            // After a rise the quick calls answer first, and flatter the upstream until the slow ones follow.
+            double pause = running.level() > reading.level() ? 0.8 * found.memory() : 0;
+            jump(running.level() + reserved / 2, reading, reason, now, pause);
+            return;
         }
+        boolean held = verdict == Experiment.Verdict.QUEUE || verdict == Experiment.Verdict.SHARED;
+        if (!held) {
+            known.replace(found);
+        } else if (!found.isSlowerThan(known.reading())) {
+            known.refine(found);
+        }
+        double target = known.target(found, window.shedShare()) + reserved;
         if (verdict == Experiment.Verdict.SLOWER) {
-            move(2 * running.highest() + 5 + spare, "upstream now takes " + shown(found) + " with no queue");
+            move(2 * running.borne() + SPARE_PLACES + reserved, "upstream now takes " + found.shown() + " with no queue");
+        } else if (verdict == Experiment.Verdict.SHARED) {
+            jump(target, reading, "others keep the upstream's queue full", now, 0);
         } else {
-            double to = Math.max(target(Objects.requireNonNull(baseline), window, found), found.isSlowerThan(baseline) ? 0 : found.level() / 0.55) + spare;
-            step(to, reading, "latency fell with the load, so it was a queue");
+            double before = found.level() / Experiment.CUT + reserved;
+            jump(Math.max(target, before), reading, "latency fell with the load, so it was a queue", now, 0);
         }
-        queueLimit = limit;
-        restNanos = (double) rest * (double) (now - restStart);
-        restStart = now;
+        experiment = null;
+        agenda.end(held, limit, now);
     }
 
-    private static String holding(Reading baseline, Reading reading) {
-        return "latency is " + shown(reading) + ", and " + shown(baseline) + " with no queue";
-    }
-
-    private static String shown(Reading reading) {
-        return Figures.time(reading.mean() - SampleWindow.JITTER_NANOS);
+    /** Moves, and passes over the answers to requests that met the old load. */
+    private void jump(double to, Reading reading, String why, long now, double pauseNanos) {
+        double before = Math.min(limit(), 2 * reading.level());
+        move(to, why);
+        window.delay(Math.round(before + Math.min(before, limit) / 2), now, pauseNanos);
     }
 
     private void move(double to, String why) {
         limit = Math.max(options.minLimit(), Math.min(options.maxLimit(), to));
         reason = why;
+        window = new SampleWindow();
     }
 }

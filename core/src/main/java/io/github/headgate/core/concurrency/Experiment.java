@@ -1,7 +1,5 @@
 package io.github.headgate.core.concurrency;
 
-import org.jspecify.annotations.Nullable;
-
 /**
  * Moves the number in flight until it is clear what latency is made of. Latency that moves with the load is a queue;
  * latency that stays is the upstream's own.
@@ -14,27 +12,37 @@ final class Experiment {
     enum Verdict {
         /** Try {@link #level}. */
         OPEN,
-        /** The baseline stands. */
+        /** Latency came back to the baseline. */
         QUEUE,
+        /** Latency moved, but not with this gateway's load: others keep the queue full. */
+        SHARED,
         /** The queue is gone, and the upstream is quicker than the baseline says. */
         QUICKER,
         /** There is no queue, and the upstream is slower than the baseline says. */
         SLOWER
     }
 
-    private static final double CUT = 0.55;
+    static final double CUT = 0.55;
 
-    private final Reading baseline;
-    private double highest;
+    /** Latency is in step with the load when it moves by this share of the load's move, in logarithms. */
+    private static final double IN_STEP = 0.75;
+
+    private static final int CALM_READINGS = 3;
+
+    private final Baseline baseline;
     private Reading last;
-    private @Nullable Reading floor;
+    private Reading finding;
+    private boolean rising;
+    private int calmReadings;
     private double level;
+    private double borne;
 
-    Experiment(Reading baseline, Reading first) {
+    Experiment(Baseline baseline, Reading first) {
         this.baseline = baseline;
-        this.highest = first.level();
         this.last = first;
+        this.finding = first;
         this.level = first.level() * CUT;
+        this.borne = first.level();
     }
 
     /** The number in flight to try next. */
@@ -42,61 +50,73 @@ final class Experiment {
         return level;
     }
 
-    double highest() {
- return highest;
-}
-
-/** The latency with the least in flight. */
+    /** The reading with the least in flight. */
     Reading finding() {
-        return floor == null ? last : floor;
+        return finding;
+    }
+
+    /** The most in flight at which latency was no worse than the finding. */
+    double borne() {
+        return borne;
     }
 
     Verdict judge(Reading now, boolean shedding) {
         Reading before = last;
-        highest = now.isSlowerThan(before) && floor != null ? highest : before.above(now) > 0.3 && floor == null ? now.level() : Math.max(highest, now.level());
         last = now;
-        return floor == null ? afterCut(before, now) : afterRise(floor, now, shedding);
+        return rising ? afterRise(before, now, shedding) : afterCut(before, now);
     }
 
     private Verdict afterCut(Reading before, Reading now) {
-        double fall = before.above(now);
+        Reading known = baseline.reading();
         boolean canCut = now.level() >= 1.5 && now.level() < 0.9 * before.level();
+        boolean fell = before.above(now) > Math.max(0.15, 1.5 * now.noise(before));
+        finding = now;
         level = now.level() * CUT;
-        if (baseline.isSlowerThan(now)) {
-            return canCut && fall > 0.7 * Math.log(before.level() / now.level()) ? Verdict.OPEN : Verdict.QUICKER;
+        borne = fell ? now.level() : borne;
+        if (known.isSlowerThan(now)) {
+            return canCut && isInStep(now, before) ? Verdict.OPEN : Verdict.QUICKER;
         }
-        boolean fell = fall > Math.max(0.15, 1.5 * now.noise(before));
-        if (!now.isSlowerThan(baseline) || (fell && now.mean() < 1.4 * baseline.mean())) {
+        if (!now.isSlowerThan(known) || (fell && now.mean() < 1.4 * known.mean())) {
             return Verdict.QUEUE;
         }
         if (fell && canCut) {
             return Verdict.OPEN;
         }
-        if (isStretched(now) && !now.isSlowerThan(before)) {
+        // If latency rose as the load fell, the upstream changed meanwhile and the cut proves nothing.
+        if (baseline.looksStretched(now) && !now.isSlowerThan(before)) {
             return Verdict.SLOWER;
         }
-        floor = now;
-        level = Math.max(3 * now.level(), before.level());
+        rising = true;
+        borne = now.level();
+        level = 3 * now.level();
         return Verdict.OPEN;
     }
 
-    private boolean isStretched(Reading reading) {
-        return !reading.isNarrowerThan(baseline) && reading.mean() > 1.6 * baseline.mean();
-    }
-
-    private Verdict afterRise(Reading floor, Reading now, boolean shedding) {
-        boolean stretched = isStretched(floor);
-        if (!stretched && floor.isSlowerThan(now)) {
-            return Verdict.QUEUE;
+    private Verdict afterRise(Reading before, Reading now, boolean shedding) {
+        boolean stretched = baseline.looksStretched(finding);
+        if (now.isSlowerThan(finding)) {
+            // Latency in step with this gateway's load is a queue of its own, so there was none at the finding.
+            if (now.level() > 1.2 * before.level() && isInStep(before, now)) {
+                return Verdict.SLOWER;
+            }
+            level = 1.6 * now.level();
+            return shedding && !before.isSlowerThan(finding) ? Verdict.OPEN : Verdict.SHARED;
         }
-        if (now.isSlowerThan(floor)) {
-            return Verdict.QUEUE;
+        if (!stretched && finding.isSlowerThan(now)) {
+            return Verdict.SHARED;
         }
-        if (!shedding || stretched || now.level() >= Math.max(4 * floor.level(), floor.level() + 16) || now.level() < 0.6 * level) {
-            this.floor = floor.pooledWith(now);
+        borne = Math.max(borne, now.level());
+        boolean satisfied = !shedding || now.level() < 0.6 * level;
+        boolean wide = now.level() >= Math.max(4 * finding.level(), finding.level() + 16);
+        if (stretched || wide || (satisfied && ++calmReadings == CALM_READINGS)) {
+            finding = finding.pooledWith(now);
             return Verdict.SLOWER;
         }
-        level = 2 * level;
+        level = satisfied ? level : 2 * level;
         return Verdict.OPEN;
+    }
+
+    private static boolean isInStep(Reading low, Reading high) {
+        return high.above(low) > IN_STEP * Math.log(high.level() / low.level());
     }
 }

@@ -1,5 +1,7 @@
 package io.github.headgate.core.concurrency;
 
+import io.github.headgate.core.signal.Figures;
+
 /**
  * What a stretch of calls says about the upstream's latency.
  *
@@ -25,9 +27,8 @@ record Reading(double count, double level, double mean, double variance, double 
         return above(other) > Math.max(0.15, 2 * noise(other));
     }
 
-    /** A queue adds the same wait to quick and slow calls, and so brings them closer together. */
-    boolean isNarrowerThan(Reading other) {
-        return logVariance < 0.7 * other.logVariance;
+    String shown() {
+        return Figures.time(mean - SampleWindow.JITTER_NANOS);
     }
 
     /** The latency of the call that holds an average place in flight: how long a change takes to show in full. */

@@ -11,7 +11,8 @@ final class SampleWindow {
     private static final long SHORTEST_NANOS = 25_000_000;
     private static final int FEWEST_OUTCOMES = 8;
 
-    private final long start;
+    private static final double NOTABLE_SHEDDING = 0.01;
+
     private final Moments latency = new Moments();
     private final Moments logLatency = new Moments();
     private final Moments level = new Moments();
@@ -21,12 +22,26 @@ final class SampleWindow {
     private long lateErrors;
     private int peak;
 
-    SampleWindow(long start) {
-        this.start = start;
+    private long start;
+    private long outcomesToSkip;
+    private double pauseNanos;
+
+    /** The window opens only after so many outcomes and so much time. */
+    void delay(long outcomes, long now, double nanos) {
+        outcomesToSkip = outcomes;
+        start = now;
+        pauseNanos = nanos;
     }
 
     /** An error that took longer than {@code lateNanos} counts as a latency; a quick one says nothing of a queue. */
-    void add(Sample sample, double lateNanos) {
+    void add(Sample sample, double lateNanos, long now) {
+        if (outcomes() == 0) {
+            if (outcomesToSkip-- > 0 || (pauseNanos > 0 && now - start < pauseNanos)) {
+                return;
+            }
+            start = now;
+        }
+        peak = Math.max(peak, sample.level());
         double nanos = (double) Math.max(0, sample.latencyNanos()) + JITTER_NANOS;
         if (sample.outcome() == Outcome.SUCCESS) {
             successes++;
@@ -39,11 +54,12 @@ final class SampleWindow {
         latency.add(nanos);
         logLatency.add(Math.log(nanos));
         level.add(sample.level());
-        peak = Math.max(peak, sample.level());
     }
 
     void addShed(int sparePlaces) {
-        spare.add(sparePlaces);
+        if (outcomes() > 0) {
+ spare.add(sparePlaces);
+}
     }
 
     /** Whether there is enough to act on something obvious. */
@@ -77,7 +93,11 @@ final class SampleWindow {
                 logLatency.variance());
     }
 
-    double shedShare() {
+    boolean isShedding() {
+ return shedShare() > NOTABLE_SHEDDING;
+}
+
+double shedShare() {
         return (double) spare.count() / (double) (spare.count() + outcomes());
     }
 
