@@ -1,11 +1,17 @@
 package io.github.headgate.core.concurrency;
 
+import org.jspecify.annotations.Nullable;
+
 /** The upstream's latency with no queue, as far as it is known. */
 final class Baseline {
 
     private static final int STEADY_WINDOWS = 4;
 
+    /** Calls that all take the same time have no shape to tell by. */
+    private static final double LEAST_SPREAD = 0.05;
+
     private Reading reading;
+    private @Nullable Reading suspected;
 
     /** The variance of the logarithms with no queue. It outlasts a baseline that was taken from a queue in error. */
     private double spread;
@@ -52,6 +58,13 @@ final class Baseline {
         }
     }
 
+    /** Whether the last call had the same finding. */
+    boolean confirms(Reading finding) {
+        Reading earlier = suspected;
+        suspected = finding;
+        return earlier != null && earlier.matches(finding);
+    }
+
     /** A queue adds the same wait to quick and slow calls, and so brings them closer together. */
     boolean looksQueued(Reading other) {
         return other.logVariance() < 0.7 * spread;
@@ -59,7 +72,7 @@ final class Baseline {
 
     /** Whether quick and slow calls alike have slowed by a large factor, which a queue does not do. */
     boolean looksStretched(Reading other) {
-        return !looksQueued(other) && other.mean() > 1.6 * reading.mean();
+        return spread > LEAST_SPREAD && !looksQueued(other) && other.mean() > 1.6 * reading.mean();
     }
 
     /**

@@ -159,7 +159,7 @@ final class CapacityLaw implements LimitLaw {
             jump(running.level() + reserved / 2, reading, reason, now, pause);
             return;
         }
-        boolean held = verdict == Experiment.Verdict.QUEUE || verdict == Experiment.Verdict.SHARED;
+        boolean held = verdict != Experiment.Verdict.SLOWER && verdict != Experiment.Verdict.QUICKER;
         if (!held) {
             known.replace(found);
         } else if (!found.isSlowerThan(known.reading())) {
@@ -168,7 +168,7 @@ final class CapacityLaw implements LimitLaw {
         double target = known.target(found, window.shedShare()) + reserved;
         if (verdict == Experiment.Verdict.SLOWER) {
             move(2 * running.borne() + SPARE_PLACES + reserved, "upstream now takes " + found.shown() + " with no queue");
-        } else if (verdict == Experiment.Verdict.SHARED) {
+        } else if (verdict == Experiment.Verdict.SHARED || verdict == Experiment.Verdict.REPEAT) {
             jump(target, reading, "others keep the upstream's queue full", now, 0);
         } else {
             double before = found.level() / Experiment.CUT + reserved;
@@ -176,6 +176,9 @@ final class CapacityLaw implements LimitLaw {
         }
         experiment = null;
         agenda.end(held, limit, now);
+ if (verdict == Experiment.Verdict.REPEAT) {
+ agenda.forget();
+}
     }
 
     /** Moves, and passes over the answers to requests that met the old load. */

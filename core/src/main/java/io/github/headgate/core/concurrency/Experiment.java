@@ -16,7 +16,9 @@ final class Experiment {
         QUEUE,
         /** Latency moved, but not with this gateway's load: others keep the queue full. */
         SHARED,
-        /** The queue is gone, and the upstream is quicker than the baseline says. */
+        /** As {@link #SLOWER}, unless other gateways rose at the same time. A second run tells. */
+ REPEAT,
+ /** The queue is gone, and the upstream is quicker than the baseline says. */
         QUICKER,
         /** There is no queue, and the upstream is slower than the baseline says. */
         SLOWER
@@ -83,7 +85,8 @@ final class Experiment {
             return Verdict.OPEN;
         }
         // If latency rose as the load fell, the upstream changed meanwhile and the cut proves nothing.
-        if (baseline.looksStretched(now) && !now.isSlowerThan(before)) {
+        boolean steady = !now.isSlowerThan(before) && before.logVariance() < 2 * now.logVariance();
+        if (steady && baseline.looksStretched(now)) {
             return Verdict.SLOWER;
         }
         rising = true;
@@ -93,16 +96,16 @@ final class Experiment {
     }
 
     private Verdict afterRise(Reading before, Reading now, boolean shedding) {
-        boolean stretched = baseline.looksStretched(finding);
         if (now.isSlowerThan(finding)) {
             // Latency in step with this gateway's load is a queue of its own, so there was none at the finding.
             if (now.level() > 1.2 * before.level() && isInStep(before, now)) {
-                return Verdict.SLOWER;
+                return baseline.confirms(finding) ? Verdict.SLOWER : Verdict.REPEAT;
             }
             level = 1.6 * now.level();
             return shedding && !before.isSlowerThan(finding) ? Verdict.OPEN : Verdict.SHARED;
         }
-        if (!stretched && finding.isSlowerThan(now)) {
+        boolean stretched = baseline.looksStretched(finding.pooledWith(now)) && !baseline.looksQueued(now);
+        if (!stretched && !now.matches(finding)) {
             return Verdict.SHARED;
         }
         borne = Math.max(borne, now.level());

@@ -27,6 +27,11 @@ record Reading(double count, double level, double mean, double variance, double 
         return above(other) > Math.max(0.15, 2 * noise(other));
     }
 
+    /** Stricter than neither being slower: a queue that others steer is seldom this still. */
+    boolean matches(Reading other) {
+        return Math.abs(above(other)) < Math.max(0.04, 2 * noise(other));
+    }
+
     String shown() {
         return Figures.time(mean - SampleWindow.JITTER_NANOS);
     }
