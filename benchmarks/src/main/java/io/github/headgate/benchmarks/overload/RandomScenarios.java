@@ -7,7 +7,9 @@ import java.util.stream.IntStream;
 /** Draws scenarios from 2 ms to 10 s a call and from 2 to 2,000 workers, with steps in load and capacity. */
 final class RandomScenarios {
 
-    private final SplittableRandom random;
+    private static final List<Shape> SHAPES = List.of(Shape.LOGNORMAL, Shape.HEAVY, Shape.BIMODAL);
+
+ private final SplittableRandom random;
 
     private RandomScenarios(long seed) {
         random = new SplittableRandom(seed);
@@ -22,7 +24,7 @@ final class RandomScenarios {
     }
 
     private Scenario next(String name) {
-        Shape shape = Shape.values()[random.nextInt(Shape.values().length)];
+        Shape shape = SHAPES.get(random.nextInt(SHAPES.size()));
         double serviceMs = between(2, 10_000);
         int workers = (int) Math.round(between(2, 2000));
         int queue =

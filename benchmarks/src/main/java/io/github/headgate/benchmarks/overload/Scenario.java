@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 /**
  * One line of a scenario file.
  *
- * @param queue places in the upstream's queue; negative for no bound
+ * @param queue places in the upstream's queue; -1 for no bound, or {@link #SHARING}
  * @param errors the share of served requests that fail whatever the load
  * @param skipSeconds left out of the score at the start
  */
@@ -26,7 +26,10 @@ record Scenario(
         double skipSeconds,
         List<Phase> phases) {
 
-    static final String HEADER = "name\tshape\tqueue\terrors\tdeadline_ms\ttimeout_ms\tskip_s\tphases";
+    /** No queue: all requests run at once and share the workers. */
+ static final int SHARING = -2;
+
+ static final String HEADER = "name\tshape\tqueue\terrors\tdeadline_ms\ttimeout_ms\tskip_s\tphases";
 
     Scenario {
         phases = List.copyOf(phases);

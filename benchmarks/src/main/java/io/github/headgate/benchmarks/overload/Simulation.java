@@ -22,7 +22,7 @@ final class Simulation {
         scenario = trial.scenario();
         sources = trial.sources();
         random = new SplittableRandom(seed);
-        upstream = new Upstream(scenario, random.split());
+        upstream = Upstream.of(scenario, random.split());
         timeout = Math.round(scenario.timeoutMs() * 1e6);
         score = new Score(scenario, sources.size());
         for (int i = 0; i < trial.gateways(); i++) {

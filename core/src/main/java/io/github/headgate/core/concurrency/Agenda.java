@@ -33,8 +33,12 @@ final class Agenda {
         explainedAt = 0;
     }
 
+    boolean explains(double target) {
+        return knowsQueue() && target >= explainedAt / 2;
+    }
+
     boolean isDue(double target, long now) {
-        return !knowsQueue() || target < explainedAt / 2 || now - since >= restNanos;
+        return !explains(target) || now - since >= restNanos;
     }
 
     void begin(long now) {

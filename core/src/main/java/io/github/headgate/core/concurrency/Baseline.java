@@ -10,7 +10,8 @@ final class Baseline {
     /** Calls that all take the same time have no shape to tell by. */
     private static final double LEAST_SPREAD = 0.05;
 
-    private Reading reading;
+    private final Reading first;
+ private Reading reading;
     private @Nullable Reading suspected;
 
     /** The variance of the logarithms with no queue. It outlasts a baseline that was taken from a queue in error. */
@@ -19,7 +20,8 @@ final class Baseline {
     private int steadyWindows;
 
     Baseline(Reading first) {
-        reading = first;
+        this.first = first;
+ reading = first;
         spread = first.logVariance();
     }
 
@@ -29,11 +31,13 @@ final class Baseline {
 
     /**
      * The quickest calls answer first, so early readings are too low and too narrow. Until the load has been steady
-     * for a while or an experiment has begun, a reading that is as wide takes their place.
+     * for a while or an experiment has begun, a reading that is as wide takes their place, as far as its spread can
+     * account for the difference.
      */
     void observe(Reading next, boolean steady) {
         if (steadyWindows < STEADY_WINDOWS) {
-            if (next.logVariance() >= 0.95 * reading.logVariance()) {
+            boolean wide = next.logVariance() >= 0.95 * reading.logVariance();
+            if (wide && next.above(first) <= 1.5 * Math.sqrt(next.logVariance())) {
                 replace(next);
             }
             steadyWindows = steady ? steadyWindows + 1 : 0;

@@ -145,7 +145,7 @@ final class CapacityLaw implements LimitLaw {
     private void begin(Baseline known, Reading reading, long now) {
         known.settle();
         agenda.begin(now);
-        experiment = new Experiment(known, reading);
+        experiment = new Experiment(known, reading, agenda.explains(known.target(reading, window.shedShare())));
         String why = "testing whether latency of " + reading.shown() + " is a queue";
         jump(Math.min(limit, experiment.level() + reserved / 2), reading, why, now, 0);
     }

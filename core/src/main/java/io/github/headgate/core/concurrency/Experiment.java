@@ -32,14 +32,17 @@ final class Experiment {
     private static final int CALM_READINGS = 3;
 
     private final Baseline baseline;
-    private Reading last;
+    private final boolean routine;
+ private Reading last;
     private Reading finding;
     private boolean rising;
     private int calmReadings;
     private double level;
     private double borne;
 
-    Experiment(Baseline baseline, Reading first) {
+    /** @param routine whether nothing has changed since the last experiment, which found a queue */
+ Experiment(Baseline baseline, Reading first, boolean routine) {
+ this.routine = routine;
         this.baseline = baseline;
         this.last = first;
         this.finding = first;
@@ -86,12 +89,12 @@ final class Experiment {
         }
         // If latency rose as the load fell, the upstream changed meanwhile and the cut proves nothing.
         boolean steady = !now.isSlowerThan(before) && before.logVariance() < 2 * now.logVariance();
-        if (steady && baseline.looksStretched(now)) {
+        if (steady && looksStretched(now)) {
             return Verdict.SLOWER;
         }
         rising = true;
         borne = now.level();
-        level = 3 * now.level();
+        level = (looksStretched(now) ? 4 : 3) * now.level();
         return Verdict.OPEN;
     }
 
@@ -104,7 +107,7 @@ final class Experiment {
             level = 1.6 * now.level();
             return shedding && !before.isSlowerThan(finding) ? Verdict.OPEN : Verdict.SHARED;
         }
-        boolean stretched = baseline.looksStretched(finding.pooledWith(now)) && !baseline.looksQueued(now);
+        boolean stretched = looksStretched(finding.pooledWith(now)) && !baseline.looksQueued(now);
         if (!stretched && !now.matches(finding)) {
             return Verdict.SHARED;
         }
@@ -117,6 +120,11 @@ final class Experiment {
         }
         level = satisfied ? level : 2 * level;
         return Verdict.OPEN;
+    }
+
+    /** Workers that share a processor stretch every call too, so shape is trusted only when something has changed. */
+    private boolean looksStretched(Reading reading) {
+        return !routine && baseline.looksStretched(reading);
     }
 
     private static boolean isInStep(Reading low, Reading high) {

@@ -20,12 +20,12 @@ final class FairShares {
     private long squares;
 
     /**
-     * Whether the key holds at least two thirds of what the owner of an average permit holds. Unlike the mean over
+     * Whether the key holds at least three quarters of what the owner of an average permit holds. Unlike the mean over
      * keys, that measure stays near the heaviest keys however many light ones there are.
      */
     boolean isHeavy(long key) {
         Holder holder = holders.get(key);
-        return holder != null && 3 * permits * holder.permits >= 2 * squares;
+        return holder != null && 4 * permits * holder.permits >= 3 * squares;
     }
 
     Holder take(long key) {
