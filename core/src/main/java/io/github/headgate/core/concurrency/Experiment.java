@@ -87,11 +87,6 @@ final class Experiment {
         if (fell && canCut) {
             return Verdict.OPEN;
         }
-        // If latency rose as the load fell, the upstream changed meanwhile and the cut proves nothing.
-        boolean steady = !now.isSlowerThan(before) && before.logVariance() < 2 * now.logVariance();
-        if (steady && looksStretched(now)) {
-            return Verdict.SLOWER;
-        }
         rising = true;
         borne = now.level();
         level = (looksStretched(now) ? 4 : 3) * now.level();
@@ -99,7 +94,12 @@ final class Experiment {
     }
 
     private Verdict afterRise(Reading before, Reading now, boolean shedding) {
-        if (now.isSlowerThan(finding)) {
+        boolean stretched = looksStretched(finding.pooledWith(now)) && !baseline.looksQueued(now);
+        boolean moved = stretched ? now.isSlowerThan(finding) : !now.matches(finding);
+        if (moved) {
+            if (now.above(finding) < 0) {
+                return Verdict.SHARED;
+            }
             // Latency in step with this gateway's load is a queue of its own, so there was none at the finding.
             if (now.level() > 1.2 * before.level() && isInStep(before, now)) {
                 return baseline.confirms(finding) ? Verdict.SLOWER : Verdict.REPEAT;
@@ -107,14 +107,10 @@ final class Experiment {
             level = 1.6 * now.level();
             return shedding && !before.isSlowerThan(finding) ? Verdict.OPEN : Verdict.SHARED;
         }
-        boolean stretched = looksStretched(finding.pooledWith(now)) && !baseline.looksQueued(now);
-        if (!stretched && !now.matches(finding)) {
-            return Verdict.SHARED;
-        }
         borne = Math.max(borne, now.level());
         boolean satisfied = !shedding || now.level() < 0.6 * level;
-        boolean wide = now.level() >= Math.max(4 * finding.level(), finding.level() + 16);
-        if (stretched || wide || (satisfied && ++calmReadings == CALM_READINGS)) {
+        boolean wide = now.level() >= (stretched ? 3 : 4) * finding.level() && now.level() >= finding.level() + (stretched ? Integer.getInteger("gain", 16) : 16);
+        if (wide || (satisfied && ++calmReadings == CALM_READINGS)) {
             finding = finding.pooledWith(now);
             return Verdict.SLOWER;
         }
