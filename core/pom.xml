@@ -28,6 +28,12 @@
       <artifactId>archunit-junit6</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.jetbrains.lincheck</groupId>
+      <artifactId>lincheck</artifactId>
+      <version>3.7</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -48,4 +54,50 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Mutation testing. -Dmutation.classes and -Dmutation.tests narrow it; the report is in target/pit-reports. -->
+    <profile>
+      <id>mutation</id>
+      <properties>
+        <skipTests>true</skipTests>
+        <mutation.classes>io.github.headgate.core.*</mutation.classes>
+        <mutation.tests>io.github.headgate.core.*</mutation.tests>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.pitest</groupId>
+            <artifactId>pitest-maven</artifactId>
+            <version>1.30.2</version>
+            <dependencies>
+              <dependency>
+                <groupId>org.pitest</groupId>
+                <artifactId>pitest-junit5-plugin</artifactId>
+                <version>1.2.3</version>
+              </dependency>
+            </dependencies>
+            <configuration>
+              <skipTests>false</skipTests>
+              <targetClasses>${mutation.classes}</targetClasses>
+              <targetTests>${mutation.tests}</targetTests>
+              <!-- Lincheck rewrites the same classes as PIT does, and ArchUnit reads them unmutated from disk. -->
+              <excludedTestClasses>*RaceTest,*ArchitectureTest</excludedTestClasses>
+              <mutationThreshold>90</mutationThreshold>
+              <threads>2</threads>
+              <outputFormats>HTML,CSV</outputFormats>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>test</phase>
+                <goals>
+                  <goal>mutationCoverage</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
