@@ -13,6 +13,10 @@
   <name>Headgate Auto-configuration</name>
   <description>Wires Headgate into Spring Cloud Gateway</description>
 
+  <properties>
+    <module.name>io.github.headgate.autoconfigure</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.github.headgate</groupId>

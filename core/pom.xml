@@ -13,6 +13,10 @@
   <name>Headgate Core</name>
   <description>The rate, adaptive and concurrency algorithms, free of any framework</description>
 
+  <properties>
+    <module.name>io.github.headgate.core</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.jspecify</groupId>

@@ -16,7 +16,7 @@
   <properties>
     <spring-boot.run.skip>false</spring-boot.run.skip>
     <maven.install.skip>true</maven.install.skip>
-    <maven.deploy.skip>true</maven.deploy.skip>
+    <unpublished>true</unpublished>
   </properties>
 
   <dependencies>

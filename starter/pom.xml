@@ -13,6 +13,10 @@
   <name>Headgate Starter</name>
   <description>The one dependency that adds Headgate to a Spring Cloud Gateway</description>
 
+  <properties>
+    <module.name>io.github.headgate.starter</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.github.headgate</groupId>

@@ -14,7 +14,7 @@
   <description>Starts the real servers that tests and benchmarks run against</description>
 
   <properties>
-    <maven.deploy.skip>true</maven.deploy.skip>
+    <unpublished>true</unpublished>
   </properties>
 
   <dependencies>

@@ -1,7 +1,6 @@
 package io.github.headgate.redis;
 
 import io.github.headgate.core.rate.RemoteStore;
-import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -28,7 +27,7 @@ final class Heartbeat implements AutoCloseable {
     private static final long START_PATIENCE_SECONDS = 10;
 
     private final ScheduledExecutorService thread =
-            Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("headgate-redis", true));
+            Executors.newSingleThreadScheduledExecutor(Heartbeat::newThread);
     private final CountDownLatch firstAttempt = new CountDownLatch(1);
     private final Supplier<LettuceConnectionFactory> application;
     private final RedisStore store;
@@ -44,7 +43,10 @@ final class Heartbeat implements AutoCloseable {
         this.listener = listener;
     }
 
-    /** Waits for the first attempt, so that with Redis up no request is decided without it. */
+    /** Not one of Netty's threads, which tools such as BlockHound take for event loops. */
+private static Thread newThread(Runnable task) { Thread thread = new Thread(task, "headgate-redis"); thread.setDaemon(true); return thread; }
+
+/** Waits for the first attempt, so that with Redis up no request is decided without it. */
     @SuppressWarnings("FutureReturnValueIgnored") // A beat handles its own failures, and close ends them.
     void start() {
         thread.scheduleWithFixedDelay(this::beat, 0, PERIOD_MILLIS, TimeUnit.MILLISECONDS);

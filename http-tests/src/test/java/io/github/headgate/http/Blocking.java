@@ -40,6 +40,6 @@ final class Blocking implements AfterEachCallback {
 
     @Override
     public void afterEach(ExtensionContext context) {
-        assertThat(drain()).isEmpty();
+        assertThat(drain().stream().findFirst().map(call -> call + " at " + List.of(call.getStackTrace()))).isEmpty();
     }
 }

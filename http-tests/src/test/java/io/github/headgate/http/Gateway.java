@@ -27,7 +27,9 @@ import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.context.annotation.ImportCandidates;
 import org.springframework.cloud.context.refresh.ContextRefresher;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.http.client.ReactorResourceFactory;
 
 /** A real gateway on a free port. Its YAML comes in two files, so that a test can swap the policies by a refresh. */
 final class Gateway implements AutoCloseable {
@@ -87,7 +89,8 @@ final class Gateway implements AutoCloseable {
     /** Rewrites the policies' file, and refreshes as the actuator would. */
     void reload(String headgate) {
         try {
-            Files.writeString(policies, headgate);
+            // Spring Cloud keeps the old properties of a file that has become empty.
+Files.writeString(policies, headgate.isEmpty() ? "unrelated: true" : headgate);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -150,5 +153,7 @@ final class Gateway implements AutoCloseable {
 
     @Configuration(proxyBeanMethods = false)
     @EnableAutoConfiguration
-    static class Application {}
+    static class Application {
+/** Closing one gateway would otherwise stop the event loops of all the others. */
+@Bean ReactorResourceFactory ownEventLoops() { ReactorResourceFactory resources = new ReactorResourceFactory(); resources.setUseGlobalResources(false); return resources; } }
 }

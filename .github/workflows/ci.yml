@@ -1,0 +1,20 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    # Debian, because Ubuntu ships Chromium only as a snap.
+    container: debian:bookworm
+    timeout-minutes: 20
+    steps:
+      - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates curl git openjdk-17-jdk-headless unzip
+      - uses: actions/checkout@v4
+      - run: .ci/run

@@ -1,0 +1,28 @@
+package io.github.headgate.redis;
+
+import io.github.headgate.core.rate.EngineContract;
+import io.github.headgate.core.rate.EngineModel;
+import io.github.headgate.core.rate.StoreUnderTest;
+import io.github.headgate.testing.RedisServer;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Nested;
+
+/** What the local store promises, Redis promises too. */
+class RedisEngineTest {
+    private static RedisServer server;
+    private static ClockedRedis redis;
+
+    @BeforeAll static void start() { server = new RedisServer(); redis = new ClockedRedis(server); }
+
+    @AfterAll static void stop() { if (server != null) { redis.close(); server.close(); } }
+
+    @Nested class Contract extends EngineContract {
+        @Override protected StoreUnderTest newStore() { return redis.emptied(); }
+    }
+
+    @Nested class Model extends EngineModel {
+        @Override protected StoreUnderTest newStore() { return redis.emptied(); }
+        @Override protected int seeds() { return 25; }
+    }
+}

@@ -1,0 +1,127 @@
+package io.github.headgate.redis;
+
+import static io.github.headgate.core.rate.Rules.byIp;
+import static io.github.headgate.core.rate.Rules.perHour;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.github.headgate.core.policy.Caller;
+import io.github.headgate.core.policy.Policy;
+import io.github.headgate.core.policy.Sha256;
+import io.github.headgate.core.policy.Ticker;
+import io.github.headgate.core.policy.Window;
+import io.github.headgate.core.rate.Evaluation;
+import io.github.headgate.core.rate.RateLimitEngine;
+import io.github.headgate.core.rate.Terms;
+import io.github.headgate.core.rate.TestCaller;
+import io.github.headgate.testing.RedisSentinel;
+import io.github.headgate.testing.RedisServer;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.springframework.data.redis.connection.RedisSentinelConfiguration;
+import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+
+/** The store on real clocks: its format, its round trips, and what it does when Redis changes under it. */
+class RedisStoreTest {
+    private static final Caller CLIENT = TestCaller.at("192.0.2.7");
+
+    private final Deque<AutoCloseable> started = new ArrayDeque<>();
+
+    @AfterEach void stop() throws Exception { for (AutoCloseable each : started) { each.close(); } }
+
+    private <T extends AutoCloseable> T track(T closeable) { started.push(closeable); return closeable; }
+
+    private RedisStore storeOn(LettuceConnectionFactory factory) {
+        started.push(factory::destroy);
+        return track(Stores.opened(new RedisStore(() -> factory)));
+    }
+
+    private RateLimitEngine engineOn(RedisServer server, Policy policy) {
+        return Stores.engine(storeOn(Stores.connectionTo(server)), Ticker.system(), null, policy);
+    }
+
+    private static long passes(RateLimitEngine engine, int requests) {
+        return IntStream.range(0, requests)
+            .filter(i -> engine.evaluateShared(List.of("p"), CLIENT, Terms.PLAIN).toCompletableFuture().join() instanceof Evaluation.Admitted).count();
+    }
+
+    private static String keyOfClient() {
+        return "headgate:v1:p:" + Sha256.hex("[ip];;0").substring(0, 12) + ":{" + Sha256.hex("a9:192.0.2.7") + "}";
+    }
+
+    /** A later release must still pass this, or migrate such keys. */
+    @Test void readsAndWritesFormatOne() {
+        RedisServer server = track(new RedisServer());
+        String stamp = server.cli("TIME").lines().findFirst().orElseThrow() + "000000";
+        server.cli("SET", keyOfClient(), stamp + " 3600000000000 5 5 3", "PX", "2160000");
+
+        assertThat(passes(engineOn(server, byIp("p", perHour(5))), 5)).isEqualTo(2);
+        assertThat(server.cli("GET", keyOfClient())).matches("\\d{16} 3600000000000 5 5 4\\.9\\d+");
+        assertThat(Long.parseLong(server.cli("PTTL", keyOfClient()))).isBetween(3_500_000L, 3_600_000L);
+    }
+
+    @Test void aClientKnownToBeRefusedCostsNoRoundTrip() {
+        RedisServer server = track(new RedisServer());
+        RateLimitEngine engine = engineOn(server, byIp("p", perHour(5)));
+
+        assertThat(passes(engine, 2000)).isEqualTo(5);
+        assertThat(server.scriptCalls()).isLessThan(100);
+    }
+
+    @Test void leasesSaveRoundTripsAndNeverRaiseTheTotal() {
+        RedisServer server = track(new RedisServer());
+        Policy policy = byIp("p", new Window(1, Duration.ofHours(1), 4000));
+        RateLimitEngine one = engineOn(server, policy);
+        RateLimitEngine other = engineOn(server, policy);
+
+        AtomicLong passed = new AtomicLong(passes(one, 700) + passes(other, 700));
+        assertThat(server.scriptCalls()).isLessThan(700);
+        // What a lease did not use comes back when it ends.
+        await().until(() -> Double.parseDouble(server.cli("GET", keyOfClient()).split(" ", -1)[4]) <= 1400);
+        passed.addAndGet(passes(one, 1500) + passes(other, 1500));
+
+        assertThat(passed.get()).isBetween(4000L - 80, 4000L);
+    }
+
+    @Test void outlivesAScriptFlush() {
+        RedisServer server = track(new RedisServer());
+        RateLimitEngine engine = engineOn(server, byIp("p", perHour(5)));
+        passes(engine, 2);
+
+        server.cli("SCRIPT", "FLUSH");
+
+        assertThat(passes(engine, 5)).isEqualTo(3);
+    }
+
+    @Test void followsSentinelToTheNewMaster() {
+        RedisSentinel servers = track(RedisSentinel.start());
+        RedisStore store = storeOn(Stores.started(new LettuceConnectionFactory(
+            new RedisSentinelConfiguration("main", Set.of("127.0.0.1:" + servers.sentinel().port())))));
+        RateLimitEngine engine = Stores.engine(store, Ticker.system(), null, byIp("p", perHour(5)));
+        passes(engine, 2);
+        await().until(() -> servers.replica().cli("GET", keyOfClient()).matches(".* 1\\.9\\d+"));
+
+        servers.master().kill();
+        await().until(() -> !store.isReachable());
+        await().atMost(Duration.ofSeconds(60)).until(store::isReachable);
+
+        assertThat(passes(engine, 5)).isEqualTo(3);
+    }
+
+    @Test void signsInWithTheApplicationsPassword() {
+        RedisServer server = track(new RedisServer("requirepass open-sesame"));
+        RedisStandaloneConfiguration settings = new RedisStandaloneConfiguration("127.0.0.1", server.port());
+        settings.setPassword("open-sesame");
+
+        assertThat(storeOn(Stores.started(new LettuceConnectionFactory(settings))).isReachable()).isTrue();
+        assertThat(storeOn(Stores.connectionTo(server)).status().problem()).contains("NOAUTH");
+    }
+}

@@ -1,0 +1,50 @@
+package io.github.headgate.redis;
+
+import io.github.headgate.core.policy.Policy;
+import io.github.headgate.core.policy.PolicySet;
+import io.github.headgate.core.policy.RateRule;
+import io.github.headgate.core.policy.RedisOptions;
+import io.github.headgate.core.policy.Store;
+import io.github.headgate.core.policy.Ticker;
+import io.github.headgate.core.rate.RateLimitEngine;
+import io.github.headgate.core.rate.RemoteStore;
+import io.github.headgate.testing.RedisServer;
+import java.time.Duration;
+import java.util.stream.Stream;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+
+/** Short ways to a store, and to an engine on it. */
+final class Stores {
+    private static final RedisOptions PATIENT = new RedisOptions("headgate", Duration.ofSeconds(5), RedisOptions.OnFailure.DENY);
+
+    private Stores() {}
+
+    static LettuceConnectionFactory connectionTo(RedisServer server) {
+        return started(new LettuceConnectionFactory("127.0.0.1", server.port()));
+    }
+
+    static LettuceConnectionFactory started(LettuceConnectionFactory factory) {
+        factory.afterPropertiesSet();
+        return factory;
+    }
+
+    static RedisStore opened(RedisStore store) {
+        store.open(PATIENT, new RemoteStore.Listener() {
+            @Override public void onBackoff(String policy, String service, Duration wait) {}
+            @Override public void onReset(String policy) {}
+            @Override public void onRecovery() {}
+        });
+        return store;
+    }
+
+    /** Moves every rule to the store. */
+    static RateLimitEngine engine(RedisStore store, Ticker ticker, RateLimitEngine previous, Policy... policies) {
+        return RateLimitEngine.compile(PolicySet.of(Stream.of(policies).map(Stores::shared).toArray(Policy[]::new)), ticker, store, previous);
+    }
+
+    private static Policy shared(Policy local) {
+        Policy shared = Policy.of(local.name(), local.rateLimits().stream()
+            .map(rule -> new RateRule(rule.selectors(), rule.windows(), rule.cost(), rule.charge(), Store.REDIS)).toArray(RateRule[]::new));
+        return local.dryRun() ? shared.asDryRun() : shared;
+    }
+}
