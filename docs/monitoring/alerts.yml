@@ -1,0 +1,43 @@
+groups:
+  - name: headgate
+    rules:
+      - alert: HeadgateShedding
+        expr: >
+          sum by (job, policy) (rate(headgate_requests_total{outcome="shed"}[5m]))
+          / sum by (job, policy) (rate(headgate_requests_total[5m])) > 0.05
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.policy }} sheds {{ $value | humanizePercentage }} of its requests"
+
+      - alert: HeadgateQuotaTightened
+        expr: min by (job, policy, service) (headgate_factor) < 0.5
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.policy }} gives {{ $value | humanizePercentage }} of its quota for {{ $labels.service }}"
+
+      - alert: HeadgateKeysUntracked
+        expr: increase(headgate_keys_untracked_total[5m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.policy }} is at max-keys, and serves new clients without a limit"
+
+      - alert: HeadgateRedisUnreachable
+        expr: headgate_redis_up == 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} cannot reach Redis, and follows on-failure"
+
+      - alert: HeadgateReloadRefused
+        expr: headgate_reload_failed == 1
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} refused its new configuration, and would not start with it"
+
+      - alert: HeadgateErrors
+        expr: increase(headgate_errors_total[5m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "Internal errors on {{ $labels.instance }} let requests through unchecked"

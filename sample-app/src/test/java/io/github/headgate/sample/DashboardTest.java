@@ -1,0 +1,85 @@
+package io.github.headgate.sample;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.stream.IntStream;
+import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.openqa.selenium.By;
+import org.openqa.selenium.Keys;
+
+/** The page in a real browser, under the demo's traffic. It leaves screenshots in {@code target}. */
+class DashboardTest {
+    private static final String MARKUP = "<script>document.title='taken'</script>";
+    private static final ConditionFactory SOON = await().atMost(Duration.ofSeconds(30));
+
+    private static Browser browser;
+    private static Demo demo;
+
+    @BeforeAll static void start() {
+        browser = Browser.open();
+        demo = Demo.start("headgate.reveal=header:X-Tenant", "headgate.routes.hello.policies=tenants",
+            "headgate.policies.tenants.rate-limits[0].selectors=header:X-Tenant,header:X-API-Key",
+            "headgate.policies.tenants.rate-limits[0].windows[0].requests=1",
+            "headgate.policies.tenants.rate-limits[0].windows[0].per=1h");
+    }
+
+    @AfterAll static void stop() { if (browser != null) { browser.close(); demo.close(); } }
+
+    @AfterEach void theConsoleIsSilent() { assertThat(browser.console()).isEmpty(); }
+
+    private static void show(String policy) {
+        browser.driver().get(demo.url("/actuator/headgate#" + policy));
+        SOON.until(() -> browser.text("#chosen").equals(policy));
+    }
+
+    @Test void chartsAndKeysFollowTheTraffic() throws IOException {
+        browser.emulate(1280, 1100, "light");
+        show("per-client");
+        String chart = browser.firstChart();
+        assertThat(browser.text("#keys")).doesNotContain("203.0.113.66");
+
+        demo.control("/traffic/noisy");
+
+        SOON.until(() -> browser.text("#keys tr").contains("203.0.113.66") && !browser.firstChart().equals(chart));
+        browser.screenshot("wide-light");
+        demo.control("/traffic/calm");
+    }
+
+    @Test void aChangeShowsWithItsReasonOnADarkPhone() throws IOException {
+        browser.emulate(390, 1900, "dark");
+        show("orders-guard");
+
+        demo.control("/upstream/failing");
+
+        SOON.until(() -> browser.text("#changes").contains("is over 5"));
+        assertThat(browser.scrollsSideways()).isFalse();
+        browser.screenshot("phone-dark");
+        demo.control("/upstream/healthy");
+    }
+
+    @Test void markupInAKeyStaysTextAndACredentialStaysHidden() {
+        IntStream.range(0, 20).forEach(i -> demo.get("/hello", "X-Tenant", MARKUP, "X-API-Key", "demo-key"));
+        show("tenants");
+
+        SOON.until(() -> browser.text("#keys").contains(MARKUP));
+        assertThat(browser.driver().getTitle()).isEqualTo("Headgate");
+        assertThat(browser.driver().getPageSource()).doesNotContain("demo-key");
+    }
+
+    @Test void theKeyboardChoosesAPolicyAndAsksForAnExplanation() {
+        show("per-client");
+
+        browser.driver().findElement(By.xpath("//button[.='gold-plan']")).sendKeys(Keys.ENTER);
+        browser.driver().findElement(By.name("route")).sendKeys("orders", Keys.TAB, "acme", Keys.ENTER);
+
+        SOON.until(() -> browser.text("#chosen").equals("gold-plan"));
+        SOON.untilAsserted(() -> assertThat(browser.text("#explanation")).contains("consumer level", "replaced by another policy"));
+    }
+}
