@@ -73,7 +73,8 @@ final class CapacityFactorLaw implements FactorLaw {
 
     /** What held the factor down before a quiet spell may be long gone. */
     private void forget(long quietNanos, AdaptiveOptions options) {
-        double kept = Math.exp(-(double) quietNanos / (double) options.ewmaWindow().toNanos());
+        double kept =
+                Math.exp(-(double) quietNanos / (double) options.ewmaWindow().toNanos());
         if (factor.get() < 1) {
             factor.update(kept, 1 - kept, options.minFactor(), options.maxFactor());
         }
@@ -84,8 +85,10 @@ final class CapacityFactorLaw implements FactorLaw {
         long age = now - start;
         double latency = latencySum.get() / (double) count;
         double ceiling = governor.ceiling(options);
- boolean urgent = latency > ceiling || age >= options.ewmaWindow().toNanos();
-        return count >= (urgent ? FEWEST : ENOUGH) && age >= SHORTEST_NANOS && age >= Math.max(latency, governor.isAlarming(latency, options) && count >= ENOUGH ? 0 : ceiling / 2);
+        boolean urgent = latency > ceiling || age >= options.ewmaWindow().toNanos();
+        return count >= (urgent ? FEWEST : ENOUGH)
+                && age >= SHORTEST_NANOS
+                && age >= Math.max(latency, governor.isAlarming(latency, options) && count >= ENOUGH ? 0 : ceiling / 2);
     }
 
     private void close(long now, AdaptiveOptions options) {

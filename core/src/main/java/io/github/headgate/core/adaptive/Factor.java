@@ -27,9 +27,9 @@ final class Factor {
 
     private static FactorLaw lawFor(AdaptiveOptions options, double initial, long now) {
         return switch (options.algorithm()) {
- case EWMA -> new EwmaLaw(initial);
- case CAPACITY -> new CapacityFactorLaw(initial, now);
-};
+            case EWMA -> new EwmaLaw(initial);
+            case CAPACITY -> new CapacityFactorLaw(initial, now);
+        };
     }
 
     /** Carries the factor over, into the new bounds. */

@@ -32,7 +32,7 @@ final class Governor {
     private volatile double lastErrorShare;
     private double lastAge;
     private double boost;
- private double capacity;
+    private double capacity;
     private double plateauLatency;
     private double plateauRate;
 
@@ -46,7 +46,8 @@ final class Governor {
     }
 
     /** What to multiply the factor by after a window of {@code age} nanoseconds. */
-    double change(double age, double count, double errorShare, double latency, boolean limited, AdaptiveOptions options) {
+    double change(
+            double age, double count, double errorShare, double latency, boolean limited, AdaptiveOptions options) {
         double slope = lastAge == 0 ? 0 : 2 * (latency - lastLatency) / (age + Math.min(lastAge, age + latency));
         lastLatency = latency;
         lastErrorShare = errorShare;
@@ -54,15 +55,16 @@ final class Governor {
         double tolerated = options.errorThreshold();
         boolean failing = errorShare > tolerated + Math.sqrt(tolerated * (1 - tolerated) / count);
         double rate = count / age;
- double restored = failing ? 1 : learn(latency, rate, options);
+        double restored = failing ? 1 : learn(latency, rate, options);
         double target = 0.6 * ceiling(options);
         // What a request admitted now will meet, if the queue has gone on growing as it did.
- double foreseen = latency / (1 - Math.max(0, Math.min(0.85, slope)));
- double distance = (target - foreseen) / (latency + age);
-        double change = 1 - (foreseen > ceiling(options) && slope > 0 ? 1.2 : SLOPE_GAIN) * slope + DISTANCE_GAIN * distance;
+        double foreseen = latency / (1 - Math.max(0, Math.min(0.85, slope)));
+        double distance = (target - foreseen) / (latency + age);
+        double change =
+                1 - (foreseen > ceiling(options) && slope > 0 ? 1.2 : SLOPE_GAIN) * slope + DISTANCE_GAIN * distance;
         if (failing) {
             finding = Finding.FAILING;
- capacity = Math.min(capacity, rate * (1 - errorShare));
+            capacity = Math.min(capacity, rate * (1 - errorShare));
             boost = 0;
             change = Math.min(change, 1 - SLOPE_GAIN * (errorShare - tolerated));
         } else if (foreseen < 0.7 * target) {
@@ -75,7 +77,7 @@ final class Governor {
             }
         } else {
             finding = Finding.STEERING;
- capacity = rate;
+            capacity = rate;
             boost = 0;
             change = limited ? change : Math.min(1, change);
         }
@@ -87,8 +89,9 @@ final class Governor {
      * latency has not, there is no queue: the latency is adopted, and the result undoes the cut.
      */
     private double learn(double latency, double rate, AdaptiveOptions options) {
-        if (latency < ownLatency) {
-            ownLatency += 0.2 * (latency - ownLatency);
+        double own = ownLatency;
+        if (latency < own) {
+            ownLatency = own + 0.2 * (latency - own);
         }
         if (latency < 0.6 * ceiling(options)) {
             plateauRate = 0;
@@ -108,8 +111,11 @@ final class Governor {
     String reason(AdaptiveOptions options) {
         return switch (finding) {
             case HEALTHY -> "upstream is healthy";
-            case STEERING -> "steering latency of " + Figures.time(lastLatency) + " to " + Figures.time(0.6 * ceiling(options));
-            case FAILING -> "error rate " + Figures.percent(lastErrorShare) + " is over " + Figures.percent(options.errorThreshold());
+            case STEERING ->
+                "steering latency of " + Figures.time(lastLatency) + " to " + Figures.time(0.6 * ceiling(options));
+            case FAILING ->
+                "error rate " + Figures.percent(lastErrorShare) + " is over "
+                        + Figures.percent(options.errorThreshold());
         };
     }
 }

@@ -11,7 +11,7 @@ final class Baseline {
     private static final double LEAST_SPREAD = 0.05;
 
     private final Reading first;
- private Reading reading;
+    private Reading reading;
     private @Nullable Reading suspected;
 
     /** The variance of the logarithms with no queue. It outlasts a baseline that was taken from a queue in error. */
@@ -21,7 +21,7 @@ final class Baseline {
 
     Baseline(Reading first) {
         this.first = first;
- reading = first;
+        reading = first;
         spread = first.logVariance();
     }
 

@@ -12,13 +12,13 @@ final class Brink {
 
     private static final int NONE = Integer.MAX_VALUE;
     private static final int STRIKES = 3;
- private static final int PAUSE_WINDOWS = 2;
+    private static final int PAUSE_WINDOWS = 2;
 
     private int cap = NONE;
     private int proven = NONE;
     private int step = 1;
     private int strikes;
- private int pause;
+    private int pause;
 
     int cap() {
         return cap;
@@ -33,14 +33,14 @@ final class Brink {
         }
     }
 
-    /** @param wanted the limit that latency alone would allow */
+    /** Moves the cap, but never above {@code wanted}, the limit that latency alone would allow. */
     void onWindow(SampleWindow window, double toleratedShare, int wanted) {
         int refusalLevel = window.refusalLevel(toleratedShare);
         if (refusalLevel > 0) {
             settleAt(Math.min(cap, refusalLevel - 1));
         } else if (pause > 0) {
- pause--;
- } else if (cap < wanted && window.shedShare() > 0) {
+            pause--;
+        } else if (cap < wanted && window.shedShare() > 0) {
             proven = cap;
             cap = (int) Math.min(wanted, (long) cap + step);
             step = 2 * (cap - proven);
@@ -51,7 +51,7 @@ final class Brink {
         cap = level;
         proven = level;
         step = 1;
- strikes = 0;
- pause = PAUSE_WINDOWS;
+        strikes = 0;
+        pause = PAUSE_WINDOWS;
     }
 }

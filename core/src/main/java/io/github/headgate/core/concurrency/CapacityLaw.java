@@ -56,7 +56,10 @@ final class CapacityLaw implements LimitLaw {
     public void onSample(Sample sample, long now) {
         brink.onSample(sample);
         SampleWindow current = window;
-        current.add(sample, baseline == null ? Double.MAX_VALUE : 2 * baseline.reading().memory(), now);
+        current.add(
+                sample,
+                baseline == null ? Double.MAX_VALUE : 2 * baseline.reading().memory(),
+                now);
         if (current.isUsable(now)) {
             decide(now);
         }
@@ -132,7 +135,8 @@ final class CapacityLaw implements LimitLaw {
         }
         agenda.onQueue();
         reserved = window.spare();
-        String why = "latency is " + reading.shown() + ", and " + known.reading().shown() + " with no queue";
+        String why =
+                "latency is " + reading.shown() + ", and " + known.reading().shown() + " with no queue";
         if ((flooded || window.isShedding()) && agenda.isDue(target, now)) {
             begin(known, reading, now);
         } else if (flooded) {
@@ -167,7 +171,9 @@ final class CapacityLaw implements LimitLaw {
         }
         double target = known.target(found, window.shedShare()) + reserved;
         if (verdict == Experiment.Verdict.SLOWER) {
-            move(2 * running.borne() + SPARE_PLACES + reserved, "upstream now takes " + found.shown() + " with no queue");
+            move(
+                    2 * running.borne() + SPARE_PLACES + reserved,
+                    "upstream now takes " + found.shown() + " with no queue");
         } else if (verdict == Experiment.Verdict.SHARED || verdict == Experiment.Verdict.REPEAT) {
             jump(target, reading, "others keep the upstream's queue full", now, 0);
         } else {
@@ -176,9 +182,9 @@ final class CapacityLaw implements LimitLaw {
         }
         experiment = null;
         agenda.end(held, limit, now);
- if (verdict == Experiment.Verdict.REPEAT) {
- agenda.forget();
-}
+        if (verdict == Experiment.Verdict.REPEAT) {
+            agenda.forget();
+        }
     }
 
     /** Moves, and passes over the answers to requests that met the old load. */

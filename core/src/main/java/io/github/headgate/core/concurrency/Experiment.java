@@ -17,8 +17,8 @@ final class Experiment {
         /** Latency moved, but not with this gateway's load: others keep the queue full. */
         SHARED,
         /** As {@link #SLOWER}, unless other gateways rose at the same time. A second run tells. */
- REPEAT,
- /** The queue is gone, and the upstream is quicker than the baseline says. */
+        REPEAT,
+        /** The queue is gone, and the upstream is quicker than the baseline says. */
         QUICKER,
         /** There is no queue, and the upstream is slower than the baseline says. */
         SLOWER
@@ -33,16 +33,16 @@ final class Experiment {
 
     private final Baseline baseline;
     private final boolean routine;
- private Reading last;
+    private Reading last;
     private Reading finding;
     private boolean rising;
     private int calmReadings;
     private double level;
     private double borne;
 
-    /** @param routine whether nothing has changed since the last experiment, which found a queue */
- Experiment(Baseline baseline, Reading first, boolean routine) {
- this.routine = routine;
+    /** An experiment is {@code routine} if nothing has changed since the last one, which found a queue. */
+    Experiment(Baseline baseline, Reading first, boolean routine) {
+        this.routine = routine;
         this.baseline = baseline;
         this.last = first;
         this.finding = first;
@@ -109,7 +109,7 @@ final class Experiment {
         }
         borne = Math.max(borne, now.level());
         boolean satisfied = !shedding || now.level() < 0.6 * level;
-        boolean wide = now.level() >= (stretched ? 3 : 4) * finding.level() && now.level() >= finding.level() + (stretched ? Integer.getInteger("gain", 16) : 16);
+        boolean wide = now.level() >= (stretched ? 3 : 4) * finding.level() && now.level() >= finding.level() + 16;
         if (wide || (satisfied && ++calmReadings == CALM_READINGS)) {
             finding = finding.pooledWith(now);
             return Verdict.SLOWER;

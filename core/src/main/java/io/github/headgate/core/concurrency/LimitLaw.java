@@ -10,6 +10,6 @@ sealed interface LimitLaw permits AimdLaw, CapacityLaw, FixedLaw {
 
     void onSample(Sample sample, long now);
 
-    /** @param spare the places under the limit that were kept free for more deserving requests */
+    /** A request was shed while {@code spare} places under the limit were kept for more deserving ones. */
     default void onShed(int spare) {}
 }

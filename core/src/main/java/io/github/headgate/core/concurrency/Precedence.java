@@ -24,12 +24,11 @@ final class Precedence {
     }
 
     private static int rank(Priority priority, boolean heavy) {
-        int rank =
-                switch (priority) {
-                    case CRITICAL -> 0;
-                    case NORMAL -> 2;
-                    case SHEDDABLE -> 4;
-                };
+        int rank = switch (priority) {
+            case CRITICAL -> 0;
+            case NORMAL -> 2;
+            case SHEDDABLE -> 4;
+        };
         return heavy ? rank + 1 : rank;
     }
 

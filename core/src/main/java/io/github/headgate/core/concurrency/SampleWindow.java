@@ -58,8 +58,8 @@ final class SampleWindow {
 
     void addShed(int sparePlaces) {
         if (outcomes() > 0) {
- spare.add(sparePlaces);
-}
+            spare.add(sparePlaces);
+        }
     }
 
     /** Whether there is enough to act on something obvious. */
@@ -94,10 +94,10 @@ final class SampleWindow {
     }
 
     boolean isShedding() {
- return shedShare() > NOTABLE_SHEDDING;
-}
+        return shedShare() > NOTABLE_SHEDDING;
+    }
 
-double shedShare() {
+    double shedShare() {
         return (double) spare.count() / (double) (spare.count() + outcomes());
     }
 

@@ -1,0 +1,66 @@
+package io.github.headgate.core.concurrency;
+
+import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
+import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions.Algorithm;
+import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions.ReleaseOn;
+import io.github.headgate.core.policy.Priority;
+import io.github.headgate.core.policy.Scope;
+import io.github.headgate.core.policy.Selector;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** Options and permits for tests. */
+final class Limits {
+    private Limits() {}
+
+    static AdaptiveConcurrencyLimitOptions aimd(
+            int initial, int min, int max, double decrease, double tolerance, Duration window) {
+        return new AdaptiveConcurrencyLimitOptions(
+                Algorithm.AIMD,
+                null,
+                initial,
+                min,
+                max,
+                decrease,
+                tolerance,
+                0.05,
+                window,
+                ReleaseOn.HEADERS,
+                Scope.SERVICE,
+                List.of());
+    }
+
+    static AdaptiveConcurrencyLimitOptions aimd(int initial, int max, double decrease) {
+        return aimd(initial, 1, max, decrease, 2, Duration.ofSeconds(1));
+    }
+
+    static AdaptiveConcurrencyLimitOptions fixed(int limit, Scope scope, Selector... fairShare) {
+        return new AdaptiveConcurrencyLimitOptions(
+                Algorithm.FIXED,
+                null,
+                limit,
+                1,
+                limit,
+                0.9,
+                2,
+                0.05,
+                Duration.ofSeconds(1),
+                ReleaseOn.HEADERS,
+                scope,
+                List.of(fairShare));
+    }
+
+    /** Takes permits until one is refused. */
+    static List<Permit> fill(AdaptiveConcurrencyLimiter limiter, Priority priority, long key) {
+        return Stream.generate(() -> limiter.tryAcquire(priority, key))
+                .limit(1000)
+                .takeWhile(Objects::nonNull)
+                .toList();
+    }
+
+    static List<Permit> fill(AdaptiveConcurrencyLimiter limiter) {
+        return fill(limiter, Priority.NORMAL, 0);
+    }
+}

@@ -1,0 +1,53 @@
+package io.github.headgate.core.concurrency;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ReadingTest {
+    @Test
+    void momentsAreTheMeanAndTheSampleVariance() {
+        Moments moments = new Moments();
+        assertThat(moments.uncertainty()).isZero();
+        moments.add(2);
+        assertThat(moments.variance()).isZero();
+        moments.add(6);
+        assertThat(moments.variance()).isEqualTo(8);
+        moments.add(10);
+        moments.add(14);
+        assertThat(moments.mean()).isEqualTo(8);
+        assertThat(moments.uncertainty()).isCloseTo(80.0 / 3 / 4, within(1e-9));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "0, 0.039, true, false",
+        "0, -0.04, false, false",
+        "0, 0.15, false, false",
+        "0, 0.151, false, true",
+        "2, 0.39, true, false",
+        "2, 0.41, false, true"
+    })
+    void aDifferenceMustBeLargeAndBeyondChance(double logVariance, double above, boolean matches, boolean slower) {
+        Reading base = new Reading(100, 1, 1, 0, 0, logVariance);
+        Reading other = new Reading(100, 1, 1, 0, above, logVariance);
+        assertThat(other.matches(base)).isEqualTo(matches);
+        assertThat(other.isSlowerThan(base)).isEqualTo(slower);
+    }
+
+    @Test
+    void poolsByCount() {
+        assertThat(new Reading(30, 1, 2, 3, 4, 5).pooledWith(new Reading(10, 5, 10, 15, 20, 25)))
+                .isEqualTo(new Reading(40, 2, 4, 6, 8, 10));
+    }
+
+    @Test
+    void variedCallsAreRememberedLonger() {
+        Reading reading = new Reading(1, 1, 21e6, 3, 0, 0);
+        assertThat(reading.memory()).isEqualTo(84e6);
+        assertThat(reading.shown()).isEqualTo("20 ms");
+    }
+}
