@@ -13,18 +13,28 @@ final class BestFixedLimits {
     private BestFixedLimits() {}
 
     static Gate.Factory of(Scenario scenario) {
-        return ScheduledGate.of(scenario.phases().stream().map(phase -> search(scenario, phase)).toList());
+        return ScheduledGate.of(
+                scenario.phases().stream().map(phase -> search(scenario, phase)).toList());
     }
 
     private static int search(Scenario whole, Phase phase) {
         Scenario alone = new Scenario(
-                whole.name(), whole.shape(), whole.queue(), whole.errors(), whole.deadlineMs(), whole.timeoutMs(), 0, List.of(phase));
+                whole.name(),
+                whole.shape(),
+                whole.queue(),
+                whole.errors(),
+                whole.deadlineMs(),
+                whole.timeoutMs(),
+                0,
+                List.of(phase));
         int best = phase.workers();
         double bestGoodput = -1;
         int misses = 0;
         for (int i = 0; i < TIMES_WORKERS.length && misses < 2; i++) {
             int limit = (int) Math.ceil(TIMES_WORKERS[i] * phase.workers());
-            double goodput = new Simulation(new Trial(alone, ScheduledGate.of(List.of(limit))), SEED).run().goodput();
+            double goodput = new Simulation(new Trial(alone, ScheduledGate.of(List.of(limit))), SEED)
+                    .run()
+                    .goodput();
             misses = goodput > bestGoodput ? 0 : misses + 1;
             if (misses == 0) {
                 best = limit;

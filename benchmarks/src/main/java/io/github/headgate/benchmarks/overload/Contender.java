@@ -20,10 +20,13 @@ record Contender(String label, Gate.Factory gate) {
     static final Contender RATE_EWMA = new Contender("rate: ewma", RateGate.of(AdaptiveOptions.Algorithm.EWMA));
     static final Contender GRADIENT2 = new Contender(
             "Gradient2",
-            NetflixGate.of(() -> Gradient2Limit.newBuilder().minLimit(1).maxConcurrency(1000).build()));
+            NetflixGate.of(() ->
+                    Gradient2Limit.newBuilder().minLimit(1).maxConcurrency(1000).build()));
     static final Contender VEGAS = new Contender("Vegas", NetflixGate.of(VegasLimit::newDefault));
-    static final Contender NETFLIX_AIMD =
-            new Contender("Netflix AIMD", NetflixGate.of(() -> AIMDLimit.newBuilder().build()));
+    static final Contender NETFLIX_AIMD = new Contender(
+            "Netflix AIMD", NetflixGate.of(() -> AIMDLimit.newBuilder().build()));
+
+    static final List<Contender> WITH_PEERS = List.of(CAPACITY, GRADIENT2, VEGAS, NETFLIX_AIMD);
 
     static final List<Contender> ALL =
             List.of(CAPACITY, AIMD, RATE_CAPACITY, RATE_EWMA, GRADIENT2, VEGAS, NETFLIX_AIMD, NONE);

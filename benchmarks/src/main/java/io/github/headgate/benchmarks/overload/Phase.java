@@ -29,6 +29,7 @@ record Phase(double seconds, double arrivals, int workers, double serviceMs) {
     }
 
     String format() {
-        return Figures.rounded(seconds) + ":" + Figures.rounded(arrivals) + ":" + workers + ":" + Figures.rounded(serviceMs);
+        return Figures.rounded(seconds) + ":" + Figures.rounded(arrivals) + ":" + workers + ":"
+                + Figures.rounded(serviceMs);
     }
 }

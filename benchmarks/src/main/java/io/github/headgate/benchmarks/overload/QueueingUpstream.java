@@ -63,7 +63,8 @@ final class QueueingUpstream implements Upstream {
     private void startWork(long now) {
         while (working.size() < phase.workers() && !waiting.isEmpty()) {
             Call call = waiting.remove();
-            call.end = now + Math.round(phase.serviceMs() * 1e6 * scenario.shape().draw(random));
+            call.end =
+                    now + Math.round(phase.serviceMs() * 1e6 * scenario.shape().draw(random));
             call.success = random.nextDouble() >= scenario.errors();
             working.add(call);
         }

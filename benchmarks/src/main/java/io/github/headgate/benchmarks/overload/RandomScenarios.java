@@ -9,7 +9,7 @@ final class RandomScenarios {
 
     private static final List<Shape> SHAPES = List.of(Shape.LOGNORMAL, Shape.HEAVY, Shape.BIMODAL);
 
- private final SplittableRandom random;
+    private final SplittableRandom random;
 
     private RandomScenarios(long seed) {
         random = new SplittableRandom(seed);
@@ -19,7 +19,8 @@ final class RandomScenarios {
         RandomScenarios source = new RandomScenarios(seed);
         // Through the file format and back, so that a written scenario repeats its run exactly.
         return IntStream.rangeClosed(1, count)
-                .mapToObj(number -> Scenario.parse(source.next("random-" + number).format()))
+                .mapToObj(
+                        number -> Scenario.parse(source.next("random-" + number).format()))
                 .toList();
     }
 
@@ -27,27 +28,26 @@ final class RandomScenarios {
         Shape shape = SHAPES.get(random.nextInt(SHAPES.size()));
         double serviceMs = between(2, 10_000);
         int workers = (int) Math.round(between(2, 2000));
-        int queue =
-                switch (random.nextInt(5)) {
-                    case 0 -> 0;
-                    case 1 -> (int) Math.ceil(workers * between(0.1, 2));
-                    case 2 -> (int) Math.ceil(workers * between(2, 50));
-                    default -> -1;
-                };
+        int queue = switch (random.nextInt(5)) {
+            case 0 -> 0;
+            case 1 -> (int) Math.ceil(workers * between(0.1, 2));
+            case 2 -> (int) Math.ceil(workers * between(2, 50));
+            default -> -1;
+        };
         double errors = random.nextInt(3) == 0 ? between(0.005, 0.04) : 0;
 
         Phase usual = phase(workers, serviceMs, random.nextInt(4) == 0 ? between(1, 6) : between(0.3, 0.9));
-        Phase changed =
-                switch (random.nextInt(5)) {
-                    case 0 -> phase(workers / between(1.5, 5), serviceMs, between(1, 6));
-                    case 1 -> phase(workers * between(1.5, 4), serviceMs, between(0.5, 4));
-                    case 2 -> phase(workers, serviceMs * between(1.3, 4), between(0.5, 4));
-                    case 3 -> phase(workers, serviceMs / between(1.3, 4), between(0.5, 4));
-                    default -> phase(workers, serviceMs, between(1, 6));
-                };
+        Phase changed = switch (random.nextInt(5)) {
+            case 0 -> phase(workers / between(1.5, 5), serviceMs, between(1, 6));
+            case 1 -> phase(workers * between(1.5, 4), serviceMs, between(0.5, 4));
+            case 2 -> phase(workers, serviceMs * between(1.3, 4), between(0.5, 4));
+            case 3 -> phase(workers, serviceMs / between(1.3, 4), between(0.5, 4));
+            default -> phase(workers, serviceMs, between(1, 6));
+        };
         Phase last = phase(workers, serviceMs, between(0.5, 6));
         double deadlineMs = Math.max(serviceMs, changed.serviceMs()) * (shape == Shape.LOGNORMAL ? 10 : 40);
-        return new Scenario(name, shape, queue, errors, deadlineMs, deadlineMs * between(2.5, 5), 0, List.of(usual, changed, last));
+        return new Scenario(
+                name, shape, queue, errors, deadlineMs, deadlineMs * between(2.5, 5), 0, List.of(usual, changed, last));
     }
 
     /** Lasts 300 service times and 3,000 requests' worth of capacity, and for a quick upstream up to 30 s. */

@@ -27,21 +27,25 @@ record Scenario(
         List<Phase> phases) {
 
     /** No queue: all requests run at once and share the workers. */
- static final int SHARING = -2;
+    static final int SHARING = -2;
 
- static final String HEADER = "name\tshape\tqueue\terrors\tdeadline_ms\ttimeout_ms\tskip_s\tphases";
+    static final String HEADER = "name\tshape\tqueue\terrors\tdeadline_ms\ttimeout_ms\tskip_s\tphases";
 
     Scenario {
         phases = List.copyOf(phases);
         if (!(errors >= 0 && errors < 1 && deadlineMs > 0 && timeoutMs > 0)) {
             throw new IllegalArgumentException("errors must be from 0 to under 1, and the times above 0");
         }
-        if (!(skipSeconds >= 0 && skipSeconds < phases.stream().mapToDouble(Phase::seconds).sum())) {
+        if (!(skipSeconds >= 0
+                && skipSeconds < phases.stream().mapToDouble(Phase::seconds).sum())) {
             throw new IllegalArgumentException("skip_s must leave some time to score");
         }
     }
 
     static List<Scenario> read(Path file) throws IOException {
+        if (!Files.isRegularFile(file)) {
+            throw new IllegalArgumentException(file + " is not a file");
+        }
         return Files.readAllLines(file).stream()
                 .filter(line -> !line.isBlank() && !line.startsWith("#") && !line.startsWith("name\t"))
                 .map(Scenario::parse)
@@ -78,7 +82,11 @@ record Scenario(
                 Figures.rounded(deadlineMs),
                 Figures.rounded(timeoutMs),
                 Figures.rounded(skipSeconds),
-                phases.stream().map(Phase::format).collect(Collectors.joining(" ")));
+                formatPhases());
+    }
+
+    String formatPhases() {
+        return phases.stream().map(Phase::format).collect(Collectors.joining(" "));
     }
 
     double seconds() {

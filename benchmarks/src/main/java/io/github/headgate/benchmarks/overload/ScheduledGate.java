@@ -27,8 +27,8 @@ final class ScheduledGate implements Gate {
     }
 
     static Gate.Factory unlimited() {
-        return (scenario, ticker) ->
-                of(Collections.nCopies(scenario.phases().size(), Integer.MAX_VALUE)).create(scenario, ticker);
+        return (scenario, ticker) -> of(Collections.nCopies(scenario.phases().size(), Integer.MAX_VALUE))
+                .create(scenario, ticker);
     }
 
     @Override

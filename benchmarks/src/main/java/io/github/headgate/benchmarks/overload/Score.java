@@ -60,7 +60,9 @@ final class Score {
 
     /** Successes within the deadline, in percent of the most possible. */
     double goodput() {
-        return 100 * (double) LongStream.of(served).sum() / scenario.possible(scenario.skipSeconds(), scenario.seconds());
+        return 100
+                * (double) LongStream.of(served).sum()
+                / scenario.possible(scenario.skipSeconds(), scenario.seconds());
     }
 
     /** The 99th percentile latency of successes, over the mean service time. */
@@ -80,7 +82,9 @@ final class Score {
 
     /** The percentage of requests that succeeded in time, over the sources from {@code from} to before {@code to}. */
     double succeeded(int from, int to) {
-        return 100.0 * (double) Arrays.stream(served, from, to).sum() / (double) Arrays.stream(sent, from, to).sum();
+        return 100.0
+                * (double) Arrays.stream(served, from, to).sum()
+                / (double) Arrays.stream(sent, from, to).sum();
     }
 
     /** Successes a second. */

@@ -40,7 +40,9 @@ final class SharingUpstream implements Upstream {
     @Override
     public long nextAnswerAt() {
         Job first = jobs.peek();
-        return first == null ? Long.MAX_VALUE : updatedAt + Math.max(0, Math.round((first.doneAt - progress) / speed()));
+        return first == null
+                ? Long.MAX_VALUE
+                : updatedAt + Math.max(0, Math.round((first.doneAt - progress) / speed()));
     }
 
     @Override

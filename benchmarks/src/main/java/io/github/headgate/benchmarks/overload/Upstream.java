@@ -6,7 +6,9 @@ import java.util.random.RandomGenerator;
 sealed interface Upstream permits QueueingUpstream, SharingUpstream {
 
     static Upstream of(Scenario scenario, RandomGenerator random) {
-        return scenario.queue() == Scenario.SHARING ? new SharingUpstream(scenario, random) : new QueueingUpstream(scenario, random);
+        return scenario.queue() == Scenario.SHARING
+                ? new SharingUpstream(scenario, random)
+                : new QueueingUpstream(scenario, random);
     }
 
     void enter(Phase next, long now);

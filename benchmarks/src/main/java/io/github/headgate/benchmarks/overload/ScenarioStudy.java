@@ -1,0 +1,88 @@
+package io.github.headgate.benchmarks.overload;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Every contender through the scenarios of one file. */
+final class ScenarioStudy {
+    private static final List<Contender> PLOTTED =
+            List.of(Contender.CAPACITY, Contender.GRADIENT2, Contender.VEGAS, Contender.AIMD);
+    private static final List<Contender> PLOTTED_RATES = List.of(Contender.RATE_CAPACITY, Contender.RATE_EWMA);
+
+    private ScenarioStudy() {}
+
+    static void run(String title, List<Scenario> scenarios, int seeds, Report report) throws IOException {
+        List<String> columns = Stream.concat(
+                        Stream.of("scenario"), Contender.ALL.stream().map(Contender::label))
+                .toList();
+        Table goodput = new Table(columns);
+        Table tails = new Table(List.of("scenario", "tail", "tail with no queue", "ratio", "calls that failed, %"));
+        Map<Contender, Double> worst = new LinkedHashMap<>();
+        for (Scenario scenario : scenarios) {
+            Map<Contender, Trial.Scores> scores = new LinkedHashMap<>();
+            Contender.ALL.forEach(contender -> scores.put(contender, new Trial(scenario, contender.gate()).run(seeds)));
+            scores.forEach((contender, score) -> worst.merge(contender, score.goodput(), Math::min));
+            goodput.add(row(scenario.name(), scores.values().stream().map(Trial.Scores::goodput)));
+            Trial.Scores ours = requireNonNull(scores.get(Contender.CAPACITY));
+            double tail = ours.mean(Score::tail);
+            double bare = scenario.shape().tail();
+            tails.add(List.of(
+                    scenario.name(),
+                    tail,
+                    bare,
+                    String.format(Locale.ROOT, "%.2f", tail / bare),
+                    ours.mean(Score::failed)));
+            report.add(
+                    scenario.name(),
+                    plot(
+                            scenario,
+                            contender ->
+                                    requireNonNull(scores.get(contender)).runs().get(0)));
+        }
+        goodput.add(row("**worst**", worst.values().stream()));
+        report.add(title + ": goodput, % of the most possible", goodput);
+        report.add(title + ": p99 latency over the service time, with `capacity`", tails);
+    }
+
+    private static List<Object> row(String name, Stream<Double> figures) {
+        return Stream.<Object>concat(Stream.of(name), figures).toList();
+    }
+
+    private static Plot plot(Scenario scenario, Function<Contender, Score> run) {
+        double slice = scenario.seconds() / Score.SLICES;
+        double[] possible = IntStream.range(0, Score.SLICES)
+                .mapToDouble(i -> scenario.possible(i * slice, (i + 1) * slice) / slice)
+                .toArray();
+        List<Plot.Line> goodput = lines(PLOTTED, run.andThen(Score::goodputOverTime));
+        goodput.add(new Plot.Line("most possible", "#999", possible));
+        return new Plot("seconds", scenario.seconds())
+                .chart(scenario.name() + ": successes a second within the deadline", 1.1 * most(possible), goodput)
+                .chart(
+                        "concurrency limit",
+                        2 * most(run.apply(Contender.CAPACITY).settingOverTime()),
+                        lines(PLOTTED, run.andThen(Score::settingOverTime)))
+                .chart("rate factor", 1, lines(PLOTTED_RATES, run.andThen(Score::settingOverTime)));
+    }
+
+    private static List<Plot.Line> lines(List<Contender> contenders, Function<Contender, double[]> values) {
+        return IntStream.range(0, contenders.size())
+                .mapToObj(i ->
+                        new Plot.Line(contenders.get(i).label(), Plot.COLOURS.get(i), values.apply(contenders.get(i))))
+                .collect(Collectors.toCollection(ArrayList::new));
+    }
+
+    private static double most(double[] values) {
+        return Math.max(1e-3, DoubleStream.of(values).max().orElseThrow());
+    }
+}
