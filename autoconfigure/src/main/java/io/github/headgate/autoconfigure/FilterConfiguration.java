@@ -96,10 +96,9 @@ final class FilterConfiguration {
 
     @Bean
     @ConditionalOnMissingBean
-    UnroutedMapping headgateUnroutedMapping(
-            Gatekeeper gatekeeper, Exemptions exemptions, ApplicationContext context) {
-// An injected provider would leave out this bean, which has to find its own place among the others.
-return new UnroutedMapping(gatekeeper, exemptions, context.getBeanProvider(HandlerMapping.class));
+    UnroutedMapping headgateUnroutedMapping(Gatekeeper gatekeeper, Exemptions exemptions, ApplicationContext context) {
+        // An injected provider would leave out this bean, which has to find its own place among the others.
+        return new UnroutedMapping(gatekeeper, exemptions, context.getBeanProvider(HandlerMapping.class));
     }
 
     @Bean

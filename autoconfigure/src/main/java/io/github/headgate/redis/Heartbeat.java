@@ -26,8 +26,7 @@ final class Heartbeat implements AutoCloseable {
     private static final Duration CONNECT_PATIENCE = Duration.ofSeconds(1);
     private static final long START_PATIENCE_SECONDS = 10;
 
-    private final ScheduledExecutorService thread =
-            Executors.newSingleThreadScheduledExecutor(Heartbeat::newThread);
+    private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor(Heartbeat::newThread);
     private final CountDownLatch firstAttempt = new CountDownLatch(1);
     private final Supplier<LettuceConnectionFactory> application;
     private final RedisStore store;
@@ -44,9 +43,13 @@ final class Heartbeat implements AutoCloseable {
     }
 
     /** Not one of Netty's threads, which tools such as BlockHound take for event loops. */
-private static Thread newThread(Runnable task) { Thread thread = new Thread(task, "headgate-redis"); thread.setDaemon(true); return thread; }
+    private static Thread newThread(Runnable task) {
+        Thread thread = new Thread(task, "headgate-redis");
+        thread.setDaemon(true);
+        return thread;
+    }
 
-/** Waits for the first attempt, so that with Redis up no request is decided without it. */
+    /** Waits for the first attempt, so that with Redis up no request is decided without it. */
     @SuppressWarnings("FutureReturnValueIgnored") // A beat handles its own failures, and close ends them.
     void start() {
         thread.scheduleWithFixedDelay(this::beat, 0, PERIOD_MILLIS, TimeUnit.MILLISECONDS);

@@ -41,7 +41,8 @@ final class ClockedRedis implements StoreUnderTest, AutoCloseable {
     ClockedRedis(RedisServer server) {
         factory = Stores.connectionTo(server);
         commands = factory.getConnection();
-        store = Stores.opened(new RedisStore(() -> factory, Script.of(PRELUDE + Script.load("budget.lua").text()), Duration.ZERO));
+        store = Stores.opened(new RedisStore(
+                () -> factory, Script.of(PRELUDE + Script.load("budget.lua").text()), Duration.ZERO));
     }
 
     ClockedRedis emptied() {
@@ -50,24 +51,40 @@ final class ClockedRedis implements StoreUnderTest, AutoCloseable {
         return this;
     }
 
-    @Override public void load(Policy... policies) { engine = Stores.engine(store, ticker, engine, policies); }
-
-    @Override public Evaluation evaluate(List<String> policies, Caller caller, Terms terms) {
-        return engine.evaluateShared(policies, caller, terms).toCompletableFuture().join();
+    @Override
+    public void load(Policy... policies) {
+        engine = Stores.engine(store, ticker, engine, policies);
     }
 
-    @Override public Evaluation peek(List<String> policies, Caller caller, Terms terms) { return engine.peek(policies, caller, terms); }
+    @Override
+    public Evaluation evaluate(List<String> policies, Caller caller, Terms terms) {
+        return engine.evaluateShared(policies, caller, terms)
+                .toCompletableFuture()
+                .join();
+    }
 
-    @Override public void charge(List<String> policies, Caller caller, Terms terms, Receipt receipt) {
+    @Override
+    public Evaluation peek(List<String> policies, Caller caller, Terms terms) {
+        return engine.peek(policies, caller, terms);
+    }
+
+    @Override
+    public void charge(List<String> policies, Caller caller, Terms terms, Receipt receipt) {
         engine.charge(policies, caller, terms, receipt);
         // Nobody waits for a charge, but one connection answers in order.
         store.warmUp(store.breaker.link()).join();
     }
 
-    @Override public void advance(Duration time) {
+    @Override
+    public void advance(Duration time) {
         ticker.advance(time);
         commands.stringCommands().incrBy("clock".getBytes(UTF_8), time.toNanos() / 1000);
     }
 
-    @Override public void close() { store.close(); commands.close(); factory.destroy(); }
+    @Override
+    public void close() {
+        store.close();
+        commands.close();
+        factory.destroy();
+    }
 }

@@ -13,16 +13,38 @@ class RedisEngineTest {
     private static RedisServer server;
     private static ClockedRedis redis;
 
-    @BeforeAll static void start() { server = new RedisServer(); redis = new ClockedRedis(server); }
-
-    @AfterAll static void stop() { if (server != null) { redis.close(); server.close(); } }
-
-    @Nested class Contract extends EngineContract {
-        @Override protected StoreUnderTest newStore() { return redis.emptied(); }
+    @BeforeAll
+    static void start() {
+        server = new RedisServer();
+        redis = new ClockedRedis(server);
     }
 
-    @Nested class Model extends EngineModel {
-        @Override protected StoreUnderTest newStore() { return redis.emptied(); }
-        @Override protected int seeds() { return 25; }
+    @AfterAll
+    static void stop() {
+        if (server != null) {
+            redis.close();
+            server.close();
+        }
+    }
+
+    @Nested
+    class Contract extends EngineContract {
+        @Override
+        protected StoreUnderTest newStore() {
+            return redis.emptied();
+        }
+    }
+
+    @Nested
+    class Model extends EngineModel {
+        @Override
+        protected StoreUnderTest newStore() {
+            return redis.emptied();
+        }
+
+        @Override
+        protected int seeds() {
+            return 25;
+        }
     }
 }

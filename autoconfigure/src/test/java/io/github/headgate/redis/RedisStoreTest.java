@@ -35,9 +35,17 @@ class RedisStoreTest {
 
     private final Deque<AutoCloseable> started = new ArrayDeque<>();
 
-    @AfterEach void stop() throws Exception { for (AutoCloseable each : started) { each.close(); } }
+    @AfterEach
+    void stop() throws Exception {
+        for (AutoCloseable each : started) {
+            each.close();
+        }
+    }
 
-    private <T extends AutoCloseable> T track(T closeable) { started.push(closeable); return closeable; }
+    private <T extends AutoCloseable> T track(T closeable) {
+        started.push(closeable);
+        return closeable;
+    }
 
     private RedisStore storeOn(LettuceConnectionFactory factory) {
         started.push(factory::destroy);
@@ -50,7 +58,11 @@ class RedisStoreTest {
 
     private static long passes(RateLimitEngine engine, int requests) {
         return IntStream.range(0, requests)
-            .filter(i -> engine.evaluateShared(List.of("p"), CLIENT, Terms.PLAIN).toCompletableFuture().join() instanceof Evaluation.Admitted).count();
+                .filter(i -> engine.evaluateShared(List.of("p"), CLIENT, Terms.PLAIN)
+                                .toCompletableFuture()
+                                .join()
+                        instanceof Evaluation.Admitted)
+                .count();
     }
 
     private static String keyOfClient() {
@@ -58,7 +70,8 @@ class RedisStoreTest {
     }
 
     /** A later release must still pass this, or migrate such keys. */
-    @Test void readsAndWritesFormatOne() {
+    @Test
+    void readsAndWritesFormatOne() {
         RedisServer server = track(new RedisServer());
         String stamp = server.cli("TIME").lines().findFirst().orElseThrow() + "000000";
         server.cli("SET", keyOfClient(), stamp + " 3600000000000 5 5 3", "PX", "2160000");
@@ -68,7 +81,8 @@ class RedisStoreTest {
         assertThat(Long.parseLong(server.cli("PTTL", keyOfClient()))).isBetween(3_500_000L, 3_600_000L);
     }
 
-    @Test void aClientKnownToBeRefusedCostsNoRoundTrip() {
+    @Test
+    void aClientKnownToBeRefusedCostsNoRoundTrip() {
         RedisServer server = track(new RedisServer());
         RateLimitEngine engine = engineOn(server, byIp("p", perHour(5)));
 
@@ -76,7 +90,8 @@ class RedisStoreTest {
         assertThat(server.scriptCalls()).isLessThan(100);
     }
 
-    @Test void leasesSaveRoundTripsAndNeverRaiseTheTotal() {
+    @Test
+    void leasesSaveRoundTripsAndNeverRaiseTheTotal() {
         RedisServer server = track(new RedisServer());
         Policy policy = byIp("p", new Window(1, Duration.ofHours(1), 4000));
         RateLimitEngine one = engineOn(server, policy);
@@ -91,7 +106,8 @@ class RedisStoreTest {
         assertThat(passed.get()).isBetween(4000L - 80, 4000L);
     }
 
-    @Test void outlivesAScriptFlush() {
+    @Test
+    void outlivesAScriptFlush() {
         RedisServer server = track(new RedisServer());
         RateLimitEngine engine = engineOn(server, byIp("p", perHour(5)));
         passes(engine, 2);
@@ -101,10 +117,11 @@ class RedisStoreTest {
         assertThat(passes(engine, 5)).isEqualTo(3);
     }
 
-    @Test void followsSentinelToTheNewMaster() {
+    @Test
+    void followsSentinelToTheNewMaster() {
         RedisSentinel servers = track(RedisSentinel.start());
-        RedisStore store = storeOn(Stores.started(new LettuceConnectionFactory(
-            new RedisSentinelConfiguration("main", Set.of("127.0.0.1:" + servers.sentinel().port())))));
+        RedisStore store = storeOn(Stores.started(new LettuceConnectionFactory(new RedisSentinelConfiguration(
+                "main", Set.of("127.0.0.1:" + servers.sentinel().port())))));
         RateLimitEngine engine = Stores.engine(store, Ticker.system(), null, byIp("p", perHour(5)));
         passes(engine, 2);
         await().until(() -> servers.replica().cli("GET", keyOfClient()).matches(".* 1\\.9\\d+"));
@@ -116,12 +133,15 @@ class RedisStoreTest {
         assertThat(passes(engine, 5)).isEqualTo(3);
     }
 
-    @Test void signsInWithTheApplicationsPassword() {
+    @Test
+    void signsInWithTheApplicationsPassword() {
         RedisServer server = track(new RedisServer("requirepass open-sesame"));
         RedisStandaloneConfiguration settings = new RedisStandaloneConfiguration("127.0.0.1", server.port());
         settings.setPassword("open-sesame");
 
-        assertThat(storeOn(Stores.started(new LettuceConnectionFactory(settings))).isReachable()).isTrue();
+        assertThat(storeOn(Stores.started(new LettuceConnectionFactory(settings)))
+                        .isReachable())
+                .isTrue();
         assertThat(storeOn(Stores.connectionTo(server)).status().problem()).contains("NOAUTH");
     }
 }

@@ -15,7 +15,8 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
 
 /** Short ways to a store, and to an engine on it. */
 final class Stores {
-    private static final RedisOptions PATIENT = new RedisOptions("headgate", Duration.ofSeconds(5), RedisOptions.OnFailure.DENY);
+    private static final RedisOptions PATIENT =
+            new RedisOptions("headgate", Duration.ofSeconds(5), RedisOptions.OnFailure.DENY);
 
     private Stores() {}
 
@@ -30,21 +31,31 @@ final class Stores {
 
     static RedisStore opened(RedisStore store) {
         store.open(PATIENT, new RemoteStore.Listener() {
-            @Override public void onBackoff(String policy, String service, Duration wait) {}
-            @Override public void onReset(String policy) {}
-            @Override public void onRecovery() {}
+            @Override
+            public void onBackoff(String policy, String service, Duration wait) {}
+
+            @Override
+            public void onReset(String policy) {}
+
+            @Override
+            public void onRecovery() {}
         });
         return store;
     }
 
     /** Moves every rule to the store. */
     static RateLimitEngine engine(RedisStore store, Ticker ticker, RateLimitEngine previous, Policy... policies) {
-        return RateLimitEngine.compile(PolicySet.of(Stream.of(policies).map(Stores::shared).toArray(Policy[]::new)), ticker, store, previous);
+        return RateLimitEngine.compile(
+                PolicySet.of(Stream.of(policies).map(Stores::shared).toArray(Policy[]::new)), ticker, store, previous);
     }
 
     private static Policy shared(Policy local) {
-        Policy shared = Policy.of(local.name(), local.rateLimits().stream()
-            .map(rule -> new RateRule(rule.selectors(), rule.windows(), rule.cost(), rule.charge(), Store.REDIS)).toArray(RateRule[]::new));
+        Policy shared = Policy.of(
+                local.name(),
+                local.rateLimits().stream()
+                        .map(rule ->
+                                new RateRule(rule.selectors(), rule.windows(), rule.cost(), rule.charge(), Store.REDIS))
+                        .toArray(RateRule[]::new));
         return local.dryRun() ? shared.asDryRun() : shared;
     }
 }

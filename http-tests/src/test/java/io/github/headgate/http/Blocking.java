@@ -40,6 +40,7 @@ final class Blocking implements AfterEachCallback {
 
     @Override
     public void afterEach(ExtensionContext context) {
-        assertThat(drain().stream().findFirst().map(call -> call + " at " + List.of(call.getStackTrace()))).isEmpty();
+        assertThat(drain().stream().findFirst().map(call -> call + " at " + List.of(call.getStackTrace())))
+                .isEmpty();
     }
 }

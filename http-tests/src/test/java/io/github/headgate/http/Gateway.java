@@ -90,7 +90,7 @@ final class Gateway implements AutoCloseable {
     void reload(String headgate) {
         try {
             // Spring Cloud keeps the old properties of a file that has become empty.
-Files.writeString(policies, headgate.isEmpty() ? "unrelated: true" : headgate);
+            Files.writeString(policies, headgate.isEmpty() ? "unrelated: true" : headgate);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -154,6 +154,12 @@ Files.writeString(policies, headgate.isEmpty() ? "unrelated: true" : headgate);
     @Configuration(proxyBeanMethods = false)
     @EnableAutoConfiguration
     static class Application {
-/** Closing one gateway would otherwise stop the event loops of all the others. */
-@Bean ReactorResourceFactory ownEventLoops() { ReactorResourceFactory resources = new ReactorResourceFactory(); resources.setUseGlobalResources(false); return resources; } }
+        /** Closing one gateway would otherwise stop the event loops of all the others. */
+        @Bean
+        ReactorResourceFactory ownEventLoops() {
+            ReactorResourceFactory resources = new ReactorResourceFactory();
+            resources.setUseGlobalResources(false);
+            return resources;
+        }
+    }
 }

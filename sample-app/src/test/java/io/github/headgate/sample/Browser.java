@@ -17,12 +17,23 @@ import org.openqa.selenium.logging.LogType;
 record Browser(ChromeDriver driver) implements AutoCloseable {
     static Browser open() {
         ChromeOptions options = new ChromeOptions()
-            .setBinary(Programs.need("chromium").toFile())
-            .addArguments("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-dev-shm-usage", "--hide-scrollbars");
+                .setBinary(Programs.need("chromium").toFile())
+                .addArguments(
+                        "--headless",
+                        "--disable-gpu",
+                        "--disable-quic",
+                        "--no-first-run",
+                        "--disable-background-networking",
+                        "--disable-component-update",
+                        "--disable-sync",
+                        "--disable-dev-shm-usage",
+                        "--hide-scrollbars");
         if (System.getProperty("user.name").equals("root")) {
             options.addArguments("--no-sandbox"); // Chromium does not start as root without it.
         }
-        ChromeDriverService service = new ChromeDriverService.Builder().usingDriverExecutable(Programs.need("chromedriver").toFile()).build();
+        ChromeDriverService service = new ChromeDriverService.Builder()
+                .usingDriverExecutable(Programs.need("chromedriver").toFile())
+                .build();
         return new Browser(new ChromeDriver(service, options));
     }
 
@@ -36,8 +47,12 @@ record Browser(ChromeDriver driver) implements AutoCloseable {
     }
 
     void emulate(int width, int height, String colourScheme) {
-        driver.executeCdpCommand("Emulation.setDeviceMetricsOverride", Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
-        driver.executeCdpCommand("Emulation.setEmulatedMedia", Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", colourScheme))));
+        driver.executeCdpCommand(
+                "Emulation.setDeviceMetricsOverride",
+                Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
+        driver.executeCdpCommand(
+                "Emulation.setEmulatedMedia",
+                Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", colourScheme))));
     }
 
     boolean scrollsSideways() {
@@ -45,12 +60,17 @@ record Browser(ChromeDriver driver) implements AutoCloseable {
     }
 
     List<String> console() {
-        return driver.manage().logs().get(LogType.BROWSER).getAll().stream().map(LogEntry::getMessage).toList();
+        return driver.manage().logs().get(LogType.BROWSER).getAll().stream()
+                .map(LogEntry::getMessage)
+                .toList();
     }
 
     void screenshot(String name) throws IOException {
         Files.write(Path.of("target", name + ".png"), driver.getScreenshotAs(OutputType.BYTES));
     }
 
-    @Override public void close() { driver.quit(); }
+    @Override
+    public void close() {
+        driver.quit();
+    }
 }

@@ -22,24 +22,37 @@ class DashboardTest {
     private static Browser browser;
     private static Demo demo;
 
-    @BeforeAll static void start() {
+    @BeforeAll
+    static void start() {
         browser = Browser.open();
-        demo = Demo.start("headgate.reveal=header:X-Tenant", "headgate.routes.hello.policies=tenants",
-            "headgate.policies.tenants.rate-limits[0].selectors=header:X-Tenant,header:X-API-Key",
-            "headgate.policies.tenants.rate-limits[0].windows[0].requests=1",
-            "headgate.policies.tenants.rate-limits[0].windows[0].per=1h");
+        demo = Demo.start(
+                "headgate.reveal=header:X-Tenant",
+                "headgate.routes.hello.policies=tenants",
+                "headgate.policies.tenants.rate-limits[0].selectors=header:X-Tenant,header:X-API-Key",
+                "headgate.policies.tenants.rate-limits[0].windows[0].requests=1",
+                "headgate.policies.tenants.rate-limits[0].windows[0].per=1h");
     }
 
-    @AfterAll static void stop() { if (browser != null) { browser.close(); demo.close(); } }
+    @AfterAll
+    static void stop() {
+        if (browser != null) {
+            browser.close();
+            demo.close();
+        }
+    }
 
-    @AfterEach void theConsoleIsSilent() { assertThat(browser.console()).isEmpty(); }
+    @AfterEach
+    void theConsoleIsSilent() {
+        assertThat(browser.console()).isEmpty();
+    }
 
     private static void show(String policy) {
         browser.driver().get(demo.url("/actuator/headgate#" + policy));
         SOON.until(() -> browser.text("#chosen").equals(policy));
     }
 
-    @Test void chartsAndKeysFollowTheTraffic() throws IOException {
+    @Test
+    void chartsAndKeysFollowTheTraffic() throws IOException {
         browser.emulate(1280, 1100, "light");
         show("per-client");
         String chart = browser.firstChart();
@@ -47,12 +60,14 @@ class DashboardTest {
 
         demo.control("/traffic/noisy");
 
-        SOON.until(() -> browser.text("#keys tr").contains("203.0.113.66") && !browser.firstChart().equals(chart));
+        SOON.until(() -> browser.text("#keys tr").contains("203.0.113.66")
+                && !browser.firstChart().equals(chart));
         browser.screenshot("wide-light");
         demo.control("/traffic/calm");
     }
 
-    @Test void aChangeShowsWithItsReasonOnADarkPhone() throws IOException {
+    @Test
+    void aChangeShowsWithItsReasonOnADarkPhone() throws IOException {
         browser.emulate(390, 1900, "dark");
         show("orders-guard");
 
@@ -64,7 +79,8 @@ class DashboardTest {
         demo.control("/upstream/healthy");
     }
 
-    @Test void markupInAKeyStaysTextAndACredentialStaysHidden() {
+    @Test
+    void markupInAKeyStaysTextAndACredentialStaysHidden() {
         IntStream.range(0, 20).forEach(i -> demo.get("/hello", "X-Tenant", MARKUP, "X-API-Key", "demo-key"));
         show("tenants");
 
@@ -73,13 +89,15 @@ class DashboardTest {
         assertThat(browser.driver().getPageSource()).doesNotContain("demo-key");
     }
 
-    @Test void theKeyboardChoosesAPolicyAndAsksForAnExplanation() {
+    @Test
+    void theKeyboardChoosesAPolicyAndAsksForAnExplanation() {
         show("per-client");
 
         browser.driver().findElement(By.xpath("//button[.='gold-plan']")).sendKeys(Keys.ENTER);
         browser.driver().findElement(By.name("route")).sendKeys("orders", Keys.TAB, "acme", Keys.ENTER);
 
         SOON.until(() -> browser.text("#chosen").equals("gold-plan"));
-        SOON.untilAsserted(() -> assertThat(browser.text("#explanation")).contains("consumer level", "replaced by another policy"));
+        SOON.untilAsserted(() ->
+                assertThat(browser.text("#explanation")).contains("consumer level", "replaced by another policy"));
     }
 }

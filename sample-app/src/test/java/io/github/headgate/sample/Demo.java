@@ -13,17 +13,23 @@ import org.springframework.context.ConfigurableApplicationContext;
 
 /** The demo on free ports. */
 record Demo(ConfigurableApplicationContext context, int port, int stagePort) implements AutoCloseable {
-    private static final HttpClient CLIENT = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private static final HttpClient CLIENT =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
     static Demo start(String... settings) {
         int port = Ports.free();
         int stagePort = Ports.free();
-        String[] arguments = Stream.concat(Stream.of("server.port=" + port, "demo.port=" + stagePort, "server.shutdown=immediate"), Stream.of(settings))
-            .map(setting -> "--" + setting).toArray(String[]::new);
+        String[] arguments = Stream.concat(
+                        Stream.of("server.port=" + port, "demo.port=" + stagePort, "server.shutdown=immediate"),
+                        Stream.of(settings))
+                .map(setting -> "--" + setting)
+                .toArray(String[]::new);
         return new Demo(SpringApplication.run(SampleApplication.class, arguments), port, stagePort);
     }
 
-    String url(String path) { return "http://127.0.0.1:" + port + path; }
+    String url(String path) {
+        return "http://127.0.0.1:" + port + path;
+    }
 
     HttpResponse<String> get(String path, String... headers) {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(url(path)));
@@ -31,13 +37,18 @@ record Demo(ConfigurableApplicationContext context, int port, int stagePort) imp
     }
 
     void control(String path) {
-        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + stagePort + path)).POST(HttpRequest.BodyPublishers.noBody());
+        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + stagePort + path))
+                .POST(HttpRequest.BodyPublishers.noBody());
         assertThat(send(request).statusCode()).isEqualTo(204);
     }
 
     private static HttpResponse<String> send(HttpRequest.Builder request) {
-        return CLIENT.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString()).join();
+        return CLIENT.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString())
+                .join();
     }
 
-    @Override public void close() { context.close(); }
+    @Override
+    public void close() {
+        context.close();
+    }
 }

@@ -8,12 +8,16 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class DemoTest {
-    @Test void theSixthHelloIsRefusedAndAFailingUpstreamLowersTheFactor() {
+    @Test
+    void theSixthHelloIsRefusedAndAFailingUpstreamLowersTheFactor() {
         try (Demo demo = Demo.start()) {
-            assertThat(Stream.generate(() -> demo.get("/hello").statusCode()).limit(6)).containsExactly(200, 200, 200, 200, 200, 429);
+            assertThat(Stream.generate(() -> demo.get("/hello").statusCode()).limit(6))
+                    .containsExactly(200, 200, 200, 200, 200, 429);
 
             demo.control("/upstream/failing");
-            await().atMost(Duration.ofSeconds(30)).until(() -> demo.get("/actuator/headgate/orders-guard").body().contains("\"factor\":0.1,"));
+            await().atMost(Duration.ofSeconds(30))
+                    .until(() ->
+                            demo.get("/actuator/headgate/orders-guard").body().contains("\"factor\":0.1,"));
         }
     }
 }

@@ -14,20 +14,32 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
 class MonitoringTest {
-    @Test void theDashboardAndTheAlertsUseOnlyMetersThatPrometheusGets() throws IOException {
+    @Test
+    void theDashboardAndTheAlertsUseOnlyMetersThatPrometheusGets() throws IOException {
         try (RedisServer redis = new RedisServer();
-             Demo demo = Demo.start("demo.traffic=off", "headgate.store=redis", "spring.data.redis.port=" + redis.port())) {
-            assertThat(demo.get("/orders/1", "X-API-Key", "demo-key").statusCode()).isEqualTo(200);
+                Demo demo = Demo.start(
+                        "demo.traffic=off", "headgate.store=redis", "spring.data.redis.port=" + redis.port())) {
+            assertThat(demo.get("/orders/1", "X-API-Key", "demo-key").statusCode())
+                    .isEqualTo(200);
             String scrape = demo.get("/actuator/prometheus").body();
 
             for (String file : List.of("grafana.json", "alerts.yml")) {
-                assertThat(meters(Files.readString(Path.of("../docs/monitoring", file)))).as(file).isNotEmpty().isSubsetOf(meters(scrape));
+                assertThat(meters(Files.readString(Path.of("../docs/monitoring", file))))
+                        .as(file)
+                        .isNotEmpty()
+                        .isSubsetOf(meters(scrape));
             }
-            assertThat(scrape).contains("headgate_requests_total{outcome=\"allowed\",policy=\"gold-plan\"} 1.0").doesNotContain("demo-key");
+            assertThat(scrape)
+                    .contains("headgate_requests_total{outcome=\"allowed\",policy=\"gold-plan\"} 1.0")
+                    .doesNotContain("demo-key");
         }
     }
 
     private static Set<String> meters(String text) {
-        return Pattern.compile("headgate_\\w+").matcher(text).results().map(MatchResult::group).collect(Collectors.toSet());
+        return Pattern.compile("headgate_\\w+")
+                .matcher(text)
+                .results()
+                .map(MatchResult::group)
+                .collect(Collectors.toSet());
     }
 }
