@@ -101,7 +101,8 @@
       [rate('allowed', ''), rate('limited', 'amber'), rate('shed', 'red'), rate('wouldReject', 'violet'),
         [policy.reason ? policy.factor.toFixed(2) : '–', policy.factor < 1 ? 'amber' : ''],
         [limiters.length ? total('inFlight') + ' of ' + total('limit') : '–', ''], [number(policy.liveKeys), ''],
-      ].forEach(([text, tint], i) => Object.assign(tr.cells[i + 1], {textContent: text, className: 'n ' + tint}));
+      ].forEach(([text, tint], i) => Object.assign(tr.cells[i + 1],
+        {textContent: text, className: 'n ' + (text === '0' || text === '–' ? 'idle' : tint)}));
       tr.querySelector('button').setAttribute('aria-current', name === chosen);
       tr.querySelector('span').textContent = policy.dryRun ? ' dry run' : '';
     });
@@ -111,6 +112,8 @@
 
   function policyRow(name) {
     const tr = row(['', 'whole'], ...Array(7).fill(['']));
+    const headings = $('policies').closest('table').tHead.rows[0].cells;
+    [...tr.cells].slice(1).forEach((td, i) => { td.dataset.label = headings[i + 1].textContent; });
     const button = element('button', name);
     button.onclick = () => { location.hash = name; };
     tr.firstChild.append(button, element('span', '', 'muted'));

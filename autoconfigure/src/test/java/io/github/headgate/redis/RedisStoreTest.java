@@ -21,7 +21,6 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -97,13 +96,13 @@ class RedisStoreTest {
         RateLimitEngine one = engineOn(server, policy);
         RateLimitEngine other = engineOn(server, policy);
 
-        AtomicLong passed = new AtomicLong(passes(one, 700) + passes(other, 700));
+        long passed = passes(one, 700) + passes(other, 700);
         assertThat(server.scriptCalls()).isLessThan(700);
         // What a lease did not use comes back when it ends.
         await().until(() -> Double.parseDouble(server.cli("GET", keyOfClient()).split(" ", -1)[4]) <= 1400);
-        passed.addAndGet(passes(one, 1500) + passes(other, 1500));
+        passed += passes(one, 1500) + passes(other, 1500);
 
-        assertThat(passed.get()).isBetween(4000L - 80, 4000L);
+        assertThat(passed).isBetween(4000L - 80, 4000L);
     }
 
     @Test

@@ -9,12 +9,12 @@ import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
 /** Line charts, one above the other, as an SVG image. */
-final class Plot {
+public final class Plot {
     /** Values at even steps along the x axis. */
     @SuppressWarnings("ArrayRecordComponent") // Lines are drawn, never compared.
-    record Line(String label, String colour, double[] values) {}
+    public record Line(String label, String colour, double[] values) {}
 
-    static final List<String> COLOURS = List.of("#0072b2", "#d55e00", "#009e73", "#cc79a7");
+    public static final List<String> COLOURS = List.of("#0072b2", "#d55e00", "#009e73", "#cc79a7");
 
     private static final int WIDTH = 760;
     private static final int LEFT = 60;
@@ -27,13 +27,13 @@ final class Plot {
     private final StringJoiner body = new StringJoiner("\n", "", "\n");
     private int charts;
 
-    Plot(String xLabel, double xMost) {
+    public Plot(String xLabel, double xMost) {
         this.xLabel = xLabel;
         this.xMost = xMost;
     }
 
     /** Values above {@code most} run along the top edge. */
-    Plot chart(String title, double most, List<Line> lines) {
+    public Plot chart(String title, double most, List<Line> lines) {
         int top = 30 + charts++ * PITCH;
         int floor = top + HEIGHT;
         text(LEFT, top - 12, "start", title);
@@ -90,7 +90,7 @@ final class Plot {
                 Locale.ROOT, "<text x=\"%.0f\" y=\"%.0f\" text-anchor=\"%s\">%s</text>", x, y, anchor, escaped));
     }
 
-    String svg() {
+    public String svg() {
         return """
                 <svg xmlns="http://www.w3.org/2000/svg" width="%s" height="%s" font-family="sans-serif" font-size="12">
                 <rect width="100%%" height="100%%" fill="#fff"/>

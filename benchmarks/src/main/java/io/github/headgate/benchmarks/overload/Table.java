@@ -6,19 +6,19 @@ import java.util.Locale;
 import java.util.stream.Collectors;
 
 /** A Markdown table. Numbers are shown with one decimal. */
-final class Table {
+public final class Table {
     private final StringBuilder text = new StringBuilder();
 
-    Table(List<String> columns) {
+    public Table(List<String> columns) {
         add(columns);
         add(Collections.nCopies(columns.size(), "---"));
     }
 
-    void add(List<?> cells) {
+    public void add(List<?> cells) {
         text.append(cells.stream().map(Table::shown).collect(Collectors.joining(" | ", "| ", " |\n")));
     }
 
-    static String shown(Object cell) {
+    public static String shown(Object cell) {
         return cell instanceof Double number ? String.format(Locale.ROOT, "%.1f", number) : cell.toString();
     }
 

@@ -1,0 +1,115 @@
+package io.github.headgate.benchmarks.load;
+
+import io.github.headgate.benchmarks.gateway.BenchGateway;
+import io.github.headgate.testing.Ports;
+import io.github.headgate.testing.Programs;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.yaml.snakeyaml.Yaml;
+
+/** A {@link BenchGateway} in a JVM of its own. */
+record GatewayProcess(Process process, int port, Path log, Duration startUp) implements AutoCloseable {
+    private static final HttpClient CLIENT =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private static final String SETTINGS = """
+        server: {address: 127.0.0.1, port: %d}
+        spring.main.banner-mode: "off"
+        spring.cloud.compatibility-verifier.enabled: false
+        logging.level: {root: warn, org.hibernate.validator: error, io.github.headgate: info}
+        management.endpoints.web.exposure.include: health,headgate,heap
+        management.health.redis.enabled: false
+        management.endpoint.health.probes.enabled: true
+        """;
+
+    static GatewayProcess start(String yaml) {
+        return start(yaml, List.of(), "-Xmx1g");
+    }
+
+    /** The {@code wrapper} is a command that runs the JVM's. */
+    static GatewayProcess start(String yaml, List<String> wrapper, String heap) {
+        int port = Ports.free();
+        Path file = Programs.scratchFile("gateway.yml", SETTINGS.formatted(port) + yaml);
+        List<String> command = new ArrayList<>(wrapper);
+        command.addAll(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                heap,
+                "-XX:+ExitOnOutOfMemoryError",
+                "-cp",
+                System.getProperty("java.class.path"),
+                BenchGateway.class.getName(),
+                "--spring.config.location=file:" + file));
+        Path log = file.resolveSibling("gateway.log");
+        long begun = System.nanoTime();
+        GatewayProcess starting = new GatewayProcess(Programs.start(command, log), port, log, Duration.ZERO);
+        Programs.until("the gateway is ready; see " + log, starting::isReady);
+        return new GatewayProcess(starting.process, port, log, Duration.ofNanos(System.nanoTime() - begun));
+    }
+
+    /** The YAML that lists routes. */
+    static String routes(String... routes) {
+        return "spring.cloud.gateway.server.webflux.routes: [" + String.join(",\n  ", routes) + "]\n";
+    }
+
+    /** A route that answers at {@code /ID}. */
+    static String route(String id, String uri, String... filters) {
+        return "{id: %s, uri: '%s', predicates: ['Path=/%s'], filters: [%s]}"
+                .formatted(id, uri, id, String.join(", ", filters));
+    }
+
+    private boolean isReady() {
+        if (!process.isAlive()) {
+            throw new IllegalStateException("The gateway ended; see " + log);
+        }
+        return Ports.isOpen(port) && get("/actuator/health/readiness", "").statusCode() == 200;
+    }
+
+    String url(String path) {
+        return "http://127.0.0.1:" + port + path;
+    }
+
+    HttpResponse<String> get(String path, String client) {
+        HttpRequest request = HttpRequest.newBuilder(URI.create(url(path)))
+                .header("X-Client", client)
+                .build();
+        return CLIENT.sendAsync(request, HttpResponse.BodyHandlers.ofString()).join();
+    }
+
+    long liveKeys() {
+        return ((Number) Objects.requireNonNull(new Yaml()
+                        .<Map<String, Object>>load(get("/actuator/headgate", "").body())
+                        .get("liveKeys")))
+                .longValue();
+    }
+
+    boolean reachesRedis() {
+        return get("/actuator/headgate", "").body().contains("\"up\":true");
+    }
+
+    double heapMegabytes() {
+        return Long.parseLong(get("/actuator/heap", "").body()) / 1e6;
+    }
+
+    long logLines() {
+        try {
+            return Files.readAllLines(log).size();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        process.destroyForcibly().onExit().join();
+    }
+}

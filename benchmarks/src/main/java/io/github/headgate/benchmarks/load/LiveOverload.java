@@ -1,0 +1,70 @@
+package io.github.headgate.benchmarks.load;
+
+import io.github.headgate.benchmarks.overload.Plot;
+import io.github.headgate.benchmarks.overload.Table;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.DoubleStream;
+
+/** Half an upstream's capacity for a while, then five times it, through a real gateway. */
+final class LiveOverload {
+    private static final int CALM_SECONDS = 10;
+    private static final int SURGE_SECONDS = 60;
+    private static final double DEADLINE_SECONDS = 1;
+
+    private LiveOverload() {}
+
+    static String run() {
+        Table table = new Table(List.of("Limiter", "Goodput, % of capacity", "p99 of successes, ms"));
+        List<Plot.Line> lines = new ArrayList<>();
+        for (String algorithm : List.of("capacity", "aimd", "none")) {
+            List<OpenLoop.Shot> successes = surge(algorithm).stream()
+                    .filter(shot -> shot.status() == 200)
+                    .toList();
+            double[] goodput = new double[SURGE_SECONDS];
+            successes.stream()
+                    .filter(shot -> shot.latency() <= DEADLINE_SECONDS)
+                    .forEach(shot -> goodput[(int) shot.at()] += 100.0 / WorkerPool.CAPACITY);
+            double tail = successes.stream()
+                    .mapToDouble(OpenLoop.Shot::latency)
+                    .sorted()
+                    .skip(successes.size() * 99L / 100)
+                    .findFirst()
+                    .orElse(Double.NaN);
+            table.add(List.of(algorithm, DoubleStream.of(goodput).average().orElseThrow(), Math.round(tail * 1e3)));
+            lines.add(new Plot.Line(algorithm, Plot.COLOURS.get(lines.size()), goodput));
+        }
+        try {
+            Files.writeString(
+                    LoadCommand.OUTPUT.resolve("overload-live.svg"),
+                    new Plot("seconds at five times capacity", SURGE_SECONDS)
+                            .chart("Goodput, % of capacity", 120, lines)
+                            .svg());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return table.toString();
+    }
+
+    private static List<OpenLoop.Shot> surge(String algorithm) {
+        String policy = algorithm.equals("none")
+                ? ""
+                : "headgate: {routes.api.policies: [p], policies.p.concurrency.algorithm: " + algorithm + "}";
+        try (Nginx nginx = Nginx.start();
+                WorkerPool upstream = new WorkerPool();
+                GatewayProcess gateway = GatewayProcess.start(GatewayProcess.routes(
+                                GatewayProcess.route("api", upstream.uri()),
+                                GatewayProcess.route("warm-up", nginx.uri()))
+                        + "spring.cloud.gateway.server.webflux.httpclient.response-timeout: 2s\n" + policy)) {
+            Wrk.naming("''").run(gateway.url("/warm-up"), Duration.ofSeconds(10));
+            OpenLoop.run(List.of(gateway.url("/warm-up")), "", 5.0 * WorkerPool.CAPACITY, 5);
+            List<String> url = List.of(gateway.url("/api"));
+            OpenLoop.run(url, "", 0.5 * WorkerPool.CAPACITY, CALM_SECONDS);
+            return OpenLoop.run(url, "", 5.0 * WorkerPool.CAPACITY, SURGE_SECONDS);
+        }
+    }
+}

@@ -1,0 +1,47 @@
+package io.github.headgate.benchmarks.load;
+
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.Logger;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import org.slf4j.LoggerFactory;
+
+/** Runs one load run by name, prints its report, and keeps it under {@code target/load}. */
+public final class LoadCommand {
+    static final Path OUTPUT = Path.of("target", "load");
+
+    private LoadCommand() {}
+
+    public static void main(String[] args) throws IOException {
+        Map<String, Supplier<String>> runs = new TreeMap<>(Map.of(
+                "compare",
+                Comparison::run,
+                "scale",
+                Scale::run,
+                "flood",
+                Flood::run,
+                "overload",
+                LiveOverload::run,
+                "fleet",
+                FleetQuota::run,
+                "outage",
+                Outages::run,
+                "round-trips",
+                RoundTrips::run));
+        Supplier<String> run = args.length == 1 ? runs.get(args[0]) : null;
+        if (run == null) {
+            System.err.println("Give one of " + runs.keySet());
+            System.exit(2);
+            return;
+        }
+        ((Logger) LoggerFactory.getLogger(Logger.ROOT_LOGGER_NAME)).setLevel(Level.ERROR);
+        Files.createDirectories(OUTPUT);
+        String report = run.get();
+        Files.writeString(OUTPUT.resolve(args[0] + ".md"), report);
+        System.out.println(report);
+    }
+}

@@ -1,0 +1,57 @@
+package io.github.headgate.benchmarks.load;
+
+import io.github.headgate.testing.Programs;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Stream;
+
+/** Sends as fast as a gateway answers, on 32 connections. */
+record Wrk(Path script) {
+    record Result(long requests, long refusals, long faults, double seconds) {}
+
+    /** {@code client} is a Lua expression for {@code X-Client}, in which {@code n} counts the requests. */
+    static Wrk naming(String client) {
+        return new Wrk(Programs.scratchFile("clients.lua", """
+            local n, head = 0, nil
+            function init(args)
+              math.randomseed(tonumber(args[1]))
+              head = 'GET ' .. wrk.path .. ' HTTP/1.1\\r\\nHost: localhost\\r\\nX-Client: '
+            end
+            function request()
+              n = n + 1
+              return head .. (%s) .. '\\r\\n\\r\\n'
+            end
+            function done(sum)
+              local e = sum.errors
+              print(sum.requests .. ' ' .. e.status .. ' ' .. (e.connect + e.read + e.write + e.timeout) .. ' ' .. sum.duration)
+            end
+            """.formatted(client)));
+    }
+
+    /** wrk's own duration is whole seconds, so an interrupt ends the run. */
+    Result run(String url, Duration time) {
+        String output = Programs.run(List.of(
+                "timeout",
+                "-s",
+                "INT",
+                Double.toString(time.toMillis() / 1e3),
+                Programs.need("wrk").toString(),
+                "-t1",
+                "-c32",
+                "-d1h",
+                "--timeout",
+                "30s",
+                "-s",
+                script.toString(),
+                url,
+                "--",
+                Integer.toString(ThreadLocalRandom.current().nextInt(1 << 30))));
+        long[] figures = Stream.of(
+                        output.substring(output.lastIndexOf('\n') + 1).split(" "))
+                .mapToLong(Long::parseLong)
+                .toArray();
+        return new Result(figures[0], figures[1], figures[2], figures[3] / 1e6);
+    }
+}

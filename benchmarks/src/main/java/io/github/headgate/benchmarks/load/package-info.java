@@ -1,0 +1,5 @@
+/** Load runs through real gateway processes. */
+@NullMarked
+package io.github.headgate.benchmarks.load;
+
+import org.jspecify.annotations.NullMarked;
