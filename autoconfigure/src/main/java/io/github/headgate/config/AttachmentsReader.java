@@ -45,9 +45,10 @@ final class AttachmentsReader {
     }
 
     private void listener(String name, Node.Block block) {
+        int before = block.get("port").reading.mistakes().size();
         int port = (int) Values.whole(block.get("port"), 1, 65_535, 0);
         Set<String> hosts = Set.copyOf(Values.each(block.get("hosts"), HttpValues::hostName));
-        if (!block.get("port").holdsAnything() && !block.get("hosts").holdsAnything()) {
+        if (port == 0 && hosts.isEmpty() && block.get("port").reading.mistakes().size() == before) {
             block.get("port")
                     .refuse("A listener needs a port, hosts, or both. For all requests, use headgate.global-policies.");
         }
@@ -73,6 +74,9 @@ final class AttachmentsReader {
                     && !(entry.value() instanceof CharSequence)
                     && item.reading.yaml().scalar(entry) == null) {
                 item.refuse("This key was read as a number, which may have changed it. Put it in quotes.");
+            }
+            if (key != null && !key.matches("\\p{Print}+")) {
+                item.refuse("No header could carry this key. Write it in plain ASCII, with no curly quotes.");
             }
             String owner = key == null ? null : apiKeyOwners.putIfAbsent(Sha256.hex(key), name);
             if (owner != null && !owner.equals(name)) {

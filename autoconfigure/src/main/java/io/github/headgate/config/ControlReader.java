@@ -20,14 +20,15 @@ final class ControlReader {
         int before = node.reading.mistakes().size();
         AdaptiveOptions defaults = AdaptiveOptions.DEFAULTS;
         Node.Block block = node.block(HeadgateSchema.AdaptiveBlock.class);
-        boolean enabled = Values.flag(block.get("enabled"), holdsAProperty(node));
+        boolean enabled = isEnabled(node, block);
         AdaptiveOptions.Algorithm algorithm = Values.choice(block.get("algorithm"), defaults.algorithm());
         Duration window = Values.time(block.get("ewma-window"), defaults.ewmaWindow());
         double errorThreshold = Values.share(block.get("error-threshold"), defaults.errorThreshold());
         Duration latencyThreshold = Values.time(block.get("latency-threshold"), defaults.latencyThreshold());
+        int beforeFactors = node.reading.mistakes().size();
         double min = factor(block.get("min-factor"), defaults.minFactor());
         double max = factor(block.get("max-factor"), defaults.maxFactor());
-        if (min > max) {
+        if (min > max && node.reading.mistakes().size() == beforeFactors) {
             block.get(block.get("min-factor").holdsAnything() ? "min-factor" : "max-factor")
                     .refuse("min-factor (" + min + ") is above max-factor (" + max
                             + "). Lower the one, or raise the other.");
@@ -63,11 +64,11 @@ final class ControlReader {
     static @Nullable AdaptiveConcurrencyLimitOptions concurrency(Node node, SelectorReader selectors) {
         int before = node.reading.mistakes().size();
         Node.Block block = node.block(HeadgateSchema.ConcurrencyBlock.class);
-        boolean enabled = Values.flag(block.get("enabled"), holdsAProperty(node));
+        boolean enabled = isEnabled(node, block);
         AdaptiveConcurrencyLimitOptions defaults = AdaptiveConcurrencyLimitOptions.defaults(
                 Values.choice(block.get("algorithm"), AdaptiveConcurrencyLimitOptions.Algorithm.AIMD));
         String name = block.get("name").text();
-        Limits limits = limits(block, defaults);
+        Limits limits = limits(block, defaults, node.reading);
         double decrease = Values.decimal(
                 block.get("decrease-factor"),
                 factor -> factor > 0 && factor < 1,
@@ -106,12 +107,16 @@ final class ControlReader {
     private record Limits(int initial, int min, int max) {}
 
     /** An initial limit that is not given moves into the bounds that are, and a fixed one needs no bounds. */
-    private static Limits limits(Node.Block block, AdaptiveConcurrencyLimitOptions defaults) {
+    private static Limits limits(Node.Block block, AdaptiveConcurrencyLimitOptions defaults, Reading reading) {
+        int before = reading.mistakes().size();
         boolean fixed = defaults.algorithm() == AdaptiveConcurrencyLimitOptions.Algorithm.FIXED;
         int min = limit(block.get("min-limit"), defaults.minLimit());
         int max = limit(block.get("max-limit"), fixed ? LARGEST_LIMIT : defaults.maxLimit());
         int unstated = fixed && block.get("max-limit").holdsAnything() ? max : defaults.initialLimit();
         int initial = limit(block.get("initial-limit"), Math.max(min, Math.min(max, unstated)));
+        if (reading.mistakes().size() > before) {
+            return new Limits(initial, min, max); // A default stands in for a bad value, so comparing would mislead.
+        }
         if (min > max) {
             block.get("min-limit").refuse("This is above max-limit (" + max + "). Lower it, or raise max-limit.");
         } else if (initial < min || initial > max) {
@@ -125,7 +130,10 @@ final class ControlReader {
         return (int) Values.whole(node, 1, LARGEST_LIMIT, otherwise);
     }
 
-    private static boolean holdsAProperty(Node block) {
-        return block.entries.stream().anyMatch(entry -> !entry.path().isEmpty());
+    private static boolean isEnabled(Node node, Node.Block block) {
+        if (!node.entries.isEmpty() && !node.holdsAnything()) {
+            node.refuse("This block is empty. Write enabled: true to run it with the defaults, or remove it.");
+        }
+        return Values.flag(block.get("enabled"), !node.entries.isEmpty());
     }
 }

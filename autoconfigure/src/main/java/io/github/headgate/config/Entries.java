@@ -19,6 +19,8 @@ final class Entries {
     private static final Pattern STEP = Pattern.compile("\\[([^\\]]*)]|[^.\\[]+");
     private static final Pattern VARIABLE_STEP = Pattern.compile("\\[([^\\]]*)]|[^._\\[]+");
 
+    private static final Pattern IGNORED = Pattern.compile("\\P{Alnum}");
+
     private Entries() {}
 
     /** The properties whose first step is {@code root}, with that step taken. */
@@ -30,11 +32,9 @@ final class Entries {
         for (int rank = 0; rank < sources.size(); rank++) {
             if (sources.get(rank) instanceof EnumerablePropertySource<?> source) {
                 for (String name : source.getPropertyNames()) {
-                    if (name.regionMatches(true, 0, root, 0, root.length())) {
-                        Entry entry = entry(source, name, rank);
-                        if (entry.path().get(0).name().equalsIgnoreCase(root)) {
-                            entries.add(entry.below(1));
-                        }
+                    boolean variable = source instanceof SystemEnvironmentPropertySource && !name.contains(".");
+                    if (startsWith(root, name, variable)) {
+                        entries.add(entry(source, name, rank, variable).below(1));
                     }
                 }
             }
@@ -48,8 +48,13 @@ final class Entries {
                 : Stream.of(source);
     }
 
-    private static Entry entry(PropertySource<?> source, String name, int rank) {
-        boolean variable = source instanceof SystemEnvironmentPropertySource && !name.contains(".");
+    /** Spring looks only at letters and digits, and so passes over the byte-order mark of a properties file. */
+    private static boolean startsWith(String root, String name, boolean variable) {
+        Matcher first = (variable ? VARIABLE_STEP : STEP).matcher(name);
+        return first.find() && IGNORED.matcher(first.group()).replaceAll("").equalsIgnoreCase(root);
+    }
+
+    private static Entry entry(PropertySource<?> source, String name, int rank, boolean variable) {
         List<Entry.Step> path = new ArrayList<>();
         for (Matcher step = (variable ? VARIABLE_STEP : STEP).matcher(name); step.find(); ) {
             boolean exact = step.group(1) != null;

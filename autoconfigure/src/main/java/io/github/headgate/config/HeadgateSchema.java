@@ -48,7 +48,10 @@ public record HeadgateSchema(
         @DefaultValue({"5xx", "429"}) List<String> failureStatuses,
         List<String> reveal,
         @DefaultValue("1000000") int maxKeys,
-        Integer filterOrder,
+
+        @DefaultValue("" + HeadgateProperties.DEFAULT_FILTER_ORDER)
+        int filterOrder,
+
         @DefaultValue("false") boolean migrateRequestRateLimiter,
         @DefaultValue("local") Store store,
         RedisBlock redis) {

@@ -9,7 +9,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.ToIntFunction;
-import java.util.stream.IntStream;
 
 /** Splits a map of the configuration by its keys, keeping each as it was written: dots, at signs and all. */
 final class NamedNodes {
@@ -23,14 +22,19 @@ final class NamedNodes {
      */
     static Map<String, Node> blocks(Node map, Class<?> schema, Map<String, String> spellings) {
         Set<String> fields = Node.relaxedFieldsOf(schema);
-        return split(
-                map,
-                spellings,
-                entry -> IntStream.range(1, entry.path().size())
-                        .filter(start -> entry.stepsSpelling(start, fields) > 0
-                                || entry.path().get(start).exact())
-                        .findFirst()
-                        .orElse(1));
+        return split(map, spellings, entry -> keySteps(entry, fields));
+    }
+
+    private static int keySteps(Entry entry, Set<String> fields) {
+        for (int start = 1; start < entry.path().size(); start++) {
+            if (entry.stepsSpelling(start, fields) > 0) {
+                return start;
+            }
+            if (entry.path().get(start).exact()) {
+                return Math.max(1, start - 1); // What comes before an index is a list, here with a mistyped name.
+            }
+        }
+        return 1;
     }
 
     /** The entries of a map of lists of values. */
@@ -68,6 +72,15 @@ final class NamedNodes {
                         .refuse("Spring takes '" + key + "' and '" + twin
                                 + "' for one name. Spell them alike, or if they are two, write each in brackets, as in \"["
                                 + key + "]\".");
+            }
+            if (Names.hasInvisible(key) && !byKey.containsKey(key)) {
+                map.child(key, List.of(entry.below(steps)))
+                        .refuse("This name holds an invisible character. Type it again.");
+            }
+            String typed = entry.path().get(0).exact() ? map.reading.yaml().keyReadAs(key, entry) : null;
+            if (typed != null && !byKey.containsKey(key)) {
+                map.child(typed, List.of(entry.below(steps)))
+                        .refuse("YAML reads the name " + typed + " as " + key + ". Put it in quotes.");
             }
             byKey.computeIfAbsent(key, name -> new ArrayList<>()).add(entry.below(steps));
         }

@@ -3,6 +3,7 @@ package io.github.headgate.config;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -11,10 +12,17 @@ final class Names {
 
     private static final int LONGEST_COMPARED = 100;
 
+    private static final Pattern INVISIBLE = Pattern.compile("[\\p{Z}\\p{Cf}&&[^ ]]");
+
     private Names() {}
 
     static String relaxed(String name) {
         return name.replace("-", "").replace("_", "").toLowerCase(Locale.ROOT);
+    }
+
+    /** Text pasted from a page or a chat may hold no-break and zero-width spaces, which nobody can see in the file. */
+    static boolean hasInvisible(String text) {
+        return INVISIBLE.matcher(text).find();
     }
 
     static String dashed(String camelCase) {

@@ -53,6 +53,20 @@ final class Node {
         return entries.stream().anyMatch(entry -> !entry.isEmpty());
     }
 
+    /** Whether a list was left without items, rather than written as {@code []}. */
+    boolean isBlank() {
+        List<Entry> winning = winning();
+        if (winning.size() != 1 || !winning.get(0).path().isEmpty()) {
+            return false;
+        }
+        Entry entry = winning.get(0);
+        return entry.isEmpty()
+                ? reading.yaml().isBareKey(entry)
+                : reading.environment()
+                        .resolvePlaceholders(entry.value().toString())
+                        .matches("[\\s,]*");
+    }
+
     /** Splits a block into the properties of a schema record, and reports any other. */
     Block block(Class<?> schema) {
         Map<String, String> fields = FIELDS.get(schema);
@@ -70,7 +84,9 @@ final class Node {
             }
         }
         unknown.forEach((name, found) -> {
-            if (name.isEmpty() || name.matches("\\d+")) {
+            if (isAfterAComma(found) && !known.isEmpty()) {
+                refuse("A name here has no value. Inside braces a comma ends a value, so write a list in brackets.");
+            } else if (name.isEmpty() || name.matches("\\d+")) {
                 new Node(reading, property, found)
                         .refuse("Write a block of properties here, not a " + (name.isEmpty() ? "value" : "list")
                                 + ". It takes: " + String.join(", ", fields.values()) + ".");
@@ -84,6 +100,12 @@ final class Node {
             }
             return child(name, known.getOrDefault(name, List.of()));
         };
+    }
+
+    /** In {@code {api-keys: a, b}} the second key becomes a name, which must not be shown. */
+    private boolean isAfterAComma(List<Entry> found) {
+        return Secrets.areUnder(property)
+                && found.stream().allMatch(entry -> entry.value().equals(""));
     }
 
     /** A block's properties. */
@@ -130,15 +152,18 @@ final class Node {
             return whole.isEmpty() ? List.of() : List.of(this);
         }
         String text = Objects.requireNonNullElse(text(), "");
-        // In a properties file or a variable, the brackets of a YAML list arrive as text.
-        String bare = text.matches("\\[[^\\[\\]]*]") ? text.substring(1, text.length() - 1) : text;
-        return Stream.of(bare.split(","))
+        return Stream.of(splitAtCommas(text))
                 .filter(part -> !part.isBlank())
                 .map(part -> new Node(
                         reading,
                         property,
                         List.of(new Entry(List.of(), part, whole.rank(), whole.variable(), whole.origin()))))
                 .toList();
+    }
+
+    /** In a properties file or a variable, the brackets of a YAML list arrive as text. */
+    static String[] splitAtCommas(String text) {
+        return (text.matches("\\[[^\\[\\]]*]") ? text.substring(1, text.length() - 1) : text).split(",", -1);
     }
 
     /** The one value here, stripped and with placeholders resolved; null if there is none, or after a mistake. */
@@ -160,6 +185,10 @@ final class Node {
             String text = reading.environment()
                     .resolveRequiredPlaceholders(asTyped(winning.get(0)))
                     .strip();
+            if (Names.hasInvisible(text)) {
+                refuse("This value holds an invisible character. Type it again.");
+                return null;
+            }
             return text.isEmpty() ? null : text;
         } catch (IllegalArgumentException unresolved) {
             refuse("A placeholder in this value has no value. Set it, or give it a default as in ${NAME:default}.");
@@ -183,7 +212,7 @@ final class Node {
 
     void refuse(String fix) {
         Entry first = entries.isEmpty() ? null : entries.get(0);
-        String value = first == null || !first.path().isEmpty() || mayBeSecret() ? null : shown(first);
+        String value = first == null || !first.path().isEmpty() || Secrets.mayBeAt(property) ? null : shown(first);
         reading.mistakes()
                 .add(new Mistake(
                         property,
@@ -195,14 +224,7 @@ final class Node {
     }
 
     private String shown(Entry entry) {
-        String text = asTyped(entry).strip().replaceAll("\\p{Cntrl}", "?").replaceAll("//[^/@]*@", "//...@");
+        String text = Secrets.withoutUserInfo(asTyped(entry).strip().replaceAll("\\p{Cntrl}", "?"));
         return text.length() > LONGEST_SHOWN ? text.substring(0, LONGEST_SHOWN) + "..." : text;
-    }
-
-    /** A mistyped or misplaced {@code api-keys} holds a key just as well. */
-    private boolean mayBeSecret() {
-        String name = Names.relaxed(property);
-        return name.matches(".*(apikey(?!header)|password|secret|\\.(when|unless)\\.headers).*")
-                || (name.startsWith("headgate.consumers") && !name.matches(".*\\.policies(\\[\\d+])?"));
     }
 }

@@ -106,7 +106,7 @@ public final class PropertiesReader {
         Node.Block block = node.block(HeadgateSchema.ResponseBlock.class);
         Node headers = block.get("headers");
         return new HeadgateProperties.Response(
-                headers.entries.isEmpty()
+                isLeftOut(headers)
                         ? Set.of(HeadgateProperties.HeaderStyle.X_RATELIMIT)
                         : Set.copyOf(Values.each(
                                 headers, item -> Values.choice(item, HeadgateProperties.HeaderStyle.class))),
@@ -115,11 +115,19 @@ public final class PropertiesReader {
     }
 
     private static Set<Integer> failureStatuses(Node list) {
-        return list.entries.isEmpty()
+        return isLeftOut(list)
                 ? IntStream.concat(IntStream.of(429), IntStream.rangeClosed(500, 599))
                         .boxed()
                         .collect(Collectors.toUnmodifiableSet())
                 : Set.copyOf(HttpValues.statuses(list));
+    }
+
+    /** For a list whose default is not empty, so that a blank could mean either. */
+    private static boolean isLeftOut(Node list) {
+        if (list.isBlank()) {
+            list.refuse("This is blank. Write [] for none, or remove it to get the default.");
+        }
+        return list.entries.isEmpty();
     }
 
     private static Set<Selector> reveal(Node list, SelectorReader selectors, HeadgateProperties.Client client) {

@@ -20,7 +20,7 @@ record Reading(Environment environment, List<Mistake> mistakes, YamlText yaml) {
 
     void throwIfMistaken() {
         if (!mistakes.isEmpty()) {
-            throw new InvalidConfigurationException(mistakes);
+            throw new InvalidConfigurationException(mistakes.stream().distinct().toList());
         }
     }
 }

@@ -6,7 +6,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.env.ConfigurableEnvironment;
@@ -14,14 +13,14 @@ import org.springframework.core.env.ConfigurableEnvironment;
 /** The policies that routes name in their own metadata. */
 public final class RouteMetadata {
 
-    private static final Set<String> KEY = Set.of("headgatepolicies");
+    private static final String KEY = "headgatepolicies";
 
     private RouteMetadata() {}
 
     /** Takes a list, a comma string, or the map keyed 0, 1 and so on that Spring makes of a YAML list. */
     public static List<String> policies(Map<String, Object> metadata) {
         return metadata.entrySet().stream()
-                .filter(entry -> KEY.contains(Names.relaxed(entry.getKey())))
+                .filter(entry -> KEY.equals(Names.relaxed(entry.getKey())))
                 .flatMap(entry -> names(entry.getValue()))
                 .toList();
     }
@@ -35,7 +34,9 @@ public final class RouteMetadata {
         }
         return value == null
                 ? Stream.empty()
-                : Stream.of(value.toString().split(",")).map(String::strip).filter(name -> !name.isEmpty());
+                : Stream.of(Node.splitAtCommas(value.toString().strip()))
+                        .map(String::strip)
+                        .filter(name -> !name.isEmpty());
     }
 
     /** What the routes declared in the environment say: their ids, by relaxed form, and their lists of policies. */
@@ -51,13 +52,22 @@ public final class RouteMetadata {
         for (Entry entry : routes.stream().filter(each -> each.rank() == winner).toList()) {
             int steps = routeSteps(entry);
             String field = entry.path().get(steps).name();
-            int keySteps = field.equalsIgnoreCase("metadata") ? entry.stepsSpelling(steps + 1, KEY) : 0;
+            String key = field.equalsIgnoreCase("metadata") && entry.path().size() > steps + 1
+                    ? entry.path().get(steps + 1).name()
+                    : "";
             if (field.equalsIgnoreCase("id")) {
                 ids.put(Names.relaxed(entry.value().toString()), entry.value().toString());
-            } else if (keySteps > 0) {
-                String property = "spring." + entry.name(steps - 1, ".") + "["
-                        + entry.path().get(steps - 1).name() + "].metadata.headgate-policies";
-                lists.computeIfAbsent(property, none -> new ArrayList<>()).add(entry.below(steps + 1 + keySteps));
+            } else if (Names.relaxed(key).startsWith("headgate")) {
+                String metadata = "spring." + entry.name(steps - 1, ".") + "["
+                        + entry.path().get(steps - 1).name() + "].metadata.";
+                if (KEY.equals(Names.relaxed(key))) {
+                    lists.computeIfAbsent(metadata + "headgate-policies", none -> new ArrayList<>())
+                            .add(entry.below(steps + 2));
+                } else {
+                    new Node(reading, metadata + key, List.of(entry.below(steps + 2)))
+                            .refuse(
+                                    "Headgate reads one key in a route's metadata. Write headgate-policies, or HEADGATEPOLICIES in a variable.");
+                }
             }
         }
         return new Declared(

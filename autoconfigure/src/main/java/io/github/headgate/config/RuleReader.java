@@ -28,7 +28,7 @@ record RuleReader(SelectorReader selectors, Store defaultStore, boolean redisAva
         int before = node.reading.mistakes().size();
         Node.Block block = node.block(HeadgateSchema.RuleBlock.class);
         Node selectorList = block.get("selectors");
-        if (selectorList.entries.isEmpty() || node.reading.yaml().isBareKey(selectorList.entries.get(0))) {
+        if (selectorList.entries.isEmpty() || selectorList.isBlank()) {
             selectorList.refuse(
                     "A rule needs selectors. Write [ip] for a budget for each address, or [] for one that all share.");
         }

@@ -64,11 +64,12 @@ final class Values {
         if (text == null) {
             return otherwise;
         }
-        String compact = text.replaceFirst("(?<=\\d)\\s+(?=\\p{Alpha})", "");
+        // What is too long to be a time is also too long to repeat in a fix.
+        String compact = text.length() > LONGEST_NUMBER ? "" : text.replaceFirst("(?<=\\d)\\s+(?=\\p{Alpha})", "");
         String fix = "Write a whole number and a unit (ms, s, m, h or d), above zero and at most 732d, such as 30s.";
-        if (compact.matches("[1-9]\\d*")) {
+        if (compact.matches("\\+?0*[1-9]\\d*")) {
             fix = "Add a unit, as in " + compact + "s: Spring would read this as milliseconds.";
-        } else if (compact.matches("\\d+M")) {
+        } else if (compact.matches("\\+?\\d+M")) {
             fix = "M could be minutes or months. Write " + compact.toLowerCase(Locale.ROOT)
                     + " for minutes, or days, such as 30d.";
         } else if (compact.matches("\\d{1,4}[wW]")) {
