@@ -4,9 +4,15 @@ import io.github.headgate.client.Addresses;
 import io.github.headgate.client.Facts;
 import io.github.headgate.client.Identity;
 import java.net.InetAddress;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +46,10 @@ record Question(
     }
 
     Identity identity() {
-        return new Identity(consumer, StringUtils.commaDelimitedListToSet(authorities), Map.copyOf(pairs(claims)));
+        return new Identity(
+                consumer,
+                Set.copyOf(List.of(StringUtils.tokenizeToStringArray(authorities, ","))),
+                Map.copyOf(pairs(claims)));
     }
 
     /** With no address, one that is reserved for documentation stands for any stranger. */
@@ -62,11 +71,7 @@ record Question(
 
     @Override
     public PathContainer path() {
-        try {
-            return PathContainer.parsePath(Objects.requireNonNullElse(uri().getPath(), "/"));
-        } catch (IllegalArgumentException e) {
-            throw Invalid.request("path must be a path, such as /orders/7");
-        }
+        return fromTarget(uri -> PathContainer.parsePath(Objects.requireNonNullElse(uri.getPath(), "/")));
     }
 
     @Override
@@ -78,7 +83,9 @@ record Question(
 
     @Override
     public @Nullable String query(String name) {
-        return uri().getQueryParams().getFirst(name);
+        return fromTarget(uri -> Optional.ofNullable(uri.getQueryParams().getFirst(name))
+                        .map(value -> URLDecoder.decode(value, StandardCharsets.UTF_8)))
+                .orElse(null);
     }
 
     @Override
@@ -86,9 +93,13 @@ record Question(
         return null;
     }
 
-    private UriComponents uri() {
-        return UriComponentsBuilder.fromUriString(StringUtils.hasText(target) ? target : "/")
-                .build();
+    private <T> T fromTarget(Function<UriComponents, T> part) {
+        try {
+            return part.apply(UriComponentsBuilder.fromUriString(StringUtils.hasText(target) ? target : "/")
+                    .build());
+        } catch (IllegalArgumentException e) {
+            throw Invalid.request("path must be a path, such as /orders/7");
+        }
     }
 
     private static Map<String, String> pairs(@Nullable String list) {

@@ -19,6 +19,10 @@ import org.jspecify.annotations.Nullable;
 final class OriginSignals {
 
     private static final int LONGEST_FIELD = 4096;
+
+    /** Netty's parser throws on anything longer. */
+    private static final int LONGEST_DATE = 64;
+
     private static final Pattern NUMBER = Pattern.compile("\\d{1,64}(\\.\\d{1,18})?");
     private static final Pattern DIGITS = Pattern.compile("\\d+");
     private static final Pattern QUOTED = Pattern.compile("\"(?:[^\"\\\\]++|\\\\.)*+\"");
@@ -44,7 +48,7 @@ final class OriginSignals {
         if (DIGITS.matcher(text).matches()) {
             return ahead(seconds(new BigDecimal(text)));
         }
-        Date date = DateFormatter.parseHttpDate(text);
+        Date date = text.length() > LONGEST_DATE ? null : DateFormatter.parseHttpDate(text);
         return date == null ? null : ahead(Duration.between(now, date.toInstant()));
     }
 
