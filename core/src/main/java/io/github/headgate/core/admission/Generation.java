@@ -43,11 +43,12 @@ public final class Generation {
             ActivePolicy old = previous == null ? null : previous.policies.get(policy.name());
             policies.put(policy.name(), new ActivePolicy(policy, old == null ? new Ledger(ticker) : old.ledger()));
         }
+        // First, because it may refuse the set, and each of these changes the state that it takes over.
+        this.engine = RateLimitEngine.compile(set, ticker, store, previous == null ? null : previous.engine);
         this.controller =
                 AdaptiveController.compile(set.policies(), ticker, previous == null ? null : previous.controller);
         this.limiters =
                 ConcurrencyLimiters.compile(set.policies(), ticker, previous == null ? null : previous.limiters);
-        this.engine = RateLimitEngine.compile(set, ticker, store, previous == null ? null : previous.engine);
     }
 
     public static Generation compile(PolicySet set, Ticker ticker, @Nullable Generation previous) {

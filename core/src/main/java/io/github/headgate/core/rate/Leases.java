@@ -88,6 +88,10 @@ final class Leases {
         if (slot.key != key && (running || slot.asking)) {
             return Ask.ALONE;
         }
+        if (slot.key != key) {
+            // A place that is put back later would revive the lease, for the wrong key.
+            slot.lease = null;
+        }
         count(slot, key, nanos);
         if (lease != null && running) {
             return factor >= lease.factor ? new Covered(lease, use(lease, nanos)) : Ask.ALONE;

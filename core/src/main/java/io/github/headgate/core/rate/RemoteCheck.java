@@ -45,15 +45,23 @@ final class RemoteCheck {
         }
         // Behind a closed gate the store is still asked, because a rate limit outranks shedding.
         boolean open = terms.openGate(known.wouldReject());
+        try {
+            enterSharedLines(open, known.wouldReject());
+            return ask(new GateAsked(terms, open));
+        } catch (RuntimeException fault) {
+            settle(null);
+            throw fault;
+        }
+    }
+
+    private void enterSharedLines(boolean open, List<String> wouldReject) {
         for (int i = 0; i < sheet.size(); i++) {
             Worksheet.Line line = sheet.inPrecedence(i);
             Rule rule = clerk.ruleOf(line);
             if (rule.remote() != null) {
-                lines.add(new RemoteLine(
-                        line, rule, caller, open && !known.wouldReject().contains(rule.policy()), sentAt));
+                lines.add(new RemoteLine(line, rule, caller, open && !wouldReject.contains(rule.policy()), sentAt));
             }
         }
-        return ask(new GateAsked(terms, open));
     }
 
     private CompletionStage<Evaluation> ask(Terms asked) {
@@ -71,7 +79,7 @@ final class RemoteCheck {
         }
         return store.spend(claims).handle((answers, failure) -> {
             if (failure != null) {
-                lines.forEach(line -> line.settle(null, store, sentAt));
+                settle(null);
                 return withoutStore(asked);
             }
             for (int i = 0; i < asking.size(); i++) {
@@ -83,8 +91,15 @@ final class RemoteCheck {
 
     private Evaluation commit(Terms asked) {
         Evaluation evaluation = clerk.spend(sheet, caller, asked);
-        lines.forEach(line -> line.settle(evaluation, store, sentAt));
+        settle(evaluation);
         return evaluation;
+    }
+
+    /** Settles each line once, so that no lease is left waiting for an answer. */
+    private void settle(@Nullable Evaluation evaluation) {
+        while (!lines.isEmpty()) {
+            lines.remove(0).settle(evaluation, store, sentAt);
+        }
     }
 
     private Evaluation withoutStore(Terms current) {

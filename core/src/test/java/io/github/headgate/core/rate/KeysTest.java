@@ -1,0 +1,49 @@
+package io.github.headgate.core.rate;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.headgate.core.policy.Caller;
+import io.github.headgate.core.policy.Selector;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+class KeysTest {
+
+    private static final Selector TENANT = new Selector(Selector.Kind.HEADER, "X-Tenant");
+    private static final TestCaller ALICE = TestCaller.at("192.0.2.1");
+
+    @Test
+    void r4ComponentsAreShownJoinedAndAMissingOneIsTheAddress() {
+        Caller caller = ALICE.with(Selector.ROUTE, "orders");
+
+        assertThat(Keys.name(List.of(Selector.ROUTE, TENANT), caller, Set.of())).isEqualTo("orders|192.0.2.1");
+        assertThat(Keys.name(List.of(), caller, Set.of())).isEqualTo("*");
+    }
+
+    @Test
+    void i6AValueFromTheRequestIsADigestUnlessRevealed() {
+        String hidden = Keys.name(List.of(TENANT), ALICE.with(TENANT, "acme"), Set.of());
+
+        assertThat(hidden)
+                .matches("#[0-9a-f]{8}")
+                .isNotEqualTo(Keys.name(List.of(TENANT), ALICE.with(TENANT, "other"), Set.of()));
+        assertThat(revealed("acme")).isEqualTo("acme");
+    }
+
+    @Test
+    void aShownValueIsPrintableAndBounded() {
+        assertThat(revealed("a\r\nb")).isEqualTo("a??b");
+        assertThat(revealed("x".repeat(128))).isEqualTo("x".repeat(128));
+        assertThat(revealed("x".repeat(129))).isEqualTo("x".repeat(128) + "...");
+    }
+
+    @Test
+    void aFingerprintIsNeverTheMarkOfAnEmptySlot() {
+        assertThat(Keys.fingerprint(List.of(), ALICE)).isNotZero();
+    }
+
+    private static String revealed(String value) {
+        return Keys.name(List.of(TENANT), ALICE.with(TENANT, value), Set.of(TENANT));
+    }
+}

@@ -1,0 +1,9 @@
+package io.github.headgate.core.rate;
+
+class SharedEngineTest extends EngineContract {
+
+    @Override
+    protected StoreUnderTest newStore() {
+        return new TwoInstances();
+    }
+}
