@@ -1,0 +1,41 @@
+package io.github.headgate.benchmarks.micro;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import io.github.bucket4j.Bandwidth;
+import io.github.bucket4j.Bucket;
+import io.github.bucket4j.ConsumptionProbe;
+import io.github.headgate.core.policy.PolicySet;
+import java.time.Duration;
+
+/** Bucket4j's default local buckets in a Caffeine cache that, like Headgate, is bounded and drops idle keys. */
+final class Bucket4jLimiter implements KeyedLimiter {
+
+    private final LoadingCache<String, Bucket> buckets;
+
+    Bucket4jLimiter(long requests, Duration per) {
+        Bandwidth limit = Bandwidth.builder()
+                .capacity(requests)
+                .refillGreedy(requests, per)
+                .build();
+        this.buckets = Caffeine.newBuilder()
+                .maximumSize(PolicySet.DEFAULT_MAX_KEYS)
+                .build(key -> Bucket.builder().addLimit(limit).build());
+    }
+
+    @Override
+    public ConsumptionProbe check(String key) {
+        return buckets.get(key).tryConsumeAndReturnRemaining(1);
+    }
+
+    @Override
+    public boolean admits(String key) {
+        return check(key).isConsumed();
+    }
+
+    @Override
+    public long keysHeld() {
+        buckets.cleanUp();
+        return buckets.estimatedSize();
+    }
+}

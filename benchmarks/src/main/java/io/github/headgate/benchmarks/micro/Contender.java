@@ -1,0 +1,16 @@
+package io.github.headgate.benchmarks.micro;
+
+import io.github.headgate.core.policy.Window;
+import java.time.Duration;
+
+/** The limiters that are compared. Each holds at most a million keys. */
+public enum Contender {
+    HEADGATE,
+    BUCKET4J;
+
+    KeyedLimiter allowing(long requestsPerDay) {
+        return this == HEADGATE
+                ? new HeadgateLimiter(1, new Window(requestsPerDay, Duration.ofDays(1)))
+                : new Bucket4jLimiter(requestsPerDay, Duration.ofDays(1));
+    }
+}
