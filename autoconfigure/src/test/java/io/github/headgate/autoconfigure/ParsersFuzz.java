@@ -51,8 +51,8 @@ class ParsersFuzz {
                 .flatMap(parser -> target(parser).seeds().stream().map(seed -> Arguments.of(parser, seed)));
     }
 
-    @FuzzTest
     @MethodSource("seeds")
+    @FuzzTest
     void noInputBreaksAParser(@NotNull Parser parser, @NotNull String text) {
         target(parser).check().accept(text);
     }
