@@ -4,6 +4,7 @@ import io.github.headgate.core.policy.Conditions;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -20,23 +21,28 @@ final class ConditionsReader {
                 Set.copyOf(anyOf(block.get("methods"), HttpValues::method)),
                 anyOf(block.get("paths"), HttpValues::pathPattern),
                 anyOf(block.get("cidrs"), HttpValues::cidr),
-                valuesByName(block.get("headers"), HttpValues::isHeaderName),
+                stated(block.get("headers"), map -> valuesByName(map, HttpValues::isHeaderName), Map::isEmpty),
                 texts(block.get("consumers")),
                 texts(block.get("authorities")),
-                valuesByName(block.get("claims"), name -> true),
-                Values.flag(block.get("authenticated")));
+                stated(block.get("claims"), map -> valuesByName(map, name -> true), Map::isEmpty),
+                stated(block.get("authenticated"), flag -> Optional.ofNullable(Values.flag(flag)), Optional::isEmpty)
+                        .orElse(null));
     }
 
-    /** An empty list reads as "nobody", but would drop the condition and so match everybody. */
-    private static List<String> anyOf(Node list, Function<Node, @Nullable String> read) {
-        int before = list.reading.mistakes().size();
-        List<String> values = Values.each(list, read);
-        if (values.isEmpty()
-                && !list.entries.isEmpty()
-                && list.reading.mistakes().size() == before) {
-            list.refuse("This condition is empty. List the values that match, or remove it.");
+    /** An empty condition reads as "nobody", but would be dropped and so match everybody. */
+    private static <T> T stated(Node condition, Function<Node, T> read, Predicate<T> isEmpty) {
+        int before = condition.reading.mistakes().size();
+        T value = read.apply(condition);
+        if (isEmpty.test(value)
+                && !condition.entries.isEmpty()
+                && condition.reading.mistakes().size() == before) {
+            condition.refuse("This condition is empty. Say what matches, or remove it.");
         }
-        return values;
+        return value;
+    }
+
+    private static List<String> anyOf(Node list, Function<Node, @Nullable String> read) {
+        return stated(list, node -> Values.each(node, read), List::isEmpty);
     }
 
     private static Set<String> texts(Node list) {

@@ -168,7 +168,16 @@ class MistakesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"when.methods: []", "unless.cidrs: []", "when.authorities: []", "concurrency: {}"})
+    @ValueSource(
+            strings = {
+                "when.methods: []",
+                "unless.cidrs: []",
+                "when.authorities: []",
+                "when.headers: {}",
+                "when.claims: ~",
+                "when.authenticated: ~",
+                "concurrency: {}"
+            })
     void anEmptyConditionOrControlIsNotPassedOver(String body) {
         assertThat(mistakes(P + body)).singleElement().satisfies(mistake -> {
             assertThat(mistake.property()).isEqualTo(P + body.substring(0, body.indexOf(':')));
