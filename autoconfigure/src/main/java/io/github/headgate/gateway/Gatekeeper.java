@@ -1,11 +1,13 @@
 package io.github.headgate.gateway;
 
+import io.github.headgate.client.Wire;
 import io.github.headgate.core.admission.Decision;
 import io.github.headgate.core.admission.Passage;
 import io.github.headgate.core.rate.Evaluation;
 import io.github.headgate.core.rate.Quota;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.gateway.route.Route;
@@ -60,8 +62,16 @@ public final class Gatekeeper {
         return failingOpen(() -> judge.screen(generation(), exchange).doOnNext(ruling -> report(exchange, ruling)));
     }
 
+    /**
+     * Answers on the loop's next turn. The Reactor Netty of Spring Boot 3.5 stops reading a connection if a request that
+     * had to wait for the one before is answered in the turn that starts it.
+     */
     Mono<Void> refuse(ServerWebExchange exchange, Ruling ruling) {
-        return refusals.write(exchange, ruling);
+        Mono<Void> answer = refusals.write(exchange, ruling);
+        Executor loop = quietlyGet(() -> Wire.loop(exchange));
+        return loop == null
+                ? answer
+                : Mono.create(turn -> loop.execute(turn::success)).then(answer);
     }
 
     /** A client that leaves before the response still pays the charges that do not depend on a status. */

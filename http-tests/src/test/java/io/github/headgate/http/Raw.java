@@ -35,8 +35,13 @@ final class Raw implements AutoCloseable {
         socket.getOutputStream().write(text.getBytes(StandardCharsets.UTF_8));
     }
 
+    /** The status of the next response. */
     int status() throws IOException {
-        return Integer.parseInt(reader.readLine().substring(9, 12));
+        String line = reader.readLine();
+        while (!line.contains("HTTP/1.1 ")) {
+            line = reader.readLine();
+        }
+        return Integer.parseInt(line.replaceFirst(".*HTTP/1.1 (\\d+).*", "$1"));
     }
 
     @Override

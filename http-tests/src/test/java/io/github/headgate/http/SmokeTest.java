@@ -52,6 +52,22 @@ class SmokeTest {
     }
 
     @Test
+    void aConnectionGoesOnAfterARefusalThatHadToWaitItsTurn() throws IOException {
+        String request = "GET /x HTTP/1.1\r\nHost: gateway\r\n\r\n";
+        try (Gateway gateway = Gateway.start(Upstreams.oneRoute(), ONE_A_MINUTE);
+                Raw client = new Raw(gateway.port, "127.0.0.1", "GET /live/hold")) {
+            Upstreams.awaitHeld(1);
+            client.write(request);
+            gateway.get("/x"); // Gives the gateway time to queue it.
+            Upstreams.release();
+            assertThat(List.of(client.status(), client.status())).containsExactly(200, 429);
+
+            client.write(request);
+            assertThat(client.status()).isEqualTo(429);
+        }
+    }
+
+    @Test
     void g1AMistakeStopsStartUp() {
         assertThatThrownBy(() -> Gateway.start(Upstreams.oneRoute(), ONE_A_MINUTE + "headgate.store: redis"))
                 .rootCause()
