@@ -14,6 +14,9 @@ final class HttpValues {
 
     private static final String TOKEN = "[\\w!#$%&'*+.^`|~-]+";
 
+    /** A name with no empty label, or an IPv6 address in brackets. */
+    private static final String HOST = "(?:(?![\\w.-]*\\.\\.)\\w[\\w.-]*|\\[[\\p{XDigit}:.]+])";
+
     private HttpValues() {}
 
     static boolean isHeaderName(String name) {
@@ -45,16 +48,16 @@ final class HttpValues {
         return Values.parse(
                 node,
                 "Write one host name, such as api.example.com, with no scheme, port or wildcard.",
-                text -> text.matches("[\\w.-]+|\\[[\\p{XDigit}:]+]")
-                        ? text.toLowerCase(Locale.ROOT).replaceFirst("\\.$", "")
-                        : null);
+                text -> text.matches(HOST) ? text.toLowerCase(Locale.ROOT).replaceFirst("\\.$", "") : null);
     }
 
     static @Nullable URI upstream(Node node) {
         return Values.parse(
                 node,
                 "Write the scheme, host and port of a route's uri, with no path, such as http://orders:8080 or lb://orders.",
-                text -> text.matches("(?i)(https?|wss?|lb)://[^/?#]+/?") ? URI.create(text) : null);
+                text -> text.matches("(?i)(https?|wss?|lb)://([^/?#@]*@)?" + HOST + "(:\\d{1,5})?/?")
+                        ? URI.create(text)
+                        : null);
     }
 
     static @Nullable String cidr(Node node) {

@@ -16,6 +16,7 @@ import io.github.headgate.core.policy.RateRule;
 import io.github.headgate.core.policy.Selector;
 import io.github.headgate.core.policy.Sha256;
 import io.github.headgate.core.policy.Window;
+import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -185,6 +186,20 @@ class AcceptedFormsTest {
 
         assertThat(attachments.consumers()).isEqualTo(Map.of(name, List.of("p")));
         assertThat(attachments.routes()).isEqualTo(Map.of(name, List.of("p")));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "lb://ORDERS",
+                "https://api.example.com/",
+                "http://my_host:8080",
+                "ws://[::1]:80",
+                "http://user:pw@a"
+            })
+    void anUpstreamMayBeWrittenAsInARoute(String uri) {
+        assertThat(read("headgate.services.a.uris: ['" + uri + "']").serviceUris())
+                .isEqualTo(Map.of("a", List.of(URI.create(uri))));
     }
 
     @Test

@@ -140,6 +140,10 @@ class MistakesTest {
             listeners.a.policies: [per-client]      | listeners.a.port          |            | needs a port, hosts, or both
             listeners.a.port: '${NONE:}'            | listeners.a.port          | ${NONE:}   | needs a port, hosts, or both
             listeners.a.hosts: ['*.example']        | listeners.a.hosts[0]      | *.example  | no scheme, port or wildcard
+            listeners.a.hosts: [.example]           | listeners.a.hosts[0]      | .example   | no scheme, port or wildcard
+            listeners.a.hosts: [a..example]         | listeners.a.hosts[0]      | a..example | no scheme, port or wildcard
+            services.a.uris: ['http://*.example']   | services.a.uris[0]        | http://*.example | scheme, host and port
+            services.a.uris: ['http://a:port']      | services.a.uris[0]        | http://a:port | scheme, host and port
             services.a.uris: ['http://a/v1']        | services.a.uris[0]        | http://a/v1 | with no path
             services: {a.uris: ['http://x'], b.uris: ['http://x/']} | services.b.uris[0] | http://x/ | Service 'a' has this uri
             policies: {a.b: {dry-run: true}}        | policies[a.b]             |            | letters, digits, dashes

@@ -53,6 +53,7 @@ public class ValueInputsTest {
                 "::ffff:10.0.0.0/104",
                 "10.0.0.0/8",
                 "5xx",
+                ".",
                 "/a/{b:\\d+}/**",
                 "http://a:80",
                 "${a:1}");
