@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The command line of the simulator. */
 public final class OverloadCommand {
@@ -69,8 +70,10 @@ public final class OverloadCommand {
             List<Scenario> standard = Scenario.read(home.resolve("scenarios/standard.tsv"));
             ScenarioStudy.run("Standard scenarios", standard, seeds, report);
             SharingStudy.clients(seeds, report);
-            SharingStudy.gateways(standard, seeds, report);
-            ScenarioStudy.run("Edge cases", Scenario.read(home.resolve("scenarios/edges.tsv")), seeds, report);
+            List<Scenario> edges = Scenario.read(home.resolve("scenarios/edges.tsv"));
+            ScenarioStudy.run("Edge cases", edges, seeds, report);
+            SharingStudy.gateways(
+                    Stream.concat(standard.stream(), edges.stream()).toList(), seeds, report);
             RandomStudy.run(RandomScenarios.draw(random, draw), seeds, report);
         }
         console.println("The tables and the plots are in " + out);

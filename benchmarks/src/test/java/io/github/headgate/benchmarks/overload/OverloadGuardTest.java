@@ -50,6 +50,21 @@ class OverloadGuardTest {
                 .isGreaterThanOrEqualTo(93);
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "cold-and-slow bimodal -1 0 400000 1790000 0 1160:59.6:73:3880 3000:10.3:73:10000 1160:10.9:73:3880",
+                "short-queue heavy 9 0 400000 1040000 0 2250:25.5:71:7520 3000:4.22:71:10000 2250:5.52:71:7520",
+                "three-workers bimodal -1 0 1030 4220 0 30:81.4:3:25.7 30:135:3:25.7 30:175:3:25.7"
+            })
+    void widelySpreadCallsComeNearTheBestFixedLimits(String line) {
+        Scenario scenario = Scenario.parse(line);
+        double yardstick =
+                new Trial(scenario, BestFixedLimits.of(scenario)).run(5).goodput();
+        assertThat(new Trial(scenario, Contender.CAPACITY.gate()).run(5).goodput())
+                .isGreaterThanOrEqualTo(0.93 * yardstick);
+    }
+
     @Test
     void criticalTrafficSurvivesFiveTimesCapacity() {
         assertThat(Crowds.critical().run(1).mean(score -> score.succeeded(0, 1)))

@@ -8,7 +8,7 @@ final class Baseline {
     private static final int STEADY_WINDOWS = 4;
 
     /** Calls that all take the same time have no shape to tell by. */
-    private static final double LEAST_SPREAD = 0.05;
+    static final double LEAST_SPREAD = 0.05;
 
     private final Reading first;
     private Reading reading;
@@ -18,6 +18,7 @@ final class Baseline {
     private double spread;
 
     private int steadyWindows;
+    private boolean settled;
 
     Baseline(Reading first) {
         this.first = first;
@@ -30,22 +31,31 @@ final class Baseline {
     }
 
     /**
-     * The quickest calls answer first, so early readings are too low and too narrow. Until the load has been steady
-     * for a while or an experiment has begun, a reading that is as wide takes their place, as far as its spread can
-     * account for the difference.
+     * The quickest calls answer first, so early readings are too low and too narrow. Until the first experiment, a
+     * later reading takes their place, as far as its spread can account for the difference. Once the load has been
+     * steady for a while it must be clearly wider, and not just as wide.
      */
     void observe(Reading next, boolean steady) {
+        if (settled) {
+            return;
+        }
+        double deviation = Math.sqrt(next.logVariance());
         if (steadyWindows < STEADY_WINDOWS) {
-            boolean wide = next.logVariance() >= 0.95 * reading.logVariance();
-            if (wide && next.above(first) <= 1.5 * Math.sqrt(next.logVariance())) {
+            if (next.logVariance() >= 0.95 * reading.logVariance() && next.above(first) <= 1.5 * deviation) {
                 replace(next);
             }
             steadyWindows = steady ? steadyWindows + 1 : 0;
+        } else if (next.isWiderThan(reading) && next.above(reading) > 0 && next.above(reading) < 0.4 * deviation) {
+            replace(next);
         }
     }
 
+    boolean isSettled() {
+        return settled;
+    }
+
     void settle() {
-        steadyWindows = STEADY_WINDOWS;
+        settled = true;
     }
 
     void replace(Reading next) {
@@ -74,6 +84,11 @@ final class Baseline {
         return other.logVariance() < 0.7 * spread;
     }
 
+    /** Whether the calls vary, and about as much as they do with no queue. */
+    boolean looksFree(Reading other) {
+        return other.logVariance() > Math.max(LEAST_SPREAD, 0.8 * spread);
+    }
+
     /** Whether quick and slow calls alike have slowed by a large factor, which a queue does not do. */
     boolean looksStretched(Reading other) {
         return spread > LEAST_SPREAD && !looksQueued(other) && other.mean() > 1.6 * reading.mean();
@@ -86,6 +101,9 @@ final class Baseline {
     double target(Reading now, double shedShare) {
         double workers = now.level() * Math.min(1, reading.mean() / now.mean());
         double nearness = Math.pow(1 - shedShare, 1.5);
-        return workers * (1.5 + 0.3 * nearness) + (1 + 4 * nearness) * Math.sqrt(1 + reading.variance());
+        double gaps = (1 + 4 * nearness) * Math.sqrt(1 + reading.variance());
+        // Slow calls sometimes hold every worker at once. The bound keeps the added wait within their own length.
+        double stalls = Math.min(1.2 * workers, 5 * nearness) * Math.max(0, reading.variance() - 0.3);
+        return workers * (1.5 + 0.3 * nearness) + gaps + stalls;
     }
 }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class CapacityLaw implements LimitLaw {
 
     private static final double PRECISION = 0.06;
-    private static final double EXPERIMENT_PRECISION = 0.09;
+    private static final double EXPERIMENT_PRECISION = 0.12;
     private static final double SPARE_PLACES = 5;
 
     private final AdaptiveConcurrencyLimitOptions options;
@@ -128,7 +128,9 @@ final class CapacityLaw implements LimitLaw {
 
     private void hold(Baseline known, Reading reading, boolean precise, long now) {
         double target = known.target(reading, window.shedShare());
-        double doubt = 2 * Math.sqrt(reading.variance() / reading.count());
+        // A queue makes calls look alike, but its length still swings with the spread of the work.
+        double doubt =
+                2 * Math.sqrt(Math.max(reading.variance(), known.reading().variance()) / reading.count());
         boolean flooded = reading.level() > (1.3 + doubt) * target;
         if (!precise && !flooded) {
             return;
@@ -147,9 +149,9 @@ final class CapacityLaw implements LimitLaw {
     }
 
     private void begin(Baseline known, Reading reading, long now) {
-        known.settle();
         agenda.begin(now);
         experiment = new Experiment(known, reading, agenda.explains(known.target(reading, window.shedShare())));
+        known.settle();
         String why = "testing whether latency of " + reading.shown() + " is a queue";
         jump(Math.min(limit, experiment.level() + reserved / 2), reading, why, now, 0);
     }

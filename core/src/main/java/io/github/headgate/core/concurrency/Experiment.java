@@ -33,6 +33,7 @@ final class Experiment {
 
     private final Baseline baseline;
     private final boolean routine;
+    private final boolean untested;
     private Reading last;
     private Reading finding;
     private boolean rising;
@@ -43,6 +44,7 @@ final class Experiment {
     /** An experiment is {@code routine} if nothing has changed since the last one, which found a queue. */
     Experiment(Baseline baseline, Reading first, boolean routine) {
         this.routine = routine;
+        this.untested = !baseline.isSettled();
         this.baseline = baseline;
         this.last = first;
         this.finding = first;
@@ -81,6 +83,10 @@ final class Experiment {
         if (known.isSlowerThan(now)) {
             return canCut && isInStep(now, before) ? Verdict.OPEN : Verdict.QUICKER;
         }
+        // A gateway that started behind a queue has taken that queue, in which all calls are alike, for its baseline.
+        if (untested && now.logVariance() < Baseline.LEAST_SPREAD && canCut && fell && isInStep(now, before)) {
+            return Verdict.OPEN;
+        }
         if (!now.isSlowerThan(known) || (fell && now.mean() < 1.4 * known.mean())) {
             return Verdict.QUEUE;
         }
@@ -100,6 +106,10 @@ final class Experiment {
             if (now.above(finding) < 0) {
                 return Verdict.SHARED;
             }
+            // The calls drew together only in the rise, so that is where the queue began.
+            if (baseline.looksFree(finding) && finding.isWiderThan(now)) {
+                return Verdict.SLOWER;
+            }
             // Latency in step with this gateway's load is a queue of its own, so there was none at the finding.
             if (now.level() > 1.2 * before.level() && isInStep(before, now)) {
                 return baseline.confirms(finding) ? Verdict.SLOWER : Verdict.REPEAT;
@@ -109,7 +119,9 @@ final class Experiment {
         }
         borne = Math.max(borne, now.level());
         boolean satisfied = !shedding || now.level() < 0.6 * level;
-        boolean wide = now.level() >= (stretched ? 3 : 4) * finding.level() && now.level() >= finding.level() + 16;
+        // Other gateways may give way to a small rise, and so hide their queue.
+        boolean wide = now.level() >= (stretched ? 3 : 4) * finding.level()
+                && now.level() >= finding.level() + (satisfied ? 16 : 40);
         if (wide || (satisfied && ++calmReadings == CALM_READINGS)) {
             finding = finding.pooledWith(now);
             return Verdict.SLOWER;

@@ -23,8 +23,16 @@ record Reading(double count, double level, double mean, double variance, double 
         return Math.sqrt(logVariance / count + other.logVariance / other.count);
     }
 
+    /** A few calls that happen to hold no slow one look narrow, so the other is not believed to be the narrower. */
     boolean isSlowerThan(Reading other) {
-        return above(other) > Math.max(0.15, 2 * noise(other));
+        double chance = Math.sqrt(logVariance / count + Math.max(logVariance, other.logVariance) / other.count);
+        return above(other) > Math.max(0.15, 2 * chance);
+    }
+
+    /** Whether quick and slow calls lie further apart here, by more than chance. */
+    boolean isWiderThan(Reading other) {
+        double chance = Math.sqrt(2 / count + 2 / other.count);
+        return logVariance > Math.exp(Math.max(0.25, 3 * chance)) * other.logVariance;
     }
 
     /** Stricter than neither being slower: a queue that others steer is seldom this still. */

@@ -10,6 +10,7 @@ final class SampleWindow {
 
     private static final long SHORTEST_NANOS = 25_000_000;
     private static final int FEWEST_OUTCOMES = 8;
+    private static final int FEWEST_FOR_PRECISION = 32;
 
     private static final double NOTABLE_SHEDDING = 0.01;
 
@@ -75,7 +76,7 @@ final class SampleWindow {
     boolean isPrecise(long now, double error, double memoryNanos) {
         long age = now - start;
         boolean known = logLatency.uncertainty() <= error * error || age >= 50 * latency.mean();
-        return known && latency.count() >= 2 * FEWEST_OUTCOMES && age >= memoryNanos;
+        return known && latency.count() >= FEWEST_FOR_PRECISION && age >= memoryNanos;
     }
 
     boolean isFailing() {

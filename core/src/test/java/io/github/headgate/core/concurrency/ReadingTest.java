@@ -39,6 +39,20 @@ class ReadingTest {
     }
 
     @Test
+    void aNarrowReadingIsNotTrustedToBeQuicker() {
+        Reading narrow = new Reading(100, 1, 1, 0, 0, 0);
+        assertThat(new Reading(100, 1, 1, 0, 0.39, 2).isSlowerThan(narrow)).isFalse();
+        assertThat(new Reading(100, 1, 1, 0, 0.41, 2).isSlowerThan(narrow)).isTrue();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"36, 2.71, false", "36, 2.72, true", "1e6, 1.28, false", "1e6, 1.29, true"})
+    void aWiderSpreadMustBeLargeAndBeyondChance(double count, double times, boolean wider) {
+        assertThat(new Reading(count, 1, 1, 0, 0, 2 * times).isWiderThan(new Reading(count, 1, 1, 0, 0, 2)))
+                .isEqualTo(wider);
+    }
+
+    @Test
     void poolsByCount() {
         assertThat(new Reading(30, 1, 2, 3, 4, 5).pooledWith(new Reading(10, 5, 10, 15, 20, 25)))
                 .isEqualTo(new Reading(40, 2, 4, 6, 8, 10));

@@ -54,8 +54,8 @@ class SampleWindowTest {
     }
 
     @Test
-    void isPreciseWithSixteenCallsOnceSlowOnesHaveHadTime() {
-        add(15, SUCCESS, 10, 1);
+    void isPreciseWithThirtyTwoCallsOnceSlowOnesHaveHadTime() {
+        add(31, SUCCESS, 10, 1);
         assertThat(window.isPrecise(START + 100, 0, 100)).isFalse();
         add(1, SUCCESS, 10, 1);
         assertThat(window.isPrecise(START + 99, 0, 100)).isFalse();
@@ -64,12 +64,12 @@ class SampleWindowTest {
 
     @Test
     void variedCallsArePreciseOnlyAfterFiftyLatencies() {
-        add(8, SUCCESS, 10, 1);
-        add(8, SUCCESS, 40, 1);
-        // The standard error is ln 2 over the root of 15, or 0.179.
-        assertThat(window.isPrecise(START, 0.18, 0)).isTrue();
-        assertThat(window.isPrecise(START + 1249 * MILLI, 0.17, 0)).isFalse();
-        assertThat(window.isPrecise(START + 1251 * MILLI, 0.17, 0)).isTrue();
+        add(16, SUCCESS, 10, 1);
+        add(16, SUCCESS, 40, 1);
+        // The standard error is ln 2 over the root of 31, or 0.1245.
+        assertThat(window.isPrecise(START, 0.125, 0)).isTrue();
+        assertThat(window.isPrecise(START + 1249 * MILLI, 0.124, 0)).isFalse();
+        assertThat(window.isPrecise(START + 1251 * MILLI, 0.124, 0)).isTrue();
     }
 
     @Test
