@@ -8,18 +8,18 @@ import io.github.bucket4j.ConsumptionProbe;
 import io.github.headgate.core.policy.PolicySet;
 import java.time.Duration;
 
-/** Bucket4j's default local buckets in a Caffeine cache that, like Headgate, is bounded and drops idle keys. */
+/** Bucket4j's default local buckets in a bounded Caffeine cache. */
 final class Bucket4jLimiter implements KeyedLimiter {
 
     private final LoadingCache<String, Bucket> buckets;
 
-    Bucket4jLimiter(long requests, Duration per) {
+    Bucket4jLimiter(long requests, Duration per, boolean expiring) {
         Bandwidth limit = Bandwidth.builder()
                 .capacity(requests)
                 .refillGreedy(requests, per)
                 .build();
-        this.buckets = Caffeine.newBuilder()
-                .maximumSize(PolicySet.DEFAULT_MAX_KEYS)
+        Caffeine<Object, Object> cache = Caffeine.newBuilder().maximumSize(PolicySet.DEFAULT_MAX_KEYS);
+        this.buckets = (expiring ? cache.expireAfterAccess(per) : cache)
                 .build(key -> Bucket.builder().addLimit(limit).build());
     }
 

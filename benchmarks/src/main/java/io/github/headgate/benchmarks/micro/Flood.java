@@ -20,6 +20,7 @@ final class Flood {
             limiter.check(THROTTLED);
         }
         long refused = IntStream.range(0, KEYS)
+                .parallel()
                 .filter(key -> !limiter.admits(Traffic.address(key)))
                 .count();
         long liveHeap = Footprint.liveHeap();

@@ -1,6 +1,5 @@
 package io.github.headgate.core.rate;
 
-import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -43,8 +42,8 @@ final class Check {
     }
 
     private Evaluation decide(Worksheet sheet, Mode mode, Terms terms, long now) {
-        List<String> violated = List.of();
-        List<String> wouldReject = List.of();
+        PolicyChain live = null;
+        PolicyChain dry = null;
         Quota first = null;
         long longestWait = 0;
         for (int i = 0; i < sheet.size(); i++) {
@@ -63,15 +62,16 @@ final class Check {
             }
             line.refuses = slowest != null;
             if (slowest != null && line.dryRun) {
-                wouldReject = with(wouldReject, slowest.policy());
+                dry = PolicyChain.append(dry, rules.at(line.rule));
             } else if (slowest != null) {
-                violated = with(violated, slowest.policy());
+                live = PolicyChain.append(live, rules.at(line.rule));
                 first = first == null ? slowest : first;
                 longestWait = Math.max(longestWait, wait);
             }
         }
+        List<String> wouldReject = PolicyChain.namesOf(dry);
         if (first != null) {
-            return new Evaluation.Limited(first, Gcra.toNanos(longestWait), violated, wouldReject);
+            return new Evaluation.Limited(first, Gcra.toNanos(longestWait), PolicyChain.namesOf(live), wouldReject);
         }
         if (mode == Mode.SPEND && !terms.openGate(wouldReject)) {
             return new Evaluation.GateClosed(wouldReject);
@@ -122,18 +122,5 @@ final class Check {
 
     private Segment segmentOf(Worksheet.Line line) {
         return rules.at(line.rule).table().segmentFor(line.key);
-    }
-
-    /** Appends a policy unless it is the last already; the rules of one policy come together. */
-    private static List<String> with(List<String> policies, String policy) {
-        if (policies.isEmpty()) {
-            return List.of(policy);
-        }
-        if (policies.get(policies.size() - 1).equals(policy)) {
-            return policies;
-        }
-        List<String> longer = new ArrayList<>(policies);
-        longer.add(policy);
-        return List.copyOf(longer);
     }
 }

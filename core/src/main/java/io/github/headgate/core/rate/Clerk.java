@@ -72,6 +72,15 @@ final class Clerk {
         return evaluation;
     }
 
+    Evaluation spendAlone(Rule rule, Caller caller, Terms terms) {
+        long nanos = ticker.read();
+        long key = Keys.fingerprint(rule.options().selectors(), caller);
+        double factor = terms.factorFor(rule.policy());
+        Evaluation evaluation = LoneCheck.run(rule, key, factor, terms, Gcra.toTicks(nanos));
+        rank(rule, key, evaluation instanceof Evaluation.Limited, caller, nanos);
+        return evaluation;
+    }
+
     /** A shared rule is charged in its mirror at once, and in the store without waiting for the answer. */
     Evaluation.Admitted charge(
             Worksheet sheet, List<String> policies, Caller caller, Terms terms, Receipt receipt, boolean cutOff) {
@@ -108,11 +117,14 @@ final class Clerk {
     void rank(Worksheet sheet, Caller caller, long nanos) {
         for (int i = 0; i < sheet.size(); i++) {
             Worksheet.Line line = sheet.inPrecedence(i);
-            Rule rule = ruleOf(line);
-            rank(rule.table().busiest, rule, line.key, caller, nanos);
-            if (line.refuses) {
-                rank(rule.table().mostRefused, rule, line.key, caller, nanos);
-            }
+            rank(ruleOf(line), line.key, line.refuses, caller, nanos);
+        }
+    }
+
+    private void rank(Rule rule, long key, boolean refused, Caller caller, long nanos) {
+        rank(rule.table().busiest, rule, key, caller, nanos);
+        if (refused) {
+            rank(rule.table().mostRefused, rule, key, caller, nanos);
         }
     }
 

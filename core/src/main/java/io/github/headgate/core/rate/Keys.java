@@ -12,22 +12,21 @@ import java.util.Set;
 /**
  * Turns a caller's values into a key: a fingerprint to look it up by, and a name that is safe to show.
  *
- * <p>PolymurHash bounds the chance of a collision for any inputs chosen without knowing its seed, and the seeds are
- * secret to this process. Each component is hashed apart, so no separator can be forged, and addresses have a seed of
- * their own, so no value can pose as one.
+ * <p>The hashes are secret to this process. Each component is hashed apart, so no separator can be forged, and addresses
+ * have a hash of their own, so no value can pose as one.
  */
 public final class Keys {
 
     private static final int LONGEST_SHOWN = 128;
     private static final SecureRandom SECRETS = new SecureRandom();
-    private static final Hasher64 ADDRESSES = secretHasher();
-    private static final Hasher64 VALUES = secretHasher();
+    private static final SecretHash ADDRESSES = new SecretHash(SECRETS);
+    private static final SecretHash VALUES = new SecretHash(SECRETS);
+
+    /** Apart from the others, so that what is shown tells nothing about fingerprints. */
+    private static final Hasher64 DIGESTS =
+            Hashing.polymurHash2_0(SECRETS.nextLong(), SECRETS.nextLong(), SECRETS.nextLong());
 
     private Keys() {}
-
-    private static Hasher64 secretHasher() {
-        return Hashing.polymurHash2_0(SECRETS.nextLong(), SECRETS.nextLong(), SECRETS.nextLong());
-    }
 
     /** Draws the secrets now, which reads a device, so that no request has to. */
     static void initialize() {}
@@ -37,9 +36,8 @@ public final class Keys {
         long key = 0;
         for (int i = 0; i < selectors.size(); i++) {
             String value = caller.valueOf(selectors.get(i));
-            long component =
-                    value == null ? ADDRESSES.hashCharsToLong(caller.address()) : VALUES.hashCharsToLong(value);
-            key = i == 0 ? component : VALUES.hashLongLongToLong(key, component);
+            long component = value == null ? ADDRESSES.of(caller.address()) : VALUES.of(value);
+            key = i == 0 ? component : VALUES.of(key, component);
         }
         return key | 1;
     }
@@ -57,7 +55,7 @@ public final class Keys {
             } else if (selector.kind().isShown() || reveal.contains(selector)) {
                 appendPrintable(name, value);
             } else {
-                name.append('#').append(HexFormat.of().toHexDigits((int) VALUES.hashCharsToLong(value)));
+                name.append('#').append(HexFormat.of().toHexDigits((int) DIGESTS.hashCharsToLong(value)));
             }
             name.append('|');
         }

@@ -63,6 +63,12 @@ public final class RateLimitEngine {
 
     /** Spends from every live budget of the request, or from none. It treats a shared store as out of reach. */
     public Evaluation evaluate(List<String> policies, Caller caller, Terms terms) {
+        if (policies.size() == 1) {
+            Rule[] met = rules.of(policies.get(0));
+            if (met.length == 1 && met[0].isPlain() && !terms.isSuspended(met[0].policy())) {
+                return clerk.spendAlone(met[0], caller, terms);
+            }
+        }
         try (Worksheet sheet = Worksheet.open()) {
             clerk.fill(sheet, policies, caller, terms, true);
             return clerk.spend(sheet, caller, terms);

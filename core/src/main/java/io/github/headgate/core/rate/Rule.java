@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One rate limit of one policy, as a generation sees it.
  *
+ * @param alone its policy as the only one that refuses
  * @param index its place in the engine's list of rules, which is also its place in the lock order
  */
 record Rule(
@@ -18,6 +19,7 @@ record Rule(
         List<Quota> quotas,
         KeyTable table,
         @Nullable RemoteRule remote,
+        PolicyChain alone,
         int index) {
 
     /** What makes a rule the same rule after a reload. {@code twin} tells duplicates apart by their order. */
@@ -31,7 +33,12 @@ record Rule(
         return identity.policy();
     }
 
+    /** Live, local, and paid before the request. */
+    boolean isPlain() {
+        return !dryRun && remote == null && options.charge() == null;
+    }
+
     Rule at(int place) {
-        return new Rule(identity, options, dryRun, quotas, table, remote, place);
+        return new Rule(identity, options, dryRun, quotas, table, remote, alone, place);
     }
 }

@@ -56,6 +56,7 @@ final class RuleBook {
                         .mapToInt(rule -> rule.windows().size())
                         .sum()
                 == 1;
+        PolicyChain alone = new PolicyChain(policy.name());
         int windowNumber = 0;
         for (RateRule options : policy.rateLimits()) {
             List<Quota> quotas = new ArrayList<>();
@@ -69,7 +70,8 @@ final class RuleBook {
             RemoteRule remote = store != null && options.store() == Store.REDIS
                     ? new RemoteRule(identity, options, table, store, ticker)
                     : null;
-            rules.add(new Rule(identity, options, policy.dryRun(), List.copyOf(quotas), table, remote, rules.size()));
+            rules.add(new Rule(
+                    identity, options, policy.dryRun(), List.copyOf(quotas), table, remote, alone, rules.size()));
         }
         return rules;
     }

@@ -2,9 +2,11 @@ package io.github.headgate.core.rate;
 
 import java.util.Collections;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A share of one rule's keys, and the decisions on which to keep. Every method needs this object's monitor.
+ * A share of one rule's keys, and the decisions on which to keep. Every method but {@link #throttled} needs
+ * this object's monitor.
  *
  * <p>It extends {@link Slots} rather than holding one, so that the lock and the array reference share a cache line. The
  * windows live here, not in the rule, so that a request of an older generation never meets a layout it does not know.
@@ -19,9 +21,17 @@ final class Segment extends Slots {
     /** A key may be evicted while no window is more than half spent. */
     private static final double LIGHT_LOAD = 0.5;
 
+    /** Noting one refusal in this many costs little, and still finds the keys that are refused most. */
+    private static final int NOTED_REFUSALS = 64;
+
+    /** A key that {@code quota} refuses up to an instant. Only a reset or a reload can make that earlier. */
+    record Throttled(long key, Quota quota, long until) {}
+
     private final Census census;
     private Gcra[] windows;
     private long latest;
+    private int refusals;
+    private volatile @Nullable Throttled throttled;
 
     Segment(Gcra[] windows, Census census, long now) {
         super(windows.length);
@@ -32,6 +42,17 @@ final class Segment extends Slots {
 
     Gcra[] windows() {
         return windows;
+    }
+
+    @Nullable
+    Throttled throttled() {
+        return throttled;
+    }
+
+    void noteRefusal(long key, Quota quota, long until) {
+        if (refusals++ % NOTED_REFUSALS == 0) {
+            throttled = new Throttled(key, quota, until);
+        }
     }
 
     /** The clock is read before locking, so a thread may arrive with an earlier time than one already applied here. */
@@ -57,6 +78,7 @@ final class Segment extends Slots {
 
     /** Takes the shared store's word for a key: {@code spent} and {@code taken} together, as of {@code then}. */
     void learn(long key, List<Double> spent, double taken, long then, long now) {
+        throttled = null;
         latest = now;
         int slot = find(key);
         if (slot == ABSENT && Collections.max(spent) + taken > 0) {
@@ -69,6 +91,7 @@ final class Segment extends Slots {
 
     /** Makes every bucket full. */
     void clear(long now) {
+        throttled = null;
         reshape(windows.length, (cells, window) -> now);
         sweep(now);
     }
@@ -144,6 +167,7 @@ final class Segment extends Slots {
     }
 
     boolean forget(long key) {
+        throttled = null;
         int slot = find(key);
         if (slot == ABSENT) {
             return false;
@@ -155,6 +179,7 @@ final class Segment extends Slots {
 
     /** Moves every key to new windows, keeping what it has spent in those that match old ones. */
     void adopt(Gcra[] fresh, long now) {
+        throttled = null;
         Gcra[] old = windows;
         int[] sources = WindowMatching.sources(old, fresh);
         reshape(fresh.length, (cells, window) -> {
