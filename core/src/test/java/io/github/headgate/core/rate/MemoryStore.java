@@ -99,7 +99,7 @@ public final class MemoryStore implements RemoteStore {
     }
 
     @Override
-    public CompletionStage<List<Answer>> spend(List<Claim> claims) {
+    public synchronized CompletionStage<List<Answer>> spend(List<Claim> claims) {
         spends.add(claims);
         if (silent || !reachable) {
             return CompletableFuture.failedFuture(new TimeoutException());
@@ -117,7 +117,7 @@ public final class MemoryStore implements RemoteStore {
     }
 
     @Override
-    public CompletionStage<List<Answer>> adjust(List<Claim> claims) {
+    public synchronized CompletionStage<List<Answer>> adjust(List<Claim> claims) {
         adjustments.addAll(claims);
         return silent || !reachable
                 ? CompletableFuture.failedFuture(new TimeoutException())
