@@ -79,8 +79,17 @@ class CapacityLawTest {
     @Test
     void testsAgainWhenAQueuedUpstreamGetsQuicker() {
         overload();
-        upstream.serviceMillis = 5;
-        assertMoves(900, "77@29 159@130 87@464 158@783", "latency fell with the load, so it was a queue");
+        upstream.serviceMillis = 2;
+        assertMoves(1500, "77@17 42@593 23@942 13@1247 24@1440", "latency fell with the load, so it was a queue");
+    }
+
+    @Test
+    void lowersTheBaselineOfAHealthyUpstreamAtOnce() {
+        upstream.answer(600);
+        upstream.serviceMillis = 10;
+        upstream.answer(200);
+        upstream.demand = 1000;
+        assertMoves(700, "38@1 21@93 38@192", "latency is 20.3 ms, and 11.3 ms with no queue");
     }
 
     @Test
