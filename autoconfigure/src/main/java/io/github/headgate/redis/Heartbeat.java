@@ -23,6 +23,11 @@ final class Heartbeat implements AutoCloseable {
     private static final long PERIOD_MILLIS = 250;
     private static final int MISSES_TO_DROP = 2;
     private static final int BEATS_BETWEEN_ATTEMPTS = 3;
+    /** An outage within this many beats of a recovery is a relapse. */
+    private static final int RELAPSE_BEATS = 120;
+    /** The answers in a row that end a relapse, so that a Redis that is barely coping does not flap the store. */
+    private static final int BEATS_TO_END_A_RELAPSE = 8;
+
     private static final Duration CONNECT_PATIENCE = Duration.ofSeconds(1);
     private static final long START_PATIENCE_SECONDS = 10;
 
@@ -35,6 +40,8 @@ final class Heartbeat implements AutoCloseable {
     private @Nullable Boolean reportedUp;
     private int misses;
     private int resting;
+    private int answersWhileDown;
+    private int probation;
 
     Heartbeat(Supplier<LettuceConnectionFactory> application, RedisStore store, RemoteStore.Listener listener) {
         this.application = application;
@@ -89,7 +96,11 @@ final class Heartbeat implements AutoCloseable {
             reportDown();
         }
         store.beat(link, timeout, listener);
-        if (!store.isReachable()) {
+        if (store.isReachable()) {
+            probation = Math.max(0, probation - 1);
+        } else if (probation == 0 || ++answersWhileDown >= BEATS_TO_END_A_RELAPSE) {
+            probation = reportedUp == null ? 0 : RELAPSE_BEATS;
+            answersWhileDown = 0;
             store.breaker.close(link);
             reportUp();
             listener.onRecovery();
@@ -97,6 +108,7 @@ final class Heartbeat implements AutoCloseable {
     }
 
     private void missed(Throwable failure) {
+        answersWhileDown = 0;
         if (link == null || ++misses >= MISSES_TO_DROP || !store.isReachable()) {
             store.breaker.open(failure);
             reportDown();

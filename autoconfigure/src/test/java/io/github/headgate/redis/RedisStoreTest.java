@@ -21,6 +21,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -114,6 +115,19 @@ class RedisStoreTest {
         server.cli("SCRIPT", "FLUSH");
 
         assertThat(passes(engine, 5)).isEqualTo(3);
+    }
+
+    @Test
+    void aRelapseEndsOnlyAfterEightAnswersInARow() {
+        RedisStore store = storeOn(Stores.connectionTo(track(new RedisServer())));
+        store.breaker.open(new TimeoutException());
+        await().until(store::isReachable);
+        long beats = store.status().calls();
+
+        store.breaker.open(new TimeoutException());
+
+        await().until(store::isReachable);
+        assertThat(store.status().calls() - beats).isGreaterThanOrEqualTo(7); // One may have been under way.
     }
 
     @Test
