@@ -52,6 +52,18 @@ public final class Micro {
                 }
             }
         }
+        withoutExpiry();
+    }
+
+    private void withoutExpiry() {
+        table.section("The same, if the cache keeps idle keys; one thread", "Headgate", "Bucket4j");
+        for (int keys : new int[] {1, 100_000}) {
+            table.ratio(
+                    String.format(Locale.ROOT, "keys: %,d, admitting", keys),
+                    keyedCheck(Contender.HEADGATE, keys, true, 1).perMicro(),
+                    keyedCheck(Contender.BUCKET4J_NO_EXPIRY, keys, true, 1).perMicro(),
+                    Target.NONE);
+        }
     }
 
     private void layers() {

@@ -73,9 +73,9 @@ final class Clerk {
     }
 
     Evaluation spendAlone(Rule rule, Caller caller, Terms terms) {
-        long nanos = ticker.read();
         long key = Keys.fingerprint(rule.options().selectors(), caller);
         double factor = terms.factorFor(rule.policy());
+        long nanos = ticker.read();
         Evaluation evaluation = LoneCheck.run(rule, key, factor, terms, Gcra.toTicks(nanos));
         rank(rule, key, evaluation instanceof Evaluation.Limited, caller, nanos);
         return evaluation;

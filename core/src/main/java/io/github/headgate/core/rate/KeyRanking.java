@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -18,7 +17,7 @@ final class KeyRanking {
     static final int SIZE = 32;
 
     private static final int EXACT_PER_SECOND = 1000;
-    private static final int SAMPLED_WEIGHT = 128;
+    private static final int SAMPLED_BITS = 7;
     private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
     private static final long FORGOTTEN_AFTER = TimeUnit.MINUTES.toNanos(15);
 
@@ -49,7 +48,8 @@ final class KeyRanking {
         if (exactLeft > 0 || nanos - secondStart >= SECOND) {
             return 1;
         }
-        return ThreadLocalRandom.current().nextInt(SAMPLED_WEIGHT) == 0 ? SAMPLED_WEIGHT : 0;
+        // The scrambled clock is random enough, and cheaper than a generator.
+        return (nanos * 0x9E37_79B9_7F4A_7C15L) >>> (Long.SIZE - SAMPLED_BITS) == 0 ? 1 << SAMPLED_BITS : 0;
     }
 
     /** Counts a key that is in the ranking; false if it must first {@link #enter}. */

@@ -33,13 +33,16 @@ public final class Keys {
 
     /** Never zero, which marks an empty slot. */
     public static long fingerprint(List<Selector> selectors, Caller caller) {
-        long key = 0;
-        for (int i = 0; i < selectors.size(); i++) {
-            String value = caller.valueOf(selectors.get(i));
-            long component = value == null ? ADDRESSES.of(caller.address()) : VALUES.of(value);
-            key = i == 0 ? component : VALUES.of(key, component);
+        long key = selectors.isEmpty() ? 0 : component(selectors.get(0), caller);
+        for (int i = 1; i < selectors.size(); i++) {
+            key = VALUES.of(key, component(selectors.get(i), caller));
         }
         return key | 1;
+    }
+
+    private static long component(Selector selector, Caller caller) {
+        String value = caller.valueOf(selector);
+        return value == null ? ADDRESSES.of(caller.address()) : VALUES.of(value);
     }
 
     /** The components joined by {@code |}, each as it is or as a short digest; {@code *} for the shared key. */

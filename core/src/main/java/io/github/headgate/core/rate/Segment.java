@@ -69,11 +69,17 @@ final class Segment extends Slots {
         latest = now;
         int slot = foundSlot == ABSENT ? enter(key, now) : foundSlot;
         if (slot != ABSENT) {
-            for (int window = 0; window < windows.length; window++) {
-                setCell(slot, window, now + windows[window].afterSpending(debt(slot, window, now), amount, factor));
+            // The first is apart because most rules have no other, and entering a loop costs more than its body.
+            spendIn(slot, 0, amount, factor, now);
+            for (int window = 1; window < windows.length; window++) {
+                spendIn(slot, window, amount, factor, now);
             }
         }
         return slot;
+    }
+
+    private void spendIn(int slot, int window, long amount, double factor, long now) {
+        setCell(slot, window, now + windows[window].afterSpending(debt(slot, window, now), amount, factor));
     }
 
     /** Takes the shared store's word for a key: {@code spent} and {@code taken} together, as of {@code then}. */

@@ -71,11 +71,10 @@ class KeyRankingTest {
             }
             long last = second + SECOND - 1;
             int[] weights = IntStream.range(0, 200_000)
-                    .map(event -> ranking.weigh(last))
+                    .map(event -> ranking.weigh(last - 40L * event))
                     .toArray();
             assertThat(IntStream.of(weights).distinct()).containsExactlyInAnyOrder(0, 128);
-            // Ten standard deviations.
-            assertThat(IntStream.of(weights).sum()).isBetween(150_000, 250_000);
+            assertThat(IntStream.of(weights).sum()).isBetween(190_000, 210_000);
         }
     }
 
