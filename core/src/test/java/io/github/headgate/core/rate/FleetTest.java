@@ -65,6 +65,15 @@ class FleetTest {
     }
 
     @Test
+    void f1WhatTheStoreAdmitsWithinItsRoundingIsAdmitted() {
+        Policy policy = shared(byIp("p", perMinute(2)));
+        start(policy).passes(ALICE, 2);
+        ticker.advance(Duration.ofSeconds(30).minusNanos(1));
+
+        assertThat(start(policy).decide(ALICE)).isInstanceOf(Evaluation.Admitted.class);
+    }
+
+    @Test
     void f1ASlowAnswerDoesNotMakeTheMirrorStricterThanTheStore() {
         Instance one = start(shared(byIp("p", perMinute(1))));
         store.slow = true;

@@ -79,6 +79,33 @@ class KeyMemoryTest {
     }
 
     @Test
+    void r11TheLightestOfTheKeysComparedIsEvicted() {
+        for (int round = 0; round < 20; round++) {
+            engine = null;
+            load(4, perHour(10));
+            String prefix = round + "-";
+            IntStream.rangeClosed(1, 4).forEach(spent -> passes(() -> prefix + spent, spent));
+
+            passes(() -> "newcomer", 1);
+
+            assertThat(IntStream.rangeClosed(2, 4).map(spent -> passes(() -> prefix + spent, 10)))
+                    .containsExactly(8, 7, 6);
+        }
+    }
+
+    @Test
+    void g2APartlyRefilledKeyKeepsItsFractionUnderANewQuota() {
+        load(10, perHour(2));
+        passes(THROTTLED, 1);
+        ticker.advance(Duration.ofMinutes(15));
+
+        load(10, perHour(4));
+
+        assertThat(((Evaluation.Admitted) engine.peek(P, THROTTLED, Terms.PLAIN)).fullInNanos())
+                .isEqualTo(Duration.ofSeconds(450).toNanos());
+    }
+
+    @Test
     void r11FullBucketsAreForgottenAndThatIsNoEviction() {
         load(1000, perMinute(1));
         flood(0, 1000);

@@ -55,10 +55,10 @@ class KeyRankingTest {
         long later = START + 901 * SECOND;
 
         ranking.enter(key(100), 1, later);
+        assertThat(ranking.count(1, 1, later)).isFalse();
         ranking.enter(key(101), 1, later);
         ranking.enter(key(102), 1, later);
 
-        assertThat(ranking.count(1, 1, later)).isFalse();
         assertThat(ranking.counts(later)).containsOnlyKeys(key(100), key(101), key(102));
     }
 

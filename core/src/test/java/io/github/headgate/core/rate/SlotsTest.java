@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class SlotsTest {
@@ -34,5 +35,13 @@ class SlotsTest {
                         .allMatch(key -> slots.cell(slots.find(key), 0) == 7 && slots.cell(slots.find(key), 1) == ~key);
             }
         }
+    }
+
+    @Test
+    void theLowHalfOfAKeySpreadsItOverTheWholeArray() {
+        Slots slots = new Slots(1);
+
+        assertThat(LongStream.range(0, 4).mapToInt(quarter -> slots.home((-1L << 32) + (quarter << 30) + 1)))
+                .containsExactly(0, 2, 4, 6);
     }
 }
