@@ -25,8 +25,10 @@ final class Comparison {
                 GatewayProcess main = GatewayProcess.start(allRoutes(nginx.uri(), redis));
                 GatewayProcess off = GatewayProcess.start(
                         GatewayProcess.routes(route("bare", nginx.uri())) + "headgate.enabled: false");
-                GatewayProcess idle = GatewayProcess.start(GatewayProcess.routes(route("bare", nginx.uri()), route("other", nginx.uri())) + "headgate: {routes.other.policies: [p], policies.p: " + EVERYTHING + "}");
-GatewayProcess global = GatewayProcess.start(GatewayProcess.routes(route("bare", nginx.uri()))
+                GatewayProcess idle = GatewayProcess.start(
+                        GatewayProcess.routes(route("bare", nginx.uri()), route("other", nginx.uri()))
+                                + "headgate: {routes.other.policies: [p], policies.p: " + EVERYTHING + "}");
+                GatewayProcess global = GatewayProcess.start(GatewayProcess.routes(route("bare", nginx.uri()))
                         + "headgate: {global-policies: [p], policies.p: " + EVERYTHING + "}")) {
             Wrk many = Wrk.naming("'client-' .. math.random(100000)");
             Wrk one = Wrk.naming("'greedy'");
@@ -50,7 +52,8 @@ GatewayProcess global = GatewayProcess.start(GatewayProcess.routes(route("bare",
                     new Subject("Headgate refusing", main, "refusing", one, true),
                     new Subject("Headgate on Redis refusing", main, "shared-refusing", one, true));
             List<Subject> apart = List.of(
-                    new Subject("Headgate switched off", off, "bare", many, false), new Subject("a route with no policy", idle, "bare", many, false),
+                    new Subject("Headgate switched off", off, "bare", many, false),
+                    new Subject("a route with no policy", idle, "bare", many, false),
                     new Subject("rate limit, factor and concurrency as a global policy", global, "bare", many, false));
 
             // These get one slice a round, where the main gateway's code gets many.

@@ -1,6 +1,6 @@
 package io.github.headgate.benchmarks.load;
 
-import io.github.headgate.benchmarks.overload.Table;
+import io.github.headgate.benchmarks.report.Table;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;

@@ -1,7 +1,7 @@
 package io.github.headgate.benchmarks.load;
 
-import io.github.headgate.benchmarks.overload.Plot;
-import io.github.headgate.benchmarks.overload.Table;
+import io.github.headgate.benchmarks.report.Plot;
+import io.github.headgate.benchmarks.report.Table;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

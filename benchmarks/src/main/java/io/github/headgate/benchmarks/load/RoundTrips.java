@@ -2,7 +2,7 @@ package io.github.headgate.benchmarks.load;
 
 import static io.github.headgate.benchmarks.load.GatewayProcess.route;
 
-import io.github.headgate.benchmarks.overload.Table;
+import io.github.headgate.benchmarks.report.Table;
 import io.github.headgate.testing.RedisServer;
 import java.util.List;
 

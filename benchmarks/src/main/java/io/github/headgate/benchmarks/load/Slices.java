@@ -1,6 +1,6 @@
 package io.github.headgate.benchmarks.load;
 
-import io.github.headgate.benchmarks.overload.Table;
+import io.github.headgate.benchmarks.report.Table;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -47,7 +47,8 @@ final class Slices {
         Duration before = cpuOf(subject);
         Wrk.Result result = subject.clients().run(subject.gateway().url("/" + subject.route()), Duration.ofMillis(250));
         // A slice ends by cutting its connections, which now and then fails a request of the next.
-long unexpected = result.faults() + (subject.refusing() ? result.requests() - result.refusals() : result.refusals());
+        long unexpected =
+                result.faults() + (subject.refusing() ? result.requests() - result.refusals() : result.refusals());
         if (counts && unexpected > result.requests() / 100) {
             throw new IllegalStateException(subject.label() + " gave " + result);
         }

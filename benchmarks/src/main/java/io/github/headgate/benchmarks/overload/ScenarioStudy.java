@@ -2,6 +2,8 @@ package io.github.headgate.benchmarks.overload;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.headgate.benchmarks.report.Plot;
+import io.github.headgate.benchmarks.report.Table;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

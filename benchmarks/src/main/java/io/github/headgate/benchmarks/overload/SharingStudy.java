@@ -1,5 +1,6 @@
 package io.github.headgate.benchmarks.overload;
 
+import io.github.headgate.benchmarks.report.Table;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -44,6 +44,9 @@ final class CapacityLaw implements LimitLaw {
 
     @Override
     public String reason() {
+        if (brink.cap() == 0) {
+            return "upstream fails even one call at a time";
+        }
         return brink.cap() < wanted() ? "upstream refuses more than " + brink.cap() + " at once" : reason;
     }
 

@@ -142,6 +142,13 @@ class CapacityLawTest {
     }
 
     @Test
+    void saysSoWhenNoLoadIsSmallEnough() {
+        upstream.refusesAbove = 0;
+        upstream.answer(600);
+        assertThat(upstream.law.reason()).isEqualTo("upstream fails even one call at a time");
+    }
+
+    @Test
     void staysJustUnderAnUpstreamThatRefusesAtOnce() {
         upstream.workers = 30;
         upstream.refusesAbove = 30;

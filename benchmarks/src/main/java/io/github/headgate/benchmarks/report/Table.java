@@ -1,4 +1,4 @@
-package io.github.headgate.benchmarks.overload;
+package io.github.headgate.benchmarks.report;
 
 import java.util.Collections;
 import java.util.List;

@@ -1,4 +1,4 @@
-package io.github.headgate.benchmarks.overload;
+package io.github.headgate.benchmarks.report;
 
 import io.github.headgate.core.signal.Figures;
 import java.util.List;
