@@ -98,6 +98,12 @@ management:
     redis:
       enabled: false                 # Headgate outlives Redis, so Redis must not take the gateway out of rotation.
 
+logging:
+  level:
+    root: warn
+    io.github.headgate: info
+    org.hibernate.validator: error
+
 server:
   address: 127.0.0.1
   port: 8080
