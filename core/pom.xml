@@ -103,5 +103,13 @@
         </plugins>
       </build>
     </profile>
+    <!-- With `mutation`: only the classes that decide a request. -->
+    <profile>
+      <id>decision-only</id>
+      <properties>
+        <mutation.classes>*.rate.Gcra,*.rate.Check,*.rate.LoneCheck,*.admission.Admission,*.admission.Permits</mutation.classes>
+        <mutation.tests>io.github.headgate.core.rate.*,io.github.headgate.core.admission.*</mutation.tests>
+      </properties>
+    </profile>
   </profiles>
 </project>

@@ -31,10 +31,12 @@ final class Footprint {
             traffic.verify(limiter, false);
             limiters.add(limiter);
         }
-        long after = liveHeap();
-        Reference.reachabilityFence(limiters);
-        Reference.reachabilityFence(traffic);
-        return (double) (after - before);
+        try {
+            return (double) (liveHeap() - before);
+        } finally {
+            Reference.reachabilityFence(limiters);
+            Reference.reachabilityFence(traffic);
+        }
     }
 
     static long liveHeap() {
