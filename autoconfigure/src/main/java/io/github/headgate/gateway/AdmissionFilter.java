@@ -36,12 +36,17 @@ public final class AdmissionFilter implements GlobalFilter, Ordered {
             return chain.filter(exchange);
         }
         Route route = exchange.getAttribute(ServerWebExchangeUtils.GATEWAY_ROUTE_ATTR);
+        Mono<Ruling> deciding = gatekeeper.decide(exchange, route, visit);
+        // Most decisions are already made, and every operator spared on that way shows in the throughput.
+        boolean decided = visit.ruling() != null || deciding.equals(Mono.empty());
+        Mono<Void> onward = decided
+                ? proceed(exchange, chain, visit)
+                : deciding.then(Mono.defer(() -> proceed(exchange, chain, visit)));
+        if (decided && !visit.needsFollowing()) {
+            return onward;
+        }
         // doOnCancel runs before the cancel travels on, so the outcome filter can tell that it was the client's.
-        return gatekeeper
-                .decide(exchange, route, visit)
-                .then(Mono.defer(() -> proceed(exchange, chain, visit)))
-                .doOnCancel(() -> gatekeeper.clientLeft(visit))
-                .doOnTerminate(visit::end);
+        return onward.doOnCancel(() -> gatekeeper.clientLeft(visit)).doOnTerminate(visit::end);
     }
 
     private Mono<Void> proceed(ServerWebExchange exchange, GatewayFilterChain chain, Visit visit) {

@@ -115,7 +115,9 @@ public final class Gatekeeper {
 
     private Mono<Ruling> failingOpen(Supplier<Mono<Ruling>> step) {
         Mono<Ruling> ruling = quietlyGet(step);
-        return ruling == null ? Mono.empty() : ruling.doOnError(notices::fault).onErrorComplete();
+        return ruling == null || ruling.equals(Mono.empty())
+                ? Mono.empty()
+                : ruling.doOnError(notices::fault).onErrorComplete();
     }
 
     void quietly(Runnable step) {

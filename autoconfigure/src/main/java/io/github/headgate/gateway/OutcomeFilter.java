@@ -49,7 +49,7 @@ public final class OutcomeFilter implements GlobalFilter, Ordered {
         Visit visit = Visit.of(exchange);
         Ruling ruling = visit == null ? null : visit.ruling();
         Passage passage = visit == null ? null : visit.passage();
-        if (visit == null || ruling == null || passage == null || !(passage.wantsOutcomes() || passage.owesCharges())) {
+        if (visit == null || ruling == null || passage == null || !visit.needsFollowing()) {
             return null;
         }
         // A fallback that forwards into another route says nothing about this route's upstream.

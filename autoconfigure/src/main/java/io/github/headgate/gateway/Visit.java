@@ -50,6 +50,12 @@ final class Visit {
         return made != null && made.decision() instanceof Decision.Admitted admitted ? admitted.passage() : null;
     }
 
+    /** Whether any policy has business with the request after admitting it. */
+    boolean needsFollowing() {
+        Passage passage = passage();
+        return passage != null && (passage.wantsOutcomes() || passage.owesCharges());
+    }
+
     void watch(Upload body) {
         upload = body;
     }
