@@ -30,6 +30,8 @@ final class Upload extends ServerHttpRequestDecorator {
 
     private final Ticker ticker;
     private final AtomicLong demand = new AtomicLong();
+    private final AtomicLong bytes = new AtomicLong();
+    private final long length;
     private volatile State state = State.UNREAD;
     private volatile long startedAt;
     private volatile long arrivedAt;
@@ -38,6 +40,7 @@ final class Upload extends ServerHttpRequestDecorator {
     Upload(ServerHttpRequest request, Ticker ticker) {
         super(request);
         this.ticker = ticker;
+        this.length = request.getHeaders().getContentLength();
     }
 
     /** Netty gives an HTTP/2 request with a body of unknown length a {@code Transfer-Encoding} too. */
@@ -57,9 +60,17 @@ final class Upload extends ServerHttpRequestDecorator {
                     }
                 })
                 .doOnRequest(more -> demand.accumulateAndGet(more, Operators::addCap))
-                .doOnNext(buffer -> demand.decrementAndGet())
+                .doOnNext(this::received)
                 .doOnComplete(() -> finish(State.ARRIVED))
                 .doOnError(failure -> finish(State.BROKEN));
+    }
+
+    /** The upstream may answer the last byte before the end of the body is signalled. */
+    private void received(DataBuffer buffer) {
+        demand.decrementAndGet();
+        if (length > 0 && bytes.addAndGet(buffer.readableByteCount()) >= length) {
+            finish(State.ARRIVED);
+        }
     }
 
     private void finish(State end) {
