@@ -50,10 +50,21 @@ final class Clerk {
             }
             sharedBy = store.instances();
         }
-        long key = Keys.fingerprint(rule.options().selectors(), caller);
+        long key = keyFor(rule.options().selectors(), sheet, caller);
         double factor = terms.factorFor(rule.policy());
         boolean dryRun = rule.dryRun() || terms.isSuspended(rule.policy());
         sheet.add(rule, key, sharedBy == 1 ? factor : factor / sharedBy, dryRun, amount, sharedBy);
+    }
+
+    /** Rules often select alike, and then the values are read and hashed once. */
+    private long keyFor(List<Selector> selectors, Worksheet sheet, Caller caller) {
+        if (sheet.size() > 0) {
+            Worksheet.Line last = sheet.inPrecedence(sheet.size() - 1);
+            if (ruleOf(last).options().selectors().equals(selectors)) {
+                return last.key;
+            }
+        }
+        return Keys.fingerprint(selectors, caller);
     }
 
     Evaluation peek(Worksheet sheet, Terms terms) {
