@@ -9,10 +9,13 @@ import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 
-/** Three policies of two windows each, on the traffic of {@link KeyedCheck}. */
+/** Policies of two windows each, on the traffic of {@link KeyedCheck}. */
 @State(Scope.Benchmark)
 @SuppressWarnings("NullAway.Init")
 public class LayeredCheck {
+
+    @Param({"1", "3"})
+    public int policies;
 
     @Param("100000")
     public int keys;
@@ -27,7 +30,7 @@ public class LayeredCheck {
     public void fill() {
         long daily = admitting ? KeyedCheck.REQUESTS_PER_DAY / keys : 1;
         limiter = new HeadgateLimiter(
-                3, new Window(daily, Duration.ofDays(1)), new Window(5 * daily, Duration.ofDays(7)));
+                policies, new Window(daily, Duration.ofDays(1)), new Window(5 * daily, Duration.ofDays(7)));
         traffic = new Traffic(keys);
         traffic.introduceTo(limiter);
     }

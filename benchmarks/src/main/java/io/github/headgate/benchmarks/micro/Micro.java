@@ -67,11 +67,17 @@ public final class Micro {
     }
 
     private void layers() {
-        table.section("Nanoseconds a check, by policies x windows", "3 x 2", "1 x 1");
+        table.section("Nanoseconds a check, by policies; 100,000 keys", "Three", "One");
         for (boolean admitting : new boolean[] {true, false}) {
+            double three = layeredCheck(3, admitting).nanos();
             table.ratio(
-                    verb(admitting),
-                    layeredCheck(admitting).nanos(),
+                    verb(admitting) + ", all of two windows",
+                    three,
+                    layeredCheck(1, admitting).nanos(),
+                    Target.atMost(4));
+            table.ratio(
+                    verb(admitting) + ", the one of a single window",
+                    three,
                     keyedCheck(Contender.HEADGATE, LAYERED_KEYS, admitting, 1).nanos(),
                     Target.atMost(4));
         }
@@ -87,7 +93,7 @@ public final class Micro {
                     Target.atMost(64));
             table.row(
                     "check of three policies, " + verb(admitting),
-                    layeredCheck(admitting).bytes(),
+                    layeredCheck(3, admitting).bytes(),
                     Target.atMost(64));
         }
         for (AdaptiveOptions.Algorithm algorithm : AdaptiveOptions.Algorithm.values()) {
@@ -145,8 +151,8 @@ public final class Micro {
         return once(KeyedCheck.class, threads, parameters);
     }
 
-    private Jvms.Score layeredCheck(boolean admitting) {
-        return once(LayeredCheck.class, 1, Map.of("keys", LAYERED_KEYS, "admitting", admitting));
+    private Jvms.Score layeredCheck(int policies, boolean admitting) {
+        return once(LayeredCheck.class, 1, Map.of("policies", policies, "keys", LAYERED_KEYS, "admitting", admitting));
     }
 
     private Jvms.Score once(Class<?> type, int threads, Map<String, Object> parameters) {

@@ -14,8 +14,8 @@ final class LoneCheck {
 
     static Evaluation run(Rule rule, long key, double factor, Terms terms, long now) {
         Segment segment = rule.table().segmentFor(key);
-        Segment.Throttled known = segment.throttled();
-        if (known != null && known.key() == key && known.until() - now > 0) {
+        Segment.Throttled known = segment.throttled(key);
+        if (known != null && known.until() - now > 0) {
             return limited(rule, known.quota(), known.until() - now);
         }
         synchronized (segment) {

@@ -22,7 +22,7 @@ final class Segment extends Slots {
     private static final double LIGHT_LOAD = 0.5;
 
     /** Noting one refusal in this many costs little, and still finds the keys that are refused most. */
-    private static final int NOTED_REFUSALS = 64;
+    private static final int NOTED_REFUSALS = 256;
 
     /** A key that {@code quota} refuses up to an instant. Only a reset or a reload can make that earlier. */
     record Throttled(long key, Quota quota, long until) {}
@@ -32,6 +32,9 @@ final class Segment extends Slots {
     private long latest;
     private int refusals;
     private volatile @Nullable Throttled throttled;
+
+    /** Spares every other key a cache miss on {@link #throttled}. It is read with no lock, so it is only a hint. */
+    private long throttledKey;
 
     Segment(Gcra[] windows, Census census, long now) {
         super(windows.length);
@@ -45,13 +48,15 @@ final class Segment extends Slots {
     }
 
     @Nullable
-    Throttled throttled() {
-        return throttled;
+    Throttled throttled(long key) {
+        Throttled noted = throttledKey == key ? throttled : null;
+        return noted != null && noted.key() == key ? noted : null;
     }
 
     void noteRefusal(long key, Quota quota, long until) {
         if (refusals++ % NOTED_REFUSALS == 0) {
             throttled = new Throttled(key, quota, until);
+            throttledKey = key;
         }
     }
 

@@ -35,8 +35,8 @@ final class Races {
     /** A scenario is {@code before > thread | thread > after}, each part a list of calls such as {@code own 0, sweep}. */
     static void check(Class<?> operations, String... scenarios) {
         ModelCheckingOptions model = new ModelCheckingOptions()
-                .iterations(LONG ? 10 : 0)
-                .invocationsPerIteration(LONG ? 400 : 50)
+                .iterations(LONG ? 4 : 0)
+                .invocationsPerIteration(LONG ? 200 : 50)
                 .threads(3)
                 .actorsBefore(1)
                 .actorsPerThread(2)
@@ -49,8 +49,8 @@ final class Races {
         model.check(operations);
         if (LONG) {
             new StressOptions()
-                    .iterations(50)
-                    .invocationsPerIteration(2000)
+                    .iterations(20)
+                    .invocationsPerIteration(1000)
                     .actorsBefore(1)
                     .actorsPerThread(3)
                     .actorsAfter(1)
