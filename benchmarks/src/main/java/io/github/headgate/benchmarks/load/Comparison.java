@@ -57,7 +57,7 @@ final class Comparison {
                     new Subject("rate limit, factor and concurrency as a global policy", global, "bare", many, false));
 
             // These get one slice a round, where the main gateway's code gets many.
-            apart.forEach(subject -> many.run(subject.gateway().url("/bare"), Duration.ofSeconds(45)));
+            apart.forEach(subject -> many.run(subject.gateway().url("/bare"), Duration.ofSeconds(35)));
             Slices slices =
                     new Slices(Stream.concat(together.stream(), apart.stream()).toList());
             return slices.table(bare, together)

@@ -22,7 +22,7 @@ final class Slices {
 
     private record Slice(double requests, double seconds, double cpuSeconds) {}
 
-    private static final int ROUNDS = Integer.getInteger("rounds", 100);
+    private static final int ROUNDS = Integer.getInteger("rounds", 80);
     private static final int RESAMPLES = 2000;
 
     private final Map<Subject, List<Slice>> slices = new LinkedHashMap<>();

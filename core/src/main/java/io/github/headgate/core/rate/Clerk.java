@@ -146,6 +146,10 @@ final class Clerk {
         }
     }
 
+    long now() {
+        return ticker.read();
+    }
+
     Rule ruleOf(Worksheet.Line line) {
         return rules.at(line.rule);
     }

@@ -4,8 +4,10 @@ import io.github.headgate.core.policy.Caller;
 import io.github.headgate.core.policy.RedisOptions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +25,7 @@ final class RemoteCheck {
     private final long sentAt;
     private final Worksheet sheet = new Worksheet();
     private final List<RemoteLine> lines = new ArrayList<>();
+    private boolean unanswered;
 
     RemoteCheck(Clerk clerk, RemoteStore store, List<String> policies, Caller caller, Terms terms, long nanos) {
         this.clerk = clerk;
@@ -34,6 +37,10 @@ final class RemoteCheck {
     }
 
     CompletionStage<Evaluation> run() {
+        return run(true);
+    }
+
+    private CompletionStage<Evaluation> run(boolean mayWait) {
         clerk.fill(sheet, policies, caller, terms, false);
         if (!store.isReachable()) {
             return CompletableFuture.completedFuture(withoutStore(terms));
@@ -43,6 +50,46 @@ final class RemoteCheck {
             clerk.rank(sheet, caller, sentAt);
             return CompletableFuture.completedFuture(known);
         }
+        Worksheet.Line scarce =
+                mayWait && known instanceof Evaluation.Admitted admitted ? lineWithOnePlace(admitted) : null;
+        return scarce == null ? proceed(known) : takeTurn(scarce, known);
+    }
+
+    private Worksheet.@Nullable Line lineWithOnePlace(Evaluation.Admitted known) {
+        Quota quota = known.quota();
+        for (int i = 0; quota != null && known.remaining() == 1 && i < sheet.size(); i++) {
+            Worksheet.Line line = sheet.inPrecedence(i);
+            Rule rule = clerk.ruleOf(line);
+            if (rule.remote() != null
+                    && line.amount > 0
+                    && rule.policy().equals(quota.policy())
+                    && rule.options().windows().contains(quota.window())) {
+                return line;
+            }
+        }
+        return null;
+    }
+
+    /** When a throttled key's wait ends, one request asks. The others wait for that answer, which usually refuses them. */
+    private CompletionStage<Evaluation> takeTurn(Worksheet.Line line, Evaluation known) {
+        ConcurrentMap<Long, CompletableFuture<Boolean>> asking =
+                Objects.requireNonNull(clerk.ruleOf(line).remote()).lastPlaces;
+        CompletableFuture<Boolean> own = new CompletableFuture<>();
+        CompletableFuture<Boolean> earlier = asking.putIfAbsent(line.key, own);
+        if (earlier != null) {
+            return earlier.thenCompose(answered -> answered
+                    ? new RemoteCheck(clerk, store, policies, caller, terms, clerk.now()).run(false)
+                    : CompletableFuture.completedFuture(withoutStore(terms)));
+        }
+        return CompletableFuture.completedFuture(known)
+                .thenCompose(this::proceed)
+                .whenComplete((evaluation, fault) -> {
+                    asking.remove(line.key);
+                    own.complete(!unanswered);
+                });
+    }
+
+    private CompletionStage<Evaluation> proceed(Evaluation known) {
         // Behind a closed gate the store is still asked, because a rate limit outranks shedding.
         boolean open = terms.openGate(known.wouldReject());
         try {
@@ -79,6 +126,7 @@ final class RemoteCheck {
         }
         return store.spend(claims).handle((answers, failure) -> {
             if (failure != null) {
+                unanswered = true;
                 settle(null);
                 return withoutStore(asked);
             }

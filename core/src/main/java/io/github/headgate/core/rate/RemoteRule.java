@@ -9,7 +9,10 @@ import io.github.headgate.core.policy.Ticker;
 import java.util.List;
 import java.util.Objects;
 import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
 
 /** The side of a rule that lives in the shared store. Its local table mirrors what the store last said. */
 final class RemoteRule {
@@ -17,6 +20,10 @@ final class RemoteRule {
     private static final int RULE_ID_DIGITS = 12;
 
     final Leases leases;
+
+    /** By key, the request that is asking for its last known place. It completes with whether the store answered. */
+    final ConcurrentMap<Long, CompletableFuture<Boolean>> lastPlaces = new ConcurrentHashMap<>();
+
     private final RemoteStore store;
     private final RateRule options;
     private final KeyTable mirror;

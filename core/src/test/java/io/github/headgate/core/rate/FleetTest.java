@@ -15,6 +15,7 @@ import io.github.headgate.core.policy.ManualTicker;
 import io.github.headgate.core.policy.Policy;
 import io.github.headgate.core.policy.PolicySet;
 import io.github.headgate.core.policy.RateRule;
+import io.github.headgate.core.policy.RedisOptions;
 import io.github.headgate.core.policy.Selector;
 import io.github.headgate.core.policy.Sha256;
 import io.github.headgate.core.policy.Store;
@@ -22,6 +23,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Engines that share a store which answers. */
@@ -50,6 +52,47 @@ class FleetTest {
         assertThat(store.spends).hasSize(2);
         assertThat(gate.askedWith).isEmpty();
         assertThat(one.engine.budgets("p").sample(1).get(0).refused()).isEqualTo(8);
+    }
+
+    @Test
+    void f1OneRequestAsksForALastPlaceAndTheOthersLearnFromItsAnswer() {
+        Instance one = start(shared(byIp("p", perMinute(2))));
+        one.passes(ALICE, 1);
+        store.slow = true;
+
+        List<CompletableFuture<Evaluation>> racing =
+                Stream.generate(() -> one.send(ALICE)).limit(5).toList();
+        store.answerNext();
+
+        assertThat(store.spends).hasSize(2);
+        assertThat(racing.get(0).getNow(null)).isInstanceOf(Evaluation.Admitted.class);
+        assertThat(racing.subList(1, 5)).allMatch(each -> each.getNow(null) instanceof Evaluation.Limited);
+    }
+
+    @Test
+    void f1ThoseWhoWaitedGetAPlaceThatTheFirstDidNotTake() {
+        Instance one = start(shared(byIp("p", perMinute(1))));
+        store.slow = true;
+
+        CompletableFuture<Evaluation> shed = one.send(ALICE, new Gate(false));
+        CompletableFuture<Evaluation> next = one.send(ALICE);
+        store.answerAll();
+
+        assertThat(shed.getNow(null)).isInstanceOf(Evaluation.GateClosed.class);
+        assertThat(next.getNow(null)).isInstanceOf(Evaluation.Admitted.class);
+    }
+
+    @Test
+    void f3ThoseWhoWaitedForASilentStoreDoNotWaitAgain() {
+        Instance one = start(shared(byIp("p", perMinute(1))));
+        store.onFailure = RedisOptions.OnFailure.DENY;
+        store.slow = true;
+
+        List<CompletableFuture<Evaluation>> racing = List.of(one.send(ALICE), one.send(ALICE));
+        store.loseNext();
+
+        assertThat(store.spends).hasSize(1);
+        assertThat(racing).allMatch(each -> each.getNow(null) instanceof Evaluation.Unavailable);
     }
 
     @Test

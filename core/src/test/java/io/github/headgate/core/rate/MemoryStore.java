@@ -18,6 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BiPredicate;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** A shared store in a map, whose answers a test can hold back, lose, or have decided key by key. */
@@ -45,7 +46,7 @@ public final class MemoryStore implements RemoteStore {
 
     private final Ticker ticker;
     private final Map<String, Stored> keys = new HashMap<>();
-    private final Deque<Runnable> heldAnswers = new ArrayDeque<>();
+    private final Deque<Consumer<Boolean>> heldAnswers = new ArrayDeque<>();
     private final Deque<Runnable> leaseEnds = new ArrayDeque<>();
 
     public MemoryStore(Ticker ticker) {
@@ -70,7 +71,11 @@ public final class MemoryStore implements RemoteStore {
     }
 
     public void answerNext() {
-        heldAnswers.remove().run();
+        heldAnswers.remove().accept(true);
+    }
+
+    public void loseNext() {
+        heldAnswers.remove().accept(false);
     }
 
     public void answerAll() {
@@ -112,7 +117,13 @@ public final class MemoryStore implements RemoteStore {
             return CompletableFuture.completedFuture(answers);
         }
         CompletableFuture<List<Answer>> later = new CompletableFuture<>();
-        heldAnswers.add(() -> later.complete(answers));
+        heldAnswers.add(arrives -> {
+            if (arrives) {
+                later.complete(answers);
+            } else {
+                later.completeExceptionally(new TimeoutException());
+            }
+        });
         return later;
     }
 
