@@ -45,8 +45,23 @@ public final class AdmissionFilter implements GlobalFilter, Ordered {
         if (decided && !visit.needsFollowing()) {
             return onward;
         }
-        // doOnCancel runs before the cancel travels on, so the outcome filter can tell that it was the client's.
-        return onward.doOnCancel(() -> gatekeeper.clientLeft(visit)).doOnTerminate(visit::end);
+        return new Watched(onward, new Watched.Watcher() {
+            @Override
+            public void completed() {
+                gatekeeper.quietly(visit::end);
+            }
+
+            @Override
+            public void failed(Throwable failure) {
+                completed();
+            }
+
+            // This runs before the cancel travels on, so the outcome filter can tell that it was the client's.
+            @Override
+            public void cancelled() {
+                gatekeeper.quietly(() -> gatekeeper.clientLeft(visit));
+            }
+        });
     }
 
     private Mono<Void> proceed(ServerWebExchange exchange, GatewayFilterChain chain, Visit visit) {

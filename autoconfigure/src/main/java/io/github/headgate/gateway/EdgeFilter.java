@@ -124,7 +124,9 @@ public final class EdgeFilter implements WebFilter, Ordered {
 
         @Override
         public Mono<Void> writeWith(Publisher<? extends DataBuffer> body) {
-            return Mono.defer(() -> chargeThen(exchange, body, () -> super.writeWith(body)));
+            return Visit.of(exchange) != null
+                    ? super.writeWith(body)
+                    : Mono.defer(() -> chargeThen(exchange, body, () -> super.writeWith(body)));
         }
 
         @Override
@@ -134,7 +136,9 @@ public final class EdgeFilter implements WebFilter, Ordered {
 
         @Override
         public Mono<Void> setComplete() {
-            return Mono.defer(() -> chargeThen(exchange, Flux.empty(), super::setComplete));
+            return Visit.of(exchange) != null
+                    ? super.setComplete()
+                    : Mono.defer(() -> chargeThen(exchange, Flux.empty(), super::setComplete));
         }
     }
 }

@@ -39,10 +39,22 @@ public final class OutcomeFilter implements GlobalFilter, Ordered {
         if (attempt == null) {
             return chain.filter(exchange);
         }
-        return chain.filter(exchange)
-                .doOnSuccess(none -> gatekeeper.quietly(() -> attempt.answered(exchange)))
-                .doOnError(failure -> gatekeeper.quietly(() -> attempt.failed(failure)))
-                .doOnCancel(() -> gatekeeper.quietly(attempt::cancelled));
+        return new Watched(chain.filter(exchange), new Watched.Watcher() {
+            @Override
+            public void completed() {
+                gatekeeper.quietly(() -> attempt.answered(exchange));
+            }
+
+            @Override
+            public void failed(Throwable failure) {
+                gatekeeper.quietly(() -> attempt.failed(failure));
+            }
+
+            @Override
+            public void cancelled() {
+                gatekeeper.quietly(attempt::cancelled);
+            }
+        });
     }
 
     private @Nullable Attempt begin(ServerWebExchange exchange) {

@@ -25,7 +25,7 @@ public final class ReleaseFilter implements GlobalFilter, Ordered {
         Passage passage = visit == null ? null : visit.passage();
         // With a later filter-order, the decision is still to come.
         if (visit == null || (passage != null && passage.holdsPermits())) {
-            return chain.filter(exchange).doOnSuccess(none -> release(exchange));
+            return new Watched(chain.filter(exchange), () -> release(exchange));
         }
         return chain.filter(exchange);
     }
