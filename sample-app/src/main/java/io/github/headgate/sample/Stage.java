@@ -2,6 +2,7 @@ package io.github.headgate.sample;
 
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -28,7 +29,7 @@ final class Stage implements AutoCloseable {
                 .route(routes -> routes.get(
                                 "/",
                                 (request, response) -> response.header("Content-Type", "text/html")
-                                        .sendString(Mono.just(page)))
+                                        .sendString(Mono.just(ticked(ticked(page, traffic.kind()), upstream.health()))))
                         .post(
                                 "/upstream/{choice}",
                                 (request, response) ->
@@ -41,10 +42,19 @@ final class Stage implements AutoCloseable {
                 .bindNow();
     }
 
+    private static String ticked(String page, Enum<?> choice) {
+        String value = "value=\"" + nameOf(choice) + "\"";
+        return page.replace(value, value + " checked");
+    }
+
+    private static String nameOf(Enum<?> choice) {
+        return choice.name().replace('_', '-').toLowerCase(Locale.ROOT);
+    }
+
     private static <E extends Enum<E>> Publisher<Void> choose(
             E[] choices, Consumer<E> apply, HttpServerRequest request, HttpServerResponse response) {
         Optional<E> chosen = Stream.of(choices)
-                .filter(choice -> choice.name().replace('_', '-').equalsIgnoreCase(request.param("choice")))
+                .filter(choice -> nameOf(choice).equalsIgnoreCase(request.param("choice")))
                 .findFirst();
         chosen.ifPresent(apply);
         return response.status(chosen.isPresent() ? 204 : 404).send();

@@ -39,12 +39,18 @@ final class Traffic implements AutoCloseable {
     private final ConnectionProvider connections = ConnectionProvider.create("demo-traffic", CONNECTIONS);
     private final Disposable.Swap playing = Disposables.swap();
     private final HttpClient client;
+    private volatile Kind current = Kind.OFF;
 
     Traffic(int gatewayPort) {
         client = HttpClient.create(connections).baseUrl("http://127.0.0.1:" + gatewayPort);
     }
 
+    Kind kind() {
+        return current;
+    }
+
     void play(Kind kind) {
+        current = kind;
         Flux<String> senders = Flux.interval(Duration.ofSeconds(1).dividedBy(TICKS_A_SECOND))
                 .onBackpressureDrop()
                 .flatMapIterable(tick -> sendersInATick(kind));

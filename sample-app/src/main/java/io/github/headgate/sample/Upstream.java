@@ -28,6 +28,10 @@ final class Upstream {
     private final long origin = System.nanoTime();
     private volatile Health health = Health.HEALTHY;
 
+    Health health() {
+        return health;
+    }
+
     void become(Health next) {
         health = next;
     }

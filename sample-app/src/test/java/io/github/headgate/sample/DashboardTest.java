@@ -80,6 +80,17 @@ class DashboardTest {
     }
 
     @Test
+    void theControlsOpenOnWhatIsPlaying() {
+        demo.control("/upstream/slow");
+        browser.driver().get("http://127.0.0.1:" + demo.stagePort());
+        demo.control("/upstream/healthy");
+
+        assertThat(browser.driver().findElements(By.cssSelector("input:checked")))
+                .map(input -> input.getDomAttribute("value"))
+                .containsExactly("calm", "slow");
+    }
+
+    @Test
     void markupInAKeyStaysTextAndACredentialStaysHidden() {
         IntStream.range(0, 20).forEach(i -> demo.get("/hello", "X-Tenant", MARKUP, "X-API-Key", "demo-key"));
         show("tenants");
