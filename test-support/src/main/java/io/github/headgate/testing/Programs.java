@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Assumptions;
 public final class Programs {
 
     /** With this system property, a missing program fails a test instead of skipping it. */
-    public static final String REQUIRED = "headgate.require-programs";
+    public static final String REQUIRED = "tests.require-programs";
 
     private Programs() {}
 

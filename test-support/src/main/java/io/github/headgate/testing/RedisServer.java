@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** One Redis process that keeps nothing on disk. The system property {@code headgate.redis-server} may name Valkey's. */
+/** One Redis process that keeps nothing on disk. The system property {@code tests.redis-server} may name Valkey's. */
 public final class RedisServer implements AutoCloseable {
 
     private final int port = Ports.free();
@@ -18,7 +18,7 @@ public final class RedisServer implements AutoCloseable {
     }
 
     private RedisServer(List<String> flags, String... settings) {
-        Path program = Programs.need(System.getProperty("headgate.redis-server", "redis-server"));
+        Path program = Programs.need(System.getProperty("tests.redis-server", "redis-server"));
         Path file = Programs.scratchFile(
                 "redis.conf", "bind 127.0.0.1\nport " + port + "\n" + String.join("\n", settings) + "\n");
         List<String> own = flags.isEmpty() ? List.of("--save", "", "--repl-diskless-sync-delay", "0") : flags;
