@@ -89,6 +89,8 @@ final class Heartbeat implements AutoCloseable {
         if (link == null) {
             Duration patience = Collections.max(List.of(timeout, CONNECT_PATIENCE));
             link = Link.connect(application.get(), patience);
+            // Lettuce connects to a cluster's master on first use, and rejects commands for it until then.
+            link.pingMasters().get(patience.toNanos(), TimeUnit.NANOSECONDS);
             store.beat(link, patience, listener); // The first call loads classes and scripts.
             store.warmUp(link).get(patience.toNanos(), TimeUnit.NANOSECONDS);
             timeout = reportedUp == null ? patience : timeout;

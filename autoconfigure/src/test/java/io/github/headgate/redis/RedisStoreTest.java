@@ -14,6 +14,7 @@ import io.github.headgate.core.rate.Evaluation;
 import io.github.headgate.core.rate.RateLimitEngine;
 import io.github.headgate.core.rate.Terms;
 import io.github.headgate.core.rate.TestCaller;
+import io.github.headgate.testing.RedisCluster;
 import io.github.headgate.testing.RedisSentinel;
 import io.github.headgate.testing.RedisServer;
 import java.time.Duration;
@@ -25,6 +26,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.springframework.data.redis.connection.RedisClusterConfiguration;
 import org.springframework.data.redis.connection.RedisSentinelConfiguration;
 import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
@@ -144,6 +146,28 @@ class RedisStoreTest {
         await().atMost(Duration.ofSeconds(60)).until(store::isReachable);
 
         assertThat(passes(engine, 5)).isEqualTo(3);
+    }
+
+    @Test
+    void servesEveryMasterOfAClusterFromTheFirstCall() {
+        RedisCluster cluster = track(RedisCluster.start());
+        RedisClusterConfiguration settings =
+                new RedisClusterConfiguration(List.of(cluster.addresses().split(",", -1)));
+        for (int attempt = 0; attempt < 5; attempt++) {
+            RedisStore store = storeOn(Stores.started(new LettuceConnectionFactory(settings)));
+            assertThat(store.status().problem()).isNull();
+
+            RateLimitEngine engine = Stores.engine(store, Ticker.system(), null, byIp("p", perHour(5)));
+            for (int client = 0; client < 30; client++) {
+                assertThat(engine.evaluateShared(List.of("p"), TestCaller.at("192.0.2." + client), Terms.PLAIN)
+                                .toCompletableFuture()
+                                .join())
+                        .isInstanceOf(Evaluation.Admitted.class);
+            }
+            assertThat(store.status().failures()).isZero();
+        }
+        assertThat(cluster.nodes())
+                .allMatch(node -> !node.cli("KEYS", "headgate:v1:p:*").isEmpty());
     }
 
     @Test
