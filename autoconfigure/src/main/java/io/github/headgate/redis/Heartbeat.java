@@ -36,6 +36,7 @@ final class Heartbeat implements AutoCloseable {
     private final Supplier<LettuceConnectionFactory> application;
     private final RedisStore store;
     private final RemoteStore.Listener listener;
+    private @Nullable Connector connector;
     private @Nullable Link link;
     private @Nullable Boolean reportedUp;
     private int misses;
@@ -88,7 +89,10 @@ final class Heartbeat implements AutoCloseable {
         Duration timeout = store.options().timeout();
         if (link == null) {
             Duration patience = Collections.max(List.of(timeout, CONNECT_PATIENCE));
-            link = Link.connect(application.get(), patience);
+            if (connector == null) {
+                connector = new Connector(application.get(), patience);
+            }
+            link = connector.connect();
             // Lettuce connects to a cluster's master on first use, and rejects commands for it until then.
             link.pingMasters().get(patience.toNanos(), TimeUnit.NANOSECONDS);
             store.beat(link, patience, listener); // The first call loads classes and scripts.
@@ -156,7 +160,12 @@ final class Heartbeat implements AutoCloseable {
 
     @Override
     public void close() {
-        thread.execute(this::drop);
+        thread.execute(() -> {
+            drop();
+            if (connector != null) {
+                connector.close();
+            }
+        });
         thread.shutdown();
         try {
             thread.awaitTermination(START_PATIENCE_SECONDS, TimeUnit.SECONDS);

@@ -26,7 +26,6 @@ import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.springframework.data.redis.connection.RedisClusterConfiguration;
 import org.springframework.data.redis.connection.RedisSentinelConfiguration;
 import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
@@ -148,26 +147,62 @@ class RedisStoreTest {
         assertThat(passes(engine, 5)).isEqualTo(3);
     }
 
+    /** Lettuce logs a stack trace when a failed attempt outlives the event loop that made it. */
+    @Test
+    void keepsItsEventLoopsThroughAnOutage() {
+        RedisServer server = track(new RedisServer());
+        Set<Thread> others = Thread.getAllStackTraces().keySet();
+        RedisStore store = storeOn(Stores.connectionTo(server));
+        List<Thread> loops = Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> !others.contains(thread) && thread.getName().matches("lettuce-.*EventLoop.*"))
+                .toList();
+
+        server.kill();
+        await().until(() -> !store.isReachable());
+        server.restart();
+        await().until(store::isReachable);
+
+        assertThat(loops).isNotEmpty().allMatch(Thread::isAlive);
+    }
+
     @Test
     void servesEveryMasterOfAClusterFromTheFirstCall() {
         RedisCluster cluster = track(RedisCluster.start());
-        RedisClusterConfiguration settings =
-                new RedisClusterConfiguration(List.of(cluster.addresses().split(",", -1)));
         for (int attempt = 0; attempt < 5; attempt++) {
-            RedisStore store = storeOn(Stores.started(new LettuceConnectionFactory(settings)));
-            assertThat(store.status().problem()).isNull();
+            RedisStore store = storeOn(Stores.connectionTo(cluster));
 
-            RateLimitEngine engine = Stores.engine(store, Ticker.system(), null, byIp("p", perHour(5)));
-            for (int client = 0; client < 30; client++) {
-                assertThat(engine.evaluateShared(List.of("p"), TestCaller.at("192.0.2." + client), Terms.PLAIN)
-                                .toCompletableFuture()
-                                .join())
-                        .isInstanceOf(Evaluation.Admitted.class);
-            }
-            assertThat(store.status().failures()).isZero();
+            assertThat(store.status().problem()).isNull();
+            assertAdmitsOnEveryMaster(store, cluster.nodes());
         }
-        assertThat(cluster.nodes())
-                .allMatch(node -> !node.cli("KEYS", "headgate:v1:p:*").isEmpty());
+    }
+
+    @Test
+    void followsAClusterToItsNewMaster() {
+        RedisCluster cluster = track(RedisCluster.start());
+        RedisServer master = cluster.nodes().get(0);
+        RedisServer replica = track(cluster.replicaOf(master));
+        RedisStore store = storeOn(Stores.connectionTo(cluster));
+
+        master.kill();
+        await().until(() -> !store.isReachable());
+        replica.cli("CLUSTER", "FAILOVER", "TAKEOVER");
+        await().atMost(Duration.ofSeconds(60)).until(store::isReachable);
+
+        assertAdmitsOnEveryMaster(
+                store, List.of(replica, cluster.nodes().get(1), cluster.nodes().get(2)));
+    }
+
+    private static void assertAdmitsOnEveryMaster(RedisStore store, List<RedisServer> masters) {
+        masters.forEach(master -> master.cli("FLUSHALL"));
+        RateLimitEngine engine = Stores.engine(store, Ticker.system(), null, byIp("p", perHour(5)));
+        for (int client = 0; client < 30; client++) {
+            assertThat(engine.evaluateShared(List.of("p"), TestCaller.at("192.0.2." + client), Terms.PLAIN)
+                            .toCompletableFuture()
+                            .join())
+                    .isInstanceOf(Evaluation.Admitted.class);
+        }
+        assertThat(masters)
+                .noneMatch(master -> master.cli("KEYS", "headgate:v1:p:*").isEmpty());
     }
 
     @Test

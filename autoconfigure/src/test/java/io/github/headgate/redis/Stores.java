@@ -8,9 +8,12 @@ import io.github.headgate.core.policy.Store;
 import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.core.rate.RateLimitEngine;
 import io.github.headgate.core.rate.RemoteStore;
+import io.github.headgate.testing.RedisCluster;
 import io.github.headgate.testing.RedisServer;
 import java.time.Duration;
+import java.util.List;
 import java.util.stream.Stream;
+import org.springframework.data.redis.connection.RedisClusterConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
 /** Short ways to a store, and to an engine on it. */
@@ -22,6 +25,11 @@ final class Stores {
 
     static LettuceConnectionFactory connectionTo(RedisServer server) {
         return started(new LettuceConnectionFactory("127.0.0.1", server.port()));
+    }
+
+    static LettuceConnectionFactory connectionTo(RedisCluster cluster) {
+        return started(new LettuceConnectionFactory(
+                new RedisClusterConfiguration(List.of(cluster.addresses().split(",", -1)))));
     }
 
     static LettuceConnectionFactory started(LettuceConnectionFactory factory) {

@@ -9,10 +9,7 @@ import java.util.stream.Stream;
 public record RedisCluster(List<RedisServer> nodes) implements AutoCloseable {
 
     public static RedisCluster start() {
-        List<RedisServer> nodes = Stream.generate(
-                        () -> new RedisServer("cluster-enabled yes", "cluster-port " + Ports.free()))
-                .limit(3)
-                .toList();
+        List<RedisServer> nodes = Stream.generate(RedisCluster::node).limit(3).toList();
         List<String> create = new ArrayList<>(List.of("--cluster", "create", "--cluster-yes"));
         nodes.forEach(node -> create.add("127.0.0.1:" + node.port()));
         nodes.get(0).cli(create.toArray(String[]::new));
@@ -21,6 +18,29 @@ public record RedisCluster(List<RedisServer> nodes) implements AutoCloseable {
                 () -> nodes.stream()
                         .allMatch(node -> node.cli("CLUSTER", "INFO").contains("cluster_state:ok")));
         return new RedisCluster(nodes);
+    }
+
+    private static RedisServer node() {
+        return new RedisServer("cluster-enabled yes", "cluster-port " + Ports.free());
+    }
+
+    /** The caller closes it. */
+    public RedisServer replicaOf(RedisServer master) {
+        RedisServer replica = node();
+        master.cli(
+                "--cluster",
+                "add-node",
+                "127.0.0.1:" + replica.port(),
+                "127.0.0.1:" + master.port(),
+                "--cluster-slave",
+                "--cluster-master-id",
+                master.cli("CLUSTER", "MYID"));
+        Programs.until(
+                "the replica has joined",
+                () -> replica.cli("INFO", "replication").contains("master_link_status:up")
+                        && nodes.stream()
+                                .allMatch(node -> node.cli("CLUSTER", "NODES").contains("slave")));
+        return replica;
     }
 
     /** As {@code spring.data.redis.cluster.nodes} takes them. */
