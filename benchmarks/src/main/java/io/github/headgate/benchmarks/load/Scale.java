@@ -43,6 +43,8 @@ final class Scale {
     private static String yaml(Nginx nginx, int size) {
         String policy = "    p#: {rate-limits: [{selectors: [credential], windows: [{requests: 1000000, per: 1s}]}]}\n";
         return GatewayProcess.routes(GatewayProcess.route("api", nginx.uri()))
+                // Spring Cloud's search for {cipher} values takes quadratic time, with or without Headgate.
+                + "spring.cloud.decrypt-environment-post-processor.enabled: false\n"
                 + "headgate:\n  client.api-key-header: X-Client\n  policies:\n" + numbered(policy, size)
                 + "  consumers:\n" + numbered("    c#: {api-keys: [key-#], policies: [p#]}\n", size);
     }
