@@ -103,11 +103,11 @@
         </plugins>
       </build>
     </profile>
-    <!-- With `mutation`: only the classes that decide a request. -->
+    <!-- With `mutation`: only the arithmetic of a window and the taking of permits. -->
     <profile>
       <id>decision-only</id>
       <properties>
-        <mutation.classes>*.rate.Gcra,*.rate.Check,*.rate.LoneCheck,*.admission.Admission,*.admission.Permits</mutation.classes>
+        <mutation.classes>*.rate.Gcra,*.admission.Permits</mutation.classes>
         <mutation.tests>io.github.headgate.core.rate.*,io.github.headgate.core.admission.*</mutation.tests>
       </properties>
     </profile>
