@@ -57,12 +57,15 @@ class RedisStoreTest {
         return Stores.engine(storeOn(Stores.connectionTo(server)), Ticker.system(), null, policy);
     }
 
+    private static Evaluation evaluate(RateLimitEngine engine, Caller caller) {
+        return engine.evaluateShared(List.of("p"), caller, Terms.PLAIN)
+                .toCompletableFuture()
+                .join();
+    }
+
     private static long passes(RateLimitEngine engine, int requests) {
         return IntStream.range(0, requests)
-                .filter(i -> engine.evaluateShared(List.of("p"), CLIENT, Terms.PLAIN)
-                                .toCompletableFuture()
-                                .join()
-                        instanceof Evaluation.Admitted)
+                .filter(i -> evaluate(engine, CLIENT) instanceof Evaluation.Admitted)
                 .count();
     }
 
@@ -134,8 +137,8 @@ class RedisStoreTest {
     @Test
     void followsSentinelToTheNewMaster() {
         RedisSentinel servers = track(RedisSentinel.start());
-        RedisStore store = storeOn(Stores.started(new LettuceConnectionFactory(new RedisSentinelConfiguration(
-                "main", Set.of("127.0.0.1:" + servers.sentinel().port())))));
+        RedisStore store = storeOn(Stores.started(new LettuceConnectionFactory(
+                new RedisSentinelConfiguration("main", Set.of(servers.sentinel().address())))));
         RateLimitEngine engine = Stores.engine(store, Ticker.system(), null, byIp("p", perHour(5)));
         passes(engine, 2);
         await().until(() -> servers.replica().cli("GET", keyOfClient()).matches(".* 1\\.9\\d+"));
@@ -196,10 +199,7 @@ class RedisStoreTest {
         masters.forEach(master -> master.cli("FLUSHALL"));
         RateLimitEngine engine = Stores.engine(store, Ticker.system(), null, byIp("p", perHour(5)));
         for (int client = 0; client < 30; client++) {
-            assertThat(engine.evaluateShared(List.of("p"), TestCaller.at("192.0.2." + client), Terms.PLAIN)
-                            .toCompletableFuture()
-                            .join())
-                    .isInstanceOf(Evaluation.Admitted.class);
+            assertThat(evaluate(engine, TestCaller.at("192.0.2." + client))).isInstanceOf(Evaluation.Admitted.class);
         }
         assertThat(masters)
                 .noneMatch(master -> master.cli("KEYS", "headgate:v1:p:*").isEmpty());

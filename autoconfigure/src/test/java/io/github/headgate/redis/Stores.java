@@ -11,7 +11,6 @@ import io.github.headgate.core.rate.RemoteStore;
 import io.github.headgate.testing.RedisCluster;
 import io.github.headgate.testing.RedisServer;
 import java.time.Duration;
-import java.util.List;
 import java.util.stream.Stream;
 import org.springframework.data.redis.connection.RedisClusterConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
@@ -28,8 +27,8 @@ final class Stores {
     }
 
     static LettuceConnectionFactory connectionTo(RedisCluster cluster) {
-        return started(new LettuceConnectionFactory(
-                new RedisClusterConfiguration(List.of(cluster.addresses().split(",", -1)))));
+        return started(new LettuceConnectionFactory(new RedisClusterConfiguration(
+                cluster.nodes().stream().map(RedisServer::address).toList())));
     }
 
     static LettuceConnectionFactory started(LettuceConnectionFactory factory) {

@@ -11,7 +11,7 @@ public record RedisCluster(List<RedisServer> nodes) implements AutoCloseable {
     public static RedisCluster start() {
         List<RedisServer> nodes = Stream.generate(RedisCluster::node).limit(3).toList();
         List<String> create = new ArrayList<>(List.of("--cluster", "create", "--cluster-yes"));
-        nodes.forEach(node -> create.add("127.0.0.1:" + node.port()));
+        nodes.forEach(node -> create.add(node.address()));
         nodes.get(0).cli(create.toArray(String[]::new));
         Programs.until(
                 "the cluster has formed",
@@ -30,14 +30,14 @@ public record RedisCluster(List<RedisServer> nodes) implements AutoCloseable {
         master.cli(
                 "--cluster",
                 "add-node",
-                "127.0.0.1:" + replica.port(),
-                "127.0.0.1:" + master.port(),
+                replica.address(),
+                master.address(),
                 "--cluster-slave",
                 "--cluster-master-id",
                 master.cli("CLUSTER", "MYID"));
         Programs.until(
                 "the replica has joined",
-                () -> replica.cli("INFO", "replication").contains("master_link_status:up")
+                () -> replica.followsItsMaster()
                         && nodes.stream()
                                 .allMatch(node -> node.cli("CLUSTER", "NODES").contains("slave")));
         return replica;
@@ -45,7 +45,7 @@ public record RedisCluster(List<RedisServer> nodes) implements AutoCloseable {
 
     /** As {@code spring.data.redis.cluster.nodes} takes them. */
     public String addresses() {
-        return nodes.stream().map(node -> "127.0.0.1:" + node.port()).collect(Collectors.joining(","));
+        return nodes.stream().map(RedisServer::address).collect(Collectors.joining(","));
     }
 
     @Override

@@ -8,9 +8,7 @@ public record RedisSentinel(RedisServer master, RedisServer replica, RedisServer
     public static RedisSentinel start() {
         RedisServer master = new RedisServer();
         RedisServer replica = new RedisServer("replicaof 127.0.0.1 " + master.port());
-        Programs.until(
-                "the replica is in step",
-                () -> replica.cli("INFO", "replication").contains("master_link_status:up"));
+        Programs.until("the replica is in step", replica::followsItsMaster);
         RedisServer sentinel = RedisServer.sentinelOf(master);
         Programs.until(
                 "the sentinel knows the replica",

@@ -52,6 +52,14 @@ public final class RedisServer implements AutoCloseable {
         return port;
     }
 
+    public String address() {
+        return "127.0.0.1:" + port;
+    }
+
+    boolean followsItsMaster() {
+        return cli("INFO", "replication").contains("master_link_status:up");
+    }
+
     public String cli(String... words) {
         return Programs.run(Stream.concat(
                         Stream.of(Programs.need("redis-cli").toString(), "-p", Integer.toString(port)),
