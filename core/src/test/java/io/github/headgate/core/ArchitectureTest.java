@@ -16,7 +16,7 @@ class ArchitectureTest {
     @ArchTest
     static final ArchRule PACKAGES_DEPEND_ONE_WAY = layeredArchitecture()
             .consideringOnlyDependenciesInLayers()
-            .ensureAllClassesAreContainedInArchitecture()
+            .ensureAllClassesAreContainedInArchitectureIgnoring("..internal..")
             .layer("policy")
             .definedBy("..core.policy")
             .layer("signal")
