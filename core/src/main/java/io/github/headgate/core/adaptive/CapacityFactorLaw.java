@@ -6,19 +6,24 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Gathers outcomes into windows without a lock, and lets a {@link Governor} decide at the end of each.
+ * Gathers outcomes into windows without a lock, and lets a {@link RateController} decide at the end of each.
  *
- * <p>The thread that closes a window owns the governor for that moment. Others do not wait for it; their outcomes
+ * <p>The thread that closes a window owns the controller for that moment. Others do not wait for it; their outcomes
  * go to the next window.
  */
 final class CapacityFactorLaw implements FactorLaw {
 
+    /** A shorter window would measure the jitter of a quick upstream. */
     private static final long SHORTEST_NANOS = 100_000_000;
+
+    /** So many outcomes give a mean that is good to about a tenth. */
     private static final int ENOUGH = 30;
+
+    /** So many will do when latency is over the ceiling or traffic is light. */
     private static final int FEWEST = 5;
 
     private final AtomicDouble factor;
-    private final Governor governor = new Governor();
+    private final RateController controller = new RateController();
     private final AtomicBoolean closing = new AtomicBoolean();
     private final AtomicLong outcomes = new AtomicLong();
     private final AtomicLong errors = new AtomicLong();
@@ -52,7 +57,7 @@ final class CapacityFactorLaw implements FactorLaw {
     }
 
     @Override
-    public void onOutcome(Outcome outcome, long latencyNanos, long now, Means means, AdaptiveOptions options) {
+    public void onOutcome(Outcome outcome, long latencyNanos, long now, MovingAverages means, AdaptiveOptions options) {
         long quiet = now - lastOutcome - latencyNanos;
         lastOutcome = now;
         if (outcome == Outcome.ERROR) {
@@ -84,11 +89,13 @@ final class CapacityFactorLaw implements FactorLaw {
         long count = outcomes.get();
         long age = now - start;
         double latency = latencySum.get() / (double) count;
-        double ceiling = governor.ceiling(options);
+        double ceiling = controller.ceiling(options);
         boolean urgent = latency > ceiling || age >= options.ewmaWindow().toNanos();
         return count >= (urgent ? FEWEST : ENOUGH)
                 && age >= SHORTEST_NANOS
-                && age >= Math.max(latency, governor.isAlarming(latency, options) && count >= ENOUGH ? 0 : ceiling / 2);
+                && age
+                        >= Math.max(
+                                latency, controller.isAlarming(latency, options) && count >= ENOUGH ? 0 : ceiling / 2);
     }
 
     private void close(long now, AdaptiveOptions options) {
@@ -102,14 +109,14 @@ final class CapacityFactorLaw implements FactorLaw {
         double latency = latencySum.getAndSet(0) / count;
         boolean wasLimited = limited;
         limited = false;
-        double change = governor.change(age, count, errorShare, latency, wasLimited, options);
+        double change = controller.change(age, count, errorShare, latency, wasLimited, options);
         // Only demand takes the factor above 1: a quota that nobody reaches says nothing about a larger one.
         double most = wasLimited ? options.maxFactor() : options.clamp(Math.max(1, factor.get()));
         factor.update(change, 0, options.minFactor(), most);
     }
 
     @Override
-    public String reason(Means means, AdaptiveOptions options) {
-        return governor.reason(options);
+    public String reason(MovingAverages means, AdaptiveOptions options) {
+        return controller.reason(options);
     }
 }

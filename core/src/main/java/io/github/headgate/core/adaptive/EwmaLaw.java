@@ -24,13 +24,13 @@ final class EwmaLaw implements FactorLaw {
     }
 
     @Override
-    public void onOutcome(Outcome outcome, long latencyNanos, long now, Means means, AdaptiveOptions options) {
+    public void onOutcome(Outcome outcome, long latencyNanos, long now, MovingAverages means, AdaptiveOptions options) {
         boolean suffering = isFailing(means, options) || isSlow(means, options);
         factor.update(suffering ? 0.95 : 1.01, 0, options.minFactor(), options.maxFactor());
     }
 
     @Override
-    public String reason(Means means, AdaptiveOptions options) {
+    public String reason(MovingAverages means, AdaptiveOptions options) {
         if (isFailing(means, options)) {
             return "error rate " + Figures.percent(means.errorRate()) + " is over "
                     + Figures.percent(options.errorThreshold());
@@ -42,11 +42,11 @@ final class EwmaLaw implements FactorLaw {
         return "upstream is healthy";
     }
 
-    private static boolean isFailing(Means means, AdaptiveOptions options) {
+    private static boolean isFailing(MovingAverages means, AdaptiveOptions options) {
         return means.errorRate() > options.errorThreshold();
     }
 
-    private static boolean isSlow(Means means, AdaptiveOptions options) {
+    private static boolean isSlow(MovingAverages means, AdaptiveOptions options) {
         return means.latencyNanos() > options.latencyThreshold().toNanos();
     }
 }

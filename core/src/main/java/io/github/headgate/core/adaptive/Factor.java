@@ -11,7 +11,7 @@ import java.time.Duration;
 final class Factor {
 
     private final Ticker ticker;
-    private final Means means;
+    private final MovingAverages means;
     private final Countdown backoff;
     private volatile AdaptiveOptions options;
     private volatile FactorLaw law;
@@ -19,7 +19,7 @@ final class Factor {
 
     Factor(AdaptiveOptions options, Ticker ticker, long compiledAt) {
         this.ticker = ticker;
-        this.means = new Means(compiledAt);
+        this.means = new MovingAverages(compiledAt);
         this.backoff = new Countdown(ticker);
         this.options = options;
         this.law = lawFor(options, options.clamp(1), compiledAt);

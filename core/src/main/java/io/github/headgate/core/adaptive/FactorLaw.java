@@ -11,10 +11,10 @@ sealed interface FactorLaw permits CapacityFactorLaw, EwmaLaw {
     void set(double factor);
 
     /** The means already hold this outcome. */
-    void onOutcome(Outcome outcome, long latencyNanos, long now, Means means, AdaptiveOptions options);
+    void onOutcome(Outcome outcome, long latencyNanos, long now, MovingAverages means, AdaptiveOptions options);
 
     default void onLimited() {}
 
     /** Why the factor is where it is. */
-    String reason(Means means, AdaptiveOptions options);
+    String reason(MovingAverages means, AdaptiveOptions options);
 }

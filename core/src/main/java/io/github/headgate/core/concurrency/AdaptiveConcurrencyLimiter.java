@@ -1,45 +1,24 @@
 package io.github.headgate.core.concurrency;
 
+import io.github.headgate.core.internal.concurrency.ConcurrencyLimiter;
+import io.github.headgate.core.internal.concurrency.HeldPermit;
+import io.github.headgate.core.internal.concurrency.LimiterSnapshot;
+import io.github.headgate.core.internal.facade.Facade;
+import io.github.headgate.core.internal.facade.Facades;
 import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
 import io.github.headgate.core.policy.Priority;
 import io.github.headgate.core.policy.Ticker;
-import io.github.headgate.core.signal.Outcome;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Admits requests while fewer than its limit are in flight, and refuses the rest at once: there is no queue.
+ * Admits requests while fewer than its limit are in flight, and refuses the rest at once.
  *
- * <p>One monitor guards it all. Nothing under that monitor waits or calls out, so it may be taken under other locks.
+ * <p>Safe for any thread. No method waits or calls out, so it may be used under other locks.
  */
-public final class AdaptiveConcurrencyLimiter {
-
-    private final Ticker ticker;
-    private final Precedence precedence = new Precedence();
-    private final FairShares shares = new FairShares();
-    private AdaptiveConcurrencyLimitOptions options;
-    private LimitLaw law;
-    private int inFlight;
+public final class AdaptiveConcurrencyLimiter extends Facade<ConcurrencyLimiter> {
 
     public AdaptiveConcurrencyLimiter(AdaptiveConcurrencyLimitOptions options, Ticker ticker) {
-        this.ticker = ticker;
-        this.options = options;
-        this.law = lawFor(options, options.initialLimit());
-    }
-
-    private static LimitLaw lawFor(AdaptiveConcurrencyLimitOptions options, int limit) {
-        return switch (options.algorithm()) {
-            case AIMD -> new AimdLaw(options, limit);
-            case CAPACITY -> new CapacityLaw(options, limit);
-            case FIXED -> new FixedLaw(options.initialLimit());
-        };
-    }
-
-    /** Keeps the permits in flight and, as far as the new bounds allow, the limit. */
-    synchronized void reconfigure(AdaptiveConcurrencyLimitOptions fresh) {
-        if (!fresh.equals(options)) {
-            law = lawFor(fresh, fresh.clamp(law.limit()));
-            options = fresh;
-        }
+        super(new ConcurrencyLimiter(options, ticker));
     }
 
     /** {@link #tryAcquire(Priority, long)} for a normal request. */
@@ -52,43 +31,25 @@ public final class AdaptiveConcurrencyLimiter {
      *
      * @param fairShareKey the fingerprint of the request's {@code fair-share} selectors, if there are any
      */
-    public synchronized @Nullable Permit tryAcquire(Priority priority, long fairShareKey) {
-        int limit = law.limit();
-        boolean shared = !options.fairShare().isEmpty();
-        if (!precedence.admits(priority, shared && shares.isHeavy(fairShareKey), inFlight, limit)) {
-            law.onShed(Math.max(0, limit - inFlight));
-            return null;
-        }
-        inFlight++;
-        return new Permit(this, inFlight, inFlight * 2L >= limit, shared ? shares.take(fairShareKey) : null);
+    public @Nullable Permit tryAcquire(Priority priority, long fairShareKey) {
+        HeldPermit held = Facades.unwrap(this).tryAcquire(priority, fairShareKey);
+        return held == null ? null : new Permit(held);
     }
 
-    void record(Permit permit, Outcome outcome, long latencyNanos) {
-        long now = ticker.read();
-        synchronized (this) {
-            law.onSample(new Sample(outcome, latencyNanos, permit.level, permit.busy), now);
-        }
+    public int limit() {
+        return Facades.unwrap(this).limit();
     }
 
-    synchronized void release(Permit permit) {
-        if (!permit.released) {
-            permit.released = true;
-            inFlight--;
-            if (permit.holder != null) {
-                shares.giveBack(permit.holder);
-            }
-        }
+    public int inFlight() {
+        return Facades.unwrap(this).inFlight();
     }
 
-    public synchronized int limit() {
-        return law.limit();
+    void reconfigure(AdaptiveConcurrencyLimitOptions fresh) {
+        Facades.unwrap(this).reconfigure(fresh);
     }
 
-    public synchronized int inFlight() {
-        return inFlight;
-    }
-
-    synchronized LimiterState state() {
-        return new LimiterState(law.limit(), inFlight, law.reason());
+    LimiterState state() {
+        LimiterSnapshot snapshot = Facades.unwrap(this).snapshot();
+        return new LimiterState(snapshot.limit(), snapshot.inFlight(), snapshot.reason());
     }
 }

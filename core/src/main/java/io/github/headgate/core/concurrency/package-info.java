@@ -1,4 +1,4 @@
-/** The limit on requests in flight, and the laws that move it. */
+/** The public face of the limit on requests in flight. The machinery is in {@code core.internal.concurrency}. */
 @NullMarked
 package io.github.headgate.core.concurrency;
 

@@ -75,7 +75,7 @@ class AdaptiveControllerTest {
 
     @Test
     void anOutcomeThatLostARaceForTheClockHasNoWeight() {
-        Means means = new Means(100);
+        MovingAverages means = new MovingAverages(100);
         means.add(ERROR, 5, 100, Duration.ofNanos(10));
         means.add(SUCCESS, 5, 90, Duration.ofNanos(10));
         assertThat(means.errorRate()).isZero();

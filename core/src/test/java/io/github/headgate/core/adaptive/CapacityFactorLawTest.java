@@ -48,7 +48,7 @@ class CapacityFactorLawTest {
         assertThat(law.factor(OPTIONS)).isCloseTo(0.5 * 0.73, within(1e-9));
         feed(30, 100, SUCCESS, 600);
         feed(30, 100, SUCCESS, 400);
-        assertThat(law.reason(new Means(0), OPTIONS)).isEqualTo("steering latency of 400 ms to 300 ms");
+        assertThat(law.reason(new MovingAverages(0), OPTIONS)).isEqualTo("steering latency of 400 ms to 300 ms");
     }
 
     @Test
@@ -76,7 +76,7 @@ class CapacityFactorLawTest {
     private void feed(int count, long apartMillis, Outcome outcome, long latencyMillis) {
         for (int i = 0; i < count; i++) {
             ticker.advance(Duration.ofMillis(apartMillis));
-            law.onOutcome(outcome, latencyMillis * 1_000_000, ticker.read(), new Means(0), OPTIONS);
+            law.onOutcome(outcome, latencyMillis * 1_000_000, ticker.read(), new MovingAverages(0), OPTIONS);
         }
     }
 }

@@ -12,10 +12,10 @@ import java.util.Objects;
 import java.util.stream.Stream;
 
 /** Options and permits for tests. */
-final class Limits {
+public final class Limits {
     private Limits() {}
 
-    static AdaptiveConcurrencyLimitOptions aimd(
+    public static AdaptiveConcurrencyLimitOptions aimd(
             int initial, int min, int max, double decrease, double tolerance, Duration window) {
         return new AdaptiveConcurrencyLimitOptions(
                 Algorithm.AIMD,
@@ -32,11 +32,11 @@ final class Limits {
                 List.of());
     }
 
-    static AdaptiveConcurrencyLimitOptions aimd(int initial, int max, double decrease) {
+    public static AdaptiveConcurrencyLimitOptions aimd(int initial, int max, double decrease) {
         return aimd(initial, 1, max, decrease, 2, Duration.ofSeconds(1));
     }
 
-    static AdaptiveConcurrencyLimitOptions fixed(int limit, Scope scope, Selector... fairShare) {
+    public static AdaptiveConcurrencyLimitOptions fixed(int limit, Scope scope, Selector... fairShare) {
         return new AdaptiveConcurrencyLimitOptions(
                 Algorithm.FIXED,
                 null,
@@ -53,14 +53,14 @@ final class Limits {
     }
 
     /** Takes permits until one is refused. */
-    static List<Permit> fill(AdaptiveConcurrencyLimiter limiter, Priority priority, long key) {
+    public static List<Permit> fill(AdaptiveConcurrencyLimiter limiter, Priority priority, long key) {
         return Stream.generate(() -> limiter.tryAcquire(priority, key))
                 .limit(1000)
                 .takeWhile(Objects::nonNull)
                 .toList();
     }
 
-    static List<Permit> fill(AdaptiveConcurrencyLimiter limiter) {
+    public static List<Permit> fill(AdaptiveConcurrencyLimiter limiter) {
         return fill(limiter, Priority.NORMAL, 0);
     }
 }

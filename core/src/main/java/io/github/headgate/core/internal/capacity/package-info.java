@@ -1,0 +1,5 @@
+/** The {@code capacity} law. */
+@NullMarked
+package io.github.headgate.core.internal.capacity;
+
+import org.jspecify.annotations.NullMarked;

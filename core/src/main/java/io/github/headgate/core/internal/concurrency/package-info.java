@@ -1,0 +1,5 @@
+/** The concurrency limiter: permits, priorities, fair shares, and the {@code aimd} and {@code fixed} laws. */
+@NullMarked
+package io.github.headgate.core.internal.concurrency;
+
+import org.jspecify.annotations.NullMarked;

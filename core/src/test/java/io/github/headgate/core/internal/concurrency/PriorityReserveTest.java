@@ -1,0 +1,96 @@
+package io.github.headgate.core.internal.concurrency;
+
+import static io.github.headgate.core.policy.Priority.CRITICAL;
+import static io.github.headgate.core.policy.Priority.NORMAL;
+import static io.github.headgate.core.policy.Priority.SHEDDABLE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.headgate.core.concurrency.AdaptiveConcurrencyLimiter;
+import io.github.headgate.core.concurrency.Limits;
+import io.github.headgate.core.concurrency.Permit;
+import io.github.headgate.core.policy.ManualTicker;
+import io.github.headgate.core.policy.Priority;
+import io.github.headgate.core.policy.Scope;
+import io.github.headgate.core.policy.Selector;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class PriorityReserveTest {
+    @ParameterizedTest
+    @CsvSource({"100, CRITICAL, 120", "100, NORMAL, 100", "100, SHEDDABLE, 100", "1, CRITICAL, 2", "1, SHEDDABLE, 1"})
+    void aPriorityAloneFillsTheLimitAndCriticalOverdrawsIt(int limit, Priority priority, int admitted) {
+        assertThat(Limits.fill(limiter(limit), priority, 0)).hasSize(admitted);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"100, 80, 20, 20", "9, 6, 3, 6", "2, 2, 0, 2"})
+    void sheddableGoesFirstAndCriticalLast(int limit, int sheddable, int normal, int critical) {
+        AdaptiveConcurrencyLimiter limiter = limiter(limit);
+        limiter.tryAcquire().release();
+        assertThat(Limits.fill(limiter, SHEDDABLE, 0)).hasSize(sheddable);
+        assertThat(Limits.fill(limiter, NORMAL, 0)).hasSize(normal);
+        assertThat(Limits.fill(limiter, CRITICAL, 0)).hasSize(critical);
+    }
+
+    @Test
+    void placesAreKeptOnlyForTrafficThatStillComes() {
+        PriorityReserve precedence = new PriorityReserve();
+        precedence.admits(NORMAL, false, 9, 9);
+        for (int i = 0; i < 20 * 9; i++) {
+            assertThat(precedence.admits(SHEDDABLE, false, 6, 9)).isFalse();
+            assertThat(precedence.admits(SHEDDABLE, false, 0, 9)).isTrue();
+        }
+        assertThat(precedence.admits(SHEDDABLE, false, 8, 9)).isTrue();
+    }
+
+    @Test
+    void aHeavyKeyLeavesRoomForLightOnes() {
+        AdaptiveConcurrencyLimiter limiter = limiter(100, Selector.CREDENTIAL);
+        List<Permit> heavy = Limits.fill(limiter, NORMAL, 1);
+        assertThat(heavy).hasSize(80);
+        assertThat(Limits.fill(limiter, NORMAL, 2)).hasSize(20);
+        assertThat(Limits.fill(limiter, CRITICAL, 1)).hasSize(20);
+        heavy.forEach(Permit::release);
+        assertThat(limiter.inFlight()).isEqualTo(40);
+        assertThat(Limits.fill(limiter, NORMAL, 2)).hasSize(40);
+    }
+
+    @Test
+    void eachBetterRankThatSendsKeepsPlaces() {
+        AdaptiveConcurrencyLimiter limiter = limiter(100, Selector.CREDENTIAL);
+        Limits.fill(limiter, NORMAL, 1).forEach(Permit::release);
+        assertThat(Limits.fill(limiter, SHEDDABLE, 1)).hasSize(40);
+    }
+
+    @Test
+    void aHeavyCriticalKeyGetsHalfTheOverdraft() {
+        assertThat(Limits.fill(limiter(100, Selector.CREDENTIAL), CRITICAL, 1)).hasSize(110);
+    }
+
+    @Test
+    void aKeyIsHeavyFromThreeQuartersOfTheUsualHolding() {
+        FairShares shares = new FairShares();
+        // Holdings of 3, 6, 2 and 2: the owner of an average permit holds 53 / 13.
+        List<FairShares.Holder> held = LongStream.of(2, 2, 2, 2, 2, 2, 1, 1, 1, 3, 3, 4, 4)
+                .mapToObj(shares::take)
+                .toList();
+        assertThat(shares.isHeavy(1)).isFalse();
+        assertThat(shares.isHeavy(2)).isTrue();
+        assertThat(shares.isHeavy(5)).isFalse();
+        // With a further key of one permit it is 54 / 14.
+        FairShares.Holder extra = shares.take(5);
+        assertThat(shares.isHeavy(1)).isTrue();
+        shares.giveBack(extra);
+        assertThat(shares.isHeavy(1)).isFalse();
+        assertThat(shares.keys()).isEqualTo(4);
+        held.forEach(shares::giveBack);
+        assertThat(shares.keys()).isZero();
+    }
+
+    private static AdaptiveConcurrencyLimiter limiter(int limit, Selector... fairShare) {
+        return new AdaptiveConcurrencyLimiter(Limits.fixed(limit, Scope.POLICY, fairShare), new ManualTicker());
+    }
+}
