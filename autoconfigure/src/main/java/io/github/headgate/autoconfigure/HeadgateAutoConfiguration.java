@@ -30,7 +30,7 @@ import org.springframework.context.annotation.ImportRuntimeHints;
 @Conditional(OnHeadgateEnabled.class)
 @ConditionalOnBean(type = "org.springframework.cloud.gateway.handler.FilteringWebHandler")
 @Import({FilterConfiguration.class, RedisStoreConfiguration.class, ActuatorConfiguration.class})
-@ImportRuntimeHints(HeadgateHints.class)
+@ImportRuntimeHints(NativeImageHints.class)
 public final class HeadgateAutoConfiguration {
 
     @Bean
@@ -47,14 +47,14 @@ public final class HeadgateAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean
-    PropertiesSource headgatePropertiesSource(ConfigurableApplicationContext context) {
-        return new PropertiesSource(context);
+    PropertiesLoader headgatePropertiesLoader(ConfigurableApplicationContext context) {
+        return new PropertiesLoader(context);
     }
 
     @Bean
     @ConditionalOnMissingBean
     Generations headgateGenerations(
-            PropertiesSource source,
+            PropertiesLoader source,
             Ticker ticker,
             Notices notices,
             ObjectProvider<ConsumerResolver> consumerResolver,
@@ -67,20 +67,21 @@ public final class HeadgateAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean
-    RouteAudit headgateRouteAudit(
+    RouteChangeListener headgateRouteChangeListener(
             Generations generations, ObjectProvider<RouteLocator> routes, HttpClientProperties httpClient) {
-        return new RouteAudit(generations, routes, httpClient);
+        return new RouteChangeListener(generations, routes, httpClient);
     }
 
     @Bean
     @ConditionalOnMissingBean
-    Reloader headgateReloader(PropertiesSource source, Generations generations, RouteAudit audit) {
-        return new Reloader(source, generations, audit);
+    ConfigurationReloader headgateConfigurationReloader(
+            PropertiesLoader source, Generations generations, RouteChangeListener audit) {
+        return new ConfigurationReloader(source, generations, audit);
     }
 
     @Bean
     @ConditionalOnMissingBean
-    Housekeeper headgateHousekeeper(Generations generations) {
-        return new Housekeeper(generations);
+    IdleKeySweeper headgateIdleKeySweeper(Generations generations) {
+        return new IdleKeySweeper(generations);
     }
 }

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.springframework.cloud.gateway.route.Route;
 import org.springframework.cloud.gateway.support.RouteMetadataUtils;
 
-/** What is probably a mistake, but cannot stop start-up, because routes may come and go. */
+/** Finds policies and routes that do not fit together. These only warn, because routes may appear at run time. */
 record RouteWarnings(GatewayGeneration generation, List<Route> routes, boolean globalTimeout) {
 
     List<String> all() {

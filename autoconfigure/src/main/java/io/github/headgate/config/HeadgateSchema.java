@@ -13,28 +13,15 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
 /**
- * The shape of {@code headgate.*}. IDEs complete from it, and {@link PropertiesReader} takes the known names from it.
- * It is never bound: Spring's binder stops at the first mistake, and passes over others in silence.
+ * The properties of the first release.
  *
- * @param enabled Whether Headgate registers anything at all.
- * @param policies The policies, by name.
- * @param globalPolicies Policies that every request meets.
- * @param listeners Policies for the requests to a port or a host name.
- * @param services Policies for the routes to an upstream.
- * @param routes Policies by route id.
- * @param consumers Policies by the name of a principal, or of the owner of an API key.
- * @param failureStatuses Upstream statuses, or classes such as 5xx, that count as errors.
- * @param reveal Selectors whose values may be shown to operators.
- * @param maxKeys The most keys that each rule holds.
- * @param filterOrder The order of the admission filter. By default it runs before the gateway reads a body.
- * @param migrateRequestRateLimiter Whether routes that use RequestRateLimiter run on Headgate.
- * @param store Where rules keep their budgets, unless they say otherwise.
+ * @deprecated Headgate does not use this type, and properties added since are missing from it. Use {@link
+ *     PropertiesReader} to read the configuration.
  */
-@ConfigurationProperties("headgate")
+@Deprecated
 public record HeadgateSchema(
         @DefaultValue("true") boolean enabled,
         Map<String, PolicyBlock> policies,
@@ -105,39 +92,17 @@ public record HeadgateSchema(
 
     public record ConsumerBlock(List<String> apiKeys, List<String> policies) {}
 
-    /**
-     * How a client is recognised.
-     *
-     * @param trustedProxies Addresses or CIDR ranges whose address header is believed.
-     * @param addressHeader The header in which trusted proxies name their peer.
-     * @param ipv6Prefix How many leading bits of an IPv6 address make one client.
-     * @param apiKeyHeader The header that holds a consumer's API key.
-     */
     public record ClientBlock(
             List<String> trustedProxies,
             @DefaultValue("X-Forwarded-For") String addressHeader,
             @DefaultValue("64") int ipv6Prefix,
             @DefaultValue("X-API-Key") String apiKeyHeader) {}
 
-    /**
-     * What a client is told.
-     *
-     * @param headers The styles of rate-limit headers to send. None leaves only Retry-After.
-     * @param limitedStatus The status of a request over a rate limit.
-     * @param shedStatus The status of a request over a concurrency limit.
-     */
     public record ResponseBlock(
             @DefaultValue("x-ratelimit") Set<HeadgateProperties.HeaderStyle> headers,
             @DefaultValue("429") int limitedStatus,
             @DefaultValue("503") int shedStatus) {}
 
-    /**
-     * The shared store. Its connection is set under spring.data.redis.
-     *
-     * @param keyPrefix What the name of every key starts with.
-     * @param timeout The longest that a request waits for Redis.
-     * @param onFailure What happens to requests while Redis is unreachable.
-     */
     public record RedisBlock(
             @DefaultValue("headgate") String keyPrefix,
             @DefaultValue("100ms") Duration timeout,

@@ -1,5 +1,6 @@
 package io.github.headgate.config;
 
+import io.github.headgate.internal.binding.ReadContext;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -7,10 +8,11 @@ import java.util.stream.Collectors;
 public final class InvalidConfigurationException extends RuntimeException {
 
     private static final long serialVersionUID = 1;
-    static final int MOST_LISTED = 100;
+    private static final int MOST_LISTED = ReadContext.MAX_LISTED_MISTAKES;
 
     private final transient List<Mistake> mistakes;
 
+    /** Called by {@link ReadContext}, through reflection. */
     InvalidConfigurationException(List<Mistake> mistakes) {
         super(report(mistakes));
         this.mistakes = List.copyOf(mistakes);

@@ -2,5 +2,5 @@ package io.github.headgate.config;
 
 import java.util.Set;
 
-/** What the application has that some properties depend on. */
+/** The beans that some properties need: a store for {@code store: redis}, and those that {@code resolver:} names. */
 public record Surroundings(boolean redisAvailable, Set<String> keyResolverBeans) {}

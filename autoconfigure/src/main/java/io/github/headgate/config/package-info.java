@@ -1,4 +1,4 @@
-/** Reads {@code headgate.*} from the environment, and reports every mistake in it. */
+/** The checked configuration and its mistakes. The reading itself is done in {@code internal.settings}. */
 @NullMarked
 package io.github.headgate.config;
 

@@ -28,10 +28,10 @@ public final class RedisStore implements RemoteStore, AutoCloseable {
     private static final Duration LEASE_LIFE = Duration.ofSeconds(1);
     private static final long TICK_MILLIS = 5;
 
-    final Breaker breaker = new Breaker();
-    final Fleet fleet = new Fleet();
+    final CircuitBreaker breaker = new CircuitBreaker();
+    final FleetHeartbeat fleet = new FleetHeartbeat();
     private final Supplier<LettuceConnectionFactory> application;
-    private final Script budget;
+    private final LuaScript budget;
     private final Duration leaseLife;
     private final LongAdder calls = new LongAdder();
     private final LongAdder failures = new LongAdder();
@@ -41,14 +41,14 @@ public final class RedisStore implements RemoteStore, AutoCloseable {
             new DefaultThreadFactory("headgate-redis-timer", true), TICK_MILLIS, TimeUnit.MILLISECONDS);
 
     private volatile RedisOptions options = RedisOptions.DEFAULTS;
-    private volatile @Nullable Heartbeat heartbeat;
+    private volatile @Nullable ConnectionMonitor monitor;
 
     /** Takes the application's settings and threads, but connects by itself, and only once it is opened. */
     public RedisStore(Supplier<LettuceConnectionFactory> application) {
-        this(application, Script.load("budget.lua"), LEASE_LIFE);
+        this(application, LuaScript.load("budget.lua"), LEASE_LIFE);
     }
 
-    RedisStore(Supplier<LettuceConnectionFactory> application, Script budget, Duration leaseLife) {
+    RedisStore(Supplier<LettuceConnectionFactory> application, LuaScript budget, Duration leaseLife) {
         this.application = application;
         this.budget = budget;
         this.leaseLife = leaseLife;
@@ -57,18 +57,18 @@ public final class RedisStore implements RemoteStore, AutoCloseable {
     @Override
     public synchronized void open(RedisOptions fresh, Listener listener) {
         options = fresh;
-        if (heartbeat == null) {
+        if (monitor == null) {
             timer.start();
-            Heartbeat started = new Heartbeat(application, this, listener);
+            ConnectionMonitor started = new ConnectionMonitor(application, this, listener);
             started.start();
-            heartbeat = started;
+            monitor = started;
         }
     }
 
     @Override
     public synchronized void close() {
-        Heartbeat running = heartbeat;
-        heartbeat = null;
+        ConnectionMonitor running = monitor;
+        monitor = null;
         if (running != null) {
             running.close();
         }
@@ -83,12 +83,12 @@ public final class RedisStore implements RemoteStore, AutoCloseable {
 
     @Override
     public @Nullable Status status() {
-        return heartbeat == null ? null : new Status(instances(), calls.sum(), failures.sum(), breaker.problem());
+        return monitor == null ? null : new Status(instances(), calls.sum(), failures.sum(), breaker.problem());
     }
 
     @Override
     public boolean isReachable() {
-        return breaker.link() != null;
+        return breaker.connection() != null;
     }
 
     @Override
@@ -98,19 +98,19 @@ public final class RedisStore implements RemoteStore, AutoCloseable {
 
     @Override
     public CompletionStage<List<Answer>> spend(List<Claim> claims) {
-        return guarded(link -> send(link, "spend", claims));
+        return guarded(connection -> send(connection, "spend", claims));
     }
 
     @Override
     public CompletionStage<List<Answer>> adjust(List<Claim> claims) {
-        return guarded(link -> send(link, "adjust", claims));
+        return guarded(connection -> send(connection, "adjust", claims));
     }
 
     @Override
     public CompletionStage<Boolean> forget(String policy, String key) {
-        return guarded(link -> {
+        return guarded(connection -> {
             calls.increment();
-            return link.commands().del(namespace() + key).thenApply(deleted -> {
+            return connection.commands().del(namespace() + key).thenApply(deleted -> {
                 fleet.announceReset(policy);
                 return deleted > 0;
             });
@@ -132,31 +132,32 @@ public final class RedisStore implements RemoteStore, AutoCloseable {
         timer.newTimeout(due -> task.run(), leaseLife.toNanos(), TimeUnit.NANOSECONDS);
     }
 
-    void beat(Link link, Duration timeout, Listener listener)
+    void beat(RedisConnection connection, Duration timeout, Listener listener)
             throws InterruptedException, ExecutionException, TimeoutException {
         calls.increment();
-        fleet.beat(link, namespace(), timeout, listener);
+        fleet.beat(connection, namespace(), timeout, listener);
     }
 
     /** Reads a key that nobody writes, so that no request pays for loading the script. */
-    CompletableFuture<?> warmUp(Link link) {
+    CompletableFuture<?> warmUp(RedisConnection connection) {
         RateRule any = RateRule.of(List.of(), new Window(1, LEASE_LIFE));
-        return send(link, "adjust", List.of(new Claim("{warm-up}", any, 0, 0, false)));
+        return send(connection, "adjust", List.of(new Claim("{warm-up}", any, 0, 0, false)));
     }
 
-    private CompletableFuture<List<Answer>> send(Link link, String verb, List<Claim> claims) {
-        BudgetCall call = new BudgetCall(budget, link, namespace(), verb);
+    private CompletableFuture<List<Answer>> send(RedisConnection connection, String verb, List<Claim> claims) {
+        BudgetScriptCall call = new BudgetScriptCall(budget, connection, namespace(), verb);
         Collection<List<Integer>> groups = call.groups(claims);
         calls.add(groups.size());
         return call.send(claims, groups);
     }
 
-    private <T> CompletionStage<T> guarded(Function<Link, CompletionStage<T>> call) {
-        Link link = breaker.link();
-        if (link == null) {
+    private <T> CompletionStage<T> guarded(Function<RedisConnection, CompletionStage<T>> call) {
+        RedisConnection connection = breaker.connection();
+        if (connection == null) {
             return CompletableFuture.failedFuture(new IllegalStateException("Redis is unreachable"));
         }
-        CompletableFuture<T> result = CompletableFuture.completedFuture(link).thenCompose(call);
+        CompletableFuture<T> result =
+                CompletableFuture.completedFuture(connection).thenCompose(call);
         Timeout timeout = timer.newTimeout(
                 due -> result.completeExceptionally(new TimeoutException()),
                 options.timeout().toNanos(),

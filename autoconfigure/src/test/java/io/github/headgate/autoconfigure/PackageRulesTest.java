@@ -22,13 +22,24 @@ class PackageRulesTest {
     private static final JavaClasses PRODUCT = new ClassFileImporter().importPath("target/classes");
 
     private static final Map<String, List<String>> MAY_USE = Map.of(
-            "spi", List.of("core"),
-            "config", List.of("core.policy"),
-            "client", List.of("config", "spi", "core"),
-            "gateway", List.of("client", "config", "spi", "core"),
-            "redis", List.of("core"),
-            "actuate", List.of("gateway", "client", "config", "spi", "core"),
-            "autoconfigure", List.of("actuate", "redis", "gateway", "client", "config", "spi", "core"));
+            "spi",
+            List.of("core"),
+            "config",
+            List.of("internal.settings", "internal.binding", "core.policy"),
+            "internal.binding",
+            List.of("config", "core.policy"),
+            "internal.settings",
+            List.of("internal.binding", "config", "core.policy"),
+            "client",
+            List.of("config", "spi", "core"),
+            "gateway",
+            List.of("client", "config", "spi", "core"),
+            "redis",
+            List.of("core"),
+            "actuate",
+            List.of("gateway", "client", "config", "spi", "core"),
+            "autoconfigure",
+            List.of("internal.settings", "actuate", "redis", "gateway", "client", "config", "spi", "core"));
 
     private static String[] patterns(Stream<String> packages) {
         return packages.map(name -> ROOT + name + "..").toArray(String[]::new);

@@ -42,7 +42,9 @@ final class ClockedRedis implements StoreUnderTest, AutoCloseable {
         factory = Stores.connectionTo(server);
         commands = factory.getConnection();
         store = Stores.opened(new RedisStore(
-                () -> factory, Script.of(PRELUDE + Script.load("budget.lua").text()), Duration.ZERO));
+                () -> factory,
+                LuaScript.of(PRELUDE + LuaScript.load("budget.lua").text()),
+                Duration.ZERO));
     }
 
     ClockedRedis emptied() {
@@ -72,7 +74,7 @@ final class ClockedRedis implements StoreUnderTest, AutoCloseable {
     public void charge(List<String> policies, Caller caller, Terms terms, Receipt receipt) {
         engine.charge(policies, caller, terms, receipt);
         // Nobody waits for a charge, but one connection answers in order.
-        store.warmUp(store.breaker.link()).join();
+        store.warmUp(store.breaker.connection()).join();
     }
 
     @Override

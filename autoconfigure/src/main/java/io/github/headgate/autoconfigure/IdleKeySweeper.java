@@ -1,0 +1,58 @@
+package io.github.headgate.autoconfigure;
+
+import io.github.headgate.core.admission.Generation;
+import io.github.headgate.core.admission.PolicyHandle;
+import io.github.headgate.gateway.Generations;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.springframework.beans.factory.DisposableBean;
+import org.springframework.beans.factory.InitializingBean;
+import reactor.core.scheduler.Scheduler;
+import reactor.core.scheduler.Schedulers;
+
+/** Every ten seconds, away from the event loops: frees idle keys, and reports rules that are out of room. */
+final class IdleKeySweeper implements InitializingBean, DisposableBean, Runnable {
+
+    private static final Log LOG = LogFactory.getLog(IdleKeySweeper.class);
+    private static final long PERIOD_SECONDS = 10;
+
+    private final Generations generations;
+    private final Scheduler scheduler = Schedulers.newBoundedElastic(1, 1, "headgate-housekeeper", 60, true);
+    private Map<String, Long> untrackedBefore = Map.of();
+
+    IdleKeySweeper(Generations generations) {
+        this.generations = generations;
+    }
+
+    @Override
+    public void afterPropertiesSet() {
+        scheduler.schedulePeriodically(this, PERIOD_SECONDS, PERIOD_SECONDS, TimeUnit.SECONDS);
+    }
+
+    @Override
+    public void destroy() {
+        scheduler.dispose();
+    }
+
+    @Override
+    public synchronized void run() {
+        generations.all().forEach(Generation::sweep);
+        generations.announce();
+        Map<String, Long> untracked = new HashMap<>();
+        for (PolicyHandle policy : generations.policies()) {
+            String name = policy.policy().name();
+            long total = policy.budgets().untracked();
+            long fresh = total - untrackedBefore.getOrDefault(name, 0L);
+            if (fresh > 0) {
+                LOG.warn("Policy '" + name + "' served " + fresh
+                        + " requests untracked, because a rule is full of keys in"
+                        + " debt. If this is not a flood, raise headgate.max-keys.");
+            }
+            untracked.put(name, total);
+        }
+        untrackedBefore = untracked;
+    }
+}

@@ -1,0 +1,24 @@
+package io.github.headgate.autoconfigure;
+
+import io.github.headgate.config.InvalidConfigurationException;
+import io.github.headgate.internal.settings.SettingsSchema;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
+import org.springframework.aot.hint.MemberCategory;
+import org.springframework.aot.hint.RuntimeHints;
+import org.springframework.aot.hint.RuntimeHintsRegistrar;
+
+/** What a native image cannot see for itself: what the configuration reader reflects on, and resources read by name. */
+final class NativeImageHints implements RuntimeHintsRegistrar {
+
+    @Override
+    public void registerHints(RuntimeHints hints, @Nullable ClassLoader loader) {
+        new BindingReflectionHintsRegistrar().registerReflectionHints(hints.reflection(), SettingsSchema.class);
+        hints.reflection()
+                .registerType(InvalidConfigurationException.class, MemberCategory.INVOKE_DECLARED_CONSTRUCTORS);
+        hints.resources()
+                .registerPattern("io/github/headgate/redis/*.lua")
+                .registerPattern("io/github/headgate/actuate/dashboard.*")
+                .registerPattern("META-INF/resources/webjars/uplot/*/dist/uPlot.*");
+    }
+}

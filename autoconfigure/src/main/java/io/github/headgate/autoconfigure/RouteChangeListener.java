@@ -1,0 +1,61 @@
+package io.github.headgate.autoconfigure;
+
+import io.github.headgate.config.ConfigurationWarnings;
+import io.github.headgate.gateway.GatewayGeneration;
+import io.github.headgate.gateway.Generations;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.cloud.gateway.config.HttpClientProperties;
+import org.springframework.cloud.gateway.event.RefreshRoutesResultEvent;
+import org.springframework.cloud.gateway.route.Route;
+import org.springframework.cloud.gateway.route.RouteLocator;
+import org.springframework.context.ApplicationListener;
+import reactor.core.publisher.Flux;
+import reactor.core.scheduler.Schedulers;
+
+/** When routes or policies change, logs likely mistakes and frees the state of routes that are gone. */
+final class RouteChangeListener implements ApplicationListener<RefreshRoutesResultEvent> {
+
+    private static final Log LOG = LogFactory.getLog(RouteChangeListener.class);
+
+    private final Generations generations;
+    private final ObjectProvider<RouteLocator> routes;
+    private final HttpClientProperties httpClient;
+    private Set<String> warned = Set.of();
+
+    RouteChangeListener(Generations generations, ObjectProvider<RouteLocator> routes, HttpClientProperties httpClient) {
+        this.generations = generations;
+        this.routes = routes;
+        this.httpClient = httpClient;
+    }
+
+    @Override
+    public void onApplicationEvent(RefreshRoutesResultEvent event) {
+        if (event.isSuccess()) {
+            runSoon();
+        }
+    }
+
+    /** Discovery may announce routes from an event loop, so the work moves to another thread. */
+    void runSoon() {
+        Flux.defer(() -> routes.getObject().getRoutes())
+                .collectList()
+                .subscribeOn(Schedulers.boundedElastic())
+                .publishOn(Schedulers.boundedElastic())
+                .subscribe(this::audit, failure -> LOG.debug("The routes could not be read", failure));
+    }
+
+    /** Discovery refreshes the routes every few seconds, so a warning is logged only when it is new. */
+    private synchronized void audit(List<Route> current) {
+        GatewayGeneration generation = generations.current();
+        generations.retain(current);
+        Set<String> warnings = new LinkedHashSet<>(ConfigurationWarnings.of(generation.properties()));
+        warnings.addAll(new RouteWarnings(generation, current, httpClient.getResponseTimeout() != null).all());
+        warnings.stream().filter(warning -> !warned.contains(warning)).forEach(LOG::warn);
+        warned = warnings;
+    }
+}

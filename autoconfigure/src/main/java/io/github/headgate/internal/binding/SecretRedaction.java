@@ -1,0 +1,32 @@
+package io.github.headgate.internal.binding;
+
+import java.util.regex.Pattern;
+
+/** Tells which values a report must leave out. A mistyped or misplaced {@code api-keys} still holds a secret. */
+final class SecretRedaction {
+
+    private static final Pattern INDEX = Pattern.compile("\\[\\d+]$");
+    private static final Pattern SECRET_NAME = Pattern.compile("apikey(?!header)|password|secret|token");
+    private static final Pattern HEADER_CONDITION = Pattern.compile("\\.(when|unless)\\.headers");
+
+    private SecretRedaction() {}
+
+    static boolean areUnder(String property) {
+        return property.startsWith("headgate.consumers");
+    }
+
+    /** Only the last name counts, because a policy may well be called {@code password-reset}. */
+    static boolean mayBeAt(String property) {
+        String path = INDEX.matcher(property).replaceFirst("");
+        String name = RelaxedNames.relaxed(path.substring(path.lastIndexOf('.') + 1));
+        return SECRET_NAME.matcher(name).find()
+                || HEADER_CONDITION.matcher(path).find()
+                || (areUnder(path) && !name.equals("policies"));
+    }
+
+    static String withoutUserInfo(String text) {
+        int start = text.indexOf("//");
+        int end = text.lastIndexOf('@');
+        return start >= 0 && end > start ? text.substring(0, start) + "//..." + text.substring(end) : text;
+    }
+}

@@ -1,0 +1,91 @@
+package io.github.headgate.internal.settings;
+
+import io.github.headgate.core.policy.Charge;
+import io.github.headgate.core.policy.RateRule;
+import io.github.headgate.core.policy.Selector;
+import io.github.headgate.core.policy.Store;
+import io.github.headgate.core.policy.Window;
+import io.github.headgate.internal.binding.ConfigNode;
+import io.github.headgate.internal.binding.HttpValueParsers;
+import io.github.headgate.internal.binding.ValueParsers;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one item of {@code rate-limits}. */
+record RateRuleReader(SelectorReader selectors, Store defaultStore, boolean redisAvailable) {
+
+    static Store store(ConfigNode node, Store otherwise, boolean redisAvailable) {
+        Store store = ValueParsers.choice(node, Store.class);
+        if (store == Store.REDIS && !redisAvailable) {
+            node.reject(
+                    "Add the dependency org.springframework.boot:spring-boot-starter-data-redis-reactive, or use local.");
+        }
+        return Objects.requireNonNullElse(store, otherwise);
+    }
+
+    @Nullable
+    RateRule read(ConfigNode node) {
+        int before = node.mistakeCount();
+        ConfigNode.Block block = node.block(SettingsSchema.RuleBlock.class);
+        ConfigNode selectorList = block.get("selectors");
+        if (selectorList.entries().isEmpty() || selectorList.isBlank()) {
+            selectorList.reject(
+                    "A rule needs selectors. Write [ip] for a budget for each address, or [] for one that all share.");
+        }
+        List<Selector> keyedBy = selectors.read(selectorList);
+        List<Window> windows = windows(block.get("windows"));
+        long cost = ValueParsers.wholeNumber(block.get("cost"), 1, Window.MAX_REQUESTS, 1);
+        long smallestBurst = windows.stream().mapToLong(Window::burst).min().orElse(cost);
+        if (cost > smallestBurst) {
+            block.get("cost")
+                    .reject("No request could ever pass. Lower the cost to " + smallestBurst + ", or raise the burst.");
+        }
+        Charge charge = charge(block.get("charge"));
+        Store store = store(block.get("store"), defaultStore, redisAvailable);
+        return node.buildIfNoMistakeSince(before, () -> new RateRule(keyedBy, windows, cost, charge, store));
+    }
+
+    private static List<Window> windows(ConfigNode list) {
+        int before = list.mistakeCount();
+        List<ConfigNode> items = list.items();
+        if ((items.isEmpty() || items.size() > RateRule.MAX_WINDOWS) && list.mistakeCount() == before) {
+            list.reject(
+                    "A rule needs from 1 to " + RateRule.MAX_WINDOWS + " windows, such as [{requests: 100, per: 1m}].");
+        }
+        return items.stream()
+                .map(RateRuleReader::window)
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    private static @Nullable Window window(ConfigNode node) {
+        int before = node.mistakeCount();
+        ConfigNode.Block block = node.block(SettingsSchema.WindowBlock.class);
+        for (String required : List.of("requests", "per")) {
+            int known = node.mistakeCount();
+            if (block.get(required).text() == null && node.mistakeCount() == known) {
+                block.get(required).reject("A window needs both requests and per, as in {requests: 100, per: 1m}.");
+            }
+        }
+        long requests = ValueParsers.wholeNumber(block.get("requests"), 1, Window.MAX_REQUESTS, 1);
+        Duration per = ValueParsers.duration(block.get("per"), Duration.ofSeconds(1));
+        long burst = ValueParsers.wholeNumber(block.get("burst"), 1, Window.MAX_REQUESTS, requests);
+        try {
+            return node.buildIfNoMistakeSince(before, () -> new Window(requests, per, burst));
+        } catch (IllegalArgumentException outOfRange) {
+            block.get(requests > per.toNanos() ? "requests" : "burst")
+                    .reject("Lower this: " + outOfRange.getMessage() + ".");
+            return null;
+        }
+    }
+
+    private static @Nullable Charge charge(ConfigNode node) {
+        ConfigNode.Block block = node.block(SettingsSchema.ChargeBlock.class);
+        Set<Integer> statuses = HttpValueParsers.statuses(block.get("statuses"));
+        String costHeader = HttpValueParsers.headerName(block.get("cost-header"));
+        return statuses.isEmpty() && costHeader == null ? null : new Charge(statuses, costHeader);
+    }
+}

@@ -1,0 +1,158 @@
+package io.github.headgate.internal.settings;
+
+import io.github.headgate.config.HeadgateProperties;
+import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
+import io.github.headgate.core.policy.AdaptiveOptions;
+import io.github.headgate.core.policy.Priority;
+import io.github.headgate.core.policy.RedisOptions;
+import io.github.headgate.core.policy.Scope;
+import io.github.headgate.core.policy.Store;
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * The names and types of all properties under {@code headgate}. The IDE metadata is generated from these records, and
+ * the readers take the known names from them.
+ * It is never bound: Spring's binder stops at the first mistake, and passes over others in silence.
+ *
+ * @param enabled Whether Headgate registers anything at all.
+ * @param policies The policies, by name.
+ * @param globalPolicies Policies that every request meets.
+ * @param listeners Policies for the requests to a port or a host name.
+ * @param services Policies for the routes to an upstream.
+ * @param routes Policies by route id.
+ * @param consumers Policies by the name of a principal, or of the owner of an API key.
+ * @param failureStatuses Upstream statuses, or classes such as 5xx, that count as errors.
+ * @param reveal Selectors whose values may be shown to operators.
+ * @param maxKeys The most keys that each rule holds.
+ * @param filterOrder The order of the admission filter. By default it runs before the gateway reads a body.
+ * @param migrateRequestRateLimiter Whether routes that use RequestRateLimiter run on Headgate.
+ * @param store Where rules keep their budgets, unless they say otherwise.
+ */
+@ConfigurationProperties("headgate")
+public record SettingsSchema(
+        @DefaultValue("true") boolean enabled,
+        Map<String, PolicyBlock> policies,
+        List<String> globalPolicies,
+        Map<String, ListenerBlock> listeners,
+        Map<String, ServiceBlock> services,
+        Map<String, RouteBlock> routes,
+        Map<String, ConsumerBlock> consumers,
+        ClientBlock client,
+        ResponseBlock response,
+        @DefaultValue({"5xx", "429"}) List<String> failureStatuses,
+        List<String> reveal,
+        @DefaultValue("1000000") int maxKeys,
+
+        @DefaultValue("" + HeadgateProperties.DEFAULT_FILTER_ORDER)
+        int filterOrder,
+
+        @DefaultValue("false") boolean migrateRequestRateLimiter,
+        @DefaultValue("local") Store store,
+        RedisBlock redis) {
+
+    public record PolicyBlock(
+            boolean dryRun,
+            List<String> replaces,
+            List<RuleBlock> rateLimits,
+            AdaptiveBlock adaptive,
+            ConcurrencyBlock concurrency,
+            Priority priority,
+            ConditionsBlock when,
+            ConditionsBlock unless) {}
+
+    public record RuleBlock(
+            List<String> selectors, List<WindowBlock> windows, long cost, ChargeBlock charge, Store store) {}
+
+    public record WindowBlock(long requests, Duration per, long burst) {}
+
+    public record ConditionsBlock(
+            Set<String> methods,
+            List<String> paths,
+            List<String> cidrs,
+            Map<String, Set<String>> headers,
+            Set<String> consumers,
+            Set<String> authorities,
+            Map<String, Set<String>> claims,
+            Boolean authenticated) {}
+
+    public record ChargeBlock(List<String> statuses, String costHeader) {}
+
+    public record AdaptiveBlock(
+            boolean enabled,
+            AdaptiveOptions.Algorithm algorithm,
+            Duration ewmaWindow,
+            double errorThreshold,
+            Duration latencyThreshold,
+            double minFactor,
+            double maxFactor,
+            Set<AdaptiveOptions.OriginSignal> originSignals,
+            Duration maxBackoff,
+            Scope scope) {}
+
+    public record ConcurrencyBlock(
+            boolean enabled,
+            AdaptiveConcurrencyLimitOptions.Algorithm algorithm,
+            String name,
+            int initialLimit,
+            int minLimit,
+            int maxLimit,
+            double decreaseFactor,
+            double latencyTolerance,
+            double failureThreshold,
+            Duration samplingWindow,
+            AdaptiveConcurrencyLimitOptions.ReleaseOn releaseOn,
+            Scope scope,
+            List<String> fairShare) {}
+
+    public record ListenerBlock(Integer port, List<String> hosts, List<String> policies) {}
+
+    public record ServiceBlock(List<URI> uris, List<String> policies) {}
+
+    public record RouteBlock(List<String> policies) {}
+
+    public record ConsumerBlock(List<String> apiKeys, List<String> policies) {}
+
+    /**
+     * How a client is recognised.
+     *
+     * @param trustedProxies Addresses or CIDR ranges whose address header is believed.
+     * @param addressHeader The header in which trusted proxies name their peer.
+     * @param ipv6Prefix How many leading bits of an IPv6 address make one client.
+     * @param apiKeyHeader The header that holds a consumer's API key.
+     */
+    public record ClientBlock(
+            List<String> trustedProxies,
+            @DefaultValue("X-Forwarded-For") String addressHeader,
+            @DefaultValue("64") int ipv6Prefix,
+            @DefaultValue("X-API-Key") String apiKeyHeader) {}
+
+    /**
+     * What a client is told.
+     *
+     * @param headers The styles of rate-limit headers to send. None leaves only Retry-After.
+     * @param limitedStatus The status of a request over a rate limit.
+     * @param shedStatus The status of a request over a concurrency limit.
+     */
+    public record ResponseBlock(
+            @DefaultValue("x-ratelimit") Set<HeadgateProperties.HeaderStyle> headers,
+            @DefaultValue("429") int limitedStatus,
+            @DefaultValue("503") int shedStatus) {}
+
+    /**
+     * The shared store. Its connection is set under spring.data.redis.
+     *
+     * @param keyPrefix What the name of every key starts with.
+     * @param timeout The longest that a request waits for Redis.
+     * @param onFailure What happens to requests while Redis is unreachable.
+     */
+    public record RedisBlock(
+            @DefaultValue("headgate") String keyPrefix,
+            @DefaultValue("100ms") Duration timeout,
+            @DefaultValue("local") RedisOptions.OnFailure onFailure) {}
+}

@@ -1,0 +1,141 @@
+package io.github.headgate.autoconfigure;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.github.headgate.config.InvalidConfigurationException;
+import io.github.headgate.internal.settings.TestConfigurations;
+import io.github.headgate.testing.Programs;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.cloud.gateway.handler.FilteringWebHandler;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.ApplicationContextInitializer;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.support.GenericApplicationContext;
+
+/** Starts real gateways. */
+@ExtendWith(OutputCaptureExtension.class)
+class StartUpTest {
+
+    private static final String SURROUNDINGS = """
+            server: {port: 0, address: 127.0.0.1, shutdown: immediate}
+            spring.main.banner-mode: "off"
+            spring.cloud.compatibility-verifier.enabled: false
+            logging.level.root: warn
+            management.endpoints.web.exposure.include: headgate
+            """;
+
+    private static ConfigurableApplicationContext start(String yaml, ApplicationContextInitializer<?>... initializers) {
+        return new SpringApplicationBuilder(Application.class)
+                .properties("spring.config.location=file:"
+                        + Programs.scratchFile("application.yml", yaml + "\n" + SURROUNDINGS))
+                .initializers(initializers)
+                .run();
+    }
+
+    private static List<String> headgatesBeans(ApplicationContext context) {
+        return Stream.of(context.getBeanDefinitionNames())
+                .filter(name -> name.startsWith("headgate"))
+                .toList();
+    }
+
+    @Test
+    void mistakesStopTheApplicationWithOneReportAndNoStackTrace(CapturedOutput output) {
+        assertThatThrownBy(() -> start("""
+                headgate:
+                  enabled: flase
+                  consumers.acme.api-key: s3cr3t
+                  policies.p.rate-limits:
+                    - selectors:
+                      windows: [{requests: 5, per: 60}]
+                      store: redis
+                spring.autoconfigure.exclude:
+                  - org.springframework.boot.data.redis.autoconfigure.DataRedisAutoConfiguration
+                  - org.springframework.boot.data.redis.autoconfigure.DataRedisReactiveAutoConfiguration
+                  - org.springframework.cloud.gateway.config.GatewayRedisAutoConfiguration
+                """)).hasRootCauseInstanceOf(InvalidConfigurationException.class);
+
+        assertThat(output.getAll().substring(output.getAll().indexOf("APPLICATION FAILED TO START")))
+                .contains(
+                        "5 mistakes",
+                        "headgate.enabled = \"flase\"",
+                        "Did you mean 'api-keys'?",
+                        "A rule needs selectors",
+                        "spring-boot-starter-data-redis-reactive")
+                .containsSubsequence(
+                        "headgate.policies.p.rate-limits[0].windows[0].per = \"60\"",
+                        "as in 60s",
+                        "application.yml",
+                        "6:36");
+        assertThat(output.getAll()).doesNotContain("s3cr3t", "\tat ");
+    }
+
+    @Test
+    void switchedOffItRegistersNothingAndReadsNothing() {
+        try (ConfigurableApplicationContext context =
+                start("headgate: {enabled: false, migrate-request-rate-limiter: true, max-keys: lots}")) {
+            assertThat(context.getBeanNamesForType(FilteringWebHandler.class)).hasSize(1);
+            assertThat(context.getBeanDefinitionNames())
+                    .noneMatch(name -> name.startsWith("headgate") || name.startsWith("io.github.headgate"));
+        }
+    }
+
+    @Test
+    void warningsAreLoggedAndDoNotStopIt(CapturedOutput output) {
+        try (ConfigurableApplicationContext context = start("""
+                headgate:
+                  routes.gone.policies: [guard]
+                  policies:
+                    orphan: {RULE}
+                    guard: {RULE, adaptive.ewma-window: 2h}
+                spring.cloud.gateway.server.webflux.routes:
+                  - {id: a, uri: "http://127.0.0.1:1", predicates: [Path=/a], metadata: {headgate-policies: [guard]}}
+                """.replace("RULE", TestConfigurations.RULE))) {
+            await().untilAsserted(() -> assertThat(output.getAll())
+                    .contains(
+                            "'orphan' is attached nowhere",
+                            "unknown route 'gone'",
+                            "over an hour",
+                            "route 'a', which has no response timeout")
+                    .doesNotContain("'guard' is attached nowhere"));
+            assertThat(context.isRunning()).isTrue();
+        }
+    }
+
+    /** The beans of one gateway serve as the application's own in a second. */
+    @Test
+    void everyBeanGivesWayToTheApplicationsOwn() {
+        String yaml = "headgate.migrate-request-rate-limiter: true";
+        try (ConfigurableApplicationContext first = start(yaml)) {
+            List<String> names = headgatesBeans(first);
+            assertThat(names)
+                    .contains(
+                            "headgateTicker",
+                            "headgateRefusalWriter",
+                            "headgateRedisStore",
+                            "headgateRateLimiter",
+                            "headgateEndpoint",
+                            "headgateMeters");
+            ApplicationContextInitializer<GenericApplicationContext> own = context -> names.forEach(
+                    name -> context.getBeanFactory().registerSingleton("own-" + name, first.getBean(name)));
+
+            try (ConfigurableApplicationContext second =
+                    start(yaml + "\nspring.cloud.gateway.server.webflux.redis.enabled: false", own)) {
+                assertThat(headgatesBeans(second)).isEmpty();
+            }
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @EnableAutoConfiguration
+    static class Application {}
+}
