@@ -6,6 +6,8 @@ import reactor.core.publisher.Mono;
 /**
  * Names the consumer of a request, in place of the authenticated principal and the configured API keys. The name may be
  * shown to operators, so it must not be a secret.
+ *
+ * <p><b>Application API.</b>
  */
 @FunctionalInterface
 public interface ConsumerResolver {

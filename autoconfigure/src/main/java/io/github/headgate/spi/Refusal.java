@@ -6,6 +6,8 @@ import java.util.List;
 /**
  * Why a request is refused.
  *
+ * <p><b>Application API.</b>
+ *
  * @param policy the most specific policy that refuses
  * @param violatedPolicies all that refuse, starting with {@code policy}
  * @param status the HTTP status of the answer

@@ -3,7 +3,11 @@ package io.github.headgate.spi;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
-/** Writes the body of a refusal, in place of the problem document. A gRPC caller gets its status instead. */
+/**
+ * Writes the body of a refusal, in place of the problem document. A gRPC caller gets its status instead.
+ *
+ * <p><b>Application API.</b>
+ */
 @FunctionalInterface
 public interface RefusalWriter {
 

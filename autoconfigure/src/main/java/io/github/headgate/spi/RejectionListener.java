@@ -3,7 +3,11 @@ package io.github.headgate.spi;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
-/** Hears of each refusal before it is written. */
+/**
+ * Hears of each refusal before it is written.
+ *
+ * <p><b>Application API.</b>
+ */
 @FunctionalInterface
 public interface RejectionListener {
 

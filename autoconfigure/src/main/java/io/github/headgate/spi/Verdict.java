@@ -8,6 +8,8 @@ import org.springframework.web.server.ServerWebExchange;
 /**
  * What Headgate decided, kept in the exchange under {@link #ATTRIBUTE} whenever a policy applied.
  *
+ * <p><b>Application API.</b>
+ *
  * @param policy the policy that refused, or the most specific that would have; null when allowed
  */
 public record Verdict(Result result, @Nullable String policy) {

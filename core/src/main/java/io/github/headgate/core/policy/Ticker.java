@@ -1,6 +1,10 @@
 package io.github.headgate.core.policy;
 
-/** The one monotonic clock. Declare a bean of this type to replace it. */
+/**
+ * The one monotonic clock. Declare a bean of this type to replace it.
+ *
+ * <p><b>Application API.</b>
+ */
 @FunctionalInterface
 public interface Ticker {
 
