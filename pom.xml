@@ -281,12 +281,12 @@
         </plugins>
       </build>
     </profile>
-    <!-- Fails on a change that breaks callers of the jars built under ${api.baseline}. See .ci/compare-api. -->
+    <!-- Fails on a change that breaks callers of the jars in ${release.jars}. See .ci/build-release. -->
     <profile>
       <id>api</id>
       <activation>
         <property>
-          <name>api.baseline</name>
+          <name>release.jars</name>
         </property>
       </activation>
       <build>
@@ -305,11 +305,15 @@
                   <skip>${unpublished}</skip>
                   <oldVersion>
                     <file>
-                      <path>${api.baseline}/${project.artifactId}.jar</path>
+                      <path>${release.jars}/${project.artifactId}.jar</path>
                     </file>
                   </oldVersion>
                   <parameter>
                     <onlyModified>true</onlyModified>
+                    <excludes>
+                      <exclude>io.github.headgate.internal</exclude>
+                      <exclude>io.github.headgate.core.internal</exclude>
+                    </excludes>
                     <packagingSupporteds>
                       <packagingSupported>jar</packagingSupported>
                     </packagingSupporteds>

@@ -37,7 +37,7 @@ final class Gateway implements AutoCloseable {
     static final HttpClient CLIENT =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
-    private static final String DEFAULTS = """
+    static final String DEFAULTS = """
             server: {port: 0, address: 127.0.0.1, shutdown: immediate}
             spring.main.banner-mode: "off"
             spring.cloud.compatibility-verifier.enabled: false
@@ -78,7 +78,7 @@ final class Gateway implements AutoCloseable {
     }
 
     // By pattern, because each Spring Boot line has other names for these.
-    private static String excluded(Set<Part> parts) {
+    static String excluded(Set<Part> parts) {
         return ImportCandidates.load(AutoConfiguration.class, null).getCandidates().stream()
                 .filter(name -> Stream.of(Part.values())
                         .anyMatch(part -> !parts.contains(part)
