@@ -32,12 +32,12 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.http.client.ReactorResourceFactory;
 
 /** A real gateway on a free port. Its YAML comes in two files, so that a test can swap the policies by a refresh. */
-final class Gateway implements AutoCloseable {
+public final class Gateway implements AutoCloseable {
 
     static final HttpClient CLIENT =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
-    static final String DEFAULTS = """
+    public static final String DEFAULTS = """
             server: {port: 0, address: 127.0.0.1, shutdown: immediate}
             spring.main.banner-mode: "off"
             spring.cloud.compatibility-verifier.enabled: false
@@ -47,12 +47,12 @@ final class Gateway implements AutoCloseable {
             """;
 
     /** The optional parts of the class path that stay off unless a test asks for them. */
-    enum Part {
+    public enum Part {
         SECURITY,
         REDIS
     }
 
-    final ConfigurableApplicationContext context;
+    public final ConfigurableApplicationContext context;
     final int port;
     private final Path policies;
 
@@ -69,16 +69,16 @@ final class Gateway implements AutoCloseable {
         port = context.getEnvironment().getRequiredProperty("local.server.port", Integer.class);
     }
 
-    static Gateway start(String surroundings, String headgate, Class<?>... beans) {
+    public static Gateway start(String surroundings, String headgate, Class<?>... beans) {
         return new Gateway(surroundings, headgate, Set.of(), beans);
     }
 
-    static Gateway startWith(Part part, String surroundings, String headgate, Class<?>... beans) {
+    public static Gateway startWith(Part part, String surroundings, String headgate, Class<?>... beans) {
         return new Gateway(surroundings, headgate, Set.of(part), beans);
     }
 
     // By pattern, because each Spring Boot line has other names for these.
-    static String excluded(Set<Part> parts) {
+    public static String excluded(Set<Part> parts) {
         return ImportCandidates.load(AutoConfiguration.class, null).getCandidates().stream()
                 .filter(name -> Stream.of(Part.values())
                         .anyMatch(part -> !parts.contains(part)
@@ -104,18 +104,18 @@ final class Gateway implements AutoCloseable {
         assertThat(context.getBean(Generations.class).reloadError()).isNull();
     }
 
-    HttpRequest.Builder request(String path, String... headers) {
+    public HttpRequest.Builder request(String path, String... headers) {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
                 .timeout(Duration.ofSeconds(20));
         return headers.length == 0 ? request : request.headers(headers);
     }
 
-    static CompletableFuture<Reply> begin(HttpRequest.Builder request) {
+    public static CompletableFuture<Reply> begin(HttpRequest.Builder request) {
         return CLIENT.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString())
                 .thenApply(Reply::new);
     }
 
-    Reply get(String path, String... headers) {
+    public Reply get(String path, String... headers) {
         return begin(request(path, headers)).join();
     }
 
@@ -127,7 +127,7 @@ final class Gateway implements AutoCloseable {
     }
 
     /** The statuses of requests sent one after another. */
-    List<Integer> statuses(int requests, String path, String... headers) {
+    public List<Integer> statuses(int requests, String path, String... headers) {
         return IntStream.range(0, requests)
                 .mapToObj(i -> get(path, headers).status())
                 .toList();
@@ -137,12 +137,12 @@ final class Gateway implements AutoCloseable {
         return Collections.frequency(statuses(requests, path, headers), 200);
     }
 
-    Reply endpoint(String path) {
+    public Reply endpoint(String path) {
         return get("/actuator/headgate" + path);
     }
 
     /** A figure of the policy named {@code p}. */
-    double figure(String path) {
+    public double figure(String path) {
         return endpoint("/p").number(path);
     }
 
@@ -153,7 +153,7 @@ final class Gateway implements AutoCloseable {
 
     @Configuration(proxyBeanMethods = false)
     @EnableAutoConfiguration
-    static class Application {
+    public static class Application {
         /** Closing one gateway would otherwise stop the event loops of all the others. */
         @Bean
         ReactorResourceFactory ownEventLoops() {

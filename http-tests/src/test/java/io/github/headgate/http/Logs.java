@@ -11,12 +11,12 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.slf4j.LoggerFactory;
 
 /** What Headgate logs from now on. Starting a gateway resets the logging, so open this afterwards. */
-final class Logs extends AppenderBase<ILoggingEvent> implements AutoCloseable {
+public final class Logs extends AppenderBase<ILoggingEvent> implements AutoCloseable {
 
     private final Logger logger = (Logger) LoggerFactory.getLogger("io.github.headgate");
     private final List<String> lines = new CopyOnWriteArrayList<>();
 
-    Logs() {
+    public Logs() {
         start();
         logger.addAppender(this);
     }
@@ -26,7 +26,7 @@ final class Logs extends AppenderBase<ILoggingEvent> implements AutoCloseable {
         lines.add(event.getFormattedMessage());
     }
 
-    List<String> with(String text) {
+    public List<String> with(String text) {
         return lines.stream().filter(line -> line.contains(text)).toList();
     }
 

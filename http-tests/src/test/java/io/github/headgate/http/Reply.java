@@ -6,9 +6,9 @@ import java.util.Map;
 import org.yaml.snakeyaml.Yaml;
 
 /** A response, with short ways into its headers and its JSON. */
-record Reply(HttpResponse<String> response) {
+public record Reply(HttpResponse<String> response) {
 
-    int status() {
+    public int status() {
         return response.statusCode();
     }
 
@@ -17,12 +17,12 @@ record Reply(HttpResponse<String> response) {
     }
 
     /** All lines of a header joined by commas, so that a duplicate shows; empty if there is none. */
-    String header(String name) {
+    public String header(String name) {
         return String.join(", ", response.headers().allValues(name));
     }
 
     /** Follows names and indexes separated by slashes. A YAML parser reads JSON, whichever Jackson is present. */
-    Object json(String path) {
+    public Object json(String path) {
         Object value = new Yaml().load(body());
         for (String step : path.split("/", -1)) {
             value = value instanceof List<?> list ? list.get(Integer.parseInt(step)) : ((Map<?, ?>) value).get(step);
@@ -30,7 +30,7 @@ record Reply(HttpResponse<String> response) {
         return value;
     }
 
-    double number(String path) {
+    public double number(String path) {
         return Double.parseDouble(json(path).toString());
     }
 

@@ -20,7 +20,7 @@ import reactor.netty.http.server.HttpServer;
 import reactor.netty.http.server.HttpServerResponse;
 
 /** WireMock for scripted answers, and a second server for what it cannot do: hold a request, stream, or speak WebSocket. */
-final class Upstreams {
+public final class Upstreams {
 
     static final WireMockServer MOCK = new WireMockServer(WireMockConfiguration.options()
             .dynamicPort()
@@ -54,11 +54,11 @@ final class Upstreams {
 
     private Upstreams() {}
 
-    static String mock() {
+    public static String mock() {
         return "http://127.0.0.1:" + MOCK.port();
     }
 
-    static String live() {
+    public static String live() {
         return "http://127.0.0.1:" + LIVE.port();
     }
 
@@ -68,13 +68,13 @@ final class Upstreams {
                 + "', predicates: ['Path=/**']}]\n";
     }
 
-    static void reset() {
+    public static void reset() {
         release();
         MOCK.resetAll();
         answer(aResponse().withBody("ok"));
     }
 
-    static void answer(ResponseDefinitionBuilder response) {
+    public static void answer(ResponseDefinitionBuilder response) {
         MOCK.stubFor(WireMock.any(anyUrl()).willReturn(response));
     }
 
@@ -91,11 +91,11 @@ final class Upstreams {
         return MOCK.getAllServeEvents().size();
     }
 
-    static void awaitHeld(int requests) {
+    public static void awaitHeld(int requests) {
         await().until(() -> HELD.size() == requests);
     }
 
-    static void release() {
+    public static void release() {
         Stream.generate(HELD::poll).takeWhile(Objects::nonNull).forEach(Sinks.Empty::tryEmitEmpty);
     }
 

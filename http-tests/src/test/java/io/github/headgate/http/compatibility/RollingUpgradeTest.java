@@ -1,9 +1,11 @@
-package io.github.headgate.http;
+package io.github.headgate.http.compatibility;
 
 import static com.github.tomakehurst.wiremock.client.WireMock.aResponse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.github.headgate.http.Reply;
+import io.github.headgate.http.Upstreams;
 import io.github.headgate.testing.RedisServer;
 import java.nio.file.Path;
 import java.util.List;

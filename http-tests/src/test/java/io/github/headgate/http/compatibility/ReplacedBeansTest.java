@@ -1,4 +1,4 @@
-package io.github.headgate.http;
+package io.github.headgate.http.compatibility;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -22,6 +22,11 @@ import io.github.headgate.gateway.ProblemWriter;
 import io.github.headgate.gateway.Refusals;
 import io.github.headgate.gateway.ReleaseFilter;
 import io.github.headgate.gateway.UnroutedMapping;
+import io.github.headgate.http.Blocking;
+import io.github.headgate.http.Gateway;
+import io.github.headgate.http.Logs;
+import io.github.headgate.http.Reply;
+import io.github.headgate.http.Upstreams;
 import io.github.headgate.redis.RedisStore;
 import io.github.headgate.spi.RefusalWriter;
 import io.github.headgate.testing.RedisServer;

@@ -1,7 +1,9 @@
-package io.github.headgate.http;
+package io.github.headgate.http.compatibility;
 
 import io.github.headgate.autoconfigure.HeadgateAutoConfiguration;
 import io.github.headgate.core.policy.Ticker;
+import io.github.headgate.http.Gateway;
+import io.github.headgate.http.Reply;
 import io.github.headgate.testing.Ports;
 import io.github.headgate.testing.Programs;
 import java.io.File;
