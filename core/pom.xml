@@ -107,7 +107,7 @@
     <profile>
       <id>decision-only</id>
       <properties>
-        <mutation.classes>*.rate.Gcra,*.admission.Permits</mutation.classes>
+        <mutation.classes>*.table.Gcra,*.pipeline.Reservation</mutation.classes>
         <mutation.tests>io.github.headgate.core.rate.*,io.github.headgate.core.admission.*</mutation.tests>
       </properties>
     </profile>

@@ -28,18 +28,23 @@ import reactor.core.scheduler.Schedulers;
 
 /** {@code /actuator/headgate}. Its operations block, so the actuator runs them away from the event loops. */
 @WebEndpoint(id = "headgate", defaultAccess = Access.READ_ONLY)
-@RegisterReflectionForBinding({Explainer.Explanation.class, DryRunReport.class, History.Report.class, Overview.class})
+@RegisterReflectionForBinding({
+    RequestExplainer.Explanation.class,
+    DryRunReport.class,
+    MetricsHistory.Report.class,
+    GatewayOverview.class
+})
 @SuppressWarnings("deprecation") // Only Spring's own Nullable marks a parameter as optional on every supported Boot.
 public final class HeadgateEndpoint implements InitializingBean, DisposableBean {
 
     private final Generations generations;
     private final Notices notices;
-    private final Explainer explainer;
+    private final RequestExplainer explainer;
     private final IntSupplier mainPort;
     private final Clock clock;
-    private final Changes changes;
-    private final History history = new History();
-    private final SingletonSupplier<String> page = SingletonSupplier.of(Dashboard::page);
+    private final ChangeLog changes;
+    private final MetricsHistory history = new MetricsHistory();
+    private final SingletonSupplier<String> page = SingletonSupplier.of(DashboardPage::page);
     private final Scheduler recorder = Schedulers.newBoundedElastic(1, 1, "headgate-history", 60, true);
 
     public HeadgateEndpoint(
@@ -50,10 +55,10 @@ public final class HeadgateEndpoint implements InitializingBean, DisposableBean 
             Clock clock) {
         this.generations = generations;
         this.notices = notices;
-        this.explainer = new Explainer(generations, routes);
+        this.explainer = new RequestExplainer(generations, routes);
         this.mainPort = mainPort;
         this.clock = clock;
-        this.changes = new Changes(clock);
+        this.changes = new ChangeLog(clock);
     }
 
     @Override
@@ -67,14 +72,14 @@ public final class HeadgateEndpoint implements InitializingBean, DisposableBean 
     }
 
     private void record() {
-        Overview now = Overview.of(generations, notices);
+        GatewayOverview now = GatewayOverview.of(generations, notices);
         history.observe(now.policies(), clock.millis(), recorder.now(TimeUnit.NANOSECONDS));
         changes.observe(now);
     }
 
     @ReadOperation
     public Object overview() {
-        return Overview.of(generations, notices);
+        return GatewayOverview.of(generations, notices);
     }
 
     @ReadOperation(produces = "text/html;charset=UTF-8")
@@ -109,7 +114,7 @@ public final class HeadgateEndpoint implements InitializingBean, DisposableBean 
         return switch (reports + "/" + name) {
             case "reports/explain" ->
                 explainer.explain(
-                        new Question(route, consumer, address, method, path, headers, claims, authorities),
+                        new DescribedRequest(route, consumer, address, method, path, headers, claims, authorities),
                         port == null ? mainPort.getAsInt() : port,
                         Objects.requireNonNullElse(host, ""));
             case "reports/dry-run" -> DryRunReport.of(generations);
@@ -132,7 +137,8 @@ public final class HeadgateEndpoint implements InitializingBean, DisposableBean 
         Principal principal = security.getPrincipal();
         return generations
                 .policy(policy)
-                .map(handle -> new Overrides(changes, principal == null ? "an operator" : principal.getName(), handle))
+                .map(handle ->
+                        new OperatorOverrides(changes, principal == null ? "an operator" : principal.getName(), handle))
                 .map(overrides -> switch (action) {
                     case "reset" ->
                         key != null ? overrides.reset(key) : overrides.reset(callerOf(route, consumer, address));
@@ -146,8 +152,8 @@ public final class HeadgateEndpoint implements InitializingBean, DisposableBean 
 
     private Caller callerOf(@Nullable String route, @Nullable String consumer, @Nullable String address) {
         if (route == null && consumer == null && address == null) {
-            throw Invalid.request("Give the key as the policy shows it, or an address, consumer or route");
+            throw BadRequests.request("Give the key as the policy shows it, or an address, consumer or route");
         }
-        return explainer.caller(new Question(route, consumer, address, null, null, null, null, null));
+        return explainer.caller(new DescribedRequest(route, consumer, address, null, null, null, null, null));
     }
 }

@@ -1,61 +1,21 @@
 package io.github.headgate.client;
 
-import io.netty.util.NetUtil;
-import java.net.Inet4Address;
+import io.github.headgate.internal.identity.IpAddresses;
 import java.net.InetAddress;
-import java.net.UnknownHostException;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads and writes IP addresses, never through DNS. */
+/**
+ * Reads IP addresses, never through DNS.
+ *
+ * @deprecated Headgate no longer calls it, and it was never meant for applications.
+ */
+@Deprecated
 public final class Addresses {
-
-    /** RFC 7239 also allows an obfuscated port, which starts with an underscore. */
-    private static final Pattern PORT = Pattern.compile(":(\\d{1,5}|_[\\w.-]+)");
-
-    private static final int LONGEST = 128;
 
     private Addresses() {}
 
     /** Takes an address with or without a port, brackets or a zone; null if the text is anything else. */
     public static @Nullable InetAddress parse(String text) {
-        String entry = text.strip();
-        if (entry.length() > LONGEST) {
-            return null;
-        }
-        int colon = entry.indexOf(':');
-        int hostEnd = entry.length();
-        if (entry.startsWith("[")) {
-            hostEnd = entry.indexOf(']') + 1;
-        } else if (colon >= 0 && colon == entry.lastIndexOf(':')) {
-            hostEnd = colon;
-        }
-        if (hostEnd < entry.length()
-                && !PORT.matcher(entry).region(hostEnd, entry.length()).matches()) {
-            return null;
-        }
-        byte[] bytes = NetUtil.createByteArrayFromIpAddressString(entry.substring(0, hostEnd));
-        return bytes == null ? null : of(bytes);
-    }
-
-    /** The one spelling that is a key. An IPv6 address stands for its network, as in {@code 2001:db8::/64}. */
-    static String key(InetAddress address, int ipv6Prefix) {
-        byte[] bytes = address.getAddress();
-        if (address instanceof Inet4Address || ipv6Prefix == 128) {
-            return NetUtil.bytesToIpAddress(bytes);
-        }
-        for (int bit = ipv6Prefix; bit < 128; bit++) {
-            bytes[bit / 8] &= (byte) ~(0x80 >> (bit % 8));
-        }
-        return NetUtil.bytesToIpAddress(bytes) + "/" + ipv6Prefix;
-    }
-
-    // The JDK turns an IPv4-mapped address into the IPv4 one.
-    private static InetAddress of(byte[] bytes) {
-        try {
-            return InetAddress.getByAddress(bytes);
-        } catch (UnknownHostException e) {
-            throw new IllegalArgumentException("An address has 4 or 16 bytes", e);
-        }
+        return IpAddresses.parse(text);
     }
 }

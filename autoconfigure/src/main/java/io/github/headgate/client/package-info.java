@@ -1,4 +1,4 @@
-/** Who is asking: the address, the consumer, the values of selectors, and conditions on them. Not for applications. */
+/** What is known of a request and its sender. Not for applications. */
 @NullMarked
 package io.github.headgate.client;
 

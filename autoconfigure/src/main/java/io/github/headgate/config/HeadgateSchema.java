@@ -22,6 +22,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  *     PropertiesReader} to read the configuration.
  */
 @Deprecated
+@BoundToHeadgate
 public record HeadgateSchema(
         @DefaultValue("true") boolean enabled,
         Map<String, PolicyBlock> policies,

@@ -1,8 +1,9 @@
 package io.github.headgate.gateway;
 
-import io.github.headgate.client.Wire;
-import io.github.headgate.core.admission.Passage;
+import io.github.headgate.core.internal.pipeline.Ticket;
 import io.github.headgate.core.policy.Ticker;
+import io.github.headgate.internal.exchange.MonoOnTermination;
+import io.github.headgate.internal.upstream.UpstreamCall;
 import org.springframework.cloud.gateway.filter.GatewayFilterChain;
 import org.springframework.cloud.gateway.filter.GlobalFilter;
 import org.springframework.cloud.gateway.route.Route;
@@ -10,8 +11,9 @@ import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
 import org.springframework.core.Ordered;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
+import reactor.util.context.ContextView;
 
-/** Decides a routed request, once, and sees that whatever it holds is given back. */
+/** Has a routed request decided, refuses it or passes it on, and closes its ticket however it ends. */
 public final class AdmissionFilter implements GlobalFilter, Ordered {
 
     private final Gatekeeper gatekeeper;
@@ -31,24 +33,27 @@ public final class AdmissionFilter implements GlobalFilter, Ordered {
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, GatewayFilterChain chain) {
-        Visit visit = Visit.begin(exchange);
-        if (visit == null) {
+        return Gatekeeper.claim(exchange)
+                ? Mono.deferContextual(context -> admit(exchange, chain, context))
+                : chain.filter(exchange);
+    }
+
+    private Mono<Void> admit(ServerWebExchange exchange, GatewayFilterChain chain, ContextView context) {
+        Route route = exchange.getAttribute(ServerWebExchangeUtils.GATEWAY_ROUTE_ATTR);
+        Ticket ticket = gatekeeper.admit(exchange, route, context);
+        if (ticket == null) {
             return chain.filter(exchange);
         }
-        Route route = exchange.getAttribute(ServerWebExchangeUtils.GATEWAY_ROUTE_ATTR);
-        Mono<Ruling> deciding = gatekeeper.decide(exchange, route, visit);
-        // Most decisions are already made, and every operator spared on that way shows in the throughput.
-        boolean decided = visit.ruling() != null || deciding.equals(Mono.empty());
-        Mono<Void> onward = decided
-                ? proceed(exchange, chain, visit)
-                : deciding.then(Mono.defer(() -> proceed(exchange, chain, visit)));
-        if (decided && !visit.needsFollowing()) {
-            return onward;
+        Mono<Void> waiting = gatekeeper.awaitDecision(exchange, ticket);
+        if (waiting == null && !ticket.needsFollowing()) {
+            // Such a ticket holds nothing, and every operator that this common case is spared shows in the throughput.
+            return proceed(exchange, chain, ticket);
         }
-        return new Watched(onward, new Watched.Watcher() {
+        Mono<Void> onward = Mono.defer(() -> proceed(exchange, chain, ticket));
+        return new MonoOnTermination(waiting == null ? onward : waiting.then(onward), new MonoOnTermination.Listener() {
             @Override
             public void completed() {
-                gatekeeper.quietly(visit::end);
+                gatekeeper.quietly(() -> close(exchange, ticket));
             }
 
             @Override
@@ -59,32 +64,28 @@ public final class AdmissionFilter implements GlobalFilter, Ordered {
             // This runs before the cancel travels on, so the outcome filter can tell that it was the client's.
             @Override
             public void cancelled() {
-                gatekeeper.quietly(() -> gatekeeper.clientLeft(visit));
+                completed();
+                // A client that leaves before the response still pays the charges that do not depend on a status.
+                gatekeeper.quietly(() -> ticket.settle(UpstreamCall.receipt(exchange, null)));
             }
         });
     }
 
-    private Mono<Void> proceed(ServerWebExchange exchange, GatewayFilterChain chain, Visit visit) {
-        Ruling ruling = visit.ruling();
-        if (ruling != null && ruling.refuses()) {
-            return gatekeeper.refuse(exchange, ruling);
+    private Mono<Void> proceed(ServerWebExchange exchange, GatewayFilterChain chain, Ticket ticket) {
+        if (ticket.isRefused()) {
+            return gatekeeper.refuse(exchange, ticket);
         }
-        Passage passage = visit.passage();
-        if (passage != null && passage.wantsOutcomes()) {
-            gatekeeper.quietly(() -> watchUpload(exchange, visit, passage));
-        }
-        Upload upload = visit.upload();
-        return chain.filter(
-                upload == null ? exchange : exchange.mutate().request(upload).build());
+        ServerWebExchange followed = ticket.needsFollowing()
+                ? gatekeeper.quietlyGet(() -> UpstreamCall.begin(exchange, ticket, ticker))
+                : null;
+        return chain.filter(followed == null ? exchange : followed);
     }
 
-    private void watchUpload(ServerWebExchange exchange, Visit visit, Passage passage) {
-        if (Upload.isPartOf(exchange)) {
-            Upload upload = new Upload(exchange.getRequest(), ticker);
-            visit.watch(upload);
-            if (passage.holdsPermits()) {
-                upload.watch(Wire.loop(exchange), visit, passage);
-            }
+    private static void close(ServerWebExchange exchange, Ticket ticket) {
+        ticket.close();
+        UpstreamCall call = UpstreamCall.of(exchange);
+        if (call != null) {
+            call.end();
         }
     }
 }

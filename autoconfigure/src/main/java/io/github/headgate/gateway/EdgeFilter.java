@@ -1,7 +1,7 @@
 package io.github.headgate.gateway;
 
-import io.github.headgate.client.Clients;
 import io.github.headgate.core.policy.Ticker;
+import io.github.headgate.internal.edge.RecentAuthFailures;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -36,12 +36,15 @@ public final class EdgeFilter implements WebFilter, Ordered {
 
     private final Gatekeeper gatekeeper;
     private final Exemptions exemptions;
-    private final Suspects suspects;
+    private final RecentAuthFailures recentFailures;
+
+    /** Spares a gateway in which no filter ever answers the look at {@link #recentFailures}. */
+    private volatile boolean anyFailure;
 
     public EdgeFilter(Gatekeeper gatekeeper, Exemptions exemptions, Ticker ticker) {
         this.gatekeeper = gatekeeper;
         this.exemptions = exemptions;
-        this.suspects = new Suspects(ticker);
+        this.recentFailures = new RecentAuthFailures(ticker);
     }
 
     @Override
@@ -51,27 +54,26 @@ public final class EdgeFilter implements WebFilter, Ordered {
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
-        if (!gatekeeper.generation().guardsEdge()) {
+        if (!gatekeeper.generation().limitsUnrouted()) {
             return chain.filter(exchange);
         }
-        if (!Boolean.TRUE.equals(gatekeeper.quietlyGet(() -> isSuspect(exchange)))) {
+        if (!anyFailure || !Boolean.TRUE.equals(gatekeeper.quietlyGet(() -> failedLately(exchange)))) {
             return watch(exchange, chain);
         }
         return gatekeeper
-                .screen(exchange)
-                .doOnNext(ruling -> suspects.note(ruling.request().address()))
-                .map(ruling -> gatekeeper.refuse(exchange, ruling))
+                .refusalIfOverLimit(exchange)
+                .doOnNext(ticket -> recentFailures.note(ticket.request().address()))
+                .map(ticket -> gatekeeper.refuse(exchange, ticket))
                 .defaultIfEmpty(Mono.defer(() -> watch(exchange, chain)))
                 .flatMap(Function.identity());
     }
 
-    private boolean isSuspect(ServerWebExchange exchange) {
-        return suspects.areAny() && suspects.include(addressOf(exchange)) && !exemptions.cover(exchange);
+    private boolean failedLately(ServerWebExchange exchange) {
+        return recentFailures.areAny() && recentFailures.include(addressOf(exchange)) && !exemptions.cover(exchange);
     }
 
     private String addressOf(ServerWebExchange exchange) {
-        Clients clients = gatekeeper.generation().clients();
-        return clients.keyOf(clients.factsOf(exchange));
+        return gatekeeper.generation().lookup().read(exchange).address();
     }
 
     private Mono<Void> watch(ServerWebExchange exchange, WebFilterChain chain) {
@@ -85,19 +87,20 @@ public final class EdgeFilter implements WebFilter, Ordered {
     /** Goes on with {@code answer} unless the request is undecided and over its limit; then {@code unsent} is released. */
     private Mono<Void> chargeThen(
             ServerWebExchange exchange, Publisher<? extends DataBuffer> unsent, Supplier<Mono<Void>> answer) {
-        if (Visit.of(exchange) != null || !Boolean.TRUE.equals(gatekeeper.quietlyGet(() -> noteIfStopped(exchange)))) {
+        if (Gatekeeper.isClaimed(exchange)
+                || !Boolean.TRUE.equals(gatekeeper.quietlyGet(() -> noteIfStopped(exchange)))) {
             return answer.get();
         }
         return gatekeeper
                 .refusalOfUnrouted(exchange)
-                .map(ruling -> {
+                .map(ticket -> {
                     HEADERS_OF_THE_OLD_ANSWER.forEach(
                             name -> exchange.getResponse().getHeaders().put(name, List.of()));
                     return Flux.from(unsent)
                             .take(1)
                             .doOnNext(DataBufferUtils::release)
                             .onErrorComplete()
-                            .then(gatekeeper.refuse(exchange, ruling));
+                            .then(gatekeeper.refuse(exchange, ticket));
                 })
                 .defaultIfEmpty(Mono.defer(answer))
                 .flatMap(Function.identity());
@@ -109,7 +112,8 @@ public final class EdgeFilter implements WebFilter, Ordered {
         if (handledEarly || exchange.getResponse().isCommitted() || exemptions.cover(exchange)) {
             return false;
         }
-        suspects.note(addressOf(exchange));
+        recentFailures.note(addressOf(exchange));
+        anyFailure = true;
         return true;
     }
 
@@ -124,7 +128,7 @@ public final class EdgeFilter implements WebFilter, Ordered {
 
         @Override
         public Mono<Void> writeWith(Publisher<? extends DataBuffer> body) {
-            return Visit.of(exchange) != null
+            return Gatekeeper.isClaimed(exchange)
                     ? super.writeWith(body)
                     : Mono.defer(() -> chargeThen(exchange, body, () -> super.writeWith(body)));
         }
@@ -136,7 +140,7 @@ public final class EdgeFilter implements WebFilter, Ordered {
 
         @Override
         public Mono<Void> setComplete() {
-            return Visit.of(exchange) != null
+            return Gatekeeper.isClaimed(exchange)
                     ? super.setComplete()
                     : Mono.defer(() -> chargeThen(exchange, Flux.empty(), super::setComplete));
         }

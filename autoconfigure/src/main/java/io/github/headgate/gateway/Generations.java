@@ -1,38 +1,26 @@
 package io.github.headgate.gateway;
 
-import io.github.headgate.client.Clients;
 import io.github.headgate.client.Resolvers;
 import io.github.headgate.config.HeadgateProperties;
 import io.github.headgate.core.admission.Generation;
 import io.github.headgate.core.admission.PolicyHandle;
-import io.github.headgate.core.policy.Policy;
-import io.github.headgate.core.policy.PolicySet;
+import io.github.headgate.core.internal.facade.Facade;
+import io.github.headgate.core.internal.facade.Facades;
 import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.core.rate.RemoteStore;
+import io.github.headgate.internal.generation.GenerationHolder;
+import io.github.headgate.internal.generation.RunningConfiguration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.gateway.route.Route;
 
-/** Holds the running generation, and replaces it in one step. */
-public final class Generations {
+/** The bean that holds the running generation, and replaces it in one step. */
+public final class Generations extends Facade<GenerationHolder> {
 
-    private final Ticker ticker;
-    private final Resolvers resolvers;
-    private final String basePath;
-    private final @Nullable RemoteStore store;
-
-    /** Each migrated route is a generation of one policy, because routes change apart from the properties. */
-    private final Map<String, Generation> migrated = new ConcurrentHashMap<>();
-
-    private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
-    private volatile GatewayGeneration current;
-    private volatile @Nullable String reloadError;
+    /** One view for each generation, so that callers can tell by identity whether there was a reload. */
+    private volatile @Nullable GatewayGeneration latest;
 
     /** @param basePath {@code spring.webflux.base-path}, or empty */
     public Generations(
@@ -41,99 +29,66 @@ public final class Generations {
             Resolvers resolvers,
             String basePath,
             @Nullable RemoteStore store) {
-        this.ticker = ticker;
-        this.resolvers = resolvers;
-        this.basePath = basePath;
-        this.store = store;
-        this.current = compile(properties, null);
-        openStore(properties);
+        super(new GenerationHolder(properties, ticker, resolvers, basePath, store));
     }
 
     public GatewayGeneration current() {
-        return current;
+        RunningConfiguration running = holder().current();
+        GatewayGeneration view = latest;
+        if (view == null || !view.core().equals(running.core())) {
+            view = new GatewayGeneration(running);
+            latest = view;
+        }
+        return view;
     }
 
     /** The running generation, then those of migrated routes. */
     public Stream<Generation> all() {
-        return Stream.concat(Stream.of(current.core()), migrated.values().stream());
+        return holder().all();
     }
 
     public List<PolicyHandle> policies() {
-        return all().flatMap(generation -> generation.policies().stream()).toList();
+        return holder().policies();
     }
 
     public Optional<PolicyHandle> policy(String name) {
-        return all().flatMap(generation -> generation.policy(name).stream()).findFirst();
+        return holder().policy(name);
     }
 
     /** Null unless Redis is in use. */
     public RemoteStore.@Nullable Status storeStatus() {
-        return store == null ? null : store.status();
+        return holder().storeStatus();
     }
 
     /** Why the latest refresh was refused; null once one is accepted. */
     public @Nullable String reloadError() {
-        return reloadError;
+        return holder().reloadError();
     }
 
     /** Runs a task now, and after each change of the policies or the routes, never on an event loop. */
     public void watch(Runnable watcher) {
-        watchers.add(watcher);
-        watcher.run();
+        holder().watch(watcher);
     }
 
-    /** Runs the watchers. Requests also make state, so this is worth doing now and then. */
+    /** Runs the watchers. */
     public void announce() {
-        watchers.forEach(Runnable::run);
+        holder().announce();
     }
 
-    public synchronized void reload(HeadgateProperties properties) {
-        openStore(properties);
-        current = compile(properties, current.core());
-        reloadError = null;
-        announce();
+    public void reload(HeadgateProperties properties) {
+        holder().reload(properties);
     }
 
     public void reloadFailed(String reason) {
-        reloadError = reason;
+        holder().reloadFailed(reason);
     }
 
     /** Lets go of all that belongs to routes and services that are gone. */
     public void retain(List<Route> routes) {
-        current.retain(routes);
-        migrated.keySet().retainAll(routes.stream().map(Route::getId).collect(Collectors.toSet()));
-        announce();
+        holder().retain(routes);
     }
 
-    /** The route's own generation, compiled anew if its policy has changed. */
-    Generation migrated(String route, Policy policy) {
-        int maxKeys = current.properties().policySet().maxKeys();
-        Generation known = migrated.get(route);
-        if (known != null && runs(known, policy, maxKeys)) {
-            return known;
-        }
-        return migrated.compute(
-                route,
-                (id, old) -> old != null && runs(old, policy, maxKeys)
-                        ? old
-                        : Generation.compile(PolicySet.of(policy).withMaxKeys(maxKeys), ticker, store, old));
-    }
-
-    private static boolean runs(Generation generation, Policy policy, int maxKeys) {
-        return generation.policySet().maxKeys() == maxKeys
-                && generation.policySet().policies().get(0).equals(policy);
-    }
-
-    private void openStore(HeadgateProperties properties) {
-        if (store != null && properties.usesRedis()) {
-            store.open(properties.redis(), new FleetNews(this));
-        }
-    }
-
-    private GatewayGeneration compile(HeadgateProperties properties, @Nullable Generation previous) {
-        // First what could fail: compiling the core changes quotas that the running generation shares.
-        Clients clients = new Clients(properties, resolvers, basePath);
-        return new GatewayGeneration(
-                properties, Generation.compile(properties.policySet(), ticker, store, previous), clients);
+    private GenerationHolder holder() {
+        return Facades.unwrap(this);
     }
 }

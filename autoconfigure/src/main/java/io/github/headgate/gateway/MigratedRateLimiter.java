@@ -1,16 +1,19 @@
 package io.github.headgate.gateway;
 
-import io.github.headgate.core.admission.Decision;
 import io.github.headgate.core.admission.Generation;
 import io.github.headgate.core.admission.Placement;
-import io.github.headgate.core.admission.Request;
-import io.github.headgate.core.admission.Selection;
-import io.github.headgate.core.policy.Policy;
+import io.github.headgate.core.internal.facade.Facades;
+import io.github.headgate.core.internal.pipeline.ActivePolicy;
+import io.github.headgate.core.internal.pipeline.RequestView;
+import io.github.headgate.core.internal.pipeline.Ticket;
+import io.github.headgate.core.internal.rate.RateCheck;
 import io.github.headgate.core.policy.Selector;
+import io.github.headgate.internal.exchange.ExchangeRequest;
+import io.github.headgate.internal.generation.GenerationHolder;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.springframework.boot.context.properties.bind.DefaultValue;
@@ -39,7 +42,8 @@ public final class MigratedRateLimiter extends AbstractRateLimiter<MigratedLimit
             @DefaultValue("X-RateLimit-Burst-Capacity") String burstCapacityHeader,
             @DefaultValue("X-RateLimit-Requested-Tokens") String requestedTokensHeader) {}
 
-    private record Keyed(String address) implements Request {
+    /** A request of which only the key is known, as the gateway's {@code KeyResolver} gave it. */
+    private record Keyed(String address) implements RequestView {
 
         @Override
         public String valueOf(Selector selector) {
@@ -47,20 +51,18 @@ public final class MigratedRateLimiter extends AbstractRateLimiter<MigratedLimit
         }
 
         @Override
-        public String service() {
-            return "";
+        public Placement placement() {
+            return ExchangeRequest.UNROUTED;
         }
 
         @Override
-        public boolean meetsConditionsOf(Policy policy) {
+        public boolean meetsConditionsOf(ActivePolicy policy) {
             return true;
         }
     }
 
-    private static final Placement ANYWHERE = new Placement(null, "", List.of(), "", List.of());
-
     private final Map<String, MigratedLimit> limits = new ConcurrentHashMap<>();
-    private final Generations generations;
+    private final GenerationHolder generations;
     private final HeaderNames names;
     private final Notices notices;
     private final Supplier<Optional<RateLimiter<?>>> other;
@@ -73,7 +75,7 @@ public final class MigratedRateLimiter extends AbstractRateLimiter<MigratedLimit
             Notices notices,
             Supplier<Optional<RateLimiter<?>>> other) {
         super(MigratedLimit.class, "redis-rate-limiter", binding);
-        this.generations = generations;
+        this.generations = Facades.unwrap(generations);
         this.names = names;
         this.notices = notices;
         this.other = other;
@@ -109,31 +111,33 @@ public final class MigratedRateLimiter extends AbstractRateLimiter<MigratedLimit
         return Mono.defer(() -> decide(route, limit, new Keyed(key)))
                 .doOnError(notices::fault)
                 .onErrorComplete()
-                .map(decision -> respond(limit, decision))
+                .map(ticket -> respond(limit, ticket))
                 .switchIfEmpty(Mono.fromSupplier(() -> new Response(true, headers(limit, -1))));
     }
 
-    private Mono<Decision> decide(String route, MigratedLimit limit, Request request) {
+    private Mono<Ticket> decide(String route, MigratedLimit limit, RequestView request) {
         Generation generation = generations.migrated(
                 route, limit.policyFor(route, generations.current().properties().store()));
-        Selection selection = generation.select(generation.attachedTo(ANYWHERE), request);
-        return selection.isShared()
-                ? Mono.fromFuture(generation.admitShared(selection, request).toCompletableFuture(), true)
-                : Mono.just(generation.admit(selection, request));
+        Ticket ticket = Facades.unwrap(generation).admit(request);
+        CompletableFuture<?> pending = ticket.pending();
+        return pending == null
+                ? Mono.just(ticket)
+                : Mono.fromFuture(pending, true).thenReturn(ticket);
     }
 
     /** The gateway's limiter counts what is left in tokens, not in requests, and says -1 when it does not know. */
-    private Response respond(MigratedLimit limit, Decision decision) {
-        if (decision instanceof Decision.Limited limited) {
-            long wait = limited.budget().waitNanos();
+    private Response respond(MigratedLimit limit, Ticket ticket) {
+        RateCheck check = ticket.rateCheck();
+        if (ticket.state() == Ticket.State.LIMITED) {
+            long wait = check.resetNanos();
             Map<String, String> headers = headers(limit, tokensShortOf(limit.getRequestedTokens(), wait, limit));
-            headers.put(HttpHeaders.RETRY_AFTER, Long.toString(QuotaHeaders.wholeSeconds(wait)));
+            headers.put(
+                    HttpHeaders.RETRY_AFTER, Long.toString(ticket.retryAfter().toSeconds()));
             return new Response(false, headers);
         }
-        if (decision instanceof Decision.Admitted admitted) {
-            long left = admitted.budget().quota() == null
-                    ? -1
-                    : tokensShortOf(limit.getBurstCapacity(), admitted.budget().fullInNanos(), limit);
+        if (ticket.state() == Ticket.State.ADMITTED) {
+            long left =
+                    check.window() == null ? -1 : tokensShortOf(limit.getBurstCapacity(), check.resetNanos(), limit);
             return new Response(true, headers(limit, left));
         }
         throw new ResponseStatusException(HttpStatusCode.valueOf(

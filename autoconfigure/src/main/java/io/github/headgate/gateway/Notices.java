@@ -1,19 +1,18 @@
 package io.github.headgate.gateway;
 
-import io.github.headgate.client.ClientRequest;
+import io.github.headgate.core.internal.pipeline.RequestView;
 import io.github.headgate.core.policy.Ticker;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
-/** The log of the request path. Each topic speaks at a bounded rate, and never from the caller's thread. */
+/** The log of the request path. Each topic is logged once a minute at most, and never from the caller's thread. */
 public final class Notices {
 
     private static final Log LOG = LogFactory.getLog("io.github.headgate");
@@ -37,7 +36,7 @@ public final class Notices {
 
     void fault(Throwable fault) {
         faults.increment();
-        if (maySpeak("fault")) {
+        if (mayLog("fault")) {
             later(() -> LOG.error(
                     "Headgate failed, and let the request go on without it (" + faults.sum() + " so far)", fault));
         }
@@ -45,7 +44,7 @@ public final class Notices {
 
     /** The message of such a failure may quote a credential, so it is left to the debug level. */
     public void beanFailed(String bean, Throwable failure) {
-        if (maySpeak(bean)) {
+        if (mayLog(bean)) {
             later(() -> {
                 LOG.warn(
                         bean + " failed with " + failure.getClass().getName() + ", and the request went on without it");
@@ -54,22 +53,24 @@ public final class Notices {
         }
     }
 
-    void warn(String topic, Supplier<String> message) {
-        if (maySpeak(topic)) {
-            String text = message.get();
+    void untrustedProxy(RequestView request) {
+        if (mayLog("untrusted proxy")) {
+            String text = "Requests carry forwarded headers, but headgate.client.trusted-proxies is empty, so all"
+                    + " clients behind " + request.address()
+                    + " share its address. If that is your proxy, list it there.";
             later(() -> LOG.warn(text));
         }
     }
 
-    void wouldReject(String policy, ClientRequest request) {
-        if (maySpeak(policy)) {
+    void wouldReject(String policy, RequestView request) {
+        if (mayLog(policy)) {
             String text = "Dry run: policy '" + policy + "' would have refused a request from " + request.address()
-                    + " on route '" + request.route() + "'";
+                    + " on route '" + request.placement().route() + "'";
             later(() -> LOG.info(text));
         }
     }
 
-    private boolean maySpeak(String topic) {
+    private boolean mayLog(String topic) {
         long now = ticker.read();
         AtomicLong until = quietUntil.get(topic);
         if (until == null) {

@@ -1,7 +1,10 @@
 package io.github.headgate.gateway;
 
-import io.github.headgate.core.admission.Passage;
+import io.github.headgate.core.internal.pipeline.Ticket;
 import io.github.headgate.core.policy.Ticker;
+import io.github.headgate.internal.exchange.MonoOnTermination;
+import io.github.headgate.internal.upstream.UpstreamAttempt;
+import io.github.headgate.internal.upstream.UpstreamCall;
 import java.net.URI;
 import java.time.Clock;
 import org.jspecify.annotations.Nullable;
@@ -35,11 +38,11 @@ public final class OutcomeFilter implements GlobalFilter, Ordered {
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, GatewayFilterChain chain) {
-        Attempt attempt = gatekeeper.quietlyGet(() -> begin(exchange));
+        UpstreamAttempt attempt = gatekeeper.quietlyGet(() -> begin(exchange));
         if (attempt == null) {
             return chain.filter(exchange);
         }
-        return new Watched(chain.filter(exchange), new Watched.Watcher() {
+        return new MonoOnTermination(chain.filter(exchange), new MonoOnTermination.Listener() {
             @Override
             public void completed() {
                 gatekeeper.quietly(() -> attempt.answered(exchange));
@@ -57,19 +60,20 @@ public final class OutcomeFilter implements GlobalFilter, Ordered {
         });
     }
 
-    private @Nullable Attempt begin(ServerWebExchange exchange) {
-        Visit visit = Visit.of(exchange);
-        Ruling ruling = visit == null ? null : visit.ruling();
-        Passage passage = visit == null ? null : visit.passage();
-        if (visit == null || ruling == null || passage == null || !visit.needsFollowing()) {
+    private @Nullable UpstreamAttempt begin(ServerWebExchange exchange) {
+        Ticket ticket = Gatekeeper.ticketOf(exchange);
+        UpstreamCall call = ticket != null && ticket.needsFollowing() ? UpstreamCall.of(exchange) : null;
+        if (call == null) {
             return null;
         }
         // A fallback that forwards into another route says nothing about this route's upstream.
         Route route = exchange.getAttribute(ServerWebExchangeUtils.GATEWAY_ROUTE_ATTR);
-        if (route == null || !route.getId().equals(ruling.request().route()) || !leavesAsHttp(exchange)) {
+        if (route == null
+                || !route.getId().equals(call.ticket().request().placement().route())
+                || !leavesAsHttp(exchange)) {
             return null;
         }
-        return new Attempt(visit, passage, ruling.generation().properties().failureStatuses(), ticker, clock);
+        return new UpstreamAttempt(call, ticker, clock);
     }
 
     private static boolean leavesAsHttp(ServerWebExchange exchange) {

@@ -1,8 +1,8 @@
 package io.github.headgate.gateway;
 
-import io.github.headgate.config.HeadgateProperties;
-import io.github.headgate.core.admission.Decision;
-import io.github.headgate.core.rate.Evaluation;
+import io.github.headgate.core.internal.pipeline.Ticket;
+import io.github.headgate.internal.response.GrpcRefusalWriter;
+import io.github.headgate.internal.response.TicketHeaders;
 import io.github.headgate.spi.Refusal;
 import io.github.headgate.spi.RefusalWriter;
 import io.github.headgate.spi.RejectionListener;
@@ -21,8 +21,7 @@ import reactor.core.publisher.Mono;
 /** Answers a refused request: tells the listeners, then writes the status, the headers and the body. */
 public final class Refusals {
 
-    private static final Duration LISTENER_PATIENCE = Duration.ofSeconds(1);
-    private static final Duration SHED_RETRY = Duration.ofSeconds(1);
+    private static final Duration LISTENER_TIMEOUT = Duration.ofSeconds(1);
 
     private final List<RejectionListener> listeners;
     private final RefusalWriter writer;
@@ -44,49 +43,41 @@ public final class Refusals {
         this.notices = notices;
     }
 
-    Mono<Void> write(ServerWebExchange exchange, Ruling ruling) {
-        Refusal refusal = describe(ruling);
+    Mono<Void> write(ServerWebExchange exchange, Ticket ticket) {
+        Refusal refusal = describe(ticket);
         Instant decidedAt = clock.instant();
-        Mono<Void> answer = Mono.defer(() -> answer(exchange, ruling, refusal, decidedAt));
+        Mono<Void> answer = Mono.defer(() -> answer(exchange, ticket, refusal, decidedAt));
         if (exchange.getRequest().getHeaders().getFirst(HttpHeaders.ORIGIN) != null) {
             answer = applyCors(exchange).then(answer);
         }
         return listeners.isEmpty() ? answer : tellListeners(exchange, refusal).then(answer);
     }
 
-    private static Refusal describe(Ruling ruling) {
-        HeadgateProperties.Response statuses = ruling.generation().properties().response();
-        if (ruling.decision() instanceof Decision.Limited limited) {
-            Evaluation.Limited budget = limited.budget();
-            Duration wait = Duration.ofSeconds(QuotaHeaders.wholeSeconds(budget.waitNanos()));
-            return new Refusal(
-                    Refusal.Kind.LIMITED,
-                    limited.policy(),
-                    budget.violated(),
-                    statuses.limitedStatus(),
-                    budget.quota().window().burst(),
-                    wait);
-        }
-        Decision.Refused refused = (Decision.Refused) ruling.decision();
+    private static Refusal describe(Ticket ticket) {
+        Refusal.Kind kind = switch (ticket.state()) {
+            case LIMITED -> Refusal.Kind.LIMITED;
+            case SHED -> Refusal.Kind.SHED;
+            default -> Refusal.Kind.UNAVAILABLE;
+        };
         return new Refusal(
-                refused instanceof Decision.Shed ? Refusal.Kind.SHED : Refusal.Kind.UNAVAILABLE,
-                refused.policy(),
-                List.of(refused.policy()),
-                statuses.shedStatus(),
-                refused instanceof Decision.Shed shed ? shed.limit() : 0,
-                SHED_RETRY);
+                kind,
+                ticket.violated().get(0),
+                ticket.violated(),
+                ticket.status(),
+                ticket.limit(),
+                ticket.retryAfter());
     }
 
     private Mono<Void> tellListeners(ServerWebExchange exchange, Refusal refusal) {
         return Flux.fromIterable(listeners)
                 .flatMap(listener -> Mono.defer(() -> listener.onRejection(exchange, refusal))
-                        .timeout(LISTENER_PATIENCE)
+                        .timeout(LISTENER_TIMEOUT)
                         .doOnError(failure -> notices.beanFailed("A RejectionListener", failure))
                         .onErrorComplete())
                 .then();
     }
 
-    /** A rule leaves alone a response that already allows the origin. One that rejects it only sets a status. */
+    /** Safe to repeat: a rule skips a response that already allows the origin, and rejects only by a status that is then replaced. */
     private Mono<Void> applyCors(ServerWebExchange exchange) {
         return Flux.fromIterable(corsRules)
                 .concatMap(rule -> rule.filter(exchange, unused -> Mono.empty()))
@@ -95,31 +86,20 @@ public final class Refusals {
                 .then();
     }
 
-    private Mono<Void> answer(ServerWebExchange exchange, Ruling ruling, Refusal refusal, Instant decidedAt) {
+    private Mono<Void> answer(ServerWebExchange exchange, Ticket ticket, Refusal refusal, Instant decidedAt) {
         ServerHttpResponse response = exchange.getResponse();
         if (response.isCommitted()) {
             return Mono.empty();
         }
         response.setStatusCode(HttpStatusCode.valueOf(refusal.status()));
         HttpHeaders headers = response.getHeaders();
-        headers.set(HttpHeaders.RETRY_AFTER, Long.toString(refusal.retryAfter().toSeconds()));
-        QuotaHeaders quotaHeaders = ruling.generation().headers();
-        if (ruling.decision() instanceof Decision.Limited limited) {
-            quotaHeaders.write(
-                    headers,
-                    ruling.selection(),
-                    limited.budget().quota(),
-                    0,
-                    limited.budget().waitNanos(),
-                    decidedAt);
-        }
-        quotaHeaders.expose(headers);
+        TicketHeaders.write(ticket, headers, decidedAt, decidedAt);
         if (exchange.getRequest().getHeaders().getFirst(HttpHeaders.EXPECT) != null) {
             // The client was never told to send its body, so what it sends next could be either that or a request.
             headers.set(HttpHeaders.CONNECTION, "close");
         }
-        if (GrpcRefusal.isWantedBy(exchange.getRequest())) {
-            return GrpcRefusal.write(exchange, refusal);
+        if (GrpcRefusalWriter.isWantedBy(exchange.getRequest())) {
+            return GrpcRefusalWriter.write(exchange, refusal);
         }
         return Mono.defer(() -> writer.write(exchange, refusal))
                 .onErrorResume(failure -> !response.isCommitted(), failure -> {

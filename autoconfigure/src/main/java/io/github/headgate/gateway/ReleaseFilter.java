@@ -1,6 +1,7 @@
 package io.github.headgate.gateway;
 
-import io.github.headgate.core.admission.Passage;
+import io.github.headgate.core.internal.pipeline.Ticket;
+import io.github.headgate.internal.exchange.MonoOnTermination;
 import org.springframework.cloud.gateway.filter.GatewayFilterChain;
 import org.springframework.cloud.gateway.filter.GlobalFilter;
 import org.springframework.cloud.gateway.filter.NettyWriteResponseFilter;
@@ -21,19 +22,18 @@ public final class ReleaseFilter implements GlobalFilter, Ordered {
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, GatewayFilterChain chain) {
-        Visit visit = Visit.of(exchange);
-        Passage passage = visit == null ? null : visit.passage();
+        Ticket ticket = Gatekeeper.ticketOf(exchange);
         // With a later filter-order, the decision is still to come.
-        if (visit == null || (passage != null && passage.holdsPermits())) {
-            return new Watched(chain.filter(exchange), () -> release(exchange));
+        if (!Gatekeeper.isClaimed(exchange) || (ticket != null && ticket.holdsPermits())) {
+            return new MonoOnTermination(chain.filter(exchange), () -> release(exchange));
         }
         return chain.filter(exchange);
     }
 
     private static void release(ServerWebExchange exchange) {
-        Visit visit = Visit.of(exchange);
-        if (visit != null) {
-            visit.headersArrived();
+        Ticket ticket = Gatekeeper.ticketOf(exchange);
+        if (ticket != null) {
+            ticket.onHeaders();
         }
     }
 }

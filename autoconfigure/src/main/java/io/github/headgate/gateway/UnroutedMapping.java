@@ -50,8 +50,8 @@ public final class UnroutedMapping implements HandlerMapping, Ordered, SmartInit
 
     @Override
     public Mono<Object> getHandler(ServerWebExchange exchange) {
-        if (!gatekeeper.generation().guardsEdge()
-                || Visit.of(exchange) != null
+        if (!gatekeeper.generation().limitsUnrouted()
+                || Gatekeeper.isClaimed(exchange)
                 || exemptions.coverAnyPathOf(exchange)) {
             return Mono.empty();
         }
@@ -66,7 +66,7 @@ public final class UnroutedMapping implements HandlerMapping, Ordered, SmartInit
     }
 
     private Mono<Object> refusal(ServerWebExchange exchange) {
-        return gatekeeper.refusalOfUnrouted(exchange).map(ruling ->
-                (WebHandler) same -> gatekeeper.refuse(same, ruling));
+        return gatekeeper.refusalOfUnrouted(exchange).map(ticket ->
+                (WebHandler) same -> gatekeeper.refuse(same, ticket));
     }
 }

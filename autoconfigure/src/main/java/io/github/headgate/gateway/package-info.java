@@ -1,4 +1,4 @@
-/** Headgate's place in the gateway: the filters, and what they write. Not for applications. */
+/** The beans that join the pipeline to the gateway: its filters, and the writing of refusals. Not for applications. */
 @NullMarked
 package io.github.headgate.gateway;
 

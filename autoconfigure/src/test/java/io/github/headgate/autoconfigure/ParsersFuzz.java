@@ -2,11 +2,11 @@ package io.github.headgate.autoconfigure;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import com.code_intelligence.jazzer.mutation.annotation.NotNull;
-import io.github.headgate.actuate.QuestionInputsTest;
-import io.github.headgate.client.ForwardedInputsTest;
-import io.github.headgate.gateway.UpstreamInputsTest;
+import io.github.headgate.actuate.DescribedRequestInputsTest;
+import io.github.headgate.internal.identity.ForwardedInputsTest;
 import io.github.headgate.internal.settings.ReaderInputsTest;
 import io.github.headgate.internal.settings.ValueInputsTest;
+import io.github.headgate.internal.upstream.UpstreamInputsTest;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -42,7 +42,8 @@ class ParsersFuzz {
             case UPSTREAM -> new Target(UpstreamInputsTest.seeds(), new UpstreamInputsTest()::aWaitIsPositiveOrAbsent);
             case QUESTION ->
                 new Target(
-                        QuestionInputsTest.seeds(), new QuestionInputsTest()::anOperatorsTextIsAnsweredOrABadRequest);
+                        DescribedRequestInputsTest.seeds(),
+                        new DescribedRequestInputsTest()::anOperatorsTextIsAnsweredOrABadRequest);
         };
     }
 

@@ -16,22 +16,23 @@ public class SampleApplication {
     }
 
     @Bean
-    Traffic traffic(@Value("${server.port}") int gatewayPort) {
-        return new Traffic(gatewayPort);
+    TrafficGenerator traffic(@Value("${server.port}") int gatewayPort) {
+        return new TrafficGenerator(gatewayPort);
     }
 
     @Bean
-    Stage stage(@Value("${demo.port}") int port, @Value("${server.port}") int gatewayPort, Traffic traffic)
+    DemoControlServer stage(
+            @Value("${demo.port}") int port, @Value("${server.port}") int gatewayPort, TrafficGenerator traffic)
             throws IOException {
-        return new Stage(port, gatewayPort, new Upstream(), traffic);
+        return new DemoControlServer(port, gatewayPort, new DemoUpstream(), traffic);
     }
 
     @Bean
     ApplicationRunner opening(
             @Value("${demo.port}") int port,
             @Value("${server.port}") int gatewayPort,
-            @Value("${demo.traffic}") Traffic.Kind kind,
-            Traffic traffic) {
+            @Value("${demo.traffic}") TrafficGenerator.Kind kind,
+            TrafficGenerator traffic) {
         return arguments -> {
             traffic.play(kind);
             System.out.printf(

@@ -19,19 +19,19 @@ public final class LoadCommand {
     public static void main(String[] args) throws IOException {
         Map<String, Supplier<String>> runs = new TreeMap<>(Map.of(
                 "compare",
-                Comparison::run,
+                ThroughputComparison::run,
                 "scale",
-                Scale::run,
+                ManyPoliciesRun::run,
                 "flood",
-                Flood::run,
+                KeyFloodRun::run,
                 "overload",
-                LiveOverload::run,
+                LiveOverloadRun::run,
                 "fleet",
-                FleetQuota::run,
+                FleetQuotaRun::run,
                 "outage",
-                Outages::run,
+                RedisOutageRun::run,
                 "round-trips",
-                RoundTrips::run));
+                RedisRoundTripsRun::run));
         Supplier<String> run = args.length == 1 ? runs.get(args[0]) : null;
         if (run == null) {
             System.err.println("Give one of " + runs.keySet());

@@ -3,7 +3,12 @@ package io.github.headgate.core.admission;
 import io.github.headgate.core.rate.Evaluation;
 import java.util.List;
 
-/** What becomes of a request. */
+/**
+ * What becomes of a request.
+ *
+ * @deprecated Only the deprecated methods of {@link Generation} use it.
+ */
+@Deprecated
 public sealed interface Decision {
 
     /** The dry policies that would have refused, most specific first. */

@@ -2,16 +2,22 @@ package io.github.headgate.core.admission;
 
 import io.github.headgate.core.adaptive.AdaptiveController;
 import io.github.headgate.core.concurrency.ConcurrencyLimiters;
-import io.github.headgate.core.policy.AdaptiveOptions;
-import io.github.headgate.core.policy.Attachments;
+import io.github.headgate.core.internal.facade.Facade;
+import io.github.headgate.core.internal.facade.Facades;
+import io.github.headgate.core.internal.pipeline.ActivePolicy;
+import io.github.headgate.core.internal.pipeline.Pipeline;
+import io.github.headgate.core.internal.pipeline.PolicySelector;
+import io.github.headgate.core.internal.pipeline.PolicyState;
+import io.github.headgate.core.internal.pipeline.Reservation;
+import io.github.headgate.core.internal.pipeline.ResponseRules;
+import io.github.headgate.core.internal.pipeline.Ticket;
+import io.github.headgate.core.internal.rate.RateChecker;
 import io.github.headgate.core.policy.Policy;
 import io.github.headgate.core.policy.PolicySet;
 import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.core.rate.RateLimitEngine;
 import io.github.headgate.core.rate.RemoteStore;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,31 +30,36 @@ import org.jspecify.annotations.Nullable;
 /**
  * One configuration, compiled. It is immutable, and points at state that outlives it: budgets, factors, limits and
  * counts are handed to the next generation, so requests that still run on this one count there too.
+ *
+ * <p>The deprecated methods run single stages of the pipeline, which the gateway runs as a whole.
  */
-public final class Generation {
+@SuppressWarnings("deprecation")
+public final class Generation extends Facade<Pipeline> {
+
+    final RateLimitEngine engine;
+    final AdaptiveController controller;
+    final ConcurrencyLimiters limiters;
+    final Ticker ticker;
 
     private final long number;
     private final PolicySet set;
-    private final Map<String, ActivePolicy> policies = new LinkedHashMap<>();
-    private final AdaptiveController controller;
-    private final ConcurrencyLimiters limiters;
-    private final RateLimitEngine engine;
-    private final @Nullable RemoteStore store;
+    private final Pipeline pipeline;
 
-    private Generation(PolicySet set, Ticker ticker, @Nullable RemoteStore store, @Nullable Generation previous) {
-        this.number = previous == null ? 1 : previous.number + 1;
+    private Generation(
+            long number,
+            PolicySet set,
+            Ticker ticker,
+            Pipeline pipeline,
+            RateLimitEngine engine,
+            ActivePolicy.Engines engines) {
+        super(pipeline);
+        this.number = number;
         this.set = set;
-        this.store = store;
-        for (Policy policy : set.policies()) {
-            ActivePolicy old = previous == null ? null : previous.policies.get(policy.name());
-            policies.put(policy.name(), new ActivePolicy(policy, old == null ? new Ledger(ticker) : old.ledger()));
-        }
-        // First, because it may refuse the set, and each of these changes the state that it takes over.
-        this.engine = RateLimitEngine.compile(set, ticker, store, previous == null ? null : previous.engine);
-        this.controller =
-                AdaptiveController.compile(set.policies(), ticker, previous == null ? null : previous.controller);
-        this.limiters =
-                ConcurrencyLimiters.compile(set.policies(), ticker, previous == null ? null : previous.limiters);
+        this.ticker = ticker;
+        this.pipeline = pipeline;
+        this.engine = engine;
+        this.controller = engines.factors();
+        this.limiters = engines.limiters();
     }
 
     public static Generation compile(PolicySet set, Ticker ticker, @Nullable Generation previous) {
@@ -58,7 +69,23 @@ public final class Generation {
     /** As above, with the store that rules with {@code store: redis} need. */
     public static Generation compile(
             PolicySet set, Ticker ticker, @Nullable RemoteStore store, @Nullable Generation previous) {
-        return new Generation(set, ticker, store, previous);
+        // The engine comes first because it may refuse the set, and each of the three changes the state that it takes
+        // over.
+        RateLimitEngine engine = RateLimitEngine.compile(set, ticker, store, previous == null ? null : previous.engine);
+        RateChecker rates = Facades.unwrap(engine);
+        ActivePolicy.Engines engines = new ActivePolicy.Engines(
+                rates.rules(),
+                AdaptiveController.compile(set.policies(), ticker, previous == null ? null : previous.controller),
+                ConcurrencyLimiters.compile(set.policies(), ticker, previous == null ? null : previous.limiters),
+                store);
+        Map<String, ActivePolicy> policies = new LinkedHashMap<>();
+        for (Policy policy : set.policies()) {
+            ActivePolicy old = previous == null ? null : previous.active().get(policy.name());
+            policies.put(
+                    policy.name(), new ActivePolicy(policy, old == null ? new PolicyState() : old.state(), engines));
+        }
+        Pipeline pipeline = new Pipeline(new PolicySelector(policies, set.attachments()), rates, ResponseRules.UNUSED);
+        return new Generation(previous == null ? 1 : previous.number + 1, set, ticker, pipeline, engine, engines);
     }
 
     /** Starts at 1, and grows with each reload. */
@@ -72,72 +99,23 @@ public final class Generation {
 
     /** The policies that a request meets, most specific first and each once. Unknown names are left out. */
     public List<Attached> attachedTo(Placement placement) {
-        Attachments attachments = set.attachments();
-        List<Attached> attached = new ArrayList<>();
-        if (placement.consumer() != null) {
-            attach(attached, attachments.consumers().get(placement.consumer()), Level.CONSUMER);
-        }
-        attach(attached, attachments.routes().get(placement.route()), Level.ROUTE);
-        attach(attached, placement.routePolicies(), Level.ROUTE);
-        attach(attached, attachments.services().get(placement.service()), Level.SERVICE);
-        for (String listener : placement.listeners()) {
-            attach(attached, attachments.listeners().get(listener), Level.LISTENER);
-        }
-        attach(attached, attachments.global(), Level.GLOBAL);
-        return attached;
-    }
-
-    private void attach(List<Attached> attached, @Nullable List<String> names, Level level) {
-        for (int i = 0; names != null && i < names.size(); i++) {
-            ActivePolicy active = policies.get(names.get(i));
-            if (active != null && !contains(attached, active.policy().name())) {
-                attached.add(new Attached(active.policy(), level));
-            }
-        }
-    }
-
-    private static boolean contains(List<Attached> attached, String policy) {
-        for (Attached earlier : attached) {
-            if (earlier.policy().name().equals(policy)) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    /** Narrows what {@link #attachedTo} found to the policies that apply. */
-    public Selection select(List<Attached> attached, Request request) {
-        List<ActivePolicy> active = new ArrayList<>(attached.size());
-        for (Attached each : attached) {
-            active.add(Objects.requireNonNull(policies.get(each.policy().name())));
-        }
-        return new Selection(active, request);
-    }
-
-    /** Spends the request's budgets and takes its permits, or does neither. */
-    public Decision admit(Selection selection, Request request) {
-        return new Admission(this, selection, request).decide();
-    }
-
-    /** {@link #admit} for a selection that {@linkplain Selection#isShared is shared}. */
-    public CompletionStage<Decision> admitShared(Selection selection, Request request) {
-        return new Admission(this, selection, request).decideShared();
-    }
-
-    /** Refuses a request that is over a rate limit; null, with nothing spent or counted, if it is not. */
-    public Decision.@Nullable Limited screen(Selection selection, Request request) {
-        return new Admission(this, selection, request).screen();
+        Map<String, Attached> attached = new LinkedHashMap<>();
+        pipeline.selector()
+                .forEachAttachment(
+                        placement,
+                        (policy, level) -> attached.putIfAbsent(policy.name(), new Attached(policy.options(), level)));
+        return new ArrayList<>(attached.values());
     }
 
     /** An operator's view of one policy; empty for an unknown name. */
     public Optional<PolicyHandle> policy(String name) {
-        return Optional.ofNullable(policies.get(name)).map(active -> new PolicyHandle(this, active));
+        return Optional.ofNullable(active().get(name)).map(policy -> new PolicyHandle(this, policy));
     }
 
     /** Every policy, as written. */
     public List<PolicyHandle> policies() {
-        return policies.values().stream()
-                .map(active -> new PolicyHandle(this, active))
+        return active().values().stream()
+                .map(policy -> new PolicyHandle(this, policy))
                 .toList();
     }
 
@@ -152,31 +130,39 @@ public final class Generation {
         limiters.retainServices(alive);
     }
 
-    /** Backs off here and, for a policy with shared rules, in the rest of the fleet. */
-    void backOff(Policy policy, String service, Duration wait) {
-        controller.backOff(policy.name(), service, wait);
-        AdaptiveOptions options = policy.adaptive();
-        if (store != null && options != null && policy.isShared()) {
-            store.announceBackoff(policy.name(), service, Collections.min(List.of(wait, options.maxBackoff())));
-        }
+    private Map<String, ActivePolicy> active() {
+        return pipeline.selector().policies();
     }
 
-    double factorFor(Policy policy, Ledger ledger, String service) {
-        if (ledger.pin.nanosLeft() > 0) {
-            return ledger.pinnedFactor;
-        }
-        return policy.adaptive() == null ? 1 : controller.factorFor(policy.name(), service);
+    /** Narrows what {@link #attachedTo} found to the policies that apply. */
+    @Deprecated
+    public Selection select(List<Attached> attached, Request request) {
+        List<ActivePolicy> policies = attached.stream()
+                .map(each -> Objects.requireNonNull(active().get(each.policy().name())))
+                .toList();
+        return new Selection(pipeline.selector().select(policies, new RequestAdapter(request)));
     }
 
-    RateLimitEngine engine() {
-        return engine;
+    /** Spends the request's budgets and takes its permits, or does neither. */
+    @Deprecated
+    public Decision admit(Selection selection, Request request) {
+        Ticket ticket = selection.newTicket(pipeline, request);
+        new Reservation(ticket, pipeline.rates()).reserveLocally();
+        return Decisions.of(ticket);
     }
 
-    AdaptiveController controller() {
-        return controller;
+    /** {@link #admit} for a selection that {@linkplain Selection#isShared is shared}. */
+    @Deprecated
+    public CompletionStage<Decision> admitShared(Selection selection, Request request) {
+        Ticket ticket = selection.newTicket(pipeline, request);
+        return new Reservation(ticket, pipeline.rates()).reserveShared().thenApply(reserved -> Decisions.of(ticket));
     }
 
-    ConcurrencyLimiters limiters() {
-        return limiters;
+    /** Refuses a request that is over a rate limit; null, with nothing spent or counted, if it is not. */
+    @Deprecated
+    public Decision.@Nullable Limited screen(Selection selection, Request request) {
+        Ticket ticket = selection.newTicket(pipeline, request);
+        new Reservation(ticket, pipeline.rates()).refuseIfOverLimit();
+        return ticket.isRefused() ? (Decision.Limited) Decisions.of(ticket) : null;
     }
 }

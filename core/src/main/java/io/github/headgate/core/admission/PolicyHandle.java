@@ -1,78 +1,90 @@
 package io.github.headgate.core.admission;
 
 import io.github.headgate.core.concurrency.AdaptiveConcurrencyLimiter;
+import io.github.headgate.core.internal.facade.Facade;
+import io.github.headgate.core.internal.pipeline.ActivePolicy;
+import io.github.headgate.core.internal.pipeline.PolicyState;
+import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
 import io.github.headgate.core.policy.Policy;
 import io.github.headgate.core.rate.Budgets;
+import io.github.headgate.core.signal.Countdown;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** What an operator can see of one policy, and do to it. */
-public final class PolicyHandle {
+public final class PolicyHandle extends Facade<ActivePolicy> {
 
     private final Generation generation;
-    private final Policy policy;
-    private final Ledger ledger;
+    private final ActivePolicy active;
+    private final PolicyState state;
 
     PolicyHandle(Generation generation, ActivePolicy active) {
+        super(active);
         this.generation = generation;
-        this.policy = active.policy();
-        this.ledger = active.ledger();
+        this.active = active;
+        this.state = active.state();
     }
 
     public Policy policy() {
-        return policy;
+        return active.options();
     }
 
     public Snapshot snapshot() {
         Budgets budgets = budgets();
-        long pinned = ledger.pin.nanosLeft();
+        Countdown dryRun = state.dryRun;
         return new Snapshot(
                 counts(),
                 budgets.liveKeys(),
                 budgets.evictions(),
                 budgets.untracked(),
-                Duration.ofNanos(ledger.suspension.nanosLeft()),
-                pinned == 0 ? null : new Snapshot.Pin(ledger.pinnedFactor, Duration.ofNanos(pinned)),
-                generation.controller().states(policy.name()),
-                generation.limiters().states(policy.name()));
+                Duration.ofNanos(dryRun == null ? 0 : dryRun.nanosLeft()),
+                pinInForce(),
+                generation.controller.states(active.name()),
+                generation.limiters.states(active.name()));
+    }
+
+    private Snapshot.@Nullable Pin pinInForce() {
+        PolicyState.PinnedFactor pinned = state.pinned;
+        long left = pinned == null ? 0 : pinned.time().nanosLeft();
+        return pinned == null || left == 0 ? null : new Snapshot.Pin(pinned.factor(), Duration.ofNanos(left));
     }
 
     public Counts counts() {
-        return new Counts(ledger.allowed.sum(), ledger.limited.sum(), ledger.shed.sum(), ledger.wouldReject.sum());
+        return new Counts(state.allowed.sum(), state.limited.sum(), state.shed.sum(), state.wouldReject.sum());
     }
 
     /** As written, or by an operator's override. */
     public boolean runsDry() {
-        return new ActivePolicy(policy, ledger).runsDry();
+        return active.isDryRun();
     }
 
     /** Null for a policy with no concurrency limit. */
     public @Nullable AdaptiveConcurrencyLimiter limiter(String service) {
-        return generation.limiters().limiterFor(policy.name(), service);
+        return generation.limiters.limiterFor(active.name(), service);
     }
 
     /** The name of the policy's limiters in telemetry. */
     public String limiterName() {
-        String name = policy.concurrency() == null ? null : policy.concurrency().name();
-        return name == null ? policy.name() : name;
+        AdaptiveConcurrencyLimitOptions concurrency = policy().concurrency();
+        return concurrency == null || concurrency.name() == null ? active.name() : concurrency.name();
     }
 
     public Budgets budgets() {
-        return generation.engine().budgets(policy.name());
+        return generation.engine.budgets(active.name());
     }
 
     public double factorFor(String service) {
-        return generation.factorFor(policy, ledger, service);
+        return active.factorFor(service);
     }
 
     /** Heeds a pause that an upstream asked of another instance. */
     public void backOff(String service, Duration wait) {
-        generation.controller().backOff(policy.name(), service, wait);
+        generation.controller.backOff(active.name(), service, wait);
     }
 
-    /** Runs the policy dry for a while, across reloads; zero ends that. */
+    /** Makes the policy a dry run for a while, across reloads; zero ends that. */
     public void suspend(Duration time) {
-        ledger.suspension.restart(time);
+        state.dryRun = countdown(time);
     }
 
     /** Holds the factor for a while, across reloads, whatever the upstream does or asks; zero time ends that. */
@@ -80,7 +92,12 @@ public final class PolicyHandle {
         if (!(factor > 0 && Double.isFinite(factor))) {
             throw new IllegalArgumentException("A factor is finite and above 0");
         }
-        ledger.pinnedFactor = factor;
-        ledger.pin.restart(time);
+        state.pinned = new PolicyState.PinnedFactor(factor, countdown(time));
+    }
+
+    private Countdown countdown(Duration time) {
+        Countdown countdown = new Countdown(generation.ticker);
+        countdown.restart(time);
+        return countdown;
     }
 }

@@ -1,40 +1,23 @@
 package io.github.headgate.core.admission;
 
+import io.github.headgate.core.internal.pipeline.AppliedPolicy;
+import io.github.headgate.core.internal.pipeline.Pipeline;
+import io.github.headgate.core.internal.pipeline.Ticket;
 import io.github.headgate.core.policy.Policy;
-import io.github.headgate.core.policy.Priority;
-import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 
-/** The policies that apply to one request, most specific first, and whether each runs dry for it. */
+/**
+ * The policies that apply to one request, most specific first, and whether each is a dry run for it.
+ *
+ * @deprecated Only the deprecated methods of {@link Generation} use it.
+ */
+@Deprecated
 public final class Selection {
 
-    private final List<ActivePolicy> policies = new ArrayList<>();
-    private final List<String> names = new ArrayList<>();
-    private final BitSet dry = new BitSet();
+    private final List<AppliedPolicy> policies;
 
-    /** Keeps those whose conditions hold, less those that a live one of them replaces. */
-    Selection(List<ActivePolicy> attached, Request request) {
-        Set<String> replaced = Set.of();
-        List<ActivePolicy> matching = new ArrayList<>(attached.size());
-        for (ActivePolicy active : attached) {
-            if (request.meetsConditionsOf(active.policy())) {
-                matching.add(active);
-                if (!active.policy().replaces().isEmpty() && !active.runsDry()) {
-                    replaced = new HashSet<>(replaced);
-                    replaced.addAll(active.policy().replaces());
-                }
-            }
-        }
-        for (ActivePolicy active : matching) {
-            if (!replaced.contains(active.policy().name())) {
-                dry.set(policies.size(), active.runsDry());
-                policies.add(active);
-                names.add(active.policy().name());
-            }
-        }
+    Selection(List<AppliedPolicy> policies) {
+        this.policies = policies;
     }
 
     public int size() {
@@ -42,48 +25,28 @@ public final class Selection {
     }
 
     public Policy policy(int index) {
-        return policies.get(index).policy();
+        return policies.get(index).policy().options();
     }
 
-    /** Read once, so that an override that expires in the middle of a request does not change its mind. */
     public boolean runsDry(int index) {
-        return dry.get(index);
+        return policies.get(index).isDryRun();
     }
 
     /** Whether deciding may take a round trip to the shared store. */
     public boolean isShared() {
-        for (int i = 0; i < size(); i++) {
-            if (policy(i).isShared()) {
-                return true;
-            }
-        }
-        return false;
+        return policies.stream().anyMatch(applied -> applied.policy().options().isShared());
     }
 
     public boolean includes(String policy) {
-        return names.contains(policy);
+        return policies.stream().anyMatch(applied -> applied.policy().name().equals(policy));
     }
 
-    List<String> names() {
-        return names;
-    }
-
-    Ledger ledger(int index) {
-        return policies.get(index).ledger();
-    }
-
-    boolean runsDry(String policy) {
-        return !dry.isEmpty() && dry.get(names.indexOf(policy));
-    }
-
-    /** That of the most specific live policy that states one. */
-    Priority priority() {
-        for (int i = 0; i < size(); i++) {
-            Priority priority = policy(i).priority();
-            if (priority != null && !runsDry(i)) {
-                return priority;
-            }
-        }
-        return Priority.NORMAL;
+    /** A selection may serve several requests, so each ticket gets copies to keep its permits in. */
+    Ticket newTicket(Pipeline pipeline, Request request) {
+        Ticket ticket = new Ticket(pipeline, new RequestAdapter(request));
+        ticket.apply(policies.stream()
+                .map(applied -> new AppliedPolicy(applied.policy(), request.service(), applied.isDryRun()))
+                .toList());
+        return ticket;
     }
 }

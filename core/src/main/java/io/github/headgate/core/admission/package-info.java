@@ -1,4 +1,4 @@
-/** The one decision that joins rate limits, adaptive factors and concurrency limits. */
+/** A compiled configuration, and an operator's view of its policies. Not for applications. */
 @NullMarked
 package io.github.headgate.core.admission;
 

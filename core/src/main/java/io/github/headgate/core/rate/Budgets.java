@@ -1,5 +1,12 @@
 package io.github.headgate.core.rate;
 
+import io.github.headgate.core.internal.rate.CompiledRule;
+import io.github.headgate.core.internal.remote.RemoteRule;
+import io.github.headgate.core.internal.table.Gcra;
+import io.github.headgate.core.internal.table.KeyHasher;
+import io.github.headgate.core.internal.table.KeyTable;
+import io.github.headgate.core.internal.table.KeyTableSegment;
+import io.github.headgate.core.internal.table.NamedKey;
 import io.github.headgate.core.policy.Caller;
 import io.github.headgate.core.policy.Selector;
 import io.github.headgate.core.policy.Ticker;
@@ -18,13 +25,13 @@ import java.util.stream.Stream;
  */
 public final class Budgets {
 
-    private record Found(Rule rule, NamedKey key, long requests, long refused) {}
+    private record Found(CompiledRule rule, NamedKey key, long requests, long refused) {}
 
-    private final List<Rule> rules;
+    private final List<CompiledRule> rules;
     private final Ticker ticker;
     private final Set<Selector> reveal;
 
-    Budgets(List<Rule> rules, Ticker ticker, Set<Selector> reveal) {
+    Budgets(List<CompiledRule> rules, Ticker ticker, Set<Selector> reveal) {
         this.rules = rules;
         this.ticker = ticker;
         this.reveal = reveal;
@@ -40,16 +47,16 @@ public final class Budgets {
     }
 
     public long evictions() {
-        return sum(table -> table.census.evictions());
+        return sum(table -> table.counter.evictions());
     }
 
     /** The requests that were served without being remembered, because the rule was full of throttled keys. */
     public long untracked() {
-        return sum(table -> table.census.untracked());
+        return sum(table -> table.counter.untracked());
     }
 
     private long sum(ToLongFunction<KeyTable> count) {
-        return rules.stream().map(Rule::table).mapToLong(count).sum();
+        return rules.stream().map(CompiledRule::table).mapToLong(count).sum();
     }
 
     /** Each rule's busiest and most refused keys of the last 15 minutes, the most refused first. */
@@ -101,10 +108,7 @@ public final class Budgets {
     private Stream<Found> keysOf(Caller caller) {
         return rules.stream()
                 .map(rule -> new Found(
-                        rule,
-                        NamedKey.of(rule, Keys.fingerprint(rule.options().selectors(), caller), caller, reveal),
-                        0,
-                        0));
+                        rule, rule.name(KeyHasher.fingerprint(rule.selectors(), caller), caller, reveal), 0, 0));
     }
 
     private Stream<Found> ranked() {
@@ -140,9 +144,9 @@ public final class Budgets {
                 : remote.adjust(found.key().fingerprint(), storedAs, 0).toCompletableFuture();
     }
 
-    private List<KeyStanding.Balance> balances(Rule rule, long key, double factor) {
+    private List<KeyStanding.Balance> balances(CompiledRule rule, long key, double factor) {
         List<KeyStanding.Balance> balances = new ArrayList<>();
-        Segment segment = rule.table().segmentFor(key);
+        KeyTableSegment segment = rule.table().segmentFor(key);
         long now = Gcra.now(ticker);
         synchronized (segment) {
             int slot = segment.find(key);

@@ -3,7 +3,12 @@ package io.github.headgate.core.rate;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The engine's answer for one request. */
+/**
+ * What the rate limits found for one request.
+ *
+ * @deprecated Only the deprecated methods of {@link RateLimitEngine} use it.
+ */
+@Deprecated
 public sealed interface Evaluation {
 
     /** The dry policies that would have refused, most specific first. */

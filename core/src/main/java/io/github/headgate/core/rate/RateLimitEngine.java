@@ -1,36 +1,55 @@
 package io.github.headgate.core.rate;
 
+import io.github.headgate.core.internal.facade.Facade;
+import io.github.headgate.core.internal.rate.CompiledRule;
+import io.github.headgate.core.internal.rate.CompiledRules;
+import io.github.headgate.core.internal.rate.Evaluations;
+import io.github.headgate.core.internal.rate.PolicyRules;
+import io.github.headgate.core.internal.rate.RateChecker;
+import io.github.headgate.core.internal.table.KeyTable;
 import io.github.headgate.core.policy.Caller;
 import io.github.headgate.core.policy.Policy;
 import io.github.headgate.core.policy.PolicySet;
 import io.github.headgate.core.policy.Selector;
 import io.github.headgate.core.policy.Ticker;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides whether a request fits the rate limits of its policies. Compiled once for each configuration generation, and
- * safe for any number of threads.
+ * The rate limits of one configuration, with the budgets of their keys. Safe for any number of threads.
  *
- * <p>Policies are given by name, most specific first. One that is named twice counts once.
+ * <p>The deprecated methods check a request apart from the rest of admission. They take policies by name, most specific
+ * first, and one that is named twice counts once.
  */
-public final class RateLimitEngine {
+@SuppressWarnings("deprecation")
+public final class RateLimitEngine extends Facade<RateChecker> {
 
-    private final RuleBook rules;
-    private final Clerk clerk;
+    private record NamedPolicy(String name, List<CompiledRule> rules, Terms terms, boolean isDryRun)
+            implements PolicyRules {
+
+        @Override
+        public double factor() {
+            return terms.factorFor(name);
+        }
+    }
+
+    private final RateChecker checker;
     private final Ticker ticker;
     private final Set<Selector> reveal;
-    private final @Nullable RemoteStore store;
+    private final Set<String> dryRuns;
 
-    private RateLimitEngine(RuleBook rules, Ticker ticker, Set<Selector> reveal, @Nullable RemoteStore store) {
-        this.rules = rules;
-        this.clerk = new Clerk(rules, ticker, reveal, store);
+    private RateLimitEngine(RateChecker checker, PolicySet set, Ticker ticker) {
+        super(checker);
+        this.checker = checker;
         this.ticker = ticker;
-        this.reveal = reveal;
-        this.store = store;
+        this.reveal = set.reveal();
+        this.dryRuns =
+                set.policies().stream().filter(Policy::dryRun).map(Policy::name).collect(Collectors.toSet());
     }
 
     /** Rules that {@code previous} also has share their budgets with it, under the new quota from now on. */
@@ -44,80 +63,78 @@ public final class RateLimitEngine {
         if (store == null && set.policies().stream().anyMatch(Policy::isShared)) {
             throw new IllegalArgumentException("A rule with store: redis needs a remote store");
         }
-        Keys.initialize();
-        return new RateLimitEngine(
-                new RuleBook(set, ticker, store, previous == null ? null : previous.rules),
-                ticker,
-                set.reveal(),
-                store);
+        CompiledRules rules = new CompiledRules(set, ticker, store, previous == null ? null : previous.checker.rules());
+        return new RateLimitEngine(new RateChecker(rules, ticker, set.reveal(), store), set, ticker);
     }
 
     public boolean isEmpty() {
-        return rules.all().isEmpty();
-    }
-
-    /** {@link #evaluate} with every quota as written. */
-    public Evaluation check(List<String> policies, Caller caller) {
-        return evaluate(policies, caller, Terms.PLAIN);
-    }
-
-    /** Spends from every live budget of the request, or from none. It treats a shared store as out of reach. */
-    public Evaluation evaluate(List<String> policies, Caller caller, Terms terms) {
-        if (policies.size() == 1) {
-            Rule[] met = rules.of(policies.get(0));
-            if (met.length == 1 && met[0].isPlain() && !terms.isSuspended(met[0].policy())) {
-                return clerk.spendAlone(met[0], caller, terms);
-            }
-        }
-        try (Worksheet sheet = Worksheet.open()) {
-            clerk.fill(sheet, policies, caller, terms, true);
-            return clerk.spend(sheet, caller, terms);
-        }
-    }
-
-    /** {@link #evaluate} for policies with rules in the shared store. The gate may have opened for a refused request. */
-    public CompletionStage<Evaluation> evaluateShared(List<String> policies, Caller caller, Terms terms) {
-        return new RemoteCheck(clerk, Objects.requireNonNull(store), policies, caller, terms, ticker.read()).run();
-    }
-
-    /** What an evaluation would find, as far as this instance knows, spending nothing and asking no gate. */
-    public Evaluation peek(List<String> policies, Caller caller, Terms terms) {
-        try (Worksheet sheet = Worksheet.open()) {
-            clerk.fill(sheet, policies, caller, terms, isCutOff());
-            return clerk.peek(sheet, terms);
-        }
-    }
-
-    /** Spends in the rules with a {@code charge} that covers the receipt, and returns the tightest of them. */
-    public Evaluation.Admitted charge(List<String> policies, Caller caller, Terms terms, Receipt receipt) {
-        try (Worksheet sheet = Worksheet.open()) {
-            return clerk.charge(sheet, policies, caller, terms, receipt, isCutOff());
-        }
-    }
-
-    private boolean isCutOff() {
-        return store != null && !store.isReachable();
+        return tables().findAny().isEmpty();
     }
 
     /** Forgets full buckets and gives their memory back. Checks do the same as needed; this serves idle rules. */
     public void sweep() {
-        rules.all().forEach(rule -> rule.table().sweep());
+        tables().forEach(KeyTable::sweep);
     }
 
-    /** The cells held: a key counts once for each window. */
+    /** The buckets held: a key counts once for each window. */
     public long liveKeys() {
-        return rules.all().stream().mapToLong(rule -> rule.table().liveCells()).sum();
+        return tables().mapToLong(KeyTable::liveCells).sum();
     }
 
-    /** The cells that were dropped while still in debt, to make room at {@code max-keys}. */
+    /** The buckets that were dropped before they had refilled, to make room at {@code max-keys}. */
     public long evictions() {
-        return rules.all().stream()
-                .mapToLong(rule -> rule.table().census.evictions())
-                .sum();
+        return tables().mapToLong(table -> table.counter.evictions()).sum();
     }
 
     /** One policy's budgets, for an operator to look at and reset. */
     public Budgets budgets(String policy) {
-        return new Budgets(List.of(rules.of(policy)), ticker, reveal);
+        return new Budgets(checker.rules().of(policy), ticker, reveal);
+    }
+
+    private Stream<KeyTable> tables() {
+        return checker.rules().all().map(CompiledRule::table);
+    }
+
+    /** {@link #evaluate} with every quota as written. */
+    @Deprecated
+    public Evaluation check(List<String> policies, Caller caller) {
+        return Evaluations.of(checker.spend(named(policies, Terms.PLAIN), caller, Terms.PLAIN::openGate));
+    }
+
+    /** Spends from every live budget of the request, or from none. It treats a shared store as unreachable. */
+    @Deprecated
+    public Evaluation evaluate(List<String> policies, Caller caller, Terms terms) {
+        return Evaluations.of(checker.spend(named(policies, terms), caller, terms::openGate));
+    }
+
+    /** {@link #evaluate} for policies with rules in the shared store. The gate may have opened for a refused request. */
+    @Deprecated
+    public CompletionStage<Evaluation> evaluateShared(List<String> policies, Caller caller, Terms terms) {
+        return checker.spendShared(named(policies, terms), caller, terms::openGate)
+                .thenApply(Evaluations::of);
+    }
+
+    /** What an evaluation would find, as far as this instance knows, spending nothing and asking no gate. */
+    @Deprecated
+    public Evaluation peek(List<String> policies, Caller caller, Terms terms) {
+        return Evaluations.of(checker.peek(named(policies, terms), caller));
+    }
+
+    /** Spends in the rules with a {@code charge} that covers the receipt, and returns the tightest of them. */
+    @Deprecated
+    public Evaluation.Admitted charge(List<String> policies, Caller caller, Terms terms, Receipt receipt) {
+        return (Evaluation.Admitted) Evaluations.of(checker.charge(named(policies, terms), caller, receipt));
+    }
+
+    private List<NamedPolicy> named(List<String> names, Terms terms) {
+        List<NamedPolicy> policies = new ArrayList<>(names.size());
+        for (int i = 0; i < names.size(); i++) {
+            String name = names.get(i);
+            List<CompiledRule> rules = checker.rules().of(name);
+            if (!rules.isEmpty() && names.indexOf(name) == i) {
+                policies.add(new NamedPolicy(name, rules, terms, dryRuns.contains(name) || terms.isSuspended(name)));
+            }
+        }
+        return policies;
     }
 }

@@ -2,7 +2,12 @@ package io.github.headgate.core.rate;
 
 import java.util.List;
 
-/** What the engine is told about one request by those who know more. */
+/**
+ * The factors, dry runs and concurrency permits that go with a check of rate limits.
+ *
+ * @deprecated Only the deprecated methods of {@link RateLimitEngine} use it.
+ */
+@Deprecated
 @FunctionalInterface
 public interface Terms {
 
@@ -18,7 +23,7 @@ public interface Terms {
     }
 
     /**
-     * The last word, asked once every live rule has passed and before any is spent. Locks are held, so it must be quick.
+     * Takes the permits, once every live rule has passed and before any is spent. Locks are held, so it must be quick.
      *
      * @param wouldReject the dry policies that would have refused
      */

@@ -1,4 +1,4 @@
-/** Keyed GCRA budgets in bounded memory, spent all together or not at all. */
+/** The rate limits of a configuration as an operator sees them, and the interface of the shared store. */
 @NullMarked
 package io.github.headgate.core.rate;
 

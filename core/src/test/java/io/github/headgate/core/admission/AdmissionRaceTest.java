@@ -6,12 +6,12 @@ import static io.github.headgate.core.rate.Rules.byIp;
 import static io.github.headgate.core.rate.Rules.perHour;
 import static io.github.headgate.core.rate.Rules.perMinute;
 
+import io.github.headgate.core.internal.table.KeyHasher;
 import io.github.headgate.core.policy.ManualTicker;
 import io.github.headgate.core.policy.Policy;
 import io.github.headgate.core.policy.PolicySet;
 import io.github.headgate.core.policy.RateRule;
 import io.github.headgate.core.rate.Evaluation;
-import io.github.headgate.core.rate.Keys;
 import io.github.headgate.core.rate.RateLimitEngine;
 import io.github.headgate.core.rate.Terms;
 import java.util.List;
@@ -28,7 +28,7 @@ public class AdmissionRaceTest {
 
     @Test
     void r6RacingChecksNeitherOverAdmitNorDeadlock() {
-        Races.check(
+        LincheckRunner.check(
                 Checks.class,
                 "ownThenAll 0 > ownThenAll 0 | allThenOwn 0 > allThenOwn 1",
                 "own 0 > own 0 | own 0 >",
@@ -38,17 +38,18 @@ public class AdmissionRaceTest {
 
     @Test
     void r11RacingNewcomersKeepTheCapAndFreeNobody() {
-        Races.check(Evictions.class, "> check 1 | check 2 > check 1", "check 1 > check 3 | check 1, sweep > check 1");
+        LincheckRunner.check(
+                Evictions.class, "> check 1 | check 2 > check 1", "check 1 > check 3 | check 1, sweep > check 1");
     }
 
     @Test
     void g2AReloadLosesNoSpend() {
-        Races.check(Reloads.class, "> check | reload > check", "check > checkAmongOthers | reload > check");
+        LincheckRunner.check(Reloads.class, "> check | reload > check", "check > checkAmongOthers | reload > check");
     }
 
     @Test
     void c2NoPermitIsLostOrReleasedTwice() {
-        Races.check(
+        LincheckRunner.check(
                 PermitsInFlight.class,
                 "> admit 0 | admit 1 >",
                 "admit 1 > endFirst | endFirst >",
@@ -200,7 +201,7 @@ public class AdmissionRaceTest {
     private static final List<TestRequest> CLIENTS = IntStream.range(0, 4)
             .mapToObj(client -> IntStream.iterate(client, i -> i + 4)
                     .mapToObj(i -> TestRequest.from("client-" + i))
-                    .filter(request -> Keys.fingerprint(BY_IP, request) >>> 63 == client % 2)
+                    .filter(request -> KeyHasher.fingerprint(BY_IP, request) >>> 63 == client % 2)
                     .findFirst()
                     .orElseThrow())
             .toList();

@@ -8,6 +8,7 @@ import static io.github.headgate.core.rate.Rules.perMinute;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.github.headgate.core.internal.table.TopKeys;
 import io.github.headgate.core.policy.ManualTicker;
 import io.github.headgate.core.policy.Policy;
 import io.github.headgate.core.policy.RateRule;
@@ -27,7 +28,7 @@ class BudgetsTest {
 
     @Test
     void windowsAreNumberedAcrossThePolicysRules() {
-        Instance one =
+        FleetInstance one =
                 start(Policy.of("p", RateRule.of(BY_IP, perMinute(1), perHour(2)), RateRule.of(List.of(), perHour(3))));
 
         assertThat(budgets(one).quotas()).extracting(Quota::name).containsExactly("p.1", "p.2", "p.3");
@@ -36,7 +37,7 @@ class BudgetsTest {
 
     @Test
     void aCallersBalanceIsShownForEveryWindowWithoutSpending() {
-        Instance one = start(byIp("p", perMinute(2), perHour(10)));
+        FleetInstance one = start(byIp("p", perMinute(2), perHour(10)));
         one.passes(ALICE, 2);
 
         assertThat(budgets(one).of(ALICE, 0.5))
@@ -57,7 +58,7 @@ class BudgetsTest {
 
     @Test
     void theSampleListsTheMostRefusedThenTheBusiest() {
-        Instance one = start(byIp("p", perHour(3)));
+        FleetInstance one = start(byIp("p", perHour(3)));
         one.passes(CAROL, 1);
         one.passes(BOB, 3);
         one.passes(ALICE, 5);
@@ -69,12 +70,12 @@ class BudgetsTest {
 
     @Test
     void aRefusedKeyStaysInTheSampleWhenBusierOnesPushItOut() {
-        Instance one = start(byIp("p", perHour(3)));
+        FleetInstance one = start(byIp("p", perHour(3)));
         one.passes(ALICE, 4);
         IntStream.range(0, 200).forEach(i -> one.passes(() -> "key-" + i, 3));
 
         assertThat(budgets(one).sample(1))
-                .hasSize(KeyRanking.SIZE + 1)
+                .hasSize(TopKeys.SIZE + 1)
                 .first()
                 .extracting(KeyStanding::key, KeyStanding::requests, KeyStanding::refused)
                 .containsExactly("192.0.2.1", 1L, 1L);
@@ -82,7 +83,7 @@ class BudgetsTest {
 
     @Test
     void resettingACallerLeavesTheKeyThatEveryoneShares() {
-        Instance one = start(Policy.of("p", RateRule.of(BY_IP, perHour(2)), RateRule.of(List.of(), perHour(3))));
+        FleetInstance one = start(Policy.of("p", RateRule.of(BY_IP, perHour(2)), RateRule.of(List.of(), perHour(3))));
         one.passes(ALICE, 2);
 
         assertThat(budgets(one).reset(BOB)).isZero();
@@ -94,7 +95,7 @@ class BudgetsTest {
 
     @Test
     void aKeyCanBeResetByTheNameItIsShownUnder() {
-        Instance one = start(byIp("p", perHour(1)));
+        FleetInstance one = start(byIp("p", perHour(1)));
         one.passes(ALICE, 1);
         one.passes(BOB, 1);
 
@@ -119,22 +120,22 @@ class BudgetsTest {
 
     @Test
     void withTheStoreSilentTheMirrorIsShown() {
-        Instance one = start(shared(byIp("p", perHour(5))));
+        FleetInstance one = start(shared(byIp("p", perHour(5))));
         one.passes(ALICE, 3);
         store.silent = true;
 
         assertThat(remaining(one)).isEqualTo(2);
     }
 
-    private static long remaining(Instance instance) {
+    private static long remaining(FleetInstance instance) {
         return budgets(instance).of(ALICE, 1).get(0).windows().get(0).remaining();
     }
 
-    private static Budgets budgets(Instance instance) {
+    private static Budgets budgets(FleetInstance instance) {
         return instance.engine.budgets("p");
     }
 
-    private Instance start(Policy policy) {
-        return new Instance(ticker, store, policy);
+    private FleetInstance start(Policy policy) {
+        return new FleetInstance(ticker, store, policy);
     }
 }

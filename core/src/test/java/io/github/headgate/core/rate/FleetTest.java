@@ -43,8 +43,8 @@ class FleetTest {
 
     @Test
     void f1AKeyKnownToBeThrottledIsRefusedWithoutAskingStoreOrGate() {
-        Instance one = start(shared(byIp("p", perMinute(2))));
-        Gate gate = new Gate(true);
+        FleetInstance one = start(shared(byIp("p", perMinute(2))));
+        RecordingTerms gate = new RecordingTerms(true);
         assertThat(one.passes(ALICE, 9)).isEqualTo(2);
 
         assertThat(one.send(ALICE, gate).join()).isInstanceOf(Evaluation.Limited.class);
@@ -56,7 +56,7 @@ class FleetTest {
 
     @Test
     void f1OneRequestAsksForALastPlaceAndTheOthersLearnFromItsAnswer() {
-        Instance one = start(shared(byIp("p", perMinute(2))));
+        FleetInstance one = start(shared(byIp("p", perMinute(2))));
         one.passes(ALICE, 1);
         store.slow = true;
 
@@ -71,10 +71,10 @@ class FleetTest {
 
     @Test
     void f1ThoseWhoWaitedGetAPlaceThatTheFirstDidNotTake() {
-        Instance one = start(shared(byIp("p", perMinute(1))));
+        FleetInstance one = start(shared(byIp("p", perMinute(1))));
         store.slow = true;
 
-        CompletableFuture<Evaluation> shed = one.send(ALICE, new Gate(false));
+        CompletableFuture<Evaluation> shed = one.send(ALICE, new RecordingTerms(false));
         CompletableFuture<Evaluation> next = one.send(ALICE);
         store.answerAll();
 
@@ -84,7 +84,7 @@ class FleetTest {
 
     @Test
     void f3ThoseWhoWaitedForASilentStoreDoNotWaitAgain() {
-        Instance one = start(shared(byIp("p", perMinute(1))));
+        FleetInstance one = start(shared(byIp("p", perMinute(1))));
         store.onFailure = RedisOptions.OnFailure.DENY;
         store.slow = true;
 
@@ -99,7 +99,7 @@ class FleetTest {
     void f1ARefusalByTheStoreIsRememberedUntilItsTime() {
         Policy policy = shared(byIp("p", perMinute(1)));
         start(policy).passes(ALICE, 1);
-        Instance other = start(policy);
+        FleetInstance other = start(policy);
 
         assertThat(other.passes(ALICE, 5)).isZero();
         assertThat(store.spends).hasSize(2);
@@ -118,7 +118,7 @@ class FleetTest {
 
     @Test
     void f1ASlowAnswerDoesNotMakeTheMirrorStricterThanTheStore() {
-        Instance one = start(shared(byIp("p", perMinute(1))));
+        FleetInstance one = start(shared(byIp("p", perMinute(1))));
         store.slow = true;
         CompletableFuture<Evaluation> first = one.send(ALICE);
         ticker.advance(Duration.ofSeconds(10));
@@ -131,7 +131,8 @@ class FleetTest {
 
     @Test
     void f1ALocalRefusalNeverReachesTheStoreAndASharedOneCostsNothingLocally() {
-        Instance one = start(byIp("local", perHour(2)), shared(Policy.of("all", RateRule.of(List.of(), perHour(3)))));
+        FleetInstance one =
+                start(byIp("local", perHour(2)), shared(Policy.of("all", RateRule.of(List.of(), perHour(3)))));
         assertThat(one.passes(ALICE, 5)).isEqualTo(2);
         assertThat(store.spentBy("all")).isEqualTo(2);
         start(shared(Policy.of("all", RateRule.of(List.of(), perHour(3))))).passes(BOB, 1);
@@ -150,7 +151,7 @@ class FleetTest {
 
     @Test
     void f1TheLoserOfALocalRaceIsRefunded() {
-        Instance one = start(byIp("local", perHour(1)), shared(byIp("fleet", perHour(2))));
+        FleetInstance one = start(byIp("local", perHour(1)), shared(byIp("fleet", perHour(2))));
         store.slow = true;
         CompletableFuture<Evaluation> winner = one.send(ALICE);
         CompletableFuture<Evaluation> loser = one.send(ALICE);
@@ -180,8 +181,8 @@ class FleetTest {
     @Test
     void r6BehindAClosedGateTheStoreIsOnlyReadAndItsRefusalOutranksTheGate() {
         Policy policy = shared(byIp("p", perHour(1)));
-        Instance one = start(policy);
-        Gate closed = new Gate(false);
+        FleetInstance one = start(policy);
+        RecordingTerms closed = new RecordingTerms(false);
         assertThat(one.send(ALICE, closed).join()).isInstanceOf(Evaluation.GateClosed.class);
         assertThat(store.adjustments).isEmpty();
         assertThat(one.engine.liveKeys()).isZero();
@@ -196,11 +197,11 @@ class FleetTest {
         Policy dry = shared(Policy.of("dry", RateRule.of(BY_IP, perHour(9)), RateRule.of(List.of(), perHour(1)))
                 .asDryRun());
         start(dry).passes(BOB, 1);
-        Instance one = start(dry, shared(byIp("live", perHour(9))));
+        FleetInstance one = start(dry, shared(byIp("live", perHour(9))));
 
         assertThat(one.decide(ALICE).wouldReject()).containsExactly("dry");
         assertThat(store.adjustments).hasSize(1);
-        Gate gate = new Gate(true);
+        RecordingTerms gate = new RecordingTerms(true);
         assertThat(one.send(ALICE, gate).join().wouldReject()).containsExactly("dry");
 
         assertThat(gate.askedWith).containsExactly(List.of("dry"));
@@ -213,7 +214,7 @@ class FleetTest {
 
     @Test
     void r14AChargeReachesStoreAndMirrorAtTheFactorsPrice() {
-        Instance one = start(shared(charging("p", perHour(10), Set.of(), "x-cost")));
+        FleetInstance one = start(shared(charging("p", perHour(10), Set.of(), "x-cost")));
 
         Evaluation.Admitted charged = one.engine.charge(one.attached, ALICE, policy -> 0.5, receipt(200, 3L));
 
@@ -225,7 +226,7 @@ class FleetTest {
 
     @Test
     void g2AWindowAddedWhileTheStoreAnswersStartsFull() {
-        Instance one = start(shared(byIp("p", perHour(9))));
+        FleetInstance one = start(shared(byIp("p", perHour(9))));
         store.slow = true;
         CompletableFuture<Evaluation> pending = one.send(ALICE);
         RateLimitEngine.compile(PolicySet.of(shared(byIp("p", perHour(9), perMinute(3)))), ticker, store, one.engine);
@@ -264,7 +265,7 @@ class FleetTest {
         return "p:" + Sha256.hex(spelling).substring(0, 12);
     }
 
-    private Instance start(Policy... policies) {
-        return new Instance(ticker, store, policies);
+    private FleetInstance start(Policy... policies) {
+        return new FleetInstance(ticker, store, policies);
     }
 }

@@ -37,7 +37,7 @@ class LeasedFleetTest {
 
     @Test
     void aBusyKeySavesRoundTripsAndStillCountsDownOneByOne() {
-        Instance one = start(LARGE);
+        FleetInstance one = start(LARGE);
 
         for (int spent = 1; spent <= 100; spent++) {
             assertThat(((Evaluation.Admitted) one.decide(ALICE)).remaining()).isEqualTo(1000 - spent);
@@ -58,7 +58,7 @@ class LeasedFleetTest {
 
     @Test
     void aLeaseIsPaidAtTheFactorsPrice() {
-        Instance one = start(shared(byIp("p", perHour(10_000))));
+        FleetInstance one = start(shared(byIp("p", perHour(10_000))));
         for (int i = 0; i < 6; i++) {
             one.send(ALICE, policy -> 0.125).join();
         }
@@ -72,7 +72,7 @@ class LeasedFleetTest {
 
     @Test
     void aLeaseThatTheStoreDeclinesCoversNothing() {
-        Instance one = start(shared(byIp("p", perHour(10_000))));
+        FleetInstance one = start(shared(byIp("p", perHour(10_000))));
         one.send(ALICE, policy -> 1 / 5000.0).join();
 
         for (int i = 0; i < 9; i++) {
@@ -95,7 +95,7 @@ class LeasedFleetTest {
     @ValueSource(booleans = {true, false})
     void r6ACoveredRequestThatAnotherRuleRefusesCostsNothing(boolean leaseEndsMeanwhile) {
         Policy small = shared(byIp("small", perHour(5)));
-        Instance one = start(LARGE, small);
+        FleetInstance one = start(LARGE, small);
         one.passes(ALICE, 4);
         start(small).passes(ALICE, 1);
         store.slow = true;
@@ -113,7 +113,7 @@ class LeasedFleetTest {
 
     @Test
     void aLostAnswerDoesNotStopLaterLeases() {
-        Instance one = start(LARGE);
+        FleetInstance one = start(LARGE);
         one.passes(ALICE, 3);
         store.silent = true;
         one.passes(ALICE, 1);
@@ -126,7 +126,7 @@ class LeasedFleetTest {
 
     @Test
     void aCallerThatThrowsDoesNotStopLaterLeases() {
-        Instance one = start(LARGE);
+        FleetInstance one = start(LARGE);
         one.passes(ALICE, 3);
         Iterator<String> onlyOnce = List.of(ALICE.address()).iterator();
         assertThatThrownBy(() -> one.send(onlyOnce::next).join()).isInstanceOf(NoSuchElementException.class);
@@ -145,7 +145,7 @@ class LeasedFleetTest {
             store.clustered = seed % 2 == 0;
             Policy all = shared(Policy.of("all", RateRule.of(List.of(), perHour(1000))));
             Policy[] policies = {byIp("local", perHour(25)), shared(byIp("own", perHour(40))), all};
-            List<Instance> fleet = List.of(start(policies), start(policies), start(policies));
+            List<FleetInstance> fleet = List.of(start(policies), start(policies), start(policies));
             List<CompletableFuture<Evaluation>> requests = new ArrayList<>();
             for (int step = 0; step < 2000; step++) {
                 int client = random.nextInt(1 + random.nextInt(40));
@@ -169,7 +169,7 @@ class LeasedFleetTest {
         }
     }
 
-    private Instance start(Policy... policies) {
-        return new Instance(ticker, store, policies);
+    private FleetInstance start(Policy... policies) {
+        return new FleetInstance(ticker, store, policies);
     }
 }

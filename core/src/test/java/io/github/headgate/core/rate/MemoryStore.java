@@ -1,5 +1,7 @@
 package io.github.headgate.core.rate;
 
+import io.github.headgate.core.internal.table.Gcra;
+import io.github.headgate.core.internal.table.WindowMatching;
 import io.github.headgate.core.policy.Policy;
 import io.github.headgate.core.policy.RateRule;
 import io.github.headgate.core.policy.RedisOptions;

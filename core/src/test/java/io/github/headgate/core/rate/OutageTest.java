@@ -42,7 +42,7 @@ class OutageTest {
         "9, 12, 5, 1"
     })
     void f3LocalDividesTheBurstButNeverBelowTheCost(int instances, long burst, long cost, int passing) {
-        Instance one =
+        FleetInstance one =
                 start(shared(Policy.of("p", new RateRule(BY_IP, List.of(perHour(burst)), cost, null, Store.LOCAL))));
         store.instances = instances;
         store.reachable = false;
@@ -54,7 +54,7 @@ class OutageTest {
 
     @Test
     void f3LocalDividesTheRateOfSharedRulesOnly() {
-        Instance one = start(shared(byIp("p", perMinute(60))), byIp("local", perMinute(20)));
+        FleetInstance one = start(shared(byIp("p", perMinute(60))), byIp("local", perMinute(20)));
         store.instances = 4;
         store.reachable = false;
         one.passes(ALICE, 60);
@@ -70,7 +70,7 @@ class OutageTest {
 
     @Test
     void f3WhatWasSpentBeforeTheOutageStillCounts() {
-        Instance one = start(shared(byIp("p", perHour(5))));
+        FleetInstance one = start(shared(byIp("p", perHour(5))));
         one.passes(ALICE, 3);
         store.reachable = false;
 
@@ -79,9 +79,9 @@ class OutageTest {
 
     @Test
     void f3ATimeoutFallsBackOnTheSameTermsWithoutAskingTheGateAgain() {
-        Instance one = start(shared(byIp("p", perHour(4))), shared(byIp("paused", perHour(1))));
+        FleetInstance one = start(shared(byIp("p", perHour(4))), shared(byIp("paused", perHour(1))));
         store.silent = true;
-        Gate closed = new Gate(false);
+        RecordingTerms closed = new RecordingTerms(false);
         Terms halved = new Terms() {
             @Override
             public double factorFor(String policy) {
@@ -105,7 +105,7 @@ class OutageTest {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void f3AllowLeavesOnlyTheLocalRules(boolean noticed) {
-        Instance one = start(shared(byIp("p", perHour(1))), byIp("local", perHour(3)));
+        FleetInstance one = start(shared(byIp("p", perHour(1))), byIp("local", perHour(3)));
         fail(OnFailure.ALLOW, noticed);
 
         assertThat(one.passes(ALICE, 9)).isEqualTo(3);
@@ -113,17 +113,17 @@ class OutageTest {
 
     @Test
     void f3AllowStillAsksTheGate() {
-        Instance one = start(shared(byIp("p", perHour(1))));
+        FleetInstance one = start(shared(byIp("p", perHour(1))));
         fail(OnFailure.ALLOW, true);
 
         assertThat(one.decide(ALICE)).isEqualTo(Evaluation.Admitted.UNLIMITED);
-        assertThat(one.send(ALICE, new Gate(false)).join()).isInstanceOf(Evaluation.GateClosed.class);
+        assertThat(one.send(ALICE, new RecordingTerms(false)).join()).isInstanceOf(Evaluation.GateClosed.class);
     }
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void f3DenyNamesTheFirstLiveSharedPolicySpendsNothingAndYieldsToALocalRefusal(boolean noticed) {
-        Instance one = start(
+        FleetInstance one = start(
                 byIp("local", perHour(1)), shared(byIp("dry", perHour(9))).asDryRun(), shared(byIp("p", perHour(9))));
         fail(OnFailure.DENY, noticed);
 
@@ -134,7 +134,7 @@ class OutageTest {
 
     @Test
     void r9ADryPolicyDeniesNothing() {
-        Instance one = start(shared(byIp("dry", perHour(1))).asDryRun());
+        FleetInstance one = start(shared(byIp("dry", perHour(1))).asDryRun());
         fail(OnFailure.DENY, true);
 
         assertThat(one.passes(ALICE, 3)).isEqualTo(3);
@@ -142,7 +142,7 @@ class OutageTest {
 
     @Test
     void f3ChargesAndPeeksUseTheLocalShare() {
-        Instance one = start(shared(charging("p", perHour(12), Set.of(), null)));
+        FleetInstance one = start(shared(charging("p", perHour(12), Set.of(), null)));
         store.instances = 3;
         assertThat(remaining(one)).isEqualTo(12);
         store.reachable = false;
@@ -155,7 +155,7 @@ class OutageTest {
 
     @Test
     void aChargeThatTheStoreMissesStillCountsHere() {
-        Instance one = start(shared(charging("p", perHour(12), Set.of(), null)));
+        FleetInstance one = start(shared(charging("p", perHour(12), Set.of(), null)));
         store.silent = true;
 
         one.engine.charge(one.attached, ALICE, Terms.PLAIN, receipt(200, null));
@@ -165,7 +165,7 @@ class OutageTest {
 
     @Test
     void afterRecoveryDroppedMirrorsAreAskedOfTheStoreAndLocalRulesKeepTheirKeys() {
-        Instance one = start(Policy.of(
+        FleetInstance one = start(Policy.of(
                 "p", RateRule.of(BY_IP, perHour(5)), new RateRule(BY_IP, List.of(perHour(3)), 1, null, Store.REDIS)));
         assertThat(one.passes(ALICE, 9)).isEqualTo(3);
         store.wipe();
@@ -182,11 +182,11 @@ class OutageTest {
         store.reachable = !noticed;
     }
 
-    private static long remaining(Instance instance) {
+    private static long remaining(FleetInstance instance) {
         return ((Evaluation.Admitted) instance.engine.peek(instance.attached, ALICE, Terms.PLAIN)).remaining();
     }
 
-    private Instance start(Policy... policies) {
-        return new Instance(ticker, store, policies);
+    private FleetInstance start(Policy... policies) {
+        return new FleetInstance(ticker, store, policies);
     }
 }

@@ -1,0 +1,93 @@
+package io.github.headgate.actuate;
+
+import io.github.headgate.core.admission.Attached;
+import io.github.headgate.core.admission.Placement;
+import io.github.headgate.core.admission.PolicyHandle;
+import io.github.headgate.core.internal.facade.Facades;
+import io.github.headgate.core.internal.pipeline.PolicySelector;
+import io.github.headgate.core.policy.Caller;
+import io.github.headgate.gateway.Generations;
+import io.github.headgate.internal.generation.RunningConfiguration;
+import io.github.headgate.internal.identity.HttpRequestView;
+import io.github.headgate.internal.identity.KnownRequest;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.springframework.cloud.gateway.route.Route;
+import org.springframework.cloud.gateway.route.RouteLocator;
+
+/** Answers which policies a described request would meet, and what each has left. It spends nothing, and it blocks. */
+record RequestExplainer(Generations generations, Supplier<RouteLocator> routes) {
+
+    private static final Duration ROUTES_TIMEOUT = Duration.ofSeconds(5);
+
+    record Explanation(String route, String service, List<String> listeners, List<Finding> policies) {}
+
+    /** {@code status} is "applies", or why the policy does not. */
+    record Finding(
+            String policy,
+            String level,
+            boolean applies,
+            String status,
+            boolean dryRun,
+            double factor,
+            List<KeyView> keys) {}
+
+    Explanation explain(DescribedRequest question, int port, String host) {
+        RunningConfiguration generation = Facades.unwrap(generations).current();
+        Placement placement = place(generation, question, generation.listeners().at(port, host));
+        HttpRequestView request = view(generation, question, placement);
+        request.address(); // Refuses a malformed one, whether or not a rule asks for it.
+        List<Attached> attached = generation.core().attachedTo(placement);
+        PolicySelector selector = generation.pipeline().selector();
+        Set<String> selected = selector.select(selector.attachedTo(placement), request).stream()
+                .map(applied -> applied.policy().name())
+                .collect(Collectors.toSet());
+        List<Finding> findings = new ArrayList<>();
+        for (Attached each : attached) {
+            String name = each.policy().name();
+            PolicyHandle handle = generation.core().policy(name).orElseThrow();
+            boolean applies = selected.contains(name);
+            String skipped =
+                    request.meetsConditionsOf(name) ? "replaced by another policy" : "its conditions do not hold";
+            double factor = handle.factorFor(placement.service());
+            findings.add(new Finding(
+                    name,
+                    each.level().name().toLowerCase(Locale.ROOT),
+                    applies,
+                    applies ? "applies" : skipped,
+                    handle.runsDry(),
+                    factor,
+                    applies ? KeyView.all(handle.budgets().of(request, factor)) : List.of()));
+        }
+        return new Explanation(placement.route(), placement.service(), placement.listeners(), findings);
+    }
+
+    Caller caller(DescribedRequest question) {
+        RunningConfiguration generation = Facades.unwrap(generations).current();
+        return view(generation, question, place(generation, question, List.of()));
+    }
+
+    private static HttpRequestView view(
+            RunningConfiguration generation, DescribedRequest question, Placement placement) {
+        return new KnownRequest(generation.lookup().rules, question, question.identity(), placement);
+    }
+
+    private Placement place(RunningConfiguration generation, DescribedRequest question, List<String> listeners) {
+        Route route = null;
+        if (question.route() != null) {
+            route = routes.get()
+                    .getRoutes()
+                    .filter(each -> each.getId().equals(question.route()))
+                    .blockFirst(ROUTES_TIMEOUT);
+            if (route == null) {
+                throw BadRequests.request("No route has this id");
+            }
+        }
+        return generation.place(route, question.consumer(), listeners);
+    }
+}

@@ -1,0 +1,75 @@
+package io.github.headgate.internal.exchange;
+
+import org.reactivestreams.Subscription;
+import reactor.core.CoreSubscriber;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.MonoOperator;
+import reactor.util.context.Context;
+
+/**
+ * Tells a listener how the rest of a filter chain ends, before the signal travels on. It is one operator in place of three
+ * {@code doOn} ones, because each signal and each lookup of the context passes through every operator of the chain.
+ */
+public final class MonoOnTermination extends MonoOperator<Void, Void> {
+    /** None of these may throw. */
+    public interface Listener {
+        void completed();
+
+        default void failed(Throwable failure) {}
+
+        default void cancelled() {}
+    }
+
+    private final Listener listener;
+
+    public MonoOnTermination(Mono<Void> chain, Listener listener) {
+        super(chain);
+        this.listener = listener;
+    }
+
+    @Override
+    public void subscribe(CoreSubscriber<? super Void> actual) {
+        source.subscribe(new Relay(actual, listener, actual.currentContext()));
+    }
+
+    private record Relay(CoreSubscriber<? super Void> actual, Listener listener, Context context)
+            implements CoreSubscriber<Void> {
+        @Override
+        public Context currentContext() {
+            return context;
+        }
+
+        @Override
+        public void onSubscribe(Subscription subscription) {
+            actual.onSubscribe(new Subscription() {
+                @Override
+                public void request(long demand) {
+                    subscription.request(demand);
+                }
+
+                @Override
+                public void cancel() {
+                    listener.cancelled();
+                    subscription.cancel();
+                }
+            });
+        }
+
+        @Override
+        public void onNext(Void nothing) {
+            // A filter chain has no values.
+        }
+
+        @Override
+        public void onError(Throwable failure) {
+            listener.failed(failure);
+            actual.onError(failure);
+        }
+
+        @Override
+        public void onComplete() {
+            listener.completed();
+            actual.onComplete();
+        }
+    }
+}

@@ -1,0 +1,143 @@
+package io.github.headgate.internal.generation;
+
+import io.github.headgate.client.Clients;
+import io.github.headgate.config.HeadgateProperties;
+import io.github.headgate.config.RouteMetadata;
+import io.github.headgate.core.admission.Attached;
+import io.github.headgate.core.admission.Generation;
+import io.github.headgate.core.admission.Placement;
+import io.github.headgate.core.admission.PolicyHandle;
+import io.github.headgate.core.internal.facade.Facades;
+import io.github.headgate.core.internal.pipeline.Pipeline;
+import io.github.headgate.core.internal.pipeline.ResponseRules;
+import io.github.headgate.core.policy.Attachments;
+import io.github.headgate.internal.exchange.ClientLookup;
+import io.github.headgate.internal.exchange.ExchangeRequest;
+import io.github.headgate.internal.routing.ListenerMatcher;
+import io.github.headgate.internal.routing.ServiceNames;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.cloud.gateway.route.Route;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.util.context.ContextView;
+
+/** One generation, with all that the gateway derives from the same properties. A request reads it once. */
+@SuppressWarnings("deprecation")
+public final class RunningConfiguration {
+
+    /** What a route says about itself, worked out on first use. */
+    private record Binding(Route route, String service, List<String> policies) {}
+
+    private final HeadgateProperties properties;
+    private final Generation core;
+    private final Clients clients;
+    private final ServiceNames services;
+    private final ListenerMatcher listeners;
+    private final boolean hasListeners;
+    private final Pipeline pipeline;
+    private final ClientLookup lookup;
+    private final boolean limitsUnrouted;
+    private final Map<String, Binding> bindings = new ConcurrentHashMap<>();
+
+    RunningConfiguration(HeadgateProperties properties, Generation core, Clients clients) {
+        this.properties = properties;
+        this.core = core;
+        this.clients = clients;
+        this.services = new ServiceNames(properties.serviceUris());
+        this.listeners = new ListenerMatcher(properties.listeners());
+        this.hasListeners = !properties.listeners().isEmpty();
+        this.lookup = Facades.unwrap(clients);
+        this.pipeline = withResponseRules(Facades.unwrap(core), properties);
+        Attachments attachments = properties.policySet().attachments();
+        this.limitsUnrouted = !attachments.global().isEmpty() || namesAny(attachments.listeners());
+    }
+
+    private static Pipeline withResponseRules(Pipeline compiled, HeadgateProperties properties) {
+        HeadgateProperties.Response response = properties.response();
+        ResponseRules rules = new ResponseRules(
+                response.limitedStatus(),
+                response.shedStatus(),
+                properties.failureStatuses(),
+                response.headers().contains(HeadgateProperties.HeaderStyle.X_RATELIMIT),
+                response.headers().contains(HeadgateProperties.HeaderStyle.IETF),
+                compiled.selector().policies().values());
+        return compiled.with(rules);
+    }
+
+    private static boolean namesAny(Map<String, List<String>> attachments) {
+        return attachments.values().stream().anyMatch(policies -> !policies.isEmpty());
+    }
+
+    public HeadgateProperties properties() {
+        return properties;
+    }
+
+    public Generation core() {
+        return core;
+    }
+
+    public Clients clients() {
+        return clients;
+    }
+
+    public ListenerMatcher listeners() {
+        return listeners;
+    }
+
+    /** An unrouted request meets only listener and global policies, whoever sends it. */
+    public Placement place(@Nullable Route route, @Nullable String consumer, List<String> listenerNames) {
+        if (route == null) {
+            return new Placement(null, "", List.of(), "", listenerNames);
+        }
+        Binding binding = bindings.get(route.getId());
+        if (binding == null || !isSame(binding.route(), route)) {
+            binding = new Binding(route, services.of(route), RouteMetadata.policies(route.getMetadata()));
+            bindings.put(route.getId(), binding);
+        }
+        return new Placement(consumer, route.getId(), binding.policies(), binding.service(), listenerNames);
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A refresh builds new routes, and comparing their contents is slow.
+    private static boolean isSame(Route one, Route other) {
+        return one == other;
+    }
+
+    void retain(List<Route> routes) {
+        bindings.clear();
+        core.retainServices(
+                Stream.concat(Stream.of(""), routes.stream().map(services::of)).collect(Collectors.toSet())::contains);
+        routes.forEach(this::prepare);
+    }
+
+    /** Makes a route's factors and limiters ahead of its first request, so that they show from the start. */
+    private void prepare(Route route) {
+        Placement placement = place(route, null, listeners.names());
+        for (Attached attached : placement.service().isEmpty() ? List.<Attached>of() : core.attachedTo(placement)) {
+            PolicyHandle policy = core.policy(attached.policy().name()).orElseThrow();
+            policy.factorFor(placement.service());
+            policy.limiter(placement.service());
+        }
+    }
+
+    public Pipeline pipeline() {
+        return pipeline;
+    }
+
+    public ClientLookup lookup() {
+        return lookup;
+    }
+
+    public ExchangeRequest request(ServerWebExchange exchange, @Nullable Route route, ContextView context) {
+        Placement placement = place(route, null, hasListeners ? listeners.of(exchange) : List.of());
+        return new ExchangeRequest(exchange, placement, lookup, context);
+    }
+
+    /** Whether an unrouted request can meet any policy. */
+    public boolean limitsUnrouted() {
+        return limitsUnrouted;
+    }
+}

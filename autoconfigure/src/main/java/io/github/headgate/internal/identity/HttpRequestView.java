@@ -1,0 +1,121 @@
+package io.github.headgate.internal.identity;
+
+import io.github.headgate.client.Facts;
+import io.github.headgate.client.Identity;
+import io.github.headgate.core.admission.Placement;
+import io.github.headgate.core.internal.pipeline.ActivePolicy;
+import io.github.headgate.core.internal.pipeline.RequestView;
+import io.github.headgate.core.policy.Selector;
+import io.github.headgate.core.policy.Sha256;
+import java.net.InetAddress;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An HTTP request as the pipeline sees it. An adapter supplies the raw {@link Facts}, and this class works out the
+ * client's address, the selectors' values and the conditions from them.
+ *
+ * <p>A value that a later filter could change is remembered when first read, so that a charge after the response goes
+ * to the key that was tested before it.
+ */
+public abstract class HttpRequestView implements RequestView, Facts {
+
+    private final IdentityRules rules;
+    private Placement placement;
+    private Identity identity = Identity.ANONYMOUS;
+    private @Nullable Map<Selector, Optional<String>> remembered;
+    private @Nullable String address;
+
+    protected HttpRequestView(IdentityRules rules, Placement placement) {
+        this.rules = rules;
+        this.placement = placement;
+    }
+
+    @Override
+    public final Placement placement() {
+        return placement;
+    }
+
+    @Override
+    public final String address() {
+        if (address == null) {
+            address = IpAddresses.key(clientAddress(), rules.ipv6Prefix);
+        }
+        return address;
+    }
+
+    @Override
+    public final @Nullable String valueOf(Selector selector) {
+        return switch (selector.kind()) {
+            case IP -> null;
+            case CREDENTIAL -> identity.consumer();
+            case ROUTE -> placement.route();
+            case SERVICE -> placement.service();
+            case METHOD -> method();
+            case HEADER -> remember(selector, this::header);
+            case QUERY -> remember(selector, this::query);
+            case PATH_VARIABLE -> remember(selector, this::pathVariable);
+            case CLAIM -> remember(selector, name -> String.join(",", Claims.valuesOf(identity, name)));
+            case RESOLVER -> remember(selector, unanswered -> null);
+        };
+    }
+
+    @Override
+    public final boolean meetsConditionsOf(ActivePolicy policy) {
+        return meetsConditionsOf(policy.name());
+    }
+
+    public final boolean meetsConditionsOf(String policy) {
+        IdentityRules.PolicyConditions own = rules.conditions.get(policy);
+        return own == null
+                || ((own.when() == null || own.when().matches(this, identity))
+                        && (own.unless() == null || !own.unless().matches(this, identity)));
+    }
+
+    /** An unrouted request meets only listener and global policies, whoever sends it. */
+    public final void identifyAs(Identity found) {
+        identity = found;
+        if (!placement.route().isEmpty()) {
+            placement = new Placement(
+                    found.consumer(),
+                    placement.route(),
+                    placement.routePolicies(),
+                    placement.service(),
+                    placement.listeners());
+        }
+    }
+
+    /** Keeps the first value read for a selector. A blank one is no value. */
+    public final @Nullable String remember(Selector selector, Function<String, @Nullable String> readByName) {
+        if (remembered == null) {
+            remembered = new HashMap<>();
+        }
+        return remembered
+                .computeIfAbsent(
+                        selector,
+                        absent -> Optional.ofNullable(readByName.apply(absent.name()))
+                                .filter(value -> !value.isBlank()))
+                .orElse(null);
+    }
+
+    /** The consumer that owns the request's API key, if any. */
+    public final @Nullable String ownerOfApiKey() {
+        String key = rules.apiKeyOwners.isEmpty() ? null : header(rules.apiKeyHeader);
+        return key == null ? null : rules.apiKeyOwners.get(Sha256.hex(key));
+    }
+
+    /** Skips trusted proxies. {@code headerLines} gives a header as it was received, before any filter. */
+    protected final InetAddress clientBehind(InetAddress peer, Function<String, List<String>> headerLines) {
+        return rules.proxies == null ? peer : rules.proxies.clientOf(peer, headerLines);
+    }
+
+    /** Whether the request came through a proxy although none is trusted, so that many clients share one address. */
+    protected final boolean hasUntrustedProxy(Predicate<String> hasHeader) {
+        return rules.proxies == null && (hasHeader.test(rules.addressHeader) || hasHeader.test("Forwarded"));
+    }
+}

@@ -1,0 +1,49 @@
+package io.github.headgate.internal.response;
+
+import io.github.headgate.spi.Refusal;
+import java.util.stream.Stream;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+
+/** Answers a gRPC caller in its own terms: a response of headers alone, with HTTP status 200. */
+public final class GrpcRefusalWriter {
+
+    private static final String GRPC = "application/grpc";
+    private static final String RESOURCE_EXHAUSTED = "8";
+    private static final String UNAVAILABLE = "14";
+
+    private GrpcRefusalWriter() {}
+
+    public static boolean isWantedBy(ServerHttpRequest request) {
+        return contentTypeStartsWith(request, GRPC);
+    }
+
+    public static Mono<Void> write(ServerWebExchange exchange, Refusal refusal) {
+        ServerHttpResponse response = exchange.getResponse();
+        boolean limited = refusal.kind() == Refusal.Kind.LIMITED;
+        response.setStatusCode(HttpStatus.OK);
+        HttpHeaders headers = response.getHeaders();
+        headers.set(HttpHeaders.CONTENT_TYPE, contentTypeFor(exchange.getRequest()));
+        headers.set("grpc-status", limited ? RESOURCE_EXHAUSTED : UNAVAILABLE);
+        headers.set(
+                "grpc-message", (limited ? "Over the rate limit of policy " : "Shed by policy ") + refusal.policy());
+        headers.set("grpc-retry-pushback-ms", Long.toString(refusal.retryAfter().toMillis()));
+        return response.setComplete();
+    }
+
+    private static String contentTypeFor(ServerHttpRequest request) {
+        return Stream.of(GRPC + "-web-text", GRPC + "-web")
+                .filter(type -> contentTypeStartsWith(request, type))
+                .findFirst()
+                .orElse(GRPC);
+    }
+
+    private static boolean contentTypeStartsWith(ServerHttpRequest request, String prefix) {
+        String type = request.getHeaders().getFirst(HttpHeaders.CONTENT_TYPE);
+        return type != null && type.regionMatches(true, 0, prefix, 0, prefix.length());
+    }
+}

@@ -1,0 +1,122 @@
+package io.github.headgate.internal.upstream;
+
+import io.github.headgate.core.internal.pipeline.Ticket;
+import io.github.headgate.core.policy.Ticker;
+import io.github.headgate.internal.exchange.ExchangeRequest;
+import io.netty.channel.EventLoop;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Operators;
+
+/** Follows a request's body, so that a slow client neither holds a permit nor makes the upstream look slow. */
+final class UploadTracker extends ServerHttpRequestDecorator {
+
+    /** An ordinary body arrives well within this time, and keeps its permit. */
+    private static final long PERMIT_GRACE_MILLIS = 1000;
+
+    private enum State {
+        UNREAD,
+        ARRIVING,
+        ARRIVED,
+        BROKEN
+    }
+
+    private final Ticker ticker;
+    private final AtomicLong demand = new AtomicLong();
+    private final AtomicLong bytes = new AtomicLong();
+    private final long length;
+    private volatile State state = State.UNREAD;
+    private volatile long startedAt;
+    private volatile long arrivedAt;
+    private volatile @Nullable Future<?> timer;
+
+    UploadTracker(ServerHttpRequest request, Ticker ticker) {
+        super(request);
+        this.ticker = ticker;
+        this.length = request.getHeaders().getContentLength();
+    }
+
+    /** Netty gives an HTTP/2 request with a body of unknown length a {@code Transfer-Encoding} too. */
+    static boolean hasBody(ServerWebExchange exchange) {
+        io.netty.handler.codec.http.HttpHeaders headers =
+                ExchangeRequest.nativeRequest(exchange).requestHeaders();
+        String length = headers.get(HttpHeaders.CONTENT_LENGTH);
+        return length == null ? headers.contains(HttpHeaders.TRANSFER_ENCODING) : !length.equals("0");
+    }
+
+    @Override
+    public Flux<DataBuffer> getBody() {
+        return super.getBody()
+                .doOnSubscribe(subscription -> {
+                    if (state == State.UNREAD) {
+                        startedAt = ticker.read();
+                        state = State.ARRIVING;
+                    }
+                })
+                .doOnRequest(more -> demand.accumulateAndGet(more, Operators::addCap))
+                .doOnNext(this::received)
+                .doOnComplete(() -> finish(State.ARRIVED))
+                .doOnError(failure -> finish(State.BROKEN));
+    }
+
+    /** The upstream may answer the last byte before the end of the body is signalled. */
+    private void received(DataBuffer buffer) {
+        demand.decrementAndGet();
+        if (length > 0 && bytes.addAndGet(buffer.readableByteCount()) >= length) {
+            finish(State.ARRIVED);
+        }
+    }
+
+    private void finish(State end) {
+        if (state == State.ARRIVING) {
+            arrivedAt = ticker.read();
+            state = end;
+            if (end == State.ARRIVED) {
+                cancelTimer();
+            }
+        }
+    }
+
+    /** Gives the permits back if the body is still arriving in a second. The connection's own loop keeps the time. */
+    void releasePermitsIfSlow(EventLoop loop, Ticket ticket) {
+        Runnable look = () -> {
+            if (state == State.ARRIVING) {
+                ticket.releasePermits();
+            } else if (state == State.UNREAD && !ticket.isClosed()) {
+                releasePermitsIfSlow(loop, ticket); // Still waiting for a connection, which is not the client's doing.
+            }
+        };
+        timer = loop.schedule(look, PERMIT_GRACE_MILLIS, TimeUnit.MILLISECONDS);
+    }
+
+    void cancelTimer() {
+        Future<?> pending = timer;
+        if (pending != null) {
+            pending.cancel(false);
+        }
+    }
+
+    /** Whether the body broke off, or the gateway is asking for more of it. With no demand, the upstream is not reading. */
+    boolean isHeldUpByClient() {
+        return state == State.BROKEN || (state == State.ARRIVING && demand.get() > 0);
+    }
+
+    /** When the upstream's time began, in an attempt that started at {@code attemptStart}. */
+    long upstreamStart(long attemptStart) {
+        return state == State.ARRIVED && arrivedAt - attemptStart > 0 ? arrivedAt : attemptStart;
+    }
+
+    /** Whether the body took more of the attempt than it left to the upstream, so that a timeout proves nothing. */
+    boolean usedUpTheTime(long attemptStart, long now) {
+        long begun = startedAt - attemptStart > 0 ? startedAt : attemptStart;
+        return state == State.ARRIVED && arrivedAt - begun > now - arrivedAt;
+    }
+}

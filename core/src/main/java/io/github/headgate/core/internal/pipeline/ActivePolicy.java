@@ -1,0 +1,151 @@
+package io.github.headgate.core.internal.pipeline;
+
+import io.github.headgate.core.adaptive.AdaptiveController;
+import io.github.headgate.core.concurrency.ConcurrencyLimiters;
+import io.github.headgate.core.internal.concurrency.ConcurrencyLimiter;
+import io.github.headgate.core.internal.facade.Facades;
+import io.github.headgate.core.internal.rate.CompiledRule;
+import io.github.headgate.core.internal.rate.CompiledRules;
+import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
+import io.github.headgate.core.policy.AdaptiveOptions;
+import io.github.headgate.core.policy.Conditions;
+import io.github.headgate.core.policy.Policy;
+import io.github.headgate.core.policy.Priority;
+import io.github.headgate.core.policy.Selector;
+import io.github.headgate.core.rate.RemoteStore;
+import io.github.headgate.core.signal.Countdown;
+import io.github.headgate.core.signal.Outcome;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One policy of the running configuration: its limits, its state, and what it needs to know of a request. */
+public final class ActivePolicy {
+
+    final String name;
+    final PolicyState state;
+    final List<CompiledRule> rules;
+    final Set<String> replaces;
+    final @Nullable Priority priority;
+    final @Nullable AdaptiveOptions adaptive;
+    final @Nullable AdaptiveConcurrencyLimitOptions concurrency;
+    final boolean usesSharedStore;
+    final boolean chargesAfterwards;
+    final boolean needsConsumer;
+
+    /** The selectors whose values come from the application's {@code KeyResolver} beans. */
+    final Set<Selector> resolvers;
+
+    private final Policy options;
+    private final boolean dryRun;
+    private final Engines engines;
+
+    /** What holds the budgets, factors and limiters of all policies of one configuration. */
+    public record Engines(
+            CompiledRules rules,
+            AdaptiveController factors,
+            ConcurrencyLimiters limiters,
+            @Nullable RemoteStore store) {}
+
+    public ActivePolicy(Policy options, PolicyState state, Engines engines) {
+        this.options = options;
+        this.state = state;
+        this.engines = engines;
+        this.name = options.name();
+        this.dryRun = options.dryRun();
+        this.rules = engines.rules().of(name);
+        this.replaces = options.replaces();
+        this.priority = options.priority();
+        this.adaptive = options.adaptive();
+        this.concurrency = options.concurrency();
+        this.usesSharedStore = options.isShared();
+        this.chargesAfterwards = options.charges();
+        this.needsConsumer = needsConsumer(options);
+        this.resolvers = resolversOf(options).collect(Collectors.toUnmodifiableSet());
+    }
+
+    public static boolean needsConsumer(Policy policy) {
+        return testConsumer(policy.when())
+                || testConsumer(policy.unless())
+                || selectorsOf(policy)
+                        .map(Selector::kind)
+                        .anyMatch(kind -> kind == Selector.Kind.CREDENTIAL || kind == Selector.Kind.CLAIM);
+    }
+
+    private static boolean testConsumer(Conditions conditions) {
+        return !conditions.consumers().isEmpty()
+                || !conditions.authorities().isEmpty()
+                || !conditions.claims().isEmpty()
+                || conditions.authenticated() != null;
+    }
+
+    public static Stream<Selector> resolversOf(Policy policy) {
+        return selectorsOf(policy).filter(selector -> selector.kind() == Selector.Kind.RESOLVER);
+    }
+
+    private static Stream<Selector> selectorsOf(Policy policy) {
+        return Stream.concat(
+                policy.rateLimits().stream().flatMap(rule -> rule.selectors().stream()),
+                Stream.ofNullable(policy.concurrency()).flatMap(limit -> limit.fairShare().stream()));
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public Policy options() {
+        return options;
+    }
+
+    public PolicyState state() {
+        return state;
+    }
+
+    /** As configured, or by an operator's override. */
+    public boolean isDryRun() {
+        Countdown override = state.dryRun;
+        return dryRun || (override != null && override.nanosLeft() > 0);
+    }
+
+    public double factorFor(String service) {
+        PolicyState.PinnedFactor pinned = state.pinned;
+        if (pinned != null && pinned.time().nanosLeft() > 0) {
+            return pinned.factor();
+        }
+        return adaptive == null ? 1 : engines.factors().factorFor(name, service);
+    }
+
+    ConcurrencyLimiter limiterFor(String service) {
+        return Facades.unwrap(Objects.requireNonNull(engines.limiters().limiterFor(name, service)));
+    }
+
+    void recordOutcome(String service, Outcome outcome, long latencyNanos) {
+        if (adaptive != null) {
+            engines.factors().recordOutcome(name, service, outcome, latencyNanos);
+        }
+    }
+
+    void recordLimited(String service) {
+        if (adaptive != null) {
+            engines.factors().recordLimited(name, service);
+        }
+    }
+
+    boolean heeds(AdaptiveOptions.OriginSignal signal) {
+        return adaptive != null && adaptive.originSignals().contains(signal);
+    }
+
+    /** Backs off here and, for a policy with shared rules, in the rest of the fleet. */
+    void backOff(String service, Duration wait) {
+        engines.factors().backOff(name, service, wait);
+        RemoteStore store = engines.store();
+        if (store != null && adaptive != null && usesSharedStore) {
+            store.announceBackoff(name, service, Collections.min(List.of(wait, adaptive.maxBackoff())));
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package io.github.headgate.core.internal.pipeline;
+
+import io.github.headgate.core.internal.rate.RateChecker;
+import io.github.headgate.core.policy.Selector;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes a request through the stages of admission, in order: identify the consumer, select the policies, resolve
+ * their keys, and reserve budgets and permits. The {@link Ticket} then settles. Safe for any number of threads.
+ *
+ * <p>Each stage returns null once the ticket is decided, or else a future that completes when it is. A request that
+ * waits for nothing is therefore decided within {@link #admit}, and no stage waits while it holds a lock.
+ */
+public record Pipeline(PolicySelector selector, RateChecker rates, ResponseRules responses) {
+
+    public Pipeline with(ResponseRules rules) {
+        return new Pipeline(selector, rates, rules);
+    }
+
+    /** The ticket must be {@linkplain Ticket#close closed}, however the request ends. */
+    public Ticket admit(RequestView request) {
+        Ticket ticket = new Ticket(this, request);
+        ticket.decidedBy(identify(ticket, request));
+        return ticket;
+    }
+
+    /** Refuses a request that is over a rate limit as an anonymous one. Otherwise nothing is spent or counted. */
+    public Ticket refuseIfOverLimit(RequestView request) {
+        Ticket ticket = new Ticket(this, request);
+        ticket.apply(selector.select(selector.attachedTo(request.placement()), request));
+        ticket.decidedBy(after(resolveKeys(ticket, request), ticket, () -> {
+            new Reservation(ticket, rates).refuseIfOverLimit();
+            return null;
+        }));
+        return ticket;
+    }
+
+    private @Nullable CompletableFuture<?> identify(Ticket ticket, RequestView request) {
+        List<ActivePolicy> attached = selector.attachedTo(request.placement());
+        if (!selector.needsConsumer(request.placement(), attached)) {
+            return select(ticket, request, attached);
+        }
+        return after(
+                request.identify(), ticket, () -> select(ticket, request, selector.attachedTo(request.placement())));
+    }
+
+    private @Nullable CompletableFuture<?> select(Ticket ticket, RequestView request, List<ActivePolicy> attached) {
+        ticket.apply(selector.select(attached, request));
+        return ticket.policies().isEmpty() ? null : after(resolveKeys(ticket, request), ticket, () -> reserve(ticket));
+    }
+
+    private static @Nullable CompletableFuture<?> resolveKeys(Ticket ticket, RequestView request) {
+        Set<Selector> resolvers = Set.of();
+        for (AppliedPolicy applied : ticket.policies()) {
+            if (!applied.policy.resolvers.isEmpty()) {
+                resolvers = new HashSet<>(resolvers);
+                resolvers.addAll(applied.policy.resolvers);
+            }
+        }
+        return resolvers.isEmpty() ? null : request.resolve(resolvers);
+    }
+
+    private @Nullable CompletableFuture<?> reserve(Ticket ticket) {
+        Reservation reservation = new Reservation(ticket, rates);
+        if (!ticket.usesSharedStore()) {
+            reservation.reserveLocally();
+            return null;
+        }
+        CompletableFuture<?> reserved = reservation.reserveShared();
+        return reserved.isDone() && !reserved.isCompletedExceptionally() ? null : reserved;
+    }
+
+    /** Runs the next stage at once if the answer is there, and otherwise when it comes, unless the client has left. */
+    private static @Nullable CompletableFuture<?> after(
+            @Nullable CompletableFuture<?> answer, Ticket ticket, Supplier<@Nullable CompletableFuture<?>> nextStage) {
+        if (answer == null || (answer.isDone() && !answer.isCompletedExceptionally())) {
+            return nextStage.get();
+        }
+        ticket.cancelOnClose(answer);
+        return answer.handle((ignored, fault) -> fault).thenCompose(fault -> {
+            if (ticket.isClosed()) {
+                return CompletableFuture.allOf();
+            }
+            CompletableFuture<?> next = fault == null ? nextStage.get() : CompletableFuture.failedFuture(fault);
+            return next == null ? CompletableFuture.allOf() : CompletableFuture.allOf(next);
+        });
+    }
+}

@@ -1,0 +1,27 @@
+package io.github.headgate.core.internal.pipeline;
+
+import io.github.headgate.core.admission.Placement;
+import io.github.headgate.core.policy.Caller;
+import io.github.headgate.core.policy.Selector;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+
+/** A request as the pipeline sees it, whether it came from a server or from elsewhere. Used by one thread at a time. */
+public interface RequestView extends Caller {
+
+    /** Its route, service and listeners, and its consumer once {@link #identify} has completed. */
+    Placement placement();
+
+    /** Whether the policy's {@code when} conditions hold and its {@code unless} conditions do not. */
+    boolean meetsConditionsOf(ActivePolicy policy);
+
+    /** Finds the consumer. It is asked only if some policy depends on that, and cancelled if the client leaves. */
+    default CompletableFuture<?> identify() {
+        return CompletableFuture.completedFuture(null);
+    }
+
+    /** Finds the values of these {@code resolver:} selectors, for {@link #valueOf}. Cancelled if the client leaves. */
+    default CompletableFuture<?> resolve(Set<Selector> resolvers) {
+        return CompletableFuture.completedFuture(null);
+    }
+}

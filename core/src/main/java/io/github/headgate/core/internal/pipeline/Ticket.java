@@ -1,0 +1,251 @@
+package io.github.headgate.core.internal.pipeline;
+
+import io.github.headgate.core.internal.rate.RateCheck;
+import io.github.headgate.core.policy.AdaptiveOptions;
+import io.github.headgate.core.rate.Receipt;
+import io.github.headgate.core.signal.Outcome;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The result of admission for one request. It says what to answer, and hears how an admitted request goes on: each try
+ * at the upstream, the response's headers, its cost and its end.
+ *
+ * <p>One thread at a time decides it, and publishes the findings by writing {@link #state} last. After that, and for
+ * {@link #close} at any time, it is safe for any thread.
+ */
+public final class Ticket {
+
+    public enum State {
+        /** No policy has decided: none applies, the decision is {@linkplain #pending pending}, or the client left first. */
+        UNDECIDED,
+        ADMITTED,
+        /** Over a rate limit. */
+        LIMITED,
+        /** Over a concurrency limit. */
+        SHED,
+        /** The shared store is unreachable, and {@code on-failure} is {@code deny}. */
+        STORE_UNREACHABLE
+    }
+
+    private final Pipeline pipeline;
+    private final RequestView request;
+    private List<AppliedPolicy> policies = List.of();
+    private @Nullable CompletableFuture<?> pending;
+    private @Nullable RateCheck check;
+    private List<String> violated = List.of();
+    private List<String> wouldReject = List.of();
+    private long limit;
+    private volatile State state = State.UNDECIDED;
+
+    private final AtomicBoolean settled = new AtomicBoolean();
+    private volatile @Nullable RateCheck charged;
+    private volatile @Nullable Future<?> awaited;
+    private volatile boolean closed;
+
+    public Ticket(Pipeline pipeline, RequestView request) {
+        this.pipeline = pipeline;
+        this.request = request;
+    }
+
+    public RequestView request() {
+        return request;
+    }
+
+    /** The policies that apply, most specific first. */
+    public List<AppliedPolicy> policies() {
+        return policies;
+    }
+
+    /** Null if nothing had to be waited for. Otherwise it completes with the decision, or fails after a fault. */
+    public @Nullable CompletableFuture<?> pending() {
+        return pending;
+    }
+
+    public State state() {
+        return state;
+    }
+
+    public boolean isRefused() {
+        State now = state;
+        return now != State.UNDECIDED && now != State.ADMITTED;
+    }
+
+    /** The policies that refuse, most specific first. The first is the one to name to the client. */
+    public List<String> violated() {
+        return violated;
+    }
+
+    /** The dry-run policies that would have refused, most specific first. */
+    public List<String> wouldReject() {
+        return wouldReject;
+    }
+
+    /** Of a refusal: the window's burst, the concurrency limit, or 0 for an unreachable store. */
+    public long limit() {
+        return limit;
+    }
+
+    /** What the rate limits found. Only a decided ticket has it. */
+    public RateCheck rateCheck() {
+        return Objects.requireNonNull(check);
+    }
+
+    /** The HTTP status of a refusal. */
+    public int status() {
+        return pipeline.responses().statusOf(this);
+    }
+
+    /** Of a refusal, in whole seconds. */
+    public Duration retryAfter() {
+        return ResponseRules.retryAfter(this);
+    }
+
+    /** The headers of the response, whether the request was refused or admitted. */
+    public List<ResponseRules.Header> headers(Instant decidedAt, Instant now) {
+        RateCheck afterCharge = charged;
+        return pipeline.responses().headersOf(this, afterCharge, decidedAt, now);
+    }
+
+    /** The names of all such headers, for {@code Access-Control-Expose-Headers}. */
+    public String headerNames() {
+        return pipeline.responses().headerNames();
+    }
+
+    public boolean usesSharedStore() {
+        return anyPolicy(applied -> applied.policy.usesSharedStore);
+    }
+
+    public boolean holdsPermits() {
+        return state == State.ADMITTED && anyPolicy(AppliedPolicy::limitsConcurrency);
+    }
+
+    /** Whether any policy learns from the upstream's answers. */
+    public boolean wantsOutcomes() {
+        return state == State.ADMITTED
+                && anyPolicy(applied -> applied.limitsConcurrency() || applied.policy.adaptive != null);
+    }
+
+    /** Whether any rule spends after the response. */
+    public boolean owesCharges() {
+        return state == State.ADMITTED && anyPolicy(applied -> applied.policy.chargesAfterwards);
+    }
+
+    /** Whether any policy needs to hear how the request goes on. */
+    public boolean needsFollowing() {
+        return wantsOutcomes() || owesCharges();
+    }
+
+    public boolean heeds(AdaptiveOptions.OriginSignal signal) {
+        return anyPolicy(applied -> applied.policy.heeds(signal));
+    }
+
+    /** How an upstream's answer with this status counts. */
+    public Outcome outcomeOf(int status) {
+        return pipeline.responses().outcomeOf(status);
+    }
+
+    /** Reports one try at the upstream. */
+    public void recordOutcome(Outcome outcome, long latencyNanos) {
+        for (AppliedPolicy applied : policies) {
+            applied.recordOutcome(outcome, latencyNanos);
+        }
+    }
+
+    /** Passes the upstream's wish for a pause to the policies that heed this kind of signal. */
+    public void backOff(AdaptiveOptions.OriginSignal signal, Duration wait) {
+        for (AppliedPolicy applied : policies) {
+            if (applied.policy.heeds(signal)) {
+                applied.policy.backOff(applied.service, wait);
+            }
+        }
+    }
+
+    /** Gives back the permits that are held until the final response headers. */
+    public void onHeaders() {
+        if (state == State.ADMITTED) {
+            policies.forEach(AppliedPolicy::releaseAtHeaders);
+        }
+    }
+
+    /** Spends what the response costs under rules with {@code charge}. Null if nothing is owed, or it was paid before. */
+    public @Nullable RateCheck settle(Receipt receipt) {
+        if (!owesCharges() || !settled.compareAndSet(false, true)) {
+            return null;
+        }
+        List<AppliedPolicy> paying = new ArrayList<>(policies);
+        paying.removeIf(applied -> rateCheck().overDryLimits().contains(applied.policy.name));
+        charged = pipeline.rates().charge(paying, request, receipt);
+        return charged;
+    }
+
+    /** Gives back every permit. Outcomes and charges may still follow. */
+    public void releasePermits() {
+        if (state == State.ADMITTED) {
+            policies.forEach(AppliedPolicy::release);
+        }
+    }
+
+    /** The request has ended, or its client has left. A decision that is still to come is given up where possible. */
+    public void close() {
+        closed = true;
+        Future<?> answer = awaited;
+        if (answer != null) {
+            answer.cancel(false);
+        }
+        releasePermits();
+    }
+
+    public boolean isClosed() {
+        return closed;
+    }
+
+    public void apply(List<AppliedPolicy> selected) {
+        policies = selected;
+    }
+
+    void decidedBy(@Nullable CompletableFuture<?> decision) {
+        pending = decision;
+    }
+
+    void cancelOnClose(Future<?> answer) {
+        awaited = answer;
+        if (closed) {
+            answer.cancel(false);
+        }
+    }
+
+    void admit(RateCheck passed, List<String> dryRefusals) {
+        check = passed;
+        wouldReject = dryRefusals;
+        state = State.ADMITTED;
+        if (closed) {
+            releasePermits(); // The client left while the decision was being made.
+        }
+    }
+
+    void refuse(State reason, RateCheck found, List<String> refusing, long exceeded, List<String> dryRefusals) {
+        check = found;
+        violated = refusing;
+        limit = exceeded;
+        wouldReject = dryRefusals;
+        state = reason;
+    }
+
+    private boolean anyPolicy(Predicate<AppliedPolicy> test) {
+        for (int i = 0; i < policies.size(); i++) {
+            if (test.test(policies.get(i))) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,110 @@
+package io.github.headgate.core.internal.rate;
+
+import io.github.headgate.core.internal.remote.RemoteRule;
+import io.github.headgate.core.internal.remote.RuleIdentity;
+import io.github.headgate.core.internal.table.Gcra;
+import io.github.headgate.core.internal.table.KeyTable;
+import io.github.headgate.core.policy.Policy;
+import io.github.headgate.core.policy.PolicySet;
+import io.github.headgate.core.policy.RateRule;
+import io.github.headgate.core.policy.Store;
+import io.github.headgate.core.policy.Ticker;
+import io.github.headgate.core.policy.Window;
+import io.github.headgate.core.rate.Quota;
+import io.github.headgate.core.rate.RemoteStore;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The rate limits of one configuration, by policy. Immutable. */
+public final class CompiledRules {
+
+    private final Map<String, List<CompiledRule>> byPolicy = new LinkedHashMap<>();
+
+    /** A rule that {@code previous} also has keeps its table, and so what its keys have spent. */
+    public CompiledRules(PolicySet set, Ticker ticker, @Nullable RemoteStore store, @Nullable CompiledRules previous) {
+        Map<RuleIdentity, CompiledRule> inherited = new HashMap<>();
+        if (previous != null) {
+            previous.all().forEach(rule -> inherited.put(rule.identity(), rule));
+        }
+        for (Policy policy : set.policies()) {
+            byPolicy.put(policy.name(), compile(policy, inherited, set.maxKeys(), ticker, store));
+        }
+    }
+
+    private static List<CompiledRule> compile(
+            Policy policy,
+            Map<RuleIdentity, CompiledRule> inherited,
+            int maxKeys,
+            Ticker ticker,
+            @Nullable RemoteStore store) {
+        List<CompiledRule> rules = new ArrayList<>();
+        boolean oneWindow = policy.rateLimits().stream()
+                        .mapToInt(rule -> rule.windows().size())
+                        .sum()
+                == 1;
+        int windowNumber = 0;
+        for (RateRule options : policy.rateLimits()) {
+            List<Quota> quotas = new ArrayList<>();
+            for (Window window : options.windows()) {
+                windowNumber++;
+                quotas.add(new Quota(
+                        policy.name(), oneWindow ? policy.name() : policy.name() + "." + windowNumber, window));
+            }
+            RuleIdentity identity = identify(policy.name(), options, rules);
+            KeyTable table = tableFor(options, quotas, inherited.get(identity), maxKeys, ticker);
+            RemoteRule remote = store != null && options.store() == Store.REDIS
+                    ? new RemoteRule(identity, options, table, store, ticker)
+                    : null;
+            long admissionCost = options.charge() == null ? options.cost() : 0;
+            rules.add(new CompiledRule(
+                    identity,
+                    policy.name(),
+                    options,
+                    options.selectors(),
+                    admissionCost,
+                    List.copyOf(quotas),
+                    table,
+                    remote));
+        }
+        return List.copyOf(rules);
+    }
+
+    private static RuleIdentity identify(String policy, RateRule options, List<CompiledRule> earlier) {
+        long duplicates = earlier.stream()
+                .map(CompiledRule::options)
+                .filter(other -> other.selectors().equals(options.selectors())
+                        && Objects.equals(other.charge(), options.charge()))
+                .count();
+        return new RuleIdentity(policy, options.selectors(), options.charge(), (int) duplicates);
+    }
+
+    private static KeyTable tableFor(
+            RateRule options, List<Quota> quotas, @Nullable CompiledRule old, int maxKeys, Ticker ticker) {
+        Gcra[] windows =
+                quotas.stream().map(quota -> new Gcra(quota, options.cost())).toArray(Gcra[]::new);
+        int mostKeys = options.selectors().isEmpty() ? 1 : maxKeys;
+        if (old == null) {
+            return new KeyTable(windows, mostKeys, ticker);
+        }
+        old.table().counter.limitTo(mostKeys);
+        if (!old.quotas().equals(quotas) || old.options().cost() != options.cost()) {
+            old.table().adopt(windows);
+        }
+        return old.table();
+    }
+
+    /** A policy's rules as written; none for an unknown name. */
+    public List<CompiledRule> of(String policy) {
+        return byPolicy.getOrDefault(policy, List.of());
+    }
+
+    public Stream<CompiledRule> all() {
+        return byPolicy.values().stream().flatMap(List::stream);
+    }
+}

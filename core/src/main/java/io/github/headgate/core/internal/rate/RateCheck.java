@@ -1,0 +1,250 @@
+package io.github.headgate.core.internal.rate;
+
+import io.github.headgate.core.internal.table.Gcra;
+import io.github.headgate.core.internal.table.KeyTableSegment;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One request's check against its rate limits, and what it found. Used by one thread at a time.
+ *
+ * <p>This is the locked step: lock the key's segment in every rule, test every window, take the permits, then spend in
+ * all rules or in none. No other request ever sees a spend that is later undone.
+ */
+public final class RateCheck {
+
+    /** Each rule of a request holds a monitor, and so a stack frame. */
+    static final int MAX_RULES = 1024;
+
+    private static final Comparator<Line> LOCK_ORDER =
+            (one, other) -> Long.compare(one.rule.table().lockRank, other.rule.table().lockRank);
+
+    public enum Result {
+        PASSED,
+        /** A live rule refuses. */
+        LIMITED,
+        /** The rules pass, but a concurrency permit was refused. */
+        NO_PERMIT,
+        /** A live rule needs the shared store, which is unreachable, and {@code on-failure} is {@code deny}. */
+        STORE_UNREACHABLE
+    }
+
+    private enum Mode {
+        /** Test, and spend if everything passes. */
+        SPEND,
+        /** Test only. */
+        PEEK,
+        /** Spend without testing, even into debt. */
+        CHARGE
+    }
+
+    /** One rule's part in the check. */
+    static final class Line {
+
+        final CompiledRule rule;
+        final long key;
+        final KeyTableSegment segment;
+        final double factor;
+        final boolean dryRun;
+
+        /** What a passing request spends now; zero for a rule that is only tested. */
+        final long amount;
+
+        /** The instances among which the quota is divided while the shared store is unreachable; otherwise 1. */
+        final int sharedBy;
+
+        /** What the shared store says is spent in each window. It takes the place of the local table. */
+        @Nullable
+        List<Double> spentInStore;
+
+        int slot;
+        boolean refuses;
+
+        Line(CompiledRule rule, long key, PolicyRules policy, long amount, int sharedBy) {
+            this.rule = rule;
+            this.key = key;
+            this.segment = rule.table().segmentFor(key);
+            this.factor = policy.factor() / sharedBy;
+            this.dryRun = policy.isDryRun();
+            this.amount = amount;
+            this.sharedBy = sharedBy;
+        }
+
+        private long debt(int window, long now) {
+            if (spentInStore == null) {
+                return segment.debt(slot, window, now);
+            }
+            // A reload may have added a window while the store was answering.
+            return window < spentInStore.size() ? segment.windows()[window].debtOf(spentInStore.get(window)) : 0;
+        }
+    }
+
+    /** In order of precedence. */
+    final List<Line> lines = new ArrayList<>(2);
+
+    private Result result = Result.PASSED;
+    private @Nullable Gcra window;
+    private long remaining;
+    private long resetTicks;
+    private List<String> violated = List.of();
+    private List<String> overDryLimits = List.of();
+
+    RateCheck() {}
+
+    public Result result() {
+        return result;
+    }
+
+    /**
+     * After a pass, the live window with the least remaining, or null if no live rule applies. After a refusal, the
+     * slowest window of the first rule that refuses.
+     */
+    public @Nullable Gcra window() {
+        return window;
+    }
+
+    /** How many more requests {@link #window} would pass now. */
+    public long remaining() {
+        return remaining;
+    }
+
+    /** After a pass, the time until {@link #window} is full. After a refusal, the longest wait of all refusing rules. */
+    public long resetNanos() {
+        return Gcra.toNanos(resetTicks);
+    }
+
+    /** The live policies that refuse, most specific first. */
+    public List<String> violated() {
+        return violated;
+    }
+
+    /** The dry-run policies whose rate limits would have refused, most specific first. */
+    public List<String> overDryLimits() {
+        return overDryLimits;
+    }
+
+    void add(Line line) {
+        if (lines.size() == MAX_RULES) {
+            throw new IllegalStateException("More than " + MAX_RULES + " rate limits apply to one request");
+        }
+        lines.add(line);
+    }
+
+    void spend(PermitStep permits, long nanos) {
+        run(Mode.SPEND, permits, nanos);
+    }
+
+    void peek(long nanos) {
+        run(Mode.PEEK, overDry -> true, nanos);
+    }
+
+    void charge(long nanos) {
+        run(Mode.CHARGE, overDry -> true, nanos);
+    }
+
+    void denyForUnreachableStore(String policy) {
+        result = Result.STORE_UNREACHABLE;
+        violated = List.of(policy);
+    }
+
+    private void run(Mode mode, PermitStep permits, long nanos) {
+        result = Result.PASSED;
+        window = null;
+        remaining = 0;
+        resetTicks = 0;
+        violated = List.of();
+        overDryLimits = List.of();
+        List<Line> inLockOrder = lines;
+        if (lines.size() > 1) {
+            inLockOrder = new ArrayList<>(lines);
+            inLockOrder.sort(LOCK_ORDER);
+        }
+        lockFrom(0, inLockOrder, mode, permits, Gcra.toTicks(nanos));
+    }
+
+    private void lockFrom(int depth, List<Line> inLockOrder, Mode mode, PermitStep permits, long now) {
+        if (depth == inLockOrder.size()) {
+            decideUnderLocks(mode, permits, now);
+            return;
+        }
+        Line line = inLockOrder.get(depth);
+        synchronized (line.segment) {
+            line.slot = line.segment.find(line.key);
+            lockFrom(depth + 1, inLockOrder, mode, permits, line.segment.clamp(now));
+        }
+    }
+
+    private void decideUnderLocks(Mode mode, PermitStep permits, long now) {
+        for (int i = 0; mode != Mode.CHARGE && i < lines.size(); i++) {
+            test(lines.get(i), now);
+        }
+        if (!violated.isEmpty()) {
+            result = Result.LIMITED;
+        } else if (!permits.tryAcquirePermits(overDryLimits)) {
+            result = Result.NO_PERMIT;
+        } else {
+            for (int i = 0; i < lines.size(); i++) {
+                commit(lines.get(i), mode != Mode.PEEK, now);
+            }
+        }
+    }
+
+    private void test(Line line, long now) {
+        Gcra[] windows = line.segment.windows();
+        Gcra slowest = null;
+        long wait = 0;
+        for (int i = 0; i < windows.length; i++) {
+            long own = windows[i].waitFor(line.debt(i, now) + windows[i].reserve(line.sharedBy));
+            if (own > wait) {
+                wait = own;
+                slowest = windows[i];
+            }
+        }
+        line.refuses = slowest != null;
+        if (line.refuses && line.dryRun) {
+            overDryLimits = with(overDryLimits, line.rule.policy());
+        } else if (line.refuses) {
+            violated = with(violated, line.rule.policy());
+            window = window == null ? slowest : window;
+            resetTicks = Math.max(resetTicks, wait);
+        }
+    }
+
+    /** Spends in one rule, and notes its window if that has the least remaining so far. */
+    private void commit(Line line, boolean maySpend, long now) {
+        if (line.dryRun && overDryLimits.contains(line.rule.policy())) {
+            return;
+        }
+        boolean spends = maySpend && line.amount > 0;
+        if (spends && line.spentInStore == null) {
+            line.slot = line.segment.spend(line.key, line.slot, line.amount, line.factor, now);
+        }
+        boolean tableShowsSpend = line.slot != KeyTableSegment.ABSENT && line.spentInStore == null;
+        Gcra[] windows = line.segment.windows();
+        for (int i = 0; i < windows.length && !line.dryRun; i++) {
+            long debt = line.debt(i, now);
+            if (spends && !tableShowsSpend) {
+                debt = windows[i].afterSpending(debt, line.amount, line.factor);
+            }
+            long left = windows[i].remaining(debt + windows[i].reserve(line.sharedBy), line.factor);
+            if (window == null || left < remaining) {
+                window = windows[i];
+                remaining = left;
+                resetTicks = debt;
+            }
+        }
+    }
+
+    /** The rules of one policy come together, so only the last name can be a repeat. */
+    private static List<String> with(List<String> policies, String policy) {
+        if (policies.isEmpty()) {
+            return List.of(policy);
+        }
+        return policies.get(policies.size() - 1).equals(policy)
+                ? policies
+                : Stream.concat(policies.stream(), Stream.of(policy)).toList();
+    }
+}

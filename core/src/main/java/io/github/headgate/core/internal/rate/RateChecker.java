@@ -1,0 +1,157 @@
+package io.github.headgate.core.internal.rate;
+
+import io.github.headgate.core.internal.remote.RemoteRule;
+import io.github.headgate.core.internal.table.KeyHasher;
+import io.github.headgate.core.internal.table.TopKeys;
+import io.github.headgate.core.policy.Caller;
+import io.github.headgate.core.policy.Charge;
+import io.github.headgate.core.policy.RedisOptions;
+import io.github.headgate.core.policy.Selector;
+import io.github.headgate.core.policy.Ticker;
+import io.github.headgate.core.rate.Receipt;
+import io.github.headgate.core.rate.RemoteStore;
+import java.util.List;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs each request's {@link RateCheck} for one configuration. It does all that needs no lock: reading and hashing the
+ * keys beforehand, and noting the busy ones afterwards. Safe for any number of threads.
+ *
+ * <p>Policies are given most specific first, and each once.
+ */
+public final class RateChecker {
+
+    private final CompiledRules rules;
+    private final Ticker ticker;
+    private final Set<Selector> reveal;
+    private final @Nullable RemoteStore store;
+
+    public RateChecker(CompiledRules rules, Ticker ticker, Set<Selector> reveal, @Nullable RemoteStore store) {
+        this.rules = rules;
+        this.ticker = ticker;
+        this.reveal = reveal;
+        this.store = store;
+        KeyHasher.initialize();
+    }
+
+    public CompiledRules rules() {
+        return rules;
+    }
+
+    /** Spends from every live budget and takes the permits, or does neither. It never asks the shared store. */
+    public RateCheck spend(List<? extends PolicyRules> policies, Caller caller, PermitStep permits) {
+        return spend(prepare(policies, caller, true), caller, permits);
+    }
+
+    /** {@link #spend} for rules in the shared store. A request that the store refuses may have taken its permits. */
+    public CompletableFuture<RateCheck> spendShared(
+            List<? extends PolicyRules> policies, Caller caller, PermitStep permits) {
+        return new SharedRateCheck(this, Objects.requireNonNull(store), policies, caller, permits).run(true);
+    }
+
+    /** What a check would find, as far as this instance knows. It spends nothing. */
+    public RateCheck peek(List<? extends PolicyRules> policies, Caller caller) {
+        RateCheck check = prepare(policies, caller, isStoreUnreachable());
+        check.peek(now());
+        return check;
+    }
+
+    /** Spends in the rules whose {@code charge} covers the response. The shared store is told, but not waited for. */
+    public RateCheck charge(List<? extends PolicyRules> policies, Caller caller, Receipt receipt) {
+        boolean withoutStore = isStoreUnreachable();
+        RateCheck check = new RateCheck();
+        for (PolicyRules policy : policies) {
+            for (CompiledRule rule : policy.rules()) {
+                Charge charge = rule.options().charge();
+                if (charge != null && charge.covers(receipt.status())) {
+                    OptionalLong reported =
+                            charge.costHeader() == null ? OptionalLong.empty() : receipt.amountIn(charge.costHeader());
+                    add(
+                            check,
+                            policy,
+                            rule,
+                            caller,
+                            reported.orElse(rule.options().cost()),
+                            withoutStore);
+                }
+            }
+        }
+        check.charge(now());
+        for (RateCheck.Line line : check.lines) {
+            RemoteRule remote = line.rule.remote();
+            if (remote != null && !withoutStore) {
+                remote.adjust(line.key, remote.keyOf(caller), line.amount / line.factor);
+            }
+        }
+        return check;
+    }
+
+    RateCheck prepare(List<? extends PolicyRules> policies, Caller caller, boolean withoutStore) {
+        RateCheck check = new RateCheck();
+        for (int i = 0; i < policies.size(); i++) {
+            List<CompiledRule> own = policies.get(i).rules();
+            for (int j = 0; j < own.size(); j++) {
+                add(check, policies.get(i), own.get(j), caller, own.get(j).admissionCost(), withoutStore);
+            }
+        }
+        return check;
+    }
+
+    /** Without the store, a shared rule gets this instance's share or is left out, as {@code on-failure} says. */
+    private void add(
+            RateCheck check, PolicyRules policy, CompiledRule rule, Caller caller, long amount, boolean withoutStore) {
+        int sharedBy = 1;
+        if (withoutStore && rule.remote() != null && store != null) {
+            if (store.options().onFailure() != RedisOptions.OnFailure.LOCAL) {
+                return;
+            }
+            sharedBy = store.instances();
+        }
+        check.add(new RateCheck.Line(rule, keyFor(rule, check, caller), policy, amount, sharedBy));
+    }
+
+    /** Rules often have the same selectors, and then the values are read and hashed once. */
+    private static long keyFor(CompiledRule rule, RateCheck check, Caller caller) {
+        RateCheck.Line last = check.lines.isEmpty() ? null : check.lines.get(check.lines.size() - 1);
+        return last != null && last.rule.selectors().equals(rule.selectors())
+                ? last.key
+                : KeyHasher.fingerprint(rule.selectors(), caller);
+    }
+
+    RateCheck spend(RateCheck check, Caller caller, PermitStep permits) {
+        long nanos = now();
+        check.spend(permits, nanos);
+        noteKeys(check, caller, nanos);
+        return check;
+    }
+
+    /** Feeds the lists of busiest and most refused keys that operators see. */
+    void noteKeys(RateCheck check, Caller caller, long nanos) {
+        for (int i = 0; i < check.lines.size(); i++) {
+            RateCheck.Line line = check.lines.get(i);
+            note(line.rule.table().busiest, line, caller, nanos);
+            if (line.refuses) {
+                note(line.rule.table().mostRefused, line, caller, nanos);
+            }
+        }
+    }
+
+    private void note(TopKeys top, RateCheck.Line line, Caller caller, long nanos) {
+        int weight = top.weigh(nanos);
+        if (weight > 0 && !top.count(line.key, weight, nanos)) {
+            top.enter(line.rule.name(line.key, caller, reveal), weight, nanos);
+        }
+    }
+
+    long now() {
+        return ticker.read();
+    }
+
+    private boolean isStoreUnreachable() {
+        return store != null && !store.isReachable();
+    }
+}

@@ -1,0 +1,80 @@
+package io.github.headgate.core.internal.remote;
+
+import io.github.headgate.core.internal.table.KeyTable;
+import io.github.headgate.core.policy.Caller;
+import io.github.headgate.core.policy.Charge;
+import io.github.headgate.core.policy.RateRule;
+import io.github.headgate.core.policy.Selector;
+import io.github.headgate.core.policy.Sha256;
+import io.github.headgate.core.policy.Ticker;
+import io.github.headgate.core.rate.RemoteStore;
+import java.util.List;
+import java.util.Objects;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
+
+/** The side of a rule that lives in the shared store. Its local table, the mirror, copies what the store last said. */
+public final class RemoteRule {
+
+    private static final int RULE_ID_DIGITS = 12;
+
+    final Leases leases;
+
+    /** By key, the call that asks the store for the one request that seems left. It tells whether the store answered. */
+    public final ConcurrentMap<Long, CompletableFuture<Boolean>> askingForLastRequest = new ConcurrentHashMap<>();
+
+    final RemoteStore store;
+    final RateRule options;
+    final KeyTable mirror;
+    private final Ticker ticker;
+    private final String policy;
+    private final String ruleName;
+
+    public RemoteRule(RuleIdentity identity, RateRule options, KeyTable mirror, RemoteStore store, Ticker ticker) {
+        this.store = store;
+        this.options = options;
+        this.mirror = mirror;
+        this.ticker = ticker;
+        this.policy = identity.policy();
+        this.ruleName = policy + ":" + Sha256.hex(spelling(identity)).substring(0, RULE_ID_DIGITS);
+        this.leases = new Leases(options, store.leaseLife());
+    }
+
+    // Stored keys depend on this text and on that of keyOf: changing either needs a new format version.
+    private static String spelling(RuleIdentity identity) {
+        Charge charge = identity.charge();
+        String charged = charge == null
+                ? ""
+                : new TreeSet<>(charge.statuses()) + Objects.requireNonNullElse(charge.costHeader(), "");
+        return identity.selectors() + ";" + charged + ";" + identity.duplicate();
+    }
+
+    /** The digest is a hash tag, so on a cluster the rules that select the same values share a slot. */
+    public String keyOf(Caller caller) {
+        StringBuilder values = new StringBuilder(options.selectors().isEmpty() ? ruleName : "");
+        for (Selector selector : options.selectors()) {
+            String value = caller.valueOf(selector);
+            String text = value == null ? caller.address() : value;
+            values.append(value == null ? 'a' : 'v')
+                    .append(text.length())
+                    .append(':')
+                    .append(text);
+        }
+        return ruleName + ":{" + Sha256.hex(values.toString()) + "}";
+    }
+
+    /** Changes a stored key with no test, or only reads it, and mirrors the result. The stage never fails. */
+    public CompletionStage<Void> adjust(long key, String storedAs, double amount) {
+        long sentAt = ticker.read();
+        return store.adjust(List.of(new RemoteStore.Claim(storedAs, options, amount, 0, false)))
+                .thenAccept(answers -> mirror.learn(key, answers.get(0).spent(), amount, sentAt))
+                .exceptionally(unreachable -> null);
+    }
+
+    public CompletionStage<Boolean> forget(String storedAs) {
+        return store.forget(policy, storedAs);
+    }
+}

@@ -1,0 +1,121 @@
+package io.github.headgate.core.internal.table;
+
+import io.github.headgate.core.policy.Ticker;
+import io.github.headgate.core.policy.Window;
+import io.github.headgate.core.rate.Quota;
+
+/**
+ * The arithmetic of one window, apart from any storage.
+ *
+ * <p>A key's state is the instant at which its bucket is full again; its <em>debt</em> is how far ahead that lies.
+ * Both are in ticks, sixteenths of a nanosecond, because whole nanoseconds are too coarse at millions of requests a
+ * second. Instants wrap around every 36 years, so they are only ever subtracted.
+ */
+public final class Gcra {
+
+    private static final int TICKS_PER_NANO = 16;
+
+    /** Four and a half years, far enough from overflow to add two such debts. */
+    static final long MAX_DEBT = Long.MAX_VALUE / 4;
+
+    private final Quota quota;
+    private final long cost;
+    private final long burst;
+    private final long interval;
+    private final long tolerance;
+
+    public Gcra(Quota quota, long cost) {
+        Window window = quota.window();
+        this.quota = quota;
+        this.cost = cost;
+        this.burst = window.burst();
+        // Rounded down, so that a whole period always refills a whole quota.
+        this.interval = window.per().toNanos() * TICKS_PER_NANO / window.requests();
+        this.tolerance = (burst - cost) * interval;
+    }
+
+    public static long now(Ticker ticker) {
+        return toTicks(ticker.read());
+    }
+
+    public static long toTicks(long nanos) {
+        return nanos * TICKS_PER_NANO;
+    }
+
+    /** Rounds up, so that waiting this long is enough. */
+    public static long toNanos(long ticks) {
+        return (ticks + TICKS_PER_NANO - 1) / TICKS_PER_NANO;
+    }
+
+    public Quota quota() {
+        return quota;
+    }
+
+    public long burst() {
+        return burst;
+    }
+
+    /** The ticks until a request is admitted; zero or less admits it now. The factor plays no part. */
+    public long waitFor(long debt) {
+        return debt - tolerance;
+    }
+
+    /**
+     * The debt to add in a test while each of {@code sharedBy} instances enforces its share. A request then costs that
+     * many times its price, so it needs that much more room in the bucket.
+     */
+    public long reserve(int sharedBy) {
+        return sharedBy == 1 ? 0 : Math.min(tolerance, price(cost * (sharedBy - 1), 1));
+    }
+
+    /** The debt of a key that has spent this many requests of cost one. */
+    public long debtOf(double spent) {
+        if (spent * interval >= MAX_DEBT) {
+            return MAX_DEBT;
+        }
+        long whole = (long) spent;
+        return whole * interval + (long) ((spent - whole) * interval);
+    }
+
+    public long afterSpending(long debt, long amount, double factor) {
+        return Math.min(debt + price(amount, factor), MAX_DEBT);
+    }
+
+    /** How many requests would pass at this instant. */
+    public long remaining(long debt, double factor) {
+        if (debt > tolerance) {
+            return 0;
+        }
+        return Math.min((tolerance - debt) / price(cost, factor) + 1, burst);
+    }
+
+    /** The share of the bucket that is spent; infinite for a key that is throttled. */
+    double load(long debt) {
+        return debt > tolerance ? Double.POSITIVE_INFINITY : (double) debt / (tolerance + cost * interval);
+    }
+
+    /** The debt that stands for as many spent requests as {@code debt} did under {@code old}, up to the burst. */
+    public long carriedOver(long debt, Gcra old) {
+        if (old.quota.window().equals(quota.window())) {
+            return debt;
+        }
+
+        long whole = debt / old.interval;
+        if (whole >= burst) {
+            return burst * interval;
+        }
+        return whole * interval + (long) ((double) (debt % old.interval) / old.interval * interval);
+    }
+
+    private long price(long amount, double factor) {
+        if (factor == 1 && amount == cost) {
+            return cost * interval;
+        }
+        double price = (double) amount * interval / factor;
+        if (price >= MAX_DEBT) {
+            return MAX_DEBT;
+        }
+        // Doubles lose the last ticks of a long interval, which would refuse the last request of a burst.
+        return factor == 1 ? amount * interval : Math.max((long) price, 1);
+    }
+}
