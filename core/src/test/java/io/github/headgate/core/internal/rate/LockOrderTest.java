@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class LockingTest {
+class LockOrderTest {
 
     private final ManualTicker ticker = new ManualTicker();
 
