@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import io.github.headgate.benchmarks.overload.scenario.PhasedScenario;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -49,7 +50,7 @@ class OverloadCommandTest {
     }
 
     private void run(String scenario) throws IOException {
-        Path file = Files.write(folder.resolve("own.tsv"), List.of(Scenario.HEADER, scenario));
+        Path file = Files.write(folder.resolve("own.tsv"), List.of(PhasedScenario.HEADER, scenario));
         new OverloadCommand(folder, List.of("--out", folder.toString(), "--seeds", "1", file.toString()))
                 .run(silence());
     }

@@ -1,209 +1,345 @@
 package io.github.headgate.core.internal.capacity;
 
-import io.github.headgate.core.internal.law.LimitLaw;
-import io.github.headgate.core.internal.law.Sample;
+import io.github.headgate.core.internal.traffic.Call;
+import io.github.headgate.core.internal.traffic.LimitedGroup;
 import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
+import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions.Algorithm;
+import io.github.headgate.core.signal.Figures;
+import io.github.headgate.core.signal.Outcome;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Holds a short queue at the upstream: long enough that no worker idles, and no longer.
- *
- * <p>By Little's law an upstream with a queue has {@code in flight x baseline / latency} workers, and the limit is
- * that number with some headroom. While latency stays at the {@link Baseline} the limit is twice the number in
- * flight. Only an {@link Probe} raises a settled baseline, so lasting overload cannot drag it up.
- */
-public final class CapacityLaw implements LimitLaw {
+/** Sets no limit until calls pile up at the upstream, and then searches for the least that gets the most done. */
+public final class CapacityLaw {
 
-    private static final double PRECISION = 0.06;
-    private static final double EXPERIMENT_PRECISION = 0.12;
-    private static final double SPARE_PLACES = 5;
+    static final long UNWATCHED = -1;
 
-    private final AdaptiveConcurrencyLimitOptions options;
-    private final RejectionCap rejections = new RejectionCap();
-    private final ProbeSchedule schedule = new ProbeSchedule();
-    private double limit;
-    private String reason = "the initial limit";
-    private SampleWindow window = new SampleWindow();
-    private @Nullable Baseline baseline;
-    private @Nullable Probe experiment;
+    /** Added to every latency, so that the jitter of a very quick upstream is not taken for a queue. */
+    private static final double JITTER_NANOS = 1e6;
 
-    /** Places that priorities and fair shares keep empty, and that the upstream therefore does not see. */
-    private double reserved;
+    /** A delay of up to this share of the callers' patience is harmless, and sets no limit. */
+    private static final double HARMLESS_SHARE = 1.0 / 12;
 
-    public CapacityLaw(AdaptiveConcurrencyLimitOptions options, int limit) {
+    /** A call that cannot wait would be refused on a false alarm, so it needs real delays of so many times that. */
+    private static final double NO_WAIT_PROOF = 2;
+
+    /** An endpoint is free again once the limit has held back none of its calls for so many times their patience. */
+    private static final double CALM_PATIENCES = 2;
+
+    /** An endpoint is heavy from this share of the heaviest one's weight, so that equals rank alike. */
+    private static final double HEAVY_SHARE = 0.5;
+
+    /** So many prompt answers in a row, while most earlier calls are still out, show that those are in no queue. */
+    private static final int OVERTAKING_ANSWERS = 3;
+
+    private final EndpointLoads endpoints = new EndpointLoads();
+    private final ClientLoads clients = new ClientLoads();
+
+    /** Sees congestion that is spread over many endpoints, none of which has enough calls to show it. */
+    private final CongestionDetector overall = new CongestionDetector();
+
+    private AdaptiveConcurrencyLimitOptions options;
+    private @Nullable LimitSearch search;
+
+    /** Whether a stated {@code initial-limit} still holds, for every endpoint. */
+    private boolean initial;
+
+    private @Nullable EndpointLoad heaviest;
+    private int congestedEndpoints;
+    private int congestedInFlight;
+    private int counted;
+    private int overtaking;
+    private long successes;
+    private long heldAt;
+
+    public CapacityLaw(AdaptiveConcurrencyLimitOptions options) {
         this.options = options;
-        this.limit = limit;
+        int unstated =
+                AdaptiveConcurrencyLimitOptions.defaults(Algorithm.CAPACITY).initialLimit();
+        initial = options.initialLimit() != options.clamp(unstated);
+        search = initial ? LimitSearch.startingAt(options) : null;
     }
 
-    @Override
-    public int limit() {
-        return options.clamp(Math.min(rejections.cap(), wanted()));
-    }
-
-    private int wanted() {
-        return (int) Math.round(limit);
-    }
-
-    @Override
-    public String reason() {
-        if (rejections.cap() == 0) {
-            return "upstream fails even one call at a time";
-        }
-        return rejections.cap() < wanted() ? "upstream refuses more than " + rejections.cap() + " at once" : reason;
-    }
-
-    @Override
-    public void onShed(int spare) {
-        window.addShed(spare);
-    }
-
-    @Override
-    public void onSample(Sample sample, long now) {
-        rejections.onSample(sample);
-        SampleWindow current = window;
-        current.add(
-                sample,
-                baseline == null ? Double.MAX_VALUE : 2 * baseline.reading().memory(),
-                now);
-        if (current.isUsable(now)) {
-            decide(now);
-        }
-        if (window != current) {
-            rejections.onWindow(current, options.failureThreshold(), wanted());
+    /** Keeps all that has been learned. */
+    public void reconfigure(AdaptiveConcurrencyLimitOptions fresh) {
+        options = fresh;
+        if (search != null) {
+            search.reconfigure(fresh);
         }
     }
 
-    private void decide(long now) {
-        if (window.isFailing()) {
-            experiment = null;
-            schedule.forget();
-            move(Math.min(limit(), window.peak()) / 2.0, "most calls fail");
-            return;
+    public TrackedCall track(Call call, long now) {
+        EndpointLoad endpoint = endpoints.of(call.endpoint(), now);
+        TrackedCall tracked = new TrackedCall(this, call, endpoint);
+        if (endpoint.congested) {
+            liftIfCalm(tracked, now);
+        } else if (initial) {
+            congest(endpoint, now);
+        } else {
+            detect(tracked, now);
         }
-        LatencyStats reading = window.reading();
-        if (baseline == null) {
-            baseline = new Baseline(reading);
+        if (endpoint.congested && (heaviest == null || !heaviest.congested || endpoint.weight() > heaviest.weight())) {
+            heaviest = endpoint;
         }
-        double memory = Math.max(reading.memory(), baseline.reading().memory());
-        if (experiment == null) {
-            regulate(baseline, reading, window.isPrecise(now, PRECISION, 2 * memory), now);
-        } else if (window.isPrecise(now, EXPERIMENT_PRECISION, memory)) {
-            proceed(experiment, baseline, reading, now);
+        return tracked;
+    }
+
+    private void detect(TrackedCall tracked, long now) {
+        double usual = tracked.endpoint.baseline.nanos();
+        double tolerable = usual + Math.max(usual, HARMLESS_SHARE * tracked.patienceNanos());
+        int before = congestedEndpoints;
+        if (tracked.endpoint.detector.isCongested(tolerable, now)) {
+            congest(tracked.endpoint, now);
+        } else if (overall.isCongested(tolerable, now)) {
+            for (EndpointLoad endpoint : endpoints.all()) {
+                if (!endpoint.congested && endpoint.awaited && endpoint.inFlight > 0 && now - endpoint.dueAt > 0) {
+                    congest(endpoint, now);
+                }
+            }
+            overall.restart();
+        }
+        if (congestedEndpoints > before) {
+            overall.restart();
+            overtaking = 0;
+            search = LimitSearch.draining(options, congestedInFlight - counted, counted, now);
         }
     }
 
-    /** A window that is not yet precise is acted on only if it clearly shows room to grow, or a flood. */
-    private void regulate(Baseline known, LatencyStats reading, boolean precise, long now) {
-        if (precise || window.isShedding()) {
-            known.observe(reading, precise && !window.isShedding());
+    private void congest(EndpointLoad endpoint, long now) {
+        endpoint.congested = true;
+        endpoint.heldAt = now;
+        heldAt = now;
+        congestedEndpoints++;
+        congestedInFlight += endpoint.inFlight;
+    }
+
+    /** While the limit still holds back others, only an endpoint whose answers are prompt can do without it. */
+    private void liftIfCalm(TrackedCall tracked, long now) {
+        EndpointLoad endpoint = tracked.endpoint;
+        double calm = CALM_PATIENCES * tracked.patienceNanos();
+        if ((double) (now - heldAt) > calm && !initial) {
+            lift();
+        } else if ((double) (now - endpoint.heldAt) > calm
+                && endpoint.recentNanos() < endpoint.promptNanos()
+                && !initial
+                && congestedEndpoints > 1) {
+            free(endpoint);
         }
-        if (precise && known.reading().isSlowerThan(reading)) {
-            known.replace(reading);
-            if (window.isShedding() && schedule.knowsQueue()) {
-                begin(known, reading, now);
+    }
+
+    private void lift() {
+        for (EndpointLoad endpoint : endpoints.all()) {
+            if (endpoint.congested) {
+                free(endpoint);
+            }
+        }
+        overall.restart();
+        search = null;
+        initial = false;
+    }
+
+    private void free(EndpointLoad endpoint) {
+        endpoint.endCongestion();
+        congestedEndpoints--;
+        congestedInFlight -= endpoint.inFlight;
+    }
+
+    /** The upstream has only become slower, or only some calls hang. What was alarming is now the usual. */
+    private void dismiss(double slowdown) {
+        overall.acceptAsUsual(congestedInFlight);
+        for (EndpointLoad endpoint : endpoints.all()) {
+            if (endpoint.congested) {
+                endpoint.baseline.raiseTo(slowdown * endpoint.baseline.nanos());
+                endpoint.detector.acceptAsUsual(endpoint.inFlight);
+            }
+        }
+        lift();
+    }
+
+    boolean isHeavy(EndpointLoad endpoint) {
+        return heaviest == null || endpoint.weight() >= HEAVY_SHARE * heaviest.weight();
+    }
+
+    boolean isFlooding(long client) {
+        ClientLoads.Client flooder = clients.flooding(counted);
+        return flooder != null && flooder.id == client;
+    }
+
+    boolean isCutOff(TrackedCall tracked, long now) {
+        return tracked.endpoint.failures.cutsOff(tracked.endpoint.inFlight, options.minLimit(), now)
+                || clients.isCutOff(tracked.call.client(), options.minLimit(), now);
+    }
+
+    /** Nobody waits for the places of a client that floods, except that client. */
+    boolean fits(TrackedCall tracked, int extraPlaces, long now) {
+        ClientLoads.Client flooder = clients.flooding(counted);
+        int taken = flooder == null || flooder.id == tracked.call.client() ? counted : counted - flooder.counted;
+        if (taken < (long) limit() + extraPlaces) {
+            return true;
+        }
+        tracked.endpoint.heldAt = now;
+        heldAt = now;
+        return false;
+    }
+
+    void onSent(TrackedCall tracked, long now) {
+        EndpointLoad endpoint = tracked.endpoint;
+        tracked.inFlight = true;
+        tracked.counted = endpoint.congested;
+        ClientLoads.Client client = clients.onSent(tracked.call, tracked.counted);
+        tracked.client = client;
+        tracked.promptNanos = endpoint.promptNanos();
+        endpoint.inFlight++;
+        if (tracked.counted) {
+            congestedInFlight++;
+            endpoint.counted++;
+            tracked.countedLevel = ++counted;
+            tracked.filledLimit = counted >= limit();
+        }
+        if ((!tracked.counted || initial) && !client.failures.isLong()) {
+            watch(tracked, now);
+        }
+    }
+
+    private void watch(TrackedCall tracked, long now) {
+        EndpointLoad endpoint = tracked.endpoint;
+        if (!endpoint.baseline.isKnown()) {
+            tracked.promptNanos = tracked.patienceNanos();
+        } else if (tracked.call.maxWaitNanos() == 0) {
+            tracked.promptNanos += NO_WAIT_PROOF * HARMLESS_SHARE * tracked.patienceNanos();
+        }
+        long dueAt = now + (long) tracked.promptNanos;
+        tracked.level = endpoint.detector.inFlight();
+        tracked.number = endpoint.detector.onSent(dueAt, now);
+        if (endpoint.baseline.isKnown()) {
+            tracked.overallLevel = overall.inFlight();
+            tracked.overallNumber = overall.onSent(dueAt, now);
+            endpoint.dueAt = endpoint.awaited ? endpoint.dueAt : dueAt;
+            endpoint.awaited = true;
+        }
+    }
+
+    void onOutcome(TrackedCall tracked, Outcome outcome, long latencyNanos, long now) {
+        EndpointLoad endpoint = tracked.endpoint;
+        ClientLoads.Client client = Objects.requireNonNull(tracked.client);
+        double latency = (double) Math.max(0, latencyNanos) + JITTER_NANOS;
+        boolean success = outcome == Outcome.SUCCESS;
+        boolean prompt = latency <= tracked.promptNanos;
+        successes += success ? 1 : 0;
+        clients.onOutcome(client, outcome, latency, successes, now);
+        endpoint.failures.add(outcome, latency, successes, now);
+        if (success || !prompt) {
+            endpoint.addLatency(latency);
+        }
+        if (tracked.number != UNWATCHED) {
+            learn(tracked, outcome, latency, prompt);
+        }
+        if (success) {
+            onEnd(tracked);
+        }
+        if (endpoint.congested && search != null && endpoint.baseline.isKnown() && (success || !prompt)) {
+            steer(search, tracked, success, latency, prompt, now);
+        }
+    }
+
+    private void learn(TrackedCall tracked, Outcome outcome, double latency, boolean prompt) {
+        EndpointLoad endpoint = tracked.endpoint;
+        if (outcome == Outcome.SUCCESS) {
+            if (!endpoint.baseline.isKnown()) {
+                endpoint.detector.restart();
+            }
+            endpoint.baseline.add(latency, tracked.number, tracked.level, endpoint.detector.usualInFlight());
+            prompt &= latency <= Math.max(endpoint.promptNanos(), tracked.overallNumber == UNWATCHED ? 0 : latency);
+        }
+        endpoint.awaited &= !prompt;
+        endpoint.detector.onAnswer(tracked.number, outcome, prompt, tracked.level);
+        if (tracked.overallNumber != UNWATCHED) {
+            overall.onAnswer(tracked.overallNumber, outcome, prompt, tracked.overallLevel);
+        }
+    }
+
+    private void steer(
+            LimitSearch running, TrackedCall tracked, boolean success, double latency, boolean prompt, long now) {
+        int earlier = congestedInFlight - counted;
+        if (success && tracked.counted && running.isMostlyUndrained(earlier)) {
+            overtaking = prompt ? overtaking + 1 : 0;
+            if (overtaking == OVERTAKING_ANSWERS) {
+                dismiss(1);
                 return;
             }
         }
-        LatencyStats base = known.reading();
-        boolean slower = reading.isSlowerThan(base);
-        if (precise && !slower) {
-            known.refine(reading);
-            relax(reading);
-        } else if (!precise && window.isShedding() && hasRoom(reading, base)) {
-            relax(reading);
-        } else if (slower) {
-            hold(known, reading, precise, now);
+        Answer answer = new Answer(
+                success ? tracked.endpoint.baseline.nanos() : 0,
+                latency,
+                tracked.patienceNanos(),
+                tracked.counted ? tracked.countedLevel : 0,
+                tracked.filledLimit);
+        running.onAnswer(answer, earlier, now);
+        if (running.falseAlarmSlowdown() > 0) {
+            dismiss(running.falseAlarmSlowdown());
         }
     }
 
-    private boolean hasRoom(LatencyStats reading, LatencyStats base) {
-        // Beside a known queue, a few quick calls are more often luck than news.
-        return schedule.knowsQueue()
-                ? Math.abs(reading.above(base)) + reading.noise(base) < 0.25
-                : reading.above(base) + reading.noise(base) / 2 < 0.2;
-    }
-
-    private void relax(LatencyStats reading) {
-        schedule.onCalm(reading.level());
-        double usual = 2 * reading.level() + SPARE_PLACES + window.spare();
-        double burst = (1.5 + window.shedShare() / 2) * window.peak();
-        double kept = Math.max(0.95 * limit, Math.min(limit, options.initialLimit()));
-        move(Math.max(kept, Math.max(usual, burst)), "latency shows no queue");
-    }
-
-    private void hold(Baseline known, LatencyStats reading, boolean precise, long now) {
-        double target = known.target(reading, window.shedShare());
-        // A queue makes calls look alike, but its length still swings with the spread of the work.
-        double doubt =
-                2 * Math.sqrt(Math.max(reading.variance(), known.reading().variance()) / reading.count());
-        boolean flooded = reading.level() > (1.3 + doubt) * target;
-        if (!precise && !flooded) {
+    void onEnd(TrackedCall tracked) {
+        if (!tracked.inFlight) {
             return;
         }
-        schedule.onQueue();
-        reserved = window.spare();
-        String why =
-                "latency is " + reading.shown() + ", and " + known.reading().shown() + " with no queue";
-        if ((flooded || window.isShedding()) && schedule.isDue(target, now)) {
-            begin(known, reading, now);
-        } else if (flooded) {
-            jump(Math.max(target, reading.level() / 2) + reserved, reading, why, now, 0);
-        } else {
-            move((limit + target + reserved) / 2, why);
+        tracked.inFlight = false;
+        EndpointLoad endpoint = tracked.endpoint;
+        endpoint.inFlight--;
+        congestedInFlight -= endpoint.congested ? 1 : 0;
+        if (tracked.counted) {
+            endpoint.counted--;
+            counted--;
+        }
+        clients.onEnd(Objects.requireNonNull(tracked.client), tracked.counted);
+        if (tracked.number != UNWATCHED) {
+            endpoint.detector.onEnd();
+        }
+        if (tracked.overallNumber != UNWATCHED) {
+            overall.onEnd();
         }
     }
 
-    private void begin(Baseline known, LatencyStats reading, long now) {
-        schedule.begin(now);
-        experiment = new Probe(known, reading, schedule.explains(known.target(reading, window.shedShare())));
-        known.settle();
-        String why = "testing whether latency of " + reading.shown() + " is a queue";
-        jump(Math.min(limit, experiment.level() + reserved / 2), reading, why, now, 0);
+    public boolean isLimiting() {
+        return search != null;
     }
 
-    private void proceed(Probe running, Baseline known, LatencyStats reading, long now) {
-        Probe.Verdict verdict = running.judge(reading, window.isShedding());
-        LatencyStats found = running.finding();
-        if (verdict == Probe.Verdict.OPEN) {
-            // After a rise the quick calls answer first, and flatter the upstream until the slow ones follow.
-            double pause = running.level() > reading.level() ? 0.8 * found.memory() : 0;
-            jump(running.level() + reserved / 2, reading, reason, now, pause);
-            return;
-        }
-        boolean held = verdict != Probe.Verdict.SLOWER && verdict != Probe.Verdict.QUICKER;
-        if (!held) {
-            known.replace(found);
-        } else if (!found.isSlowerThan(known.reading())) {
-            known.refine(found);
-        }
-        double target = known.target(found, window.shedShare()) + reserved;
-        if (verdict == Probe.Verdict.SLOWER) {
-            move(
-                    2 * running.borne() + SPARE_PLACES + reserved,
-                    "upstream now takes " + found.shown() + " with no queue");
-        } else if (verdict == Probe.Verdict.SHARED || verdict == Probe.Verdict.REPEAT) {
-            jump(target, reading, "others keep the upstream's queue full", now, 0);
-        } else {
-            double before = found.level() / Probe.CUT + reserved;
-            jump(Math.max(target, before), reading, "latency fell with the load, so it was a queue", now, 0);
-        }
-        experiment = null;
-        schedule.end(held, limit, now);
-        if (verdict == Probe.Verdict.REPEAT) {
-            schedule.forget();
-        }
+    /** The limit on calls to congested endpoints. */
+    public int limit() {
+        return search == null ? options.maxLimit() : search.limit();
     }
 
-    /** Moves, and passes over the answers to requests that met the old load. */
-    private void jump(double to, LatencyStats reading, String why, long now, double pauseNanos) {
-        double before = Math.min(limit(), 2 * reading.level());
-        move(to, why);
-        window.delay(Math.round(before + Math.min(before, limit) / 2), now, pauseNanos);
+    public int congestedInFlight() {
+        return congestedInFlight;
     }
 
-    private void move(double to, String why) {
-        limit = Math.max(options.minLimit(), Math.min(options.maxLimit(), to));
-        reason = why;
-        window = new SampleWindow();
+    public boolean isLimitKnown() {
+        return search == null || search.isLimitKnown();
+    }
+
+    public String reason() {
+        return search == null ? "latency shows no queue" : search.reason();
+    }
+
+    /** The endpoints under the limit, the heaviest first, and then the clients at fault. */
+    public List<LimitedGroup> limitedGroups(long now) {
+        List<LimitedGroup> groups = new ArrayList<>();
+        endpoints.all().stream()
+                .filter(load -> load.failures.isActive(now) || (load.congested && !initial))
+                .sorted(Comparator.comparingDouble(EndpointLoad::weight).reversed())
+                .forEach(load -> groups.add(new LimitedGroup(
+                        LimitedGroup.Kind.ENDPOINT,
+                        load.endpoint::label,
+                        load.inFlight,
+                        load.failures.isActive(now)
+                                ? FailureStreak.reason()
+                                : "its calls take " + Figures.time(load.recentNanos()) + ", and "
+                                        + Figures.time(load.baseline.nanos()) + " with no queue")));
+        clients.describe(counted, now, groups);
+        return groups;
     }
 }

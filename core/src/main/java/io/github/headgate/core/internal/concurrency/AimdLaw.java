@@ -1,7 +1,5 @@
 package io.github.headgate.core.internal.concurrency;
 
-import io.github.headgate.core.internal.law.LimitLaw;
-import io.github.headgate.core.internal.law.Sample;
 import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
 import io.github.headgate.core.signal.Figures;
 import io.github.headgate.core.signal.Outcome;

@@ -1,92 +1,218 @@
 package io.github.headgate.core.internal.concurrency;
 
-import io.github.headgate.core.internal.capacity.CapacityLaw;
-import io.github.headgate.core.internal.law.LimitLaw;
-import io.github.headgate.core.internal.law.Sample;
+import io.github.headgate.core.internal.capacity.TrackedCall;
+import io.github.headgate.core.internal.traffic.Call;
+import io.github.headgate.core.internal.traffic.DepartureJudge;
 import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
 import io.github.headgate.core.policy.Priority;
 import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.core.signal.Outcome;
+import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Admits requests while fewer than its limit are in flight, and refuses the rest at once: there is no queue.
+ * Admits calls while there is room under its limit, and lets the others wait for a short time.
  *
- * <p>One monitor guards it all. Nothing under that monitor waits or calls out, so it may be taken under other locks.
+ * <p>One monitor guards it all. Nothing under that monitor waits or calls out, so {@link #tryAcquire} and {@link
+ * #hasRoom} may be used under other locks. Waiters' callbacks run after it is released. It owns no thread and no timer.
  */
 public final class ConcurrencyLimiter {
 
+    /** While shedding, a waiter that better ranks keep passing is refused after this share of the longest wait. */
+    private static final double SHEDDING_WAIT_SHARE = 0.25;
+
+    /** A longer stated wait is cut to this day, so that sums of times cannot overflow. */
+    private static final long LONGEST_WAIT_NANOS = 86_400_000_000_000L;
+
     private final Ticker ticker;
-    private final PriorityReserve reserve = new PriorityReserve();
-    private final FairShares shares = new FairShares();
-    private AdaptiveConcurrencyLimitOptions options;
-    private LimitLaw law;
-    private int inFlight;
+    private final PermitPool pool;
+    private final WaitQueue queue = new WaitQueue();
+    private final Backlog backlog = new Backlog();
+    private final DepartureJudge departures = new DepartureJudge();
+    private long latestMaxWait;
 
     public ConcurrencyLimiter(AdaptiveConcurrencyLimitOptions options, Ticker ticker) {
         this.ticker = ticker;
-        this.options = options;
-        this.law = lawFor(options, options.initialLimit());
+        this.pool = new PermitPool(this, options);
     }
 
-    private static LimitLaw lawFor(AdaptiveConcurrencyLimitOptions options, int limit) {
-        return switch (options.algorithm()) {
-            case AIMD -> new AimdLaw(options, limit);
-            case CAPACITY -> new CapacityLaw(options, limit);
-            case FIXED -> new FixedLaw(options.initialLimit());
-        };
-    }
-
-    /** Keeps the permits in flight and, as far as the new bounds allow, the limit. */
+    /** Keeps the permits, the waiters and as much of the limit as fits. Waiters get new room at the next release. */
     public synchronized void reconfigure(AdaptiveConcurrencyLimitOptions fresh) {
-        if (!fresh.equals(options)) {
-            law = lawFor(fresh, fresh.clamp(law.limit()));
-            options = fresh;
+        pool.reconfigure(fresh);
+    }
+
+    /** {@link #tryAcquire(Call)} for a call of which nothing more is known, and which cannot wait. */
+    public @Nullable HeldPermit tryAcquire(Priority priority, long fairShareKey) {
+        return tryAcquire(Call.of(priority, fairShareKey));
+    }
+
+    /** Null if there is no room now. */
+    public @Nullable HeldPermit tryAcquire(Call call) {
+        long now = ticker.read();
+        synchronized (this) {
+            Claim claim = pool.claim(call, now);
+            latestMaxWait = maxWait(claim);
+            return pool.tryTake(claim, now);
+        }
+    }
+
+    /** Whether {@link #tryAcquire} would give a permit now. A no counts as demand, since the call goes elsewhere. */
+    public boolean hasRoom(Call call) {
+        long now = ticker.read();
+        synchronized (this) {
+            return pool.hasRoom(pool.claim(call, now), now);
         }
     }
 
     /**
-     * Null if the request is to be shed.
+     * Lets a call wait after {@link #tryAcquire} has failed. Hold no lock: this may run callbacks, its own included.
      *
-     * @param fairShareKey the fingerprint of the request's {@code fair-share} selectors, if there are any
+     * @param callback gets a permit, or null for a refusal, exactly once unless the wait is cancelled
+     * @return null if the call is refused at once; the callback then never runs
      */
-    public synchronized @Nullable HeldPermit tryAcquire(Priority priority, long fairShareKey) {
-        int limit = law.limit();
-        boolean shared = !options.fairShare().isEmpty();
-        if (!reserve.admits(priority, shared && shares.isHeavy(fairShareKey), inFlight, limit)) {
-            law.onShed(Math.max(0, limit - inFlight));
+    public @Nullable Waiter enqueue(Call call, Consumer<@Nullable HeldPermit> callback) {
+        long now = ticker.read();
+        Waiter waiter;
+        List<Waiter> finished;
+        synchronized (this) {
+            waiter = join(pool.claim(call, now), callback, now);
+            finished = serveWaiters(now);
+        }
+        Callbacks.run(finished);
+        return waiter;
+    }
+
+    private @Nullable Waiter join(Claim claim, Consumer<@Nullable HeldPermit> callback, long now) {
+        long maxWait = maxWait(claim);
+        if (maxWait <= 0 || (claim.tracked() != null && claim.tracked().isCutOff(now))) {
             return null;
         }
-        inFlight++;
-        return new HeldPermit(this, inFlight, inFlight * 2L >= limit, shared ? shares.take(fairShareKey) : null);
+        boolean automatic = claim.call().maxWaitNanos() == Call.AUTOMATIC;
+        if (backlog.onArrival(queue.size(), maxWait, automatic, pool.isLimitKnown(), now)) {
+            queue.shorten(pool.bindingLimit());
+        }
+        if (backlog.isShedding(now)) {
+            if (!queue.hasShortLineFor(claim, pool.bindingLimit(), now)) {
+                backlog.onRefusal(maxWait, now);
+                return null;
+            }
+            maxWait = automatic ? (long) (SHEDDING_WAIT_SHARE * (double) maxWait) : maxWait;
+        }
+        Waiter waiter = new Waiter(this, claim, now + maxWait, callback);
+        return queue.add(waiter) ? waiter : null;
+    }
+
+    private static long maxWait(Claim claim) {
+        if (claim.call().maxWaitNanos() != Call.AUTOMATIC) {
+            return Math.min(LONGEST_WAIT_NANOS, claim.call().maxWaitNanos());
+        }
+        return claim.tracked() == null ? 0 : claim.tracked().maxWaitNanos();
+    }
+
+    private List<Waiter> serveWaiters(long now) {
+        if (queue.size() > 0) {
+            queue.serve(backlog.servesNewestFirst(), claim -> pool.tryTake(claim, now));
+        }
+        return queue.takeFinished();
+    }
+
+    long poll(Waiter waiter) {
+        long now = ticker.read();
+        List<Waiter> finished;
+        synchronized (this) {
+            if (!waiter.waiting) {
+                return 0;
+            }
+            if (waiter.deadline - now > 0) {
+                return waiter.deadline - now;
+            }
+            queue.refuse(waiter);
+            finished = serveWaiters(now);
+        }
+        Callbacks.run(finished);
+        return 0;
+    }
+
+    synchronized boolean cancel(Waiter waiter) {
+        if (!waiter.waiting) {
+            return false;
+        }
+        queue.drop(waiter);
+        return true;
     }
 
     void record(HeldPermit permit, Outcome outcome, long latencyNanos) {
         long now = ticker.read();
+        List<Waiter> finished;
         synchronized (this) {
-            law.onSample(new Sample(outcome, latencyNanos, permit.level, permit.busy), now);
+            if (outcome == Outcome.SUCCESS) {
+                departures.onSuccess(permit.claim.call(), latencyNanos, now);
+            }
+            pool.record(permit, outcome, latencyNanos, now);
+            finished = serveWaiters(now);
         }
+        Callbacks.run(finished);
     }
 
-    synchronized void release(HeldPermit permit) {
-        if (!permit.released) {
-            permit.released = true;
-            inFlight--;
-            if (permit.holder != null) {
-                shares.giveBack(permit.holder);
+    boolean callerLeft(HeldPermit permit, long elapsedNanos) {
+        long now = ticker.read();
+        synchronized (this) {
+            if (!departures.isEvidence(permit.claim.call(), elapsedNanos, now)) {
+                return false;
+            }
+            if (permit.claim.tracked() != null) {
+                permit.claim.tracked().onCallerGaveUp(elapsedNanos);
             }
         }
+        record(permit, Outcome.ERROR, elapsedNanos);
+        return true;
+    }
+
+    void release(HeldPermit permit) {
+        synchronized (this) {
+            if (permit.released) {
+                return;
+            }
+            permit.released = true;
+            pool.giveBack(permit);
+            TrackedCall tracked = permit.claim.tracked();
+            if (tracked == null || tracked.isCongested() || !pool.isLimiting()) {
+                backlog.onCompletion();
+            }
+            if (queue.size() == 0) {
+                return;
+            }
+        }
+        // The clock is read only now, so that a release with nobody waiting does not pay for it.
+        long now = ticker.read();
+        List<Waiter> finished;
+        synchronized (this) {
+            finished = serveWaiters(now);
+        }
+        Callbacks.run(finished);
     }
 
     public synchronized int limit() {
-        return law.limit();
+        return pool.limit();
     }
 
     public synchronized int inFlight() {
-        return inFlight;
+        return pool.inFlight();
     }
 
-    public synchronized LimiterSnapshot snapshot() {
-        return new LimiterSnapshot(law.limit(), inFlight, law.reason());
+    public LimiterSnapshot snapshot() {
+        long now = ticker.read();
+        synchronized (this) {
+            return new LimiterSnapshot(
+                    pool.limit(),
+                    pool.isLimiting(),
+                    pool.inFlight(),
+                    queue.size(),
+                    latestMaxWait,
+                    backlog.isShedding(now),
+                    pool.reason(),
+                    pool.limitedGroups(now));
+        }
     }
 }

@@ -3,20 +3,24 @@ package io.github.headgate.core.internal.concurrency;
 import io.github.headgate.core.signal.Outcome;
 import org.jspecify.annotations.Nullable;
 
-/** One request's place in flight. Safe for any thread. */
+/**
+ * One request's place in flight. Safe for any thread.
+ *
+ * <p>Each method may give a place to a waiter, and then runs that waiter's callback on the calling thread.
+ */
 public final class HeldPermit {
 
     private final ConcurrencyLimiter limiter;
-    final int level;
+    final Claim claim;
     final boolean busy;
     final FairShares.@Nullable Holder holder;
 
     /** Guarded by the limiter's lock. */
     boolean released;
 
-    HeldPermit(ConcurrencyLimiter limiter, int level, boolean busy, FairShares.@Nullable Holder holder) {
+    HeldPermit(ConcurrencyLimiter limiter, Claim claim, boolean busy, FairShares.@Nullable Holder holder) {
         this.limiter = limiter;
-        this.level = level;
+        this.claim = claim;
         this.busy = busy;
         this.holder = holder;
     }
@@ -24,6 +28,16 @@ public final class HeldPermit {
     /** Reports one attempt at the upstream. A request may make none or several, also after {@link #release}. */
     public void record(Outcome outcome, long latencyNanos) {
         limiter.record(this, outcome, latencyNanos);
+    }
+
+    /**
+     * Reports that the caller left before the response's headers. The permit must still be released.
+     *
+     * @param elapsedNanos since the attempt was sent, as for a latency
+     * @return whether this counted as an error; see {@link DepartureJudge}
+     */
+    public boolean callerLeft(long elapsedNanos) {
+        return limiter.callerLeft(this, elapsedNanos);
     }
 
     /** Only the first call counts. */

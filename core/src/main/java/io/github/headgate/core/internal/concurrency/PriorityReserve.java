@@ -4,42 +4,60 @@ import io.github.headgate.core.policy.Priority;
 import java.util.Arrays;
 
 /**
- * How far each kind of request may fill the limit. Requests rank by priority, then light keys before heavy ones.
+ * How far each rank of request may fill a limit. Requests rank by priority, then by how heavily their key, client or
+ * endpoint loads the upstream. Rank 0 is the best.
  *
  * <p>Critical requests overdraw the limit. The others leave places free for each better rank, but only while that
  * rank is sending, so that nothing is kept for traffic that does not come.
  */
 final class PriorityReserve {
 
-    private static final int BEST_NORMAL = rank(Priority.NORMAL, false);
+    /** Light, heavy on one count, or heavy on both. */
+    private static final int WEIGHTS = 3;
+
+    static final int RANKS = WEIGHTS * Priority.values().length;
+
+    private static final int BEST_NORMAL = rank(Priority.NORMAL, 0);
 
     /** A rank counts as sending until this many limits' worth of requests has been admitted without it. */
     private static final long MEMORY = 20;
 
-    private final long[] lastSeen = new long[rank(Priority.SHEDDABLE, true) + 1];
+    private final long[] lastSeen = new long[RANKS];
     private long admitted;
 
     PriorityReserve() {
         Arrays.fill(lastSeen, Long.MIN_VALUE);
     }
 
-    private static int rank(Priority priority, boolean heavy) {
-        int rank = switch (priority) {
+    static int rank(Priority priority, int weight) {
+        int level = switch (priority) {
             case CRITICAL -> 0;
-            case NORMAL -> 2;
-            case SHEDDABLE -> 4;
+            case NORMAL -> 1;
+            case SHEDDABLE -> 2;
         };
-        return heavy ? rank + 1 : rank;
+        return WEIGHTS * level + weight;
     }
 
-    boolean admits(Priority priority, boolean heavy, int inFlight, int limit) {
-        int rank = rank(priority, heavy);
+    void onArrival(int rank) {
         lastSeen[rank] = admitted;
-        if (inFlight >= ceiling(rank, limit)) {
-            return false;
-        }
+    }
+
+    void onAdmitted() {
         admitted++;
-        return true;
+    }
+
+    boolean admits(int rank, int inFlight, int limit) {
+        // No rank is kept out of the first fifth, which spares most requests the arithmetic.
+        return 5L * inFlight < limit || inFlight < ceiling(rank, limit);
+    }
+
+    /** How many more places a rank may fill than the worst rank that is sending. */
+    int advantage(int rank, int limit) {
+        int worst = RANKS - 1;
+        while (worst > rank && !isSending(worst, limit)) {
+            worst--;
+        }
+        return worst == rank ? 0 : (int) (ceiling(rank, limit) - ceiling(worst, limit));
     }
 
     private long ceiling(int rank, long limit) {
@@ -55,10 +73,12 @@ final class PriorityReserve {
     private int sending(int fromRank, int toRank, long limit) {
         int count = 0;
         for (int rank = fromRank; rank < toRank; rank++) {
-            if (lastSeen[rank] > admitted - MEMORY * limit) {
-                count++;
-            }
+            count += isSending(rank, limit) ? 1 : 0;
         }
         return count;
+    }
+
+    private boolean isSending(int rank, long limit) {
+        return lastSeen[rank] > admitted - MEMORY * limit;
     }
 }

@@ -37,13 +37,15 @@ class PriorityReserveTest {
 
     @Test
     void placesAreKeptOnlyForTrafficThatStillComes() {
-        PriorityReserve precedence = new PriorityReserve();
-        precedence.admits(NORMAL, false, 9, 9);
-        for (int i = 0; i < 20 * 9; i++) {
-            assertThat(precedence.admits(SHEDDABLE, false, 6, 9)).isFalse();
-            assertThat(precedence.admits(SHEDDABLE, false, 0, 9)).isTrue();
+        AdaptiveConcurrencyLimiter limiter = limiter(9);
+        limiter.tryAcquire().release();
+        List<Permit> whileNormalComes = Limits.fill(limiter, SHEDDABLE, 0);
+        assertThat(whileNormalComes).hasSizeLessThan(9);
+        whileNormalComes.forEach(Permit::release);
+        for (int i = 0; i < 200; i++) {
+            limiter.tryAcquire(SHEDDABLE, 0).release();
         }
-        assertThat(precedence.admits(SHEDDABLE, false, 8, 9)).isTrue();
+        assertThat(Limits.fill(limiter, SHEDDABLE, 0)).hasSize(9);
     }
 
     @Test

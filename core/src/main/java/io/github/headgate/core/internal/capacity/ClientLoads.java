@@ -1,0 +1,118 @@
+package io.github.headgate.core.internal.capacity;
+
+import io.github.headgate.core.internal.traffic.Call;
+import io.github.headgate.core.internal.traffic.LimitedGroup;
+import io.github.headgate.core.signal.Outcome;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The calls in flight and the failures of each client. Only clients that have either are remembered. */
+final class ClientLoads {
+
+    /** So many failing clients are remembered between their calls. */
+    private static final int MOST_FAILING = 64;
+
+    /** A client floods if it holds this share of the calls under the limit. */
+    private static final double FLOOD_SHARE = 0.3;
+
+    /** And at least so many, since a few at once is ordinary. */
+    private static final int FEWEST_FOR_A_FLOOD = 3;
+
+    static final class Client {
+        final long id;
+        final Supplier<String> label;
+        final FailureStreak failures = new FailureStreak();
+        int inFlight;
+
+        /** Those in flight that count against the limit. */
+        int counted;
+
+        private Client(Call call) {
+            id = call.client();
+            label = call.clientLabel();
+        }
+    }
+
+    private final Map<Long, Client> clients = new HashMap<>();
+
+    /** The one that failed longest ago comes first. */
+    private final Set<Client> failing = new LinkedHashSet<>();
+
+    private @Nullable Client heaviest;
+
+    Client onSent(Call call, boolean counted) {
+        Client client = clients.computeIfAbsent(call.client(), id -> new Client(call));
+        client.inFlight++;
+        if (counted) {
+            client.counted++;
+            heaviest = heaviest == null || client.counted > heaviest.counted ? client : heaviest;
+        }
+        return client;
+    }
+
+    void onOutcome(Client client, Outcome outcome, double latency, long allSuccesses, long now) {
+        if (client.failures.isLong()) {
+            failing.remove(client);
+        }
+        client.failures.add(outcome, latency, allSuccesses, now);
+        if (client.failures.isLong()) {
+            failing.add(client);
+        }
+        forgetIfIdle(client);
+        if (failing.size() > MOST_FAILING) {
+            Client oldest = failing.iterator().next();
+            failing.remove(oldest);
+            forgetIfIdle(oldest);
+        }
+    }
+
+    void onEnd(Client client, boolean counted) {
+        client.inFlight--;
+        client.counted -= counted ? 1 : 0;
+        forgetIfIdle(client);
+    }
+
+    private void forgetIfIdle(Client client) {
+        if (client.inFlight == 0 && (failing.isEmpty() || !failing.contains(client))) {
+            clients.remove(client.id, client);
+        }
+    }
+
+    boolean isCutOff(long id, int minLimit, long now) {
+        Client client = failing.isEmpty() ? null : clients.get(id);
+        return client != null && client.failures.cutsOff(client.inFlight, minLimit, now);
+    }
+
+    /** The client that holds a large share of the {@code counted} calls, if any does. */
+    @Nullable
+    Client flooding(int counted) {
+        return heaviest != null && heaviest.counted >= Math.max(FEWEST_FOR_A_FLOOD, FLOOD_SHARE * counted)
+                ? heaviest
+                : null;
+    }
+
+    void describe(int counted, long now, List<LimitedGroup> groups) {
+        Client flooder = flooding(counted);
+        for (Client client : failing) {
+            if (client.failures.isActive(now)) {
+                groups.add(group(client, FailureStreak.reason()));
+            }
+        }
+        if (flooder != null && !flooder.failures.isActive(now)) {
+            groups.add(group(flooder, "it holds " + flooder.counted + " of the " + counted + " places in use"));
+        }
+    }
+
+    private static LimitedGroup group(Client client, String reason) {
+        return new LimitedGroup(LimitedGroup.Kind.CLIENT, client.label, client.inFlight, reason);
+    }
+
+    int size() {
+        return clients.size();
+    }
+}

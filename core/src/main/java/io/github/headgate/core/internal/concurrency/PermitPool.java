@@ -1,0 +1,157 @@
+package io.github.headgate.core.internal.concurrency;
+
+import io.github.headgate.core.internal.capacity.CapacityLaw;
+import io.github.headgate.core.internal.capacity.TrackedCall;
+import io.github.headgate.core.internal.traffic.Call;
+import io.github.headgate.core.internal.traffic.LimitedGroup;
+import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
+import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions.Algorithm;
+import io.github.headgate.core.signal.Outcome;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Counts permits, and says whether a call may have one now. Its limiter's lock guards it.
+ *
+ * <p>Every call must fit under the {@link LimitLaw}'s limit. With {@code capacity} that is {@code max-limit}, and a
+ * call to a congested endpoint must also fit under the {@link CapacityLaw}'s.
+ */
+final class PermitPool {
+
+    private final ConcurrencyLimiter owner;
+    private final PriorityReserve reserve = new PriorityReserve();
+    private final PriorityReserve congestedReserve = new PriorityReserve();
+    private final FairShares shares = new FairShares();
+    private AdaptiveConcurrencyLimitOptions options;
+    private LimitLaw law;
+    private @Nullable CapacityLaw capacity;
+    private int inFlight;
+
+    PermitPool(ConcurrencyLimiter owner, AdaptiveConcurrencyLimitOptions options) {
+        this.owner = owner;
+        this.options = options;
+        this.law = lawFor(options, options.initialLimit());
+        this.capacity = options.algorithm() == Algorithm.CAPACITY ? new CapacityLaw(options) : null;
+    }
+
+    private static LimitLaw lawFor(AdaptiveConcurrencyLimitOptions options, int limit) {
+        return switch (options.algorithm()) {
+            case AIMD -> new AimdLaw(options, limit);
+            case CAPACITY -> new FixedLaw(options.maxLimit());
+            case FIXED -> new FixedLaw(options.initialLimit());
+        };
+    }
+
+    void reconfigure(AdaptiveConcurrencyLimitOptions fresh) {
+        if (fresh.equals(options)) {
+            return;
+        }
+        law = lawFor(fresh, isLimiting() ? fresh.clamp(limit()) : fresh.initialLimit());
+        options = fresh;
+        if (fresh.algorithm() != Algorithm.CAPACITY) {
+            capacity = null;
+        } else if (capacity == null) {
+            capacity = new CapacityLaw(fresh);
+        } else {
+            capacity.reconfigure(fresh);
+        }
+    }
+
+    Claim claim(Call call, long now) {
+        boolean shared = !options.fairShare().isEmpty();
+        int keyWeight = shared && shares.isHeavy(call.fairShareKey()) ? 1 : 0;
+        int rank = PriorityReserve.rank(call.priority(), keyWeight);
+        reserve.onArrival(rank);
+        TrackedCall tracked = capacity == null ? null : capacity.track(call, now);
+        if (tracked == null || !tracked.isCongested()) {
+            return new Claim(call, rank, rank, tracked);
+        }
+        int weight = (keyWeight > 0 || tracked.hasHeavyClient() ? 1 : 0) + (tracked.hasHeavyEndpoint() ? 1 : 0);
+        int queueRank = PriorityReserve.rank(call.priority(), weight);
+        congestedReserve.onArrival(queueRank);
+        return new Claim(call, rank, queueRank, tracked);
+    }
+
+    boolean hasRoom(Claim claim, long now) {
+        if (!reserve.admits(claim.rank(), inFlight, law.limit())) {
+            return false;
+        }
+        TrackedCall tracked = claim.tracked();
+        if (tracked == null || capacity == null) {
+            return true;
+        }
+        return !tracked.isCutOff(now)
+                && (!tracked.isCongested()
+                        || tracked.fits(congestedReserve.advantage(claim.queueRank(), capacity.limit()), now));
+    }
+
+    @Nullable
+    HeldPermit tryTake(Claim claim, long now) {
+        if (!hasRoom(claim, now)) {
+            return null;
+        }
+        inFlight++;
+        reserve.onAdmitted();
+        TrackedCall tracked = claim.tracked();
+        if (tracked != null) {
+            if (tracked.isCongested()) {
+                congestedReserve.onAdmitted();
+            }
+            tracked.onSent(now);
+        }
+        FairShares.Holder holder =
+                options.fairShare().isEmpty() ? null : shares.take(claim.call().fairShareKey());
+        return new HeldPermit(owner, claim, inFlight * 2L >= law.limit(), holder);
+    }
+
+    void record(HeldPermit permit, Outcome outcome, long latencyNanos, long now) {
+        law.onSample(new Sample(outcome, latencyNanos, permit.busy), now);
+        if (permit.claim.tracked() != null) {
+            permit.claim.tracked().onOutcome(outcome, latencyNanos, now);
+        }
+    }
+
+    void giveBack(HeldPermit permit) {
+        inFlight--;
+        if (permit.holder != null) {
+            shares.giveBack(permit.holder);
+        }
+        if (permit.claim.tracked() != null) {
+            permit.claim.tracked().onEnd();
+        }
+    }
+
+    int inFlight() {
+        return inFlight;
+    }
+
+    /** With {@code capacity}, its limit plus the calls in flight that it does not cover. */
+    int limit() {
+        if (capacity == null || !capacity.isLimiting()) {
+            return law.limit();
+        }
+        return options.clamp(capacity.limit() + Math.max(0, inFlight - capacity.congestedInFlight()));
+    }
+
+    /** The limit that waiters wait for. */
+    int bindingLimit() {
+        return capacity != null && capacity.isLimiting() ? capacity.limit() : law.limit();
+    }
+
+    boolean isLimiting() {
+        return capacity == null || capacity.isLimiting();
+    }
+
+    /** False while {@code capacity} may yet find that the upstream can take much more. */
+    boolean isLimitKnown() {
+        return capacity == null || capacity.isLimitKnown();
+    }
+
+    String reason() {
+        return capacity == null ? law.reason() : capacity.reason();
+    }
+
+    List<LimitedGroup> limitedGroups(long now) {
+        return capacity == null ? List.of() : capacity.limitedGroups(now);
+    }
+}

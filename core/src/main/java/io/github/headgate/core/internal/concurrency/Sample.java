@@ -1,0 +1,10 @@
+package io.github.headgate.core.internal.concurrency;
+
+import io.github.headgate.core.signal.Outcome;
+
+/**
+ * One attempt at the upstream.
+ *
+ * @param busy whether half the limit was in use when its request was admitted
+ */
+record Sample(Outcome outcome, long latencyNanos, boolean busy) {}

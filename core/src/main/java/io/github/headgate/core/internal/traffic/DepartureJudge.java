@@ -1,0 +1,71 @@
+package io.github.headgate.core.internal.traffic;
+
+/**
+ * Decides whether a caller that left before the response's headers is evidence of overload.
+ *
+ * <p>It is if it had waited well past its endpoint's usual latency, and if it does not speak for one client alone:
+ * either another client has just left too, or no other client is being served. Safe for any thread, and calls nothing.
+ */
+public final class DepartureJudge {
+
+    /** Endpoints that fall in one slot displace each other, which only makes a departure count for nothing. */
+    private static final int SLOTS = 256;
+
+    /** Few healthy calls take this multiple of the mean. */
+    private static final double WELL_PAST = 2;
+
+    /** Added to that, since people abandon quick calls for reasons of their own. */
+    private static final double MARGIN_NANOS = 100e6;
+
+    /** So many successes are averaged evenly, and later ones with this memory. */
+    private static final int MEMORY = 256;
+
+    /** How long a departure or a success says something about the present. */
+    private static final long RECENT_NANOS = 30_000_000_000L;
+
+    private final long[] endpoints = new long[SLOTS];
+    private final double[] usualNanos = new double[SLOTS];
+    private final int[] samples = new int[SLOTS];
+    private final RecentClients served = new RecentClients();
+    private final RecentClients departed = new RecentClients();
+    private boolean anyEvidence;
+    private long evidenceAt;
+
+    /** Reports a success. {@code now} is the ticker's reading. */
+    public synchronized void onSuccess(Call call, long latencyNanos, long now) {
+        served.add(call.client(), now);
+        int slot = slotOf(call);
+        if (endpoints[slot] != call.endpoint().id()) {
+            endpoints[slot] = call.endpoint().id();
+            samples[slot] = 0;
+        }
+        // While callers are giving up, slow answers are the trouble, and must not become the usual.
+        boolean troubled = anyEvidence && now - evidenceAt < RECENT_NANOS;
+        if (samples[slot] == 0 || !troubled || (double) latencyNanos < WELL_PAST * usualNanos[slot]) {
+            samples[slot] = Math.min(MEMORY, samples[slot] + 1);
+            usualNanos[slot] += ((double) latencyNanos - usualNanos[slot]) / samples[slot];
+        }
+    }
+
+    /** Reports a departure, {@code elapsedNanos} after the call was sent to the upstream. */
+    public synchronized boolean isEvidence(Call call, long elapsedNanos, long now) {
+        int slot = slotOf(call);
+        boolean known = samples[slot] > 0 && endpoints[slot] == call.endpoint().id();
+        if (!known || (double) elapsedNanos < WELL_PAST * usualNanos[slot] + MARGIN_NANOS) {
+            return false;
+        }
+        // One client's run of departures counts once for each departure of another.
+        boolean shared = !departed.isLatest(call.client()) && departed.anyOther(call.client(), now - RECENT_NANOS);
+        departed.add(call.client(), now);
+        if (!shared && served.anyOther(call.client(), now - RECENT_NANOS)) {
+            return false;
+        }
+        anyEvidence = true;
+        evidenceAt = now;
+        return true;
+    }
+
+    private static int slotOf(Call call) {
+        return Math.floorMod(call.endpoint().id(), SLOTS);
+    }
+}
