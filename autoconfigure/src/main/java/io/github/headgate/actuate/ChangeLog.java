@@ -15,6 +15,7 @@ final class ChangeLog {
 
     private static final int KEPT = 200;
     private static final double NOTABLE = 1.25;
+    private static final double NO_LIMIT = Double.MAX_VALUE;
 
     /** {@code policy} is empty for a change to the whole gateway. */
     record Change(long at, String policy, String what, String reason) {}
@@ -59,8 +60,11 @@ final class ChangeLog {
                 follow(new Subject(name, "factor", ""), policy.factor(), policy.reason(), current);
             }
             policy.concurrency()
-                    .forEach((service, state) ->
-                            follow(new Subject(name, "limit", service), state.limit(), state.reason(), current));
+                    .forEach((service, state) -> follow(
+                            new Subject(name, "limit", service),
+                            state.limiting() ? state.limit() : NO_LIMIT,
+                            state.reason(),
+                            current));
         });
         noted = current;
     }
@@ -77,13 +81,14 @@ final class ChangeLog {
             String of = subject.service().isEmpty() ? "" : " of " + subject.service();
             add(
                     subject.policy(),
-                    subject.kind()
-                            + of
-                            + (moved ? " " + Figures.rounded(last.value()) + " → " : " at ")
-                            + Figures.rounded(value),
+                    subject.kind() + of + (moved ? " " + shown(last.value()) + " → " : " at ") + shown(value),
                     reason);
         }
         current.put(subject, moved || newCause ? new Noted(value, reason) : last);
+    }
+
+    private static String shown(double value) {
+        return value == NO_LIMIT ? "none" : Figures.rounded(value);
     }
 
     private static String cause(String reason) {

@@ -3,7 +3,6 @@ package io.github.headgate.actuate;
 import io.github.headgate.core.admission.Counts;
 import io.github.headgate.core.admission.PolicyHandle;
 import io.github.headgate.core.admission.Snapshot;
-import io.github.headgate.core.concurrency.AdaptiveConcurrencyLimiter;
 import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
 import io.github.headgate.core.policy.AdaptiveOptions;
 import io.github.headgate.core.policy.Scope;
@@ -29,6 +28,16 @@ import java.util.stream.Stream;
 public final class HeadgateMeters implements MeterBinder {
 
     private record Id(String name, Tags tags, boolean counter) {}
+
+    private static final Map<String, ToDoubleFunction<LimiterView>> LIMITER_GAUGES = Map.of(
+            "limit",
+            LimiterView::limit,
+            "inflight",
+            LimiterView::inFlight,
+            "waiting",
+            LimiterView::waiting,
+            "limiting",
+            view -> view.limiting() ? 1 : 0);
 
     private final Generations generations;
     private final Notices notices;
@@ -92,10 +101,10 @@ public final class HeadgateMeters implements MeterBinder {
         if (concurrency != null) {
             for (String service : snapshot.limiters().keySet()) {
                 Tags named = Tags.of("name", policy.limiterName(), "service", label(service, concurrency.scope()));
-                AdaptiveConcurrencyLimiter limiter = Objects.requireNonNull(policy.limiter(service));
-                meters.merge(new Id("headgate.concurrency.limit", named, false), limiter::limit, HeadgateMeters::sum);
-                meters.merge(
-                        new Id("headgate.concurrency.inflight", named, false), limiter::inFlight, HeadgateMeters::sum);
+                LIMITER_GAUGES.forEach((name, read) -> meters.merge(
+                        new Id("headgate.concurrency." + name, named, false),
+                        () -> read.applyAsDouble(LimiterView.of(policy, service)),
+                        HeadgateMeters::sum));
             }
         }
     }

@@ -1,7 +1,7 @@
 package io.github.headgate.actuate;
 
-import io.github.headgate.core.concurrency.LimiterState;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,7 +18,16 @@ final class MetricsHistory {
     static final int MAX_POLICIES = 256;
     private static final int POINTS = 900;
     private static final List<String> COLUMNS = List.of(
-            "allowed", "limited", "shed", "wouldReject", "factor", "latencyMs", "errorRate", "limit", "inFlight");
+            "allowed",
+            "limited",
+            "shed",
+            "wouldReject",
+            "factor",
+            "latencyMs",
+            "errorRate",
+            "limit",
+            "inFlight",
+            "waiting");
     private static final int RATES = 4;
 
     /**
@@ -80,11 +89,23 @@ final class MetricsHistory {
             now.factor(),
             now.latencyMs(),
             now.errorRate(),
-            now.concurrency().values().stream().mapToDouble(LimiterState::limit).sum(),
+            limitOf(now.concurrency().values()),
             now.concurrency().values().stream()
-                    .mapToDouble(LimiterState::inFlight)
+                    .mapToDouble(LimiterView::inFlight)
+                    .sum(),
+            now.concurrency().values().stream()
+                    .mapToDouble(LimiterView::waiting)
                     .sum()
         };
+    }
+
+    /** Zero while nothing is limited. Beside a service that is, one with no limit counts as what it has in flight. */
+    private static double limitOf(Collection<LimiterView> limiters) {
+        return limiters.stream().noneMatch(LimiterView::limiting)
+                ? 0
+                : limiters.stream()
+                        .mapToDouble(limiter -> limiter.limiting() ? limiter.limit() : limiter.inFlight())
+                        .sum();
     }
 
     synchronized Report report(@Nullable String policy, List<ChangeLog.Change> changes) {

@@ -5,7 +5,6 @@ import io.github.headgate.core.adaptive.FactorState;
 import io.github.headgate.core.admission.Counts;
 import io.github.headgate.core.admission.PolicyHandle;
 import io.github.headgate.core.admission.Snapshot;
-import io.github.headgate.core.concurrency.LimiterState;
 import io.github.headgate.core.policy.AdaptiveOptions;
 import io.github.headgate.core.policy.Scope;
 import java.time.Duration;
@@ -34,7 +33,7 @@ record PolicyView(
         @Nullable Double errorThreshold,
         @Nullable Double latencyThresholdMs,
         @Nullable Map<String, Service> services,
-        Map<String, LimiterState> concurrency,
+        Map<String, LimiterView> concurrency,
         @Nullable Long dryRunSeconds,
         @Nullable Long pinnedSeconds,
         @Nullable List<KeyView> keys) {
@@ -52,9 +51,10 @@ record PolicyView(
                 .min(Comparator.comparingDouble(Service::factor))
                 .orElseGet(() -> service(
                         new FactorState(adaptive == null ? 1 : adaptive.clamp(1), 0, 0, Duration.ZERO, ""), pin));
-        Map<String, LimiterState> limiters = new LinkedHashMap<>();
+        Map<String, LimiterView> limiters = new LinkedHashMap<>();
         snapshot.limiters()
-                .forEach((service, state) -> limiters.put(service.isEmpty() ? handle.limiterName() : service, state));
+                .forEach((service, state) -> limiters.put(
+                        service.isEmpty() ? handle.limiterName() : service, LimiterView.of(handle, service)));
         boolean suspended = !snapshot.suspendedFor().isZero();
         return new PolicyView(
                 handle.policy().dryRun() || suspended,

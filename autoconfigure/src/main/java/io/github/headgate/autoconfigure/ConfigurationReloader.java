@@ -2,7 +2,9 @@ package io.github.headgate.autoconfigure;
 
 import io.github.headgate.config.HeadgateProperties;
 import io.github.headgate.config.InvalidConfigurationException;
+import io.github.headgate.core.internal.facade.Facades;
 import io.github.headgate.gateway.Generations;
+import io.github.headgate.internal.settings.Settings;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.cloud.context.environment.EnvironmentChangeEvent;
@@ -29,9 +31,9 @@ final class ConfigurationReloader implements ApplicationListener<EnvironmentChan
     public synchronized void onApplicationEvent(EnvironmentChangeEvent event) {
         long running = generations.current().core().number();
         try {
-            HeadgateProperties properties = source.read();
-            warnOfWhatNeedsARestart(properties);
-            generations.reload(properties);
+            Settings settings = source.read();
+            warnOfWhatNeedsARestart(settings.properties());
+            Facades.unwrap(generations).reload(settings);
         } catch (RuntimeException e) {
             String reason = e instanceof InvalidConfigurationException ? String.valueOf(e.getMessage()) : e.toString();
             generations.reloadFailed(reason);

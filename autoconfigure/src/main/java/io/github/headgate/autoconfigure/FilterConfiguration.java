@@ -12,12 +12,14 @@ import io.github.headgate.gateway.ProblemWriter;
 import io.github.headgate.gateway.Refusals;
 import io.github.headgate.gateway.ReleaseFilter;
 import io.github.headgate.gateway.UnroutedMapping;
+import io.github.headgate.internal.upstream.SteeringFilter;
 import io.github.headgate.spi.RefusalWriter;
 import io.github.headgate.spi.RejectionListener;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.cloud.gateway.config.GlobalCorsProperties;
 import org.springframework.context.ApplicationContext;
@@ -105,6 +107,12 @@ final class FilterConfiguration {
     @ConditionalOnMissingBean
     EdgeFilter headgateEdgeFilter(Gatekeeper gatekeeper, Exemptions exemptions, Ticker ticker) {
         return new EdgeFilter(gatekeeper, exemptions, ticker);
+    }
+
+    @Bean
+    @ConditionalOnClass(name = "org.springframework.cloud.loadbalancer.core.ReactorLoadBalancer")
+    SteeringFilter headgateSteeringFilter() {
+        return new SteeringFilter();
     }
 
     /** Headgate uses the application's clock if it has one, but adds none that could clash with it. */

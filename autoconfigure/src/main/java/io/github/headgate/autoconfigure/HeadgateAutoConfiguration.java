@@ -1,6 +1,7 @@
 package io.github.headgate.autoconfigure;
 
 import io.github.headgate.client.Resolvers;
+import io.github.headgate.core.internal.facade.Facades;
 import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.core.rate.RemoteStore;
 import io.github.headgate.gateway.Generations;
@@ -19,6 +20,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportRuntimeHints;
+import org.springframework.context.annotation.Lazy;
 
 /** Reads the policies and keeps them current. Every bean gives way to an application's own of the same type. */
 @AutoConfiguration(
@@ -62,7 +64,8 @@ public final class HeadgateAutoConfiguration {
             ApplicationContext context) {
         Resolvers resolvers = new Resolvers(
                 consumerResolver.getIfAvailable(), context.getBeansOfType(KeyResolver.class), notices::beanFailed);
-        return new Generations(source.read(), ticker, resolvers, source.basePath(), store.getIfAvailable());
+        return new Generations(
+                source.atStart().properties(), ticker, resolvers, source.basePath(), store.getIfAvailable());
     }
 
     @Bean
@@ -74,8 +77,14 @@ public final class HeadgateAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean
+    @Lazy(false)
     ConfigurationReloader headgateConfigurationReloader(
-            PropertiesLoader source, Generations generations, RouteChangeListener audit) {
+            PropertiesLoader source,
+            Generations generations,
+            RouteChangeListener audit,
+            HttpClientProperties httpClient) {
+        // Here and not where the bean is made, because that bean may be the application's own.
+        Facades.unwrap(generations).complete(source.atStart(), httpClient::getResponseTimeout);
         return new ConfigurationReloader(source, generations, audit);
     }
 

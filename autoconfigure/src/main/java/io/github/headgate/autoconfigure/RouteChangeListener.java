@@ -54,7 +54,7 @@ final class RouteChangeListener implements ApplicationListener<RefreshRoutesResu
         GatewayGeneration generation = generations.current();
         generations.retain(current);
         Set<String> warnings = new LinkedHashSet<>(ConfigurationWarnings.of(generation.properties()));
-        warnings.addAll(new RouteWarnings(generation, current, httpClient.getResponseTimeout() != null).all());
+        warnings.addAll(new RouteWarnings(generation, current, httpClient.getResponseTimeout()).all());
         warnings.stream().filter(warning -> !warned.contains(warning)).forEach(LOG::warn);
         warned = warnings;
     }

@@ -5,6 +5,8 @@ import io.github.headgate.core.admission.Placement;
 import io.github.headgate.core.policy.Attachments;
 import io.github.headgate.core.policy.Policy;
 import io.github.headgate.gateway.GatewayGeneration;
+import io.github.headgate.internal.exchange.ResponseTimeouts;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -13,11 +15,14 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.gateway.route.Route;
-import org.springframework.cloud.gateway.support.RouteMetadataUtils;
 
 /** Finds policies and routes that do not fit together. These only warn, because routes may appear at run time. */
-record RouteWarnings(GatewayGeneration generation, List<Route> routes, boolean globalTimeout) {
+record RouteWarnings(
+        GatewayGeneration generation,
+        List<Route> routes,
+        @Nullable Duration defaultTimeout) {
 
     List<String> all() {
         return Stream.of(attachedNowhere(), unknownRoutes(), unknownPolicies(), withoutTimeout())
@@ -62,7 +67,7 @@ record RouteWarnings(GatewayGeneration generation, List<Route> routes, boolean g
         for (Route route : routes) {
             Placement placement =
                     generation.place(route, null, generation.listeners().names());
-            if (!placement.service().isEmpty() && !hasTimeout(route)) {
+            if (!placement.service().isEmpty() && ResponseTimeouts.nanosOf(route, defaultTimeout) == 0) {
                 generation.core().attachedTo(placement).stream()
                         .map(Attached::policy)
                         .filter(policy -> policy.adaptive() != null || policy.concurrency() != null)
@@ -73,12 +78,6 @@ record RouteWarnings(GatewayGeneration generation, List<Route> routes, boolean g
                 .map(found -> "Policy '" + found.getKey() + "' follows the upstream of route '" + found.getValue()
                         + "', which has no response timeout, so a hung upstream would go unnoticed. Set"
                         + " spring.cloud.gateway.server.webflux.httpclient.response-timeout.");
-    }
-
-    /** A negative timeout on a route switches the global one off. */
-    private boolean hasTimeout(Route route) {
-        Object own = route.getMetadata().get(RouteMetadataUtils.RESPONSE_TIMEOUT_ATTR);
-        return own == null ? globalTimeout : !own.toString().startsWith("-");
     }
 
     private Placement placementOf(Route route) {

@@ -20,6 +20,6 @@ public final class PropertiesReader {
      * @throws InvalidConfigurationException with every mistake found
      */
     public static HeadgateProperties read(ConfigurableEnvironment environment, Surroundings surroundings) {
-        return SettingsReader.read(environment, surroundings);
+        return SettingsReader.read(environment, surroundings).properties();
     }
 }

@@ -78,7 +78,10 @@ public final class AdmissionFilter implements GlobalFilter, Ordered {
         ServerWebExchange followed = ticket.needsFollowing()
                 ? gatekeeper.quietlyGet(() -> UpstreamCall.begin(exchange, ticket, ticker))
                 : null;
-        return chain.filter(followed == null ? exchange : followed);
+        Mono<Void> onward = chain.filter(followed == null ? exchange : followed);
+        return ticket.instances() == null
+                ? onward
+                : onward.then(Mono.defer(() -> gatekeeper.refuseIfShedLate(exchange, ticket)));
     }
 
     private static void close(ServerWebExchange exchange, Ticket ticket) {

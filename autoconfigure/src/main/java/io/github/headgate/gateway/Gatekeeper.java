@@ -11,11 +11,15 @@ import io.github.headgate.spi.Verdict;
 import io.micrometer.common.KeyValue;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.gateway.route.Route;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatusCode;
+import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.http.server.reactive.observation.ServerRequestObservationContext;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
@@ -124,11 +128,20 @@ public final class Gatekeeper {
                 : Mono.create(turn -> loop.execute(turn::success)).then(answer);
     }
 
+    /** Answers a request that was admitted, but then found no room at the instance that the load balancer picked. */
+    Mono<Void> refuseIfShedLate(ServerWebExchange exchange, Ticket ticket) {
+        if (!ticket.isRefused()) {
+            return Mono.empty();
+        }
+        quietly(() -> publish(exchange, ticket));
+        return refuse(exchange, ticket);
+    }
+
     private void onDecided(ServerWebExchange exchange, Ticket ticket) {
         if (ticket.state() == Ticket.State.UNDECIDED) {
             return;
         }
-        publish(exchange, verdictOf(ticket));
+        publish(exchange, ticket);
         if (ticket.state() == Ticket.State.ADMITTED) {
             Instant decidedAt = clock.instant();
             exchange.getResponse().beforeCommit(() -> {
@@ -136,9 +149,7 @@ public final class Gatekeeper {
                 return Mono.empty();
             });
         }
-        if (!ticket.wouldReject().isEmpty()) {
-            notices.wouldReject(ticket.wouldReject().get(0), ticket.request());
-        }
+
         if (ticket.request() instanceof ExchangeRequest request && request.hasUntrustedProxy()) {
             notices.untrustedProxy(request);
         }
@@ -146,11 +157,21 @@ public final class Gatekeeper {
 
     /** The routing filter appends the upstream's headers, so Headgate's can replace them only at the commit. */
     private void onCommit(ServerWebExchange exchange, Ticket ticket, Instant decidedAt) {
+        if (ticket.instances() != null) {
+            publish(exchange, ticket); // The instance's limiter may have changed the verdict.
+        }
+        ServerHttpResponse response = exchange.getResponse();
+        if (ticket.isRefused() && response.getHeaders().getFirst(HttpHeaders.RETRY_AFTER) != null) {
+            return;
+        } else if (ticket.isRefused()) {
+            // A route's filter is committing before the late refusal is written, which must not pass for a success.
+            response.setStatusCode(HttpStatusCode.valueOf(ticket.status()));
+        }
         ticket.onHeaders();
         if (ticket.owesCharges()) {
-            ticket.settle(UpstreamCall.receipt(exchange, exchange.getResponse()));
+            ticket.settle(UpstreamCall.receipt(exchange, response));
         }
-        TicketHeaders.write(ticket, exchange.getResponse().getHeaders(), decidedAt, clock.instant());
+        TicketHeaders.write(ticket, response.getHeaders(), decidedAt, clock.instant());
     }
 
     private static Verdict verdictOf(Ticket ticket) {
@@ -165,7 +186,12 @@ public final class Gatekeeper {
                 : new Verdict(Verdict.Result.WOULD_REJECT, ticket.wouldReject().get(0));
     }
 
-    private static void publish(ServerWebExchange exchange, Verdict verdict) {
+    private void publish(ServerWebExchange exchange, Ticket ticket) {
+        List<String> wouldReject = ticket.wouldReject();
+        if (!wouldReject.isEmpty()) {
+            notices.wouldReject(wouldReject.get(0), ticket.request());
+        }
+        Verdict verdict = verdictOf(ticket);
         exchange.getAttributes().put(Verdict.ATTRIBUTE, verdict);
         // High-cardinality values reach spans only; the others would also become tags of the gateway's own meters.
         ServerRequestObservationContext.findCurrent(exchange.getAttributes()).ifPresent(observation -> {

@@ -5,19 +5,17 @@ import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.internal.exchange.MonoOnTermination;
 import io.github.headgate.internal.upstream.UpstreamAttempt;
 import io.github.headgate.internal.upstream.UpstreamCall;
-import java.net.URI;
 import java.time.Clock;
-import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.gateway.filter.GatewayFilterChain;
 import org.springframework.cloud.gateway.filter.GlobalFilter;
-import org.springframework.cloud.gateway.route.Route;
-import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
 import org.springframework.core.Ordered;
-import org.springframework.http.HttpHeaders;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
-/** Sits next to the routing filter, where it sees each attempt at the upstream as it really went. */
+/**
+ * Stands next to the routing filter, where the instance is known and each try at the upstream shows as it really went.
+ * It takes the instance's permit if one is needed, and reports the try.
+ */
 public final class OutcomeFilter implements GlobalFilter, Ordered {
 
     private final Gatekeeper gatekeeper;
@@ -38,7 +36,27 @@ public final class OutcomeFilter implements GlobalFilter, Ordered {
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, GatewayFilterChain chain) {
-        UpstreamAttempt attempt = gatekeeper.quietlyGet(() -> begin(exchange));
+        Ticket ticket = Gatekeeper.ticketOf(exchange);
+        if (ticket != null && ticket.isRefused() && UpstreamCall.leaving(exchange) != null) {
+            return Mono.empty(); // Retry is repeating a request that an instance's limiter has refused.
+        }
+        UpstreamCall call = ticket != null && ticket.needsFollowing()
+                ? gatekeeper.quietlyGet(() -> UpstreamCall.leaving(exchange))
+                : null;
+        if (call == null) {
+            return chain.filter(exchange);
+        }
+        Mono<Boolean> mayGo = gatekeeper.quietlyGet(() -> call.admitToInstance(exchange));
+        if (mayGo == null) {
+            return attempt(exchange, chain, call);
+        }
+        // A refusal ends the chain with no error and no status, so that neither Retry nor CircuitBreaker takes it for
+        // the upstream's failure. The admission filter then writes it.
+        return mayGo.flatMap(go -> go ? attempt(exchange, chain, call) : Mono.empty());
+    }
+
+    private Mono<Void> attempt(ServerWebExchange exchange, GatewayFilterChain chain, UpstreamCall call) {
+        UpstreamAttempt attempt = gatekeeper.quietlyGet(() -> new UpstreamAttempt(call, ticker, clock));
         if (attempt == null) {
             return chain.filter(exchange);
         }
@@ -58,30 +76,5 @@ public final class OutcomeFilter implements GlobalFilter, Ordered {
                 gatekeeper.quietly(attempt::cancelled);
             }
         });
-    }
-
-    private @Nullable UpstreamAttempt begin(ServerWebExchange exchange) {
-        Ticket ticket = Gatekeeper.ticketOf(exchange);
-        UpstreamCall call = ticket != null && ticket.needsFollowing() ? UpstreamCall.of(exchange) : null;
-        if (call == null) {
-            return null;
-        }
-        // A fallback that forwards into another route says nothing about this route's upstream.
-        Route route = exchange.getAttribute(ServerWebExchangeUtils.GATEWAY_ROUTE_ATTR);
-        if (route == null
-                || !route.getId().equals(call.ticket().request().placement().route())
-                || !leavesAsHttp(exchange)) {
-            return null;
-        }
-        return new UpstreamAttempt(call, ticker, clock);
-    }
-
-    private static boolean leavesAsHttp(ServerWebExchange exchange) {
-        URI url = exchange.getAttribute(ServerWebExchangeUtils.GATEWAY_REQUEST_URL_ATTR);
-        return url != null
-                && ("http".equalsIgnoreCase(url.getScheme()) || "https".equalsIgnoreCase(url.getScheme()))
-                && !ServerWebExchangeUtils.isAlreadyRouted(exchange)
-                && !"websocket"
-                        .equalsIgnoreCase(exchange.getRequest().getHeaders().getFirst(HttpHeaders.UPGRADE));
     }
 }

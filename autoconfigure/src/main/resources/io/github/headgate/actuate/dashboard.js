@@ -14,7 +14,7 @@
     {title: 'Requests a second', shown: () => true,
       lines: [['allowed', 'green'], ['limited', 'amber'], ['shed', 'red'], ['wouldReject', 'violet', 'would reject']]},
     {title: 'Concurrency', shown: policy => Object.keys(policy.concurrency).length > 0,
-      lines: [['limit', 'blue'], ['inFlight', 'green', 'in flight']]},
+      lines: [['limit', 'blue'], ['inFlight', 'green', 'in flight'], ['waiting', 'amber']]},
     {title: 'Factor', shown: policy => adaptive(policy) || policy.pinnedSeconds != null, lines: [['factor', 'blue']]},
     {title: 'Latency, ms', shown: adaptive, lines: [['latencyMs', 'blue', 'latency']], threshold: 'latencyThresholdMs'},
     {title: 'Errors, %', shown: adaptive, lines: [['errorRate', 'blue', 'errors']], threshold: 'errorThreshold', scale: 100},
@@ -74,7 +74,8 @@
   function showCharts(policy, history) {
     for (const chart of CHARTS) {
       const scale = chart.scale ?? 1;
-      const data = chart.lines.map(([name]) => history.series[name].map(value => value * scale));
+      // A limit of 0 means none, and leaves a gap.
+      const data = chart.lines.map(([name]) => history.series[name].map(value => name === 'limit' && !value ? null : value * scale));
       if (chart.threshold) data.push(history.time.map(() => (policy[chart.threshold] ?? 0) * scale));
       chart.box.hidden = !chart.shown(policy);
       chart.plot.setData([history.time, ...data]);
@@ -100,7 +101,8 @@
       const rate = (outcome, tint) => [number(rates[outcome] ?? 0), rates[outcome] > 0 ? tint : ''];
       [rate('allowed', ''), rate('limited', 'amber'), rate('shed', 'red'), rate('wouldReject', 'violet'),
         [policy.reason ? policy.factor.toFixed(2) : '–', policy.factor < 1 ? 'amber' : ''],
-        [limiters.length ? total('inFlight') + ' of ' + total('limit') : '–', ''], [number(policy.liveKeys), ''],
+        [limiters.length ? total('inFlight') + (limiters.every(limiter => limiter.limiting) ? ' of ' + total('limit') : '') : '–', ''],
+        [limiters.length ? total('waiting') : '–', 'amber'], [number(policy.liveKeys), ''],
       ].forEach(([text, tint], i) => Object.assign(tr.cells[i + 1],
         {textContent: text, className: 'n ' + (text === '0' || text === '–' ? 'idle' : tint)}));
       tr.querySelector('button').setAttribute('aria-current', name === chosen);
@@ -111,7 +113,7 @@
   }
 
   function policyRow(name) {
-    const tr = row(['', 'whole'], ...Array(7).fill(['']));
+    const tr = row(['', 'whole'], ...Array(8).fill(['']));
     const headings = $('policies').closest('table').tHead.rows[0].cells;
     [...tr.cells].slice(1).forEach((td, i) => { td.dataset.label = headings[i + 1].textContent; });
     const button = element('button', name);
@@ -131,14 +133,20 @@
 
   function showPolicy(name, policy) {
     const seen = policy.allowed + policy.wouldReject;
+    const limiters = Object.entries(policy.concurrency).sort(([, a], [, b]) => b.limiting - a.limiting);
     $('chosen').textContent = name;
     $('state').textContent = [
       policy.dryRun && `dry run: enforcing would refuse ${number(100 * policy.wouldReject / Math.max(seen, 1))}%`,
       policy.dryRunSeconds && `enforced again in ${policy.dryRunSeconds} s`,
       policy.reason && `factor: ${policy.reason}`,
       policy.pinnedSeconds && `unpinned in ${policy.pinnedSeconds} s`,
-      ...Object.entries(policy.concurrency).slice(0, 3).map(([service, state]) => `limit of ${service}: ${state.reason}`),
+      ...limiters.slice(0, 3).map(([service, state]) => `${state.limiting ? 'limit of ' : ''}${service}: ${state.reason}`
+        + (state.waiting ? `, ${state.waiting} waiting for up to ${number(state.maxWaitMs)} ms` : '')),
     ].filter(Boolean).join(' · ');
+    const atFault = limiters.flatMap(([service, state]) => state.atFault.map(group =>
+      row([group.name, 'key'], [`${group.kind} of ${service}`, 'muted'], [number(group.inFlight), 'n'], [group.reason])));
+    $('at-fault').closest('section').hidden = atFault.length === 0;
+    $('at-fault').replaceChildren(...atFault.slice(0, MOST_ROWS));
     fill('keys', policy.keys.slice(0, 20).map(key => row([key.key, 'key'],
       [number(key.refused), key.refused ? 'n amber' : 'n'], [number(key.requests), 'n'], [left(key), 'n'],
       [rule(key), 'muted whole'])), 'No keys in the last 15 minutes.');

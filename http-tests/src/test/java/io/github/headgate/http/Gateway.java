@@ -53,7 +53,7 @@ public final class Gateway implements AutoCloseable {
     }
 
     public final ConfigurableApplicationContext context;
-    final int port;
+    public final int port;
     private final Path policies;
 
     private Gateway(String surroundings, String headgate, Set<Part> parts, Class<?>... beans) {
@@ -87,7 +87,7 @@ public final class Gateway implements AutoCloseable {
     }
 
     /** Rewrites the policies' file, and refreshes as the actuator would. */
-    void reload(String headgate) {
+    public void reload(String headgate) {
         try {
             // Spring Cloud keeps the old properties of a file that has become empty.
             Files.writeString(policies, headgate.isEmpty() ? "unrelated: true" : headgate);
@@ -98,7 +98,7 @@ public final class Gateway implements AutoCloseable {
     }
 
     /** Runs these policies with no state left from earlier ones. */
-    void run(String headgate) {
+    public void run(String headgate) {
         reload("");
         reload(headgate);
         assertThat(context.getBean(Generations.class).reloadError()).isNull();

@@ -10,13 +10,13 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A client on a bare socket, for what a well-behaved one cannot do: pick its address, stall, or leave. */
-final class Raw implements AutoCloseable {
+public final class Raw implements AutoCloseable {
 
     private final Socket socket;
     private final BufferedReader reader;
 
     /** @param from one of the loopback addresses */
-    Raw(int port, String from, String requestLine, String... headers) throws IOException {
+    public Raw(int port, String from, String requestLine, String... headers) throws IOException {
         socket = new Socket(InetAddress.getLoopbackAddress(), port, InetAddress.getAllByName(from)[0], 0);
         socket.setSoTimeout(20_000);
         reader = new BufferedReader(new InputStreamReader(socket.getInputStream(), StandardCharsets.UTF_8));

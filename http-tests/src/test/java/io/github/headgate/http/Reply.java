@@ -12,7 +12,7 @@ public record Reply(HttpResponse<String> response) {
         return response.statusCode();
     }
 
-    String body() {
+    public String body() {
         return response.body();
     }
 
@@ -35,7 +35,7 @@ public record Reply(HttpResponse<String> response) {
     }
 
     /** One field of each item of a list. */
-    List<Object> each(String path, String field) {
+    public List<Object> each(String path, String field) {
         return ((List<?>) json(path))
                 .stream().<Object>map(item -> ((Map<?, ?>) item).get(field)).toList();
     }

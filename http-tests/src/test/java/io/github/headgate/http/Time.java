@@ -11,12 +11,12 @@ import org.springframework.context.annotation.Configuration;
 
 /** The gateway's two clocks, which move only when a test moves them. */
 @Configuration(proxyBeanMethods = false)
-class Time {
+public class Time {
 
     static final Instant START = Instant.parse("2030-01-01T00:00:00.250Z");
     private static final AtomicLong NANOS = new AtomicLong();
 
-    static void pass(Duration time) {
+    public static void pass(Duration time) {
         NANOS.addAndGet(time.toNanos());
     }
 

@@ -69,13 +69,24 @@ public final class ValueParsers {
     }
 
     public static Duration duration(ConfigNode node, Duration otherwise) {
+        return Objects.requireNonNullElse(
+                duration(node, Duration.ofNanos(1), Window.MAX_PERIOD, "above zero and at most 732d, such as 30s"),
+                otherwise);
+    }
+
+    /** A duration that may be zero; null if absent, or after a mistake. */
+    public static @Nullable Duration waitTime(ConfigNode node, Duration longest) {
+        return duration(node, Duration.ZERO, longest, "from 0s to " + longest.toMinutes() + "m, such as 500ms");
+    }
+
+    private static @Nullable Duration duration(ConfigNode node, Duration least, Duration most, String range) {
         String text = node.text();
         if (text == null) {
-            return otherwise;
+            return null;
         }
         // The advice below quotes the text, so an overlong one is dropped first.
         String compact = text.length() > LONGEST_NUMBER ? "" : text.replaceFirst("(?<=\\d)\\s+(?=\\p{Alpha})", "");
-        String fix = "Write a whole number and a unit (ms, s, m, h or d), above zero and at most 732d, such as 30s.";
+        String fix = "Write a whole number and a unit (ms, s, m, h or d), " + range + ".";
         if (compact.matches("\\+?0*[1-9]\\d*")) {
             fix = "Add a unit, as in " + compact + "s: Spring would read this as milliseconds.";
         } else if (compact.matches("\\+?\\d+M")) {
@@ -86,12 +97,12 @@ public final class ValueParsers {
                     + 7 * Integer.parseInt(compact.substring(0, compact.length() - 1)) + "d.";
         } else {
             Duration time = attempt(compact, DurationStyle::detectAndParse);
-            if (time != null && time.compareTo(Duration.ZERO) > 0 && time.compareTo(Window.MAX_PERIOD) <= 0) {
+            if (time != null && time.compareTo(least) >= 0 && time.compareTo(most) <= 0) {
                 return time;
             }
         }
         node.reject(fix);
-        return otherwise;
+        return null;
     }
 
     public static <E extends Enum<E>> E choice(ConfigNode node, E otherwise) {

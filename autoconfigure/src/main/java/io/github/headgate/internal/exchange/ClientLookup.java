@@ -35,7 +35,7 @@ public final class ClientLookup {
 
     /** An exchange to read the address and other facts from, outside admission. */
     public ExchangeRequest read(ServerWebExchange exchange) {
-        return new ExchangeRequest(exchange, ExchangeRequest.UNROUTED, this, Context.empty());
+        return new ExchangeRequest(exchange, null, ExchangeRequest.UNROUTED, this, Context.empty());
     }
 
     /** Always gives an identity, if only the anonymous one. */

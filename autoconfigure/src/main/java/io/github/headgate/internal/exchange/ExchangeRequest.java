@@ -1,6 +1,7 @@
 package io.github.headgate.internal.exchange;
 
 import io.github.headgate.core.admission.Placement;
+import io.github.headgate.core.internal.pipeline.RequestScheduler;
 import io.github.headgate.core.policy.Selector;
 import io.github.headgate.internal.identity.HttpRequestView;
 import io.netty.channel.EventLoop;
@@ -9,6 +10,7 @@ import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
 import org.springframework.http.server.PathContainer;
@@ -32,14 +34,21 @@ public final class ExchangeRequest extends HttpRequestView {
     private final ServerWebExchange exchange;
     private final ClientLookup lookup;
     private final ContextView context;
+    private final @Nullable RouteBinding route;
     private @Nullable InetAddress clientAddress;
 
-    /** @param context the subscriber's, in which Spring Security keeps the principal */
-    public ExchangeRequest(ServerWebExchange exchange, Placement placement, ClientLookup lookup, ContextView context) {
+    /** The {@code context} is the subscriber's, in which Spring Security keeps the principal. */
+    public ExchangeRequest(
+            ServerWebExchange exchange,
+            @Nullable RouteBinding route,
+            Placement placement,
+            ClientLookup lookup,
+            ContextView context) {
         super(lookup.rules, placement);
         this.exchange = exchange;
         this.lookup = lookup;
         this.context = context;
+        this.route = route;
     }
 
     /** The request as it came off the socket. */
@@ -78,6 +87,21 @@ public final class ExchangeRequest extends HttpRequestView {
         return lookup.resolveKeys(resolvers, exchange, this)
                 .contextWrite(context)
                 .toFuture();
+    }
+
+    @Override
+    public long responseTimeoutNanos() {
+        return route == null ? 0 : route.responseTimeoutNanos();
+    }
+
+    @Override
+    public boolean isLoadBalanced() {
+        return route != null && route.loadBalanced;
+    }
+
+    @Override
+    public RequestScheduler scheduler() {
+        return (task, nanos) -> eventLoop(exchange).schedule(task, nanos, TimeUnit.NANOSECONDS);
     }
 
     public boolean hasUntrustedProxy() {

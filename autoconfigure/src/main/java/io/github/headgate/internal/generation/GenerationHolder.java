@@ -5,15 +5,19 @@ import io.github.headgate.client.Resolvers;
 import io.github.headgate.config.HeadgateProperties;
 import io.github.headgate.core.admission.Generation;
 import io.github.headgate.core.admission.PolicyHandle;
+import io.github.headgate.core.internal.pipeline.WaitAndSteerOptions;
 import io.github.headgate.core.policy.Policy;
 import io.github.headgate.core.policy.PolicySet;
 import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.core.rate.RemoteStore;
+import io.github.headgate.internal.settings.Settings;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +35,8 @@ public final class GenerationHolder {
     private final Map<String, Generation> migrated = new ConcurrentHashMap<>();
 
     private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
+    private volatile Supplier<@Nullable Duration> defaultTimeout = () -> null;
+    private Map<String, WaitAndSteerOptions> waitAndSteer = Map.of();
     private volatile RunningConfiguration current;
     private volatile @Nullable String reloadError;
 
@@ -87,9 +93,28 @@ public final class GenerationHolder {
         watchers.forEach(Runnable::run);
     }
 
+    /**
+     * Supplies, before the first request, what the released constructor cannot take.
+     *
+     * @param responseTimeout the gateway's, for routes that have none of their own
+     */
+    public synchronized void complete(Settings atStart, Supplier<@Nullable Duration> responseTimeout) {
+        defaultTimeout = responseTimeout;
+        waitAndSteer = atStart.waitAndSteer();
+        current.configure(waitAndSteer);
+    }
+
+    /** Keeps the settings that these properties have no room for. */
     public synchronized void reload(HeadgateProperties properties) {
-        openStore(properties);
-        current = compile(properties, current.core());
+        reload(new Settings(properties, waitAndSteer));
+    }
+
+    public synchronized void reload(Settings settings) {
+        openStore(settings.properties());
+        RunningConfiguration fresh = compile(settings.properties(), current.core());
+        waitAndSteer = settings.waitAndSteer();
+        fresh.configure(waitAndSteer);
+        current = fresh;
         reloadError = null;
         announce();
     }
@@ -135,6 +160,9 @@ public final class GenerationHolder {
         // First what could fail: compiling the core changes quotas that the running generation shares.
         Clients clients = new Clients(properties, resolvers, basePath);
         return new RunningConfiguration(
-                properties, Generation.compile(properties.policySet(), ticker, store, previous), clients);
+                properties,
+                Generation.compile(properties.policySet(), ticker, store, previous),
+                clients,
+                () -> defaultTimeout.get());
     }
 }

@@ -2,7 +2,6 @@ package io.github.headgate.internal.generation;
 
 import io.github.headgate.client.Clients;
 import io.github.headgate.config.HeadgateProperties;
-import io.github.headgate.config.RouteMetadata;
 import io.github.headgate.core.admission.Attached;
 import io.github.headgate.core.admission.Generation;
 import io.github.headgate.core.admission.Placement;
@@ -10,14 +9,18 @@ import io.github.headgate.core.admission.PolicyHandle;
 import io.github.headgate.core.internal.facade.Facades;
 import io.github.headgate.core.internal.pipeline.Pipeline;
 import io.github.headgate.core.internal.pipeline.ResponseRules;
+import io.github.headgate.core.internal.pipeline.WaitAndSteerOptions;
 import io.github.headgate.core.policy.Attachments;
 import io.github.headgate.internal.exchange.ClientLookup;
 import io.github.headgate.internal.exchange.ExchangeRequest;
+import io.github.headgate.internal.exchange.RouteBinding;
 import io.github.headgate.internal.routing.ListenerMatcher;
 import io.github.headgate.internal.routing.ServiceNames;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,9 +32,6 @@ import reactor.util.context.ContextView;
 @SuppressWarnings("deprecation")
 public final class RunningConfiguration {
 
-    /** What a route says about itself, worked out on first use. */
-    private record Binding(Route route, String service, List<String> policies) {}
-
     private final HeadgateProperties properties;
     private final Generation core;
     private final Clients clients;
@@ -41,9 +41,15 @@ public final class RunningConfiguration {
     private final Pipeline pipeline;
     private final ClientLookup lookup;
     private final boolean limitsUnrouted;
-    private final Map<String, Binding> bindings = new ConcurrentHashMap<>();
+    private final Supplier<@Nullable Duration> defaultTimeout;
+    private final Map<String, RouteBinding> bindings = new ConcurrentHashMap<>();
 
-    RunningConfiguration(HeadgateProperties properties, Generation core, Clients clients) {
+    RunningConfiguration(
+            HeadgateProperties properties,
+            Generation core,
+            Clients clients,
+            Supplier<@Nullable Duration> defaultTimeout) {
+        this.defaultTimeout = defaultTimeout;
         this.properties = properties;
         this.core = core;
         this.clients = clients;
@@ -66,6 +72,12 @@ public final class RunningConfiguration {
                 response.headers().contains(HeadgateProperties.HeaderStyle.IETF),
                 compiled.selector().policies().values());
         return compiled.with(rules);
+    }
+
+    void configure(Map<String, WaitAndSteerOptions> byPolicy) {
+        pipeline.selector()
+                .policies()
+                .forEach((name, policy) -> policy.configure(byPolicy.getOrDefault(name, WaitAndSteerOptions.DEFAULTS)));
     }
 
     private static boolean namesAny(Map<String, List<String>> attachments) {
@@ -93,12 +105,17 @@ public final class RunningConfiguration {
         if (route == null) {
             return new Placement(null, "", List.of(), "", listenerNames);
         }
-        Binding binding = bindings.get(route.getId());
-        if (binding == null || !isSame(binding.route(), route)) {
-            binding = new Binding(route, services.of(route), RouteMetadata.policies(route.getMetadata()));
+        RouteBinding binding = bindingOf(route);
+        return new Placement(consumer, route.getId(), binding.policies, binding.service, listenerNames);
+    }
+
+    private RouteBinding bindingOf(Route route) {
+        RouteBinding binding = bindings.get(route.getId());
+        if (binding == null || !isSame(binding.route, route)) {
+            binding = new RouteBinding(route, services.of(route), defaultTimeout);
             bindings.put(route.getId(), binding);
         }
-        return new Placement(consumer, route.getId(), binding.policies(), binding.service(), listenerNames);
+        return binding;
     }
 
     @SuppressWarnings("ReferenceEquality") // A refresh builds new routes, and comparing their contents is slow.
@@ -133,7 +150,7 @@ public final class RunningConfiguration {
 
     public ExchangeRequest request(ServerWebExchange exchange, @Nullable Route route, ContextView context) {
         Placement placement = place(route, null, hasListeners ? listeners.of(exchange) : List.of());
-        return new ExchangeRequest(exchange, placement, lookup, context);
+        return new ExchangeRequest(exchange, route == null ? null : bindingOf(route), placement, lookup, context);
     }
 
     /** Whether an unrouted request can meet any policy. */

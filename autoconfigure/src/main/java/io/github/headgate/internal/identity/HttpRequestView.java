@@ -5,6 +5,8 @@ import io.github.headgate.client.Identity;
 import io.github.headgate.core.admission.Placement;
 import io.github.headgate.core.internal.pipeline.ActivePolicy;
 import io.github.headgate.core.internal.pipeline.RequestView;
+import io.github.headgate.core.internal.traffic.Endpoint;
+import io.github.headgate.core.internal.traffic.EndpointLearner;
 import io.github.headgate.core.policy.Selector;
 import io.github.headgate.core.policy.Sha256;
 import java.net.InetAddress;
@@ -75,6 +77,11 @@ public abstract class HttpRequestView implements RequestView, Facts {
         return own == null
                 || ((own.when() == null || own.when().matches(this, identity))
                         && (own.unless() == null || !own.unless().matches(this, identity)));
+    }
+
+    @Override
+    public final Endpoint endpointIn(EndpointLearner endpoints) {
+        return endpoints.endpointOf(placement.route(), method(), path().value());
     }
 
     /** An unrouted request meets only listener and global policies, whoever sends it. */

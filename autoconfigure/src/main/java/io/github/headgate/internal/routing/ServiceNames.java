@@ -51,8 +51,8 @@ public final class ServiceNames {
         return authority.lastIndexOf(':') > authority.lastIndexOf(']') ? authority : authority + ":" + defaultPort;
     }
 
-    // URI.getHost is null for a name with an underscore. Any user and password are dropped.
-    private static String authority(URI uri) {
+    /** The host and any port, with no user or password. {@link URI#getHost} is null for a name with an underscore. */
+    public static String authority(URI uri) {
         String authority = Objects.requireNonNullElse(uri.getRawAuthority(), "");
         return authority.substring(authority.lastIndexOf('@') + 1);
     }

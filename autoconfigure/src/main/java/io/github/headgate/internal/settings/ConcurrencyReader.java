@@ -1,5 +1,7 @@
 package io.github.headgate.internal.settings;
 
+import io.github.headgate.core.internal.pipeline.WaitAndSteerOptions;
+import io.github.headgate.core.internal.traffic.Call;
 import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
 import io.github.headgate.core.policy.Scope;
 import io.github.headgate.core.policy.Selector;
@@ -13,6 +15,12 @@ import org.jspecify.annotations.Nullable;
 final class ConcurrencyReader {
 
     private static final int LARGEST_LIMIT = 1_000_000_000;
+
+    /** Few callers and proxies wait longer for a first byte. */
+    private static final Duration LONGEST_WAIT = Duration.ofMinutes(10);
+
+    /** The order of the filter that steers, which stands just before the gateway's load balancer. */
+    private static final int STEERING_ORDER = 10_149;
 
     private ConcurrencyReader() {}
 
@@ -58,6 +66,23 @@ final class ConcurrencyReader {
                                 scope,
                                 fairShare))
                 : null;
+    }
+
+    static WaitAndSteerOptions waitAndSteer(ConfigNode node, int filterOrder) {
+        ConfigNode.Block block = node.block(SettingsSchema.ConcurrencyBlock.class);
+        Duration maxWait = ValueParsers.waitTime(block.get("max-wait"), LONGEST_WAIT);
+        boolean steer = ValueParsers.flag(block.get("steer"), false);
+        if (steer && ValueParsers.choice(block.get("scope"), Scope.SERVICE) == Scope.POLICY) {
+            block.get("steer")
+                    .reject(
+                            "Steering needs a limiter for each instance of a service. Use scope: service, or remove this.");
+        } else if (steer && filterOrder >= STEERING_ORDER) {
+            block.get("steer")
+                    .reject(
+                            "Steering must be decided before the load balancer runs. Lower headgate.filter-order to under "
+                                    + STEERING_ORDER + ", or remove this.");
+        }
+        return new WaitAndSteerOptions(maxWait == null ? Call.AUTOMATIC : maxWait.toNanos(), steer);
     }
 
     private record Limits(int initial, int min, int max) {}

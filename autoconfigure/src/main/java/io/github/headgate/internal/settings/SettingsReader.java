@@ -3,6 +3,7 @@ package io.github.headgate.internal.settings;
 import io.github.headgate.config.HeadgateProperties;
 import io.github.headgate.config.InvalidConfigurationException;
 import io.github.headgate.config.Surroundings;
+import io.github.headgate.core.internal.pipeline.WaitAndSteerOptions;
 import io.github.headgate.core.policy.Policy;
 import io.github.headgate.core.policy.PolicySet;
 import io.github.headgate.core.policy.RedisOptions;
@@ -16,6 +17,7 @@ import io.github.headgate.internal.binding.PropertySourceScanner;
 import io.github.headgate.internal.binding.ReadContext;
 import io.github.headgate.internal.binding.RelaxedNames;
 import io.github.headgate.internal.binding.ValueParsers;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -50,7 +52,7 @@ public final class SettingsReader {
      *
      * @throws InvalidConfigurationException with every mistake found
      */
-    public static HeadgateProperties read(ConfigurableEnvironment environment, Surroundings surroundings) {
+    public static Settings read(ConfigurableEnvironment environment, Surroundings surroundings) {
         ReadContext context = new ReadContext(environment);
         ConfigNode rootNode = new ConfigNode(context, "headgate", PropertySourceScanner.under("headgate", environment));
         ConfigNode.Block root = rootNode.block(SettingsSchema.class);
@@ -91,8 +93,13 @@ public final class SettingsReader {
                 ValueParsers.flag(root.get("migrate-request-rate-limiter"), false),
                 store,
                 redis(root.get("redis")));
+        Map<String, WaitAndSteerOptions> waitAndSteer = new HashMap<>();
+        policyNodes.forEach((name, node) -> waitAndSteer.put(
+                name,
+                ConcurrencyReader.waitAndSteer(
+                        node.block(SettingsSchema.PolicyBlock.class).get("concurrency"), properties.filterOrder())));
         context.throwIfAnyMistake();
-        return properties;
+        return new Settings(properties, waitAndSteer);
     }
 
     /**

@@ -108,7 +108,9 @@ public record SettingsSchema(
             Duration samplingWindow,
             AdaptiveConcurrencyLimitOptions.ReleaseOn releaseOn,
             Scope scope,
-            List<String> fairShare) {}
+            List<String> fairShare,
+            Duration maxWait,
+            boolean steer) {}
 
     public record ListenerBlock(Integer port, List<String> hosts, List<String> policies) {}
 

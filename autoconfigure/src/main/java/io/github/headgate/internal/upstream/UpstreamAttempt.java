@@ -7,6 +7,7 @@ import io.github.headgate.core.signal.Outcome;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
 import org.springframework.http.HttpHeaders;
@@ -36,7 +37,10 @@ public final class UpstreamAttempt {
         HttpClientResponse response = exchange.getAttribute(ServerWebExchangeUtils.CLIENT_RESPONSE_ATTR);
         if (ended.compareAndSet(false, true) && response != null) {
             call.response = response;
-            record(ticket.outcomeOf(response.status().code()), ticker.read());
+            report(
+                    ticker.read(),
+                    nanos -> ticket.recordOutcome(
+                            ticket.outcomeOf(response.status().code()), nanos));
             heedSignals(response);
         }
     }
@@ -57,16 +61,19 @@ public final class UpstreamAttempt {
 
     private void gaveUp() {
         long now = ticker.read();
-        if (!ticket.isClosed() && (call.upload == null || !call.upload.usedUpTheTime(startedAt, now))) {
-            record(Outcome.ERROR, now);
+        if (call.upload == null || !call.upload.usedUpTheTime(startedAt, now)) {
+            report(
+                    now,
+                    ticket.isClosed() ? ticket::recordDeparture : nanos -> ticket.recordOutcome(Outcome.ERROR, nanos));
         }
     }
 
-    private void record(Outcome outcome, long now) {
+    /** Passes on the time that the upstream has had, unless it was the client that held things up. */
+    private void report(long now, LongConsumer elapsed) {
         if (call.upload == null) {
-            ticket.recordOutcome(outcome, now - startedAt);
+            elapsed.accept(now - startedAt);
         } else if (!call.upload.isHeldUpByClient()) {
-            ticket.recordOutcome(outcome, now - call.upload.upstreamStart(startedAt));
+            elapsed.accept(now - call.upload.upstreamStart(startedAt));
         }
     }
 

@@ -1,12 +1,20 @@
 package io.github.headgate.internal.upstream;
 
+import io.github.headgate.core.internal.pipeline.InstanceAdmission;
 import io.github.headgate.core.internal.pipeline.Ticket;
 import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.core.rate.Receipt;
 import io.github.headgate.internal.exchange.ExchangeRequest;
+import io.github.headgate.internal.routing.ServiceNames;
+import java.net.URI;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+import org.springframework.cloud.gateway.route.Route;
+import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
+import org.springframework.http.HttpHeaders;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
 import reactor.netty.http.client.HttpClientResponse;
 
 /**
@@ -34,6 +42,10 @@ public final class UpstreamCall {
                 ? new UploadTracker(exchange.getRequest(), ticker)
                 : null;
         exchange.getAttributes().put(ATTRIBUTE, new UpstreamCall(ticket, upload));
+        InstanceAdmission instances = ticket.instances();
+        if (instances != null && instances.steers()) {
+            exchange.getAttributes().put(SteeringFilter.ATTRIBUTE, new SteeringFilter.Steering());
+        }
         if (upload == null) {
             return exchange;
         }
@@ -48,8 +60,48 @@ public final class UpstreamCall {
         return exchange.getAttribute(ATTRIBUTE);
     }
 
-    public Ticket ticket() {
-        return ticket;
+    /** The call, if the exchange is about to leave for its own route's upstream over HTTP; otherwise null. */
+    public static @Nullable UpstreamCall leaving(ServerWebExchange exchange) {
+        UpstreamCall call = of(exchange);
+        Route route = exchange.getAttribute(ServerWebExchangeUtils.GATEWAY_ROUTE_ATTR);
+        URI url = exchange.getAttribute(ServerWebExchangeUtils.GATEWAY_REQUEST_URL_ATTR);
+        // A fallback that forwards into another route says nothing about this route's upstream.
+        boolean ownRoute = call != null
+                && route != null
+                && route.getId().equals(call.ticket.request().placement().route());
+        boolean http = url != null
+                && ("http".equalsIgnoreCase(url.getScheme()) || "https".equalsIgnoreCase(url.getScheme()))
+                && !ServerWebExchangeUtils.isAlreadyRouted(exchange)
+                && !"websocket"
+                        .equalsIgnoreCase(exchange.getRequest().getHeaders().getFirst(HttpHeaders.UPGRADE));
+        return ownRoute && http ? call : null;
+    }
+
+    /**
+     * Takes the permit of the instance that the load balancer picked. Null if the request may go at once. False means
+     * that the ticket is now refused, or that {@link SteeringFilter} is to have another instance picked.
+     */
+    public @Nullable Mono<Boolean> admitToInstance(ServerWebExchange exchange) {
+        InstanceAdmission instances = ticket.instances();
+        if (instances == null) {
+            return null;
+        }
+        String instance =
+                ServiceNames.authority(exchange.getRequiredAttribute(ServerWebExchangeUtils.GATEWAY_REQUEST_URL_ATTR));
+        if (instances.tryAcquire(instance)) {
+            return null;
+        }
+        SteeringFilter.Steering steering = exchange.getAttribute(SteeringFilter.ATTRIBUTE);
+        if (steering != null && instances.shouldPickAgain()) {
+            steering.pickAgain = true;
+            return Mono.just(false);
+        }
+        CompletableFuture<?> wait = instances.waitOrRefuse(instance);
+        // A circuit breaker's timeout cancels only this try, and that too must end the wait.
+        return wait == null
+                ? Mono.just(false)
+                : Mono.fromFuture(wait.handle((done, fault) -> !ticket.isRefused()), true)
+                        .doOnCancel(ticket::stopWaiting);
     }
 
     /** How the request ended. {@code own} is the gateway's response, or null if the client left before there was one. */

@@ -24,7 +24,8 @@ record GatewayProcess(Process process, int port, Path log, Duration startUp) imp
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private static final String SETTINGS = """
         server: {address: 127.0.0.1, port: %d}
-        spring.main.banner-mode: "off"
+        spring.main: {banner-mode: "off", web-application-type: reactive}
+            spring.cloud.loadbalancer.enabled: false
         spring.cloud.compatibility-verifier.enabled: false
         logging.level: {root: warn, org.hibernate.validator: error, io.github.headgate: info}
         management.endpoints.web.exposure.include: health,headgate,heap

@@ -2,6 +2,7 @@ package io.github.headgate.benchmarks.load;
 
 import io.github.headgate.benchmarks.report.Plot;
 import io.github.headgate.benchmarks.report.Table;
+import io.github.headgate.benchmarks.upstream.WorkerPoolUpstream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -12,6 +13,8 @@ import java.util.stream.DoubleStream;
 
 /** Half an upstream's capacity for a while, then five times it, through a real gateway. */
 final class LiveOverloadRun {
+    private static final int WORKERS = 20;
+    private static final int CAPACITY = 200;
     private static final int CALM_SECONDS = 10;
     private static final int SURGE_SECONDS = 60;
     private static final double DEADLINE_SECONDS = 1;
@@ -28,7 +31,7 @@ final class LiveOverloadRun {
             double[] goodput = new double[SURGE_SECONDS];
             successes.stream()
                     .filter(shot -> shot.latency() <= DEADLINE_SECONDS)
-                    .forEach(shot -> goodput[(int) shot.at()] += 100.0 / WorkerPoolUpstream.CAPACITY);
+                    .forEach(shot -> goodput[(int) shot.at()] += 100.0 / CAPACITY);
             double tail = successes.stream()
                     .mapToDouble(OpenLoopClient.Shot::latency)
                     .sorted()
@@ -55,16 +58,16 @@ final class LiveOverloadRun {
                 ? ""
                 : "headgate: {routes.api.policies: [p], policies.p.concurrency.algorithm: " + algorithm + "}";
         try (Nginx nginx = Nginx.start();
-                WorkerPoolUpstream upstream = new WorkerPoolUpstream();
+                WorkerPoolUpstream upstream = new WorkerPoolUpstream(WORKERS);
                 GatewayProcess gateway = GatewayProcess.start(GatewayProcess.routes(
                                 GatewayProcess.route("api", upstream.uri()),
                                 GatewayProcess.route("warm-up", nginx.uri()))
                         + "spring.cloud.gateway.server.webflux.httpclient.response-timeout: 2s\n" + policy)) {
             Wrk.naming("''").run(gateway.url("/warm-up"), Duration.ofSeconds(10));
-            OpenLoopClient.run(List.of(gateway.url("/warm-up")), "", 5.0 * WorkerPoolUpstream.CAPACITY, 5);
-            List<String> url = List.of(gateway.url("/api"));
-            OpenLoopClient.run(url, "", 0.5 * WorkerPoolUpstream.CAPACITY, CALM_SECONDS);
-            return OpenLoopClient.run(url, "", 5.0 * WorkerPoolUpstream.CAPACITY, SURGE_SECONDS);
+            OpenLoopClient.run(List.of(gateway.url("/warm-up")), "", 5.0 * CAPACITY, 5);
+            List<String> url = List.of(gateway.url("/api?ms=" + 1000 * WORKERS / CAPACITY));
+            OpenLoopClient.run(url, "", 0.5 * CAPACITY, CALM_SECONDS);
+            return OpenLoopClient.run(url, "", 5.0 * CAPACITY, SURGE_SECONDS);
         }
     }
 }

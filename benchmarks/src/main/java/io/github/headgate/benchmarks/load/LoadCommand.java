@@ -5,6 +5,7 @@ import ch.qos.logback.classic.Logger;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Supplier;
@@ -26,13 +27,15 @@ public final class LoadCommand {
                 KeyFloodRun::run,
                 "overload",
                 LiveOverloadRun::run,
+                "production",
+                () -> ProductionTrafficRun.run(List.of(args).subList(1, args.length)),
                 "fleet",
                 FleetQuotaRun::run,
                 "outage",
                 RedisOutageRun::run,
                 "round-trips",
                 RedisRoundTripsRun::run));
-        Supplier<String> run = args.length == 1 ? runs.get(args[0]) : null;
+        Supplier<String> run = args.length >= 1 ? runs.get(args[0]) : null;
         if (run == null) {
             System.err.println("Give one of " + runs.keySet());
             System.exit(2);

@@ -2,6 +2,8 @@ package io.github.headgate.benchmarks.load;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -9,7 +11,7 @@ import java.util.concurrent.locks.LockSupport;
 import reactor.netty.http.client.HttpClient;
 import reactor.netty.resources.ConnectionProvider;
 
-/** One client that sends at a rate of its own, as a Poisson stream, whatever it is answered. */
+/** Sends each request when it is due, whatever the earlier ones are answered. */
 final class OpenLoopClient {
     /** Times are seconds. Latency runs from when the request was due; status 0 is no answer. */
     record Shot(double at, int status, double latency) {}
@@ -18,32 +20,47 @@ final class OpenLoopClient {
                     .maxConnections(8000)
                     .pendingAcquireMaxCount(-1)
                     .build())
-            .responseTimeout(Duration.ofSeconds(30))
             .disableRetry(true);
 
     private OpenLoopClient() {}
 
-    /** Takes the addresses in turn, and returns once every request has ended. */
+    /** A request that is due {@code at} so many seconds, with one header. Its caller leaves after {@code patience}. */
+    record Planned(double at, String url, String header, String value, Duration patience) {}
+
+    /** Takes the addresses in turn, as one client's Poisson stream. */
     static List<Shot> run(List<String> urls, String client, double perSecond, int seconds) {
-        HttpClient named = CLIENT.headers(headers -> headers.set("X-Client", client));
-        List<CompletableFuture<Shot>> shots = new ArrayList<>();
+        List<Planned> plan = new ArrayList<>();
         Random random = new Random(1);
+        for (double at = 0; at < seconds; at += random.nextExponential() / perSecond) {
+            plan.add(new Planned(at, urls.get(plan.size() % urls.size()), "X-Client", client, Duration.ofSeconds(30)));
+        }
+        return run(plan);
+    }
+
+    /** Returns once every request has ended, with the results in the plan's order. */
+    static List<Shot> run(List<Planned> plan) {
+        IdentityHashMap<Planned, CompletableFuture<Shot>> shots = new IdentityHashMap<>();
+        List<Planned> inOrder =
+                plan.stream().sorted(Comparator.comparingDouble(Planned::at)).toList();
         long begun = System.nanoTime();
-        for (double next = 0; next < seconds; next += random.nextExponential() / perSecond) {
-            double at = next;
-            long due = begun + (long) (at * 1e9);
+        for (Planned request : inOrder) {
+            long due = begun + (long) (request.at() * 1e9);
             while (due - System.nanoTime() > 0) {
                 LockSupport.parkNanos(due - System.nanoTime());
             }
-            shots.add(named.get()
-                    .uri(urls.get(shots.size() % urls.size()))
-                    .responseSingle((response, body) ->
-                            body.asString().thenReturn(response.status().code()))
-                    .onErrorReturn(0)
-                    .map(status -> new Shot(at, status, (System.nanoTime() - due) / 1e9))
-                    .toFuture());
+            shots.put(
+                    request,
+                    CLIENT.headers(headers -> headers.set(request.header(), request.value()))
+                            .get()
+                            .uri(request.url())
+                            .responseSingle((response, body) ->
+                                    body.asString().thenReturn(response.status().code()))
+                            .timeout(request.patience())
+                            .onErrorReturn(0)
+                            .map(status -> new Shot(request.at(), status, (System.nanoTime() - due) / 1e9))
+                            .toFuture());
         }
-        return shots.stream().map(CompletableFuture::join).toList();
+        return plan.stream().map(shots::get).map(CompletableFuture::join).toList();
     }
 
     static long count(List<Shot> shots, int status) {

@@ -5,6 +5,7 @@ import io.github.headgate.core.concurrency.ConcurrencyLimiters;
 import io.github.headgate.core.internal.facade.Facade;
 import io.github.headgate.core.internal.facade.Facades;
 import io.github.headgate.core.internal.pipeline.ActivePolicy;
+import io.github.headgate.core.internal.pipeline.CallDescriber;
 import io.github.headgate.core.internal.pipeline.Pipeline;
 import io.github.headgate.core.internal.pipeline.PolicySelector;
 import io.github.headgate.core.internal.pipeline.PolicyState;
@@ -77,14 +78,19 @@ public final class Generation extends Facade<Pipeline> {
                 rates.rules(),
                 AdaptiveController.compile(set.policies(), ticker, previous == null ? null : previous.controller),
                 ConcurrencyLimiters.compile(set.policies(), ticker, previous == null ? null : previous.limiters),
-                store);
+                store,
+                ticker);
         Map<String, ActivePolicy> policies = new LinkedHashMap<>();
         for (Policy policy : set.policies()) {
             ActivePolicy old = previous == null ? null : previous.active().get(policy.name());
             policies.put(
                     policy.name(), new ActivePolicy(policy, old == null ? new PolicyState() : old.state(), engines));
         }
-        Pipeline pipeline = new Pipeline(new PolicySelector(policies, set.attachments()), rates, ResponseRules.UNUSED);
+        Pipeline pipeline = new Pipeline(
+                new PolicySelector(policies, set.attachments()),
+                rates,
+                previous == null ? new CallDescriber() : previous.pipeline.calls(),
+                ResponseRules.UNUSED);
         return new Generation(previous == null ? 1 : previous.number + 1, set, ticker, pipeline, engine, engines);
     }
 
@@ -122,6 +128,7 @@ public final class Generation extends Facade<Pipeline> {
     /** Gives back the memory of idle keys. It takes time in proportion to the keys, so keep it off request threads. */
     public void sweep() {
         engine.sweep();
+        active().values().forEach(ActivePolicy::sweep);
     }
 
     /** Drops the factors and limiters of services that no route leads to any more. */
@@ -145,9 +152,10 @@ public final class Generation extends Facade<Pipeline> {
 
     /** Spends the request's budgets and takes its permits, or does neither. */
     @Deprecated
+    @SuppressWarnings("FutureReturnValueIgnored") // Such a request cannot wait, so there is no future.
     public Decision admit(Selection selection, Request request) {
         Ticket ticket = selection.newTicket(pipeline, request);
-        new Reservation(ticket, pipeline.rates()).reserveLocally();
+        new Reservation(ticket).reserveLocally();
         return Decisions.of(ticket);
     }
 
@@ -155,14 +163,14 @@ public final class Generation extends Facade<Pipeline> {
     @Deprecated
     public CompletionStage<Decision> admitShared(Selection selection, Request request) {
         Ticket ticket = selection.newTicket(pipeline, request);
-        return new Reservation(ticket, pipeline.rates()).reserveShared().thenApply(reserved -> Decisions.of(ticket));
+        return new Reservation(ticket).reserveShared().thenApply(reserved -> Decisions.of(ticket));
     }
 
     /** Refuses a request that is over a rate limit; null, with nothing spent or counted, if it is not. */
     @Deprecated
     public Decision.@Nullable Limited screen(Selection selection, Request request) {
         Ticket ticket = selection.newTicket(pipeline, request);
-        new Reservation(ticket, pipeline.rates()).refuseIfOverLimit();
+        new Reservation(ticket).refuseIfOverLimit();
         return ticket.isRefused() ? (Decision.Limited) Decisions.of(ticket) : null;
     }
 }

@@ -47,6 +47,11 @@ public final class ConcurrencyLimiter {
         return tryAcquire(Call.of(priority, fairShareKey));
     }
 
+    /** Counts a call that another limiter judges. Null only at {@code max-limit}. Report no outcome to the permit. */
+    public synchronized @Nullable HeldPermit tryAcquireUpToMax() {
+        return pool.tryTakeUpToMax();
+    }
+
     /** Null if there is no room now. */
     public @Nullable HeldPermit tryAcquire(Call call) {
         long now = ticker.read();

@@ -1,5 +1,6 @@
 package io.github.headgate.core.internal.concurrency;
 
+import io.github.headgate.core.internal.traffic.DepartureJudge;
 import io.github.headgate.core.signal.Outcome;
 import org.jspecify.annotations.Nullable;
 

@@ -6,6 +6,7 @@ import io.github.headgate.core.internal.traffic.Call;
 import io.github.headgate.core.internal.traffic.LimitedGroup;
 import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
 import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions.Algorithm;
+import io.github.headgate.core.policy.Priority;
 import io.github.headgate.core.signal.Outcome;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -109,6 +110,15 @@ final class PermitPool {
         if (permit.claim.tracked() != null) {
             permit.claim.tracked().onOutcome(outcome, latencyNanos, now);
         }
+    }
+
+    @Nullable
+    HeldPermit tryTakeUpToMax() {
+        if (inFlight >= options.maxLimit()) {
+            return null;
+        }
+        inFlight++;
+        return new HeldPermit(owner, new Claim(Call.of(Priority.NORMAL, 0), 0, 0, null), false, null);
     }
 
     void giveBack(HeldPermit permit) {

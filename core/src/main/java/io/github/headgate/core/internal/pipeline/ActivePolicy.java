@@ -3,21 +3,27 @@ package io.github.headgate.core.internal.pipeline;
 import io.github.headgate.core.adaptive.AdaptiveController;
 import io.github.headgate.core.concurrency.ConcurrencyLimiters;
 import io.github.headgate.core.internal.concurrency.ConcurrencyLimiter;
+import io.github.headgate.core.internal.concurrency.LimiterSnapshot;
 import io.github.headgate.core.internal.facade.Facades;
 import io.github.headgate.core.internal.rate.CompiledRule;
 import io.github.headgate.core.internal.rate.CompiledRules;
+import io.github.headgate.core.internal.traffic.Call;
+import io.github.headgate.core.internal.traffic.DepartureJudge;
 import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
 import io.github.headgate.core.policy.AdaptiveOptions;
 import io.github.headgate.core.policy.Conditions;
 import io.github.headgate.core.policy.Policy;
 import io.github.headgate.core.policy.Priority;
+import io.github.headgate.core.policy.Scope;
 import io.github.headgate.core.policy.Selector;
+import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.core.rate.RemoteStore;
 import io.github.headgate.core.signal.Countdown;
 import io.github.headgate.core.signal.Outcome;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -45,12 +51,18 @@ public final class ActivePolicy {
     private final boolean dryRun;
     private final Engines engines;
 
+    /** Tells which clients that leave are evidence for the adaptive factor; null without one. */
+    private final @Nullable DepartureJudge departures;
+
+    private volatile WaitAndSteerOptions waitAndSteer = WaitAndSteerOptions.DEFAULTS;
+
     /** What holds the budgets, factors and limiters of all policies of one configuration. */
     public record Engines(
             CompiledRules rules,
             AdaptiveController factors,
             ConcurrencyLimiters limiters,
-            @Nullable RemoteStore store) {}
+            @Nullable RemoteStore store,
+            Ticker ticker) {}
 
     public ActivePolicy(Policy options, PolicyState state, Engines engines) {
         this.options = options;
@@ -63,6 +75,7 @@ public final class ActivePolicy {
         this.priority = options.priority();
         this.adaptive = options.adaptive();
         this.concurrency = options.concurrency();
+        this.departures = adaptive == null ? null : state.departures();
         this.usesSharedStore = options.isShared();
         this.chargesAfterwards = options.charges();
         this.needsConsumer = needsConsumer(options);
@@ -120,18 +133,78 @@ public final class ActivePolicy {
         return adaptive == null ? 1 : engines.factors().factorFor(name, service);
     }
 
-    ConcurrencyLimiter limiterFor(String service) {
-        return Facades.unwrap(Objects.requireNonNull(engines.limiters().limiterFor(name, service)));
-    }
-
-    void recordOutcome(String service, Outcome outcome, long latencyNanos) {
-        if (adaptive != null) {
-            engines.factors().recordOutcome(name, service, outcome, latencyNanos);
+    /** Set once, before the policy takes requests. The released way of compiling a policy cannot carry these. */
+    public void configure(WaitAndSteerOptions added) {
+        waitAndSteer = added;
+        if (concurrency != null && limitsInstances()) {
+            state.instances.values().forEach(instances -> instances.reconfigure(concurrency));
+        } else {
+            state.instances.clear();
         }
     }
 
-    void recordLimited(String service) {
-        if (adaptive != null) {
+    WaitAndSteerOptions waitAndSteer() {
+        return waitAndSteer;
+    }
+
+    /** Whether each instance of a load-balanced service gets a limiter, so that a sick one limits only itself. */
+    boolean limitsInstances() {
+        return concurrency != null
+                && concurrency.scope() == Scope.SERVICE
+                && (concurrency.algorithm() == AdaptiveConcurrencyLimitOptions.Algorithm.CAPACITY
+                        || waitAndSteer.steer());
+    }
+
+    InstanceLimiters instancesOf(String service) {
+        InstanceLimiters known = state.instances.get(service);
+        return known != null
+                ? known
+                : state.instances.computeIfAbsent(
+                        service, absent -> new InstanceLimiters(Objects.requireNonNull(concurrency), engines.ticker()));
+    }
+
+    /** By host and port; none unless the service's instances have limiters. */
+    public Map<String, LimiterSnapshot> instanceSnapshots(String service) {
+        InstanceLimiters instances = state.instances.get(service);
+        return instances == null ? Map.of() : instances.snapshots();
+    }
+
+    /** Forgets the instances, and so the services, that have gone. */
+    public void sweep() {
+        state.instances.values().forEach(InstanceLimiters::sweep);
+        state.instances.values().removeIf(instances -> instances.size() == 0);
+    }
+
+    public ConcurrencyLimiter limiterFor(String service) {
+        return Facades.unwrap(Objects.requireNonNull(engines.limiters().limiterFor(name, service)));
+    }
+
+    void recordOutcome(String service, @Nullable Call call, Outcome outcome, long latencyNanos) {
+        if (departures != null) {
+            engines.factors().recordOutcome(name, service, outcome, latencyNanos);
+            if (call != null && outcome == Outcome.SUCCESS) {
+                departures.onSuccess(call, latencyNanos, engines.ticker().read());
+            }
+        }
+    }
+
+    void recordDeparture(String service, Call call, long elapsedNanos) {
+        if (departures != null
+                && departures.isEvidence(call, elapsedNanos, engines.ticker().read())) {
+            engines.factors().recordOutcome(name, service, Outcome.ERROR, elapsedNanos);
+        }
+    }
+
+    /** {@code place} is the policy's among those that refuse, or -1. Only the first, which is named to the client, counts it. */
+    void count(Ticket.State result, int place, boolean wouldReject, String service) {
+        if (wouldReject) {
+            state.wouldReject.increment();
+        } else if (result == Ticket.State.ADMITTED) {
+            state.allowed.increment();
+        } else if (place == 0) {
+            (result == Ticket.State.LIMITED ? state.limited : state.shed).increment();
+        }
+        if (result == Ticket.State.LIMITED && place >= 0 && adaptive != null) {
             engines.factors().recordLimited(name, service);
         }
     }

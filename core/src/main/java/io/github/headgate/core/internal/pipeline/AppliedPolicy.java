@@ -1,14 +1,18 @@
 package io.github.headgate.core.internal.pipeline;
 
+import io.github.headgate.core.internal.concurrency.ConcurrencyLimiter;
 import io.github.headgate.core.internal.concurrency.HeldPermit;
 import io.github.headgate.core.internal.rate.CompiledRule;
 import io.github.headgate.core.internal.rate.PolicyRules;
+import io.github.headgate.core.internal.traffic.Call;
 import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
 import io.github.headgate.core.signal.Outcome;
 import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** A policy as it applies to one request, with the permit that the request holds under it. */
+/** A policy as it applies to one request, with the permits that the request holds under it. */
 public final class AppliedPolicy implements PolicyRules {
 
     final ActivePolicy policy;
@@ -17,9 +21,28 @@ public final class AppliedPolicy implements PolicyRules {
     /** Read once, so that an override that expires in the middle of a request does not change its treatment. */
     final boolean dryRun;
 
-    /** Written only while the request is being decided. The permit itself may be released from any thread. */
+    /** Null unless the policy follows the upstream. This and the next two are set before the request is decided. */
+    @Nullable
+    Call call;
+
+    /** The service's limiter; null if the request needs no permit. */
+    @Nullable
+    ConcurrencyLimiter limiter;
+
+    /** Whether each instance of the service has a limiter too. The service's own then only holds {@code max-limit}. */
+    boolean limitsInstances;
+
+    /** Written only while the request is being decided. A permit itself may be released from any thread. */
     @Nullable
     HeldPermit permit;
+
+    /** The permit of the instance that the current try goes to. */
+    volatile @Nullable HeldPermit instancePermit;
+
+    /** Whether this dry run's concurrency limit would have refused. */
+    boolean wouldShed;
+
+    private boolean waited;
 
     public AppliedPolicy(ActivePolicy policy, String service, boolean dryRun) {
         this.policy = policy;
@@ -46,16 +69,56 @@ public final class AppliedPolicy implements PolicyRules {
         return dryRun;
     }
 
-    /** A request that stays inside the gateway has no service, and takes no permit. */
-    boolean limitsConcurrency() {
-        return policy.concurrency != null && !service.isEmpty();
+    /** Returns whether the policy follows the upstream. A request that stays inside the gateway has no service. */
+    boolean findLimiter(RequestView request) {
+        if (policy.concurrency != null && !service.isEmpty()) {
+            limiter = policy.limiterFor(service);
+            limitsInstances = policy.limitsInstances() && request.isLoadBalanced();
+        }
+        return limiter != null || (policy.adaptive != null && !service.isEmpty());
+    }
+
+    boolean tryAcquire() {
+        if (limiter != null && permit == null) {
+            permit = limitsInstances ? limiter.tryAcquireUpToMax() : limiter.tryAcquire(Objects.requireNonNull(call));
+        }
+        boolean granted = limiter == null || permit != null;
+        wouldShed = dryRun && !granted;
+        return granted;
+    }
+
+    /** Null if the request may not wait. It waits once for each limiter, so that two full ones cannot keep it for ever. */
+    @Nullable
+    CompletableFuture<@Nullable HeldPermit> waitForPermit(Ticket ticket) {
+        if (waited || limitsInstances) {
+            return null;
+        }
+        waited = true;
+        return PermitWait.start(Objects.requireNonNull(limiter), Objects.requireNonNull(call), ticket);
+    }
+
+    /** Gives back the permit of a request that is not admitted, so that it can ask again. */
+    void cancelPermit() {
+        release();
+        permit = null;
     }
 
     void recordOutcome(Outcome outcome, long latencyNanos) {
-        if (permit != null) {
-            permit.record(outcome, latencyNanos);
+        HeldPermit learning = limitsInstances ? instancePermit : permit;
+        if (learning != null) {
+            learning.record(outcome, latencyNanos);
         }
-        policy.recordOutcome(service, outcome, latencyNanos);
+        policy.recordOutcome(service, call, outcome, latencyNanos);
+    }
+
+    void recordDeparture(long elapsedNanos) {
+        HeldPermit learning = limitsInstances ? instancePermit : permit;
+        if (learning != null) {
+            learning.callerLeft(elapsedNanos);
+        }
+        if (call != null) {
+            policy.recordDeparture(service, call, elapsedNanos);
+        }
     }
 
     void releaseAtHeaders() {
@@ -68,6 +131,14 @@ public final class AppliedPolicy implements PolicyRules {
     void release() {
         if (permit != null) {
             permit.release();
+        }
+        releaseInstance();
+    }
+
+    void releaseInstance() {
+        HeldPermit held = instancePermit;
+        if (held != null) {
+            held.release();
         }
     }
 }

@@ -11,15 +11,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Takes a request through the stages of admission, in order: identify the consumer, select the policies, resolve
- * their keys, and reserve budgets and permits. The {@link Ticket} then settles. Safe for any number of threads.
+ * their keys, and reserve budgets and permits, waiting for one if need be. The {@link Ticket} then settles. Safe for any number of threads.
  *
  * <p>Each stage returns null once the ticket is decided, or else a future that completes when it is. A request that
  * waits for nothing is therefore decided within {@link #admit}, and no stage waits while it holds a lock.
  */
-public record Pipeline(PolicySelector selector, RateChecker rates, ResponseRules responses) {
+public record Pipeline(PolicySelector selector, RateChecker rates, CallDescriber calls, ResponseRules responses) {
 
     public Pipeline with(ResponseRules rules) {
-        return new Pipeline(selector, rates, rules);
+        return new Pipeline(selector, rates, calls, rules);
     }
 
     /** The ticket must be {@linkplain Ticket#close closed}, however the request ends. */
@@ -34,7 +34,7 @@ public record Pipeline(PolicySelector selector, RateChecker rates, ResponseRules
         Ticket ticket = new Ticket(this, request);
         ticket.apply(selector.select(selector.attachedTo(request.placement()), request));
         ticket.decidedBy(after(resolveKeys(ticket, request), ticket, () -> {
-            new Reservation(ticket, rates).refuseIfOverLimit();
+            new Reservation(ticket).refuseIfOverLimit();
             return null;
         }));
         return ticket;
@@ -51,7 +51,9 @@ public record Pipeline(PolicySelector selector, RateChecker rates, ResponseRules
 
     private @Nullable CompletableFuture<?> select(Ticket ticket, RequestView request, List<ActivePolicy> attached) {
         ticket.apply(selector.select(attached, request));
-        return ticket.policies().isEmpty() ? null : after(resolveKeys(ticket, request), ticket, () -> reserve(ticket));
+        return ticket.policies().isEmpty()
+                ? null
+                : after(resolveKeys(ticket, request), ticket, () -> new Reservation(ticket).reserve());
     }
 
     private static @Nullable CompletableFuture<?> resolveKeys(Ticket ticket, RequestView request) {
@@ -65,16 +67,6 @@ public record Pipeline(PolicySelector selector, RateChecker rates, ResponseRules
         return resolvers.isEmpty() ? null : request.resolve(resolvers);
     }
 
-    private @Nullable CompletableFuture<?> reserve(Ticket ticket) {
-        Reservation reservation = new Reservation(ticket, rates);
-        if (!ticket.usesSharedStore()) {
-            reservation.reserveLocally();
-            return null;
-        }
-        CompletableFuture<?> reserved = reservation.reserveShared();
-        return reserved.isDone() && !reserved.isCompletedExceptionally() ? null : reserved;
-    }
-
     /** Runs the next stage at once if the answer is there, and otherwise when it comes, unless the client has left. */
     private static @Nullable CompletableFuture<?> after(
             @Nullable CompletableFuture<?> answer, Ticket ticket, Supplier<@Nullable CompletableFuture<?>> nextStage) {
@@ -84,10 +76,14 @@ public record Pipeline(PolicySelector selector, RateChecker rates, ResponseRules
         ticket.cancelOnClose(answer);
         return answer.handle((ignored, fault) -> fault).thenCompose(fault -> {
             if (ticket.isClosed()) {
-                return CompletableFuture.allOf();
+                return orDone(null);
             }
-            CompletableFuture<?> next = fault == null ? nextStage.get() : CompletableFuture.failedFuture(fault);
-            return next == null ? CompletableFuture.allOf() : CompletableFuture.allOf(next);
+            return orDone(fault == null ? nextStage.get() : CompletableFuture.failedFuture(fault));
         });
+    }
+
+    /** A stage's result as a future, for the stages that continue one. */
+    static CompletableFuture<Void> orDone(@Nullable CompletableFuture<?> pending) {
+        return pending == null ? CompletableFuture.allOf() : CompletableFuture.allOf(pending);
     }
 }

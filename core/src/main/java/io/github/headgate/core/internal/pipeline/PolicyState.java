@@ -1,10 +1,13 @@
 package io.github.headgate.core.internal.pipeline;
 
+import io.github.headgate.core.internal.traffic.DepartureJudge;
 import io.github.headgate.core.signal.Countdown;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
-/** One policy's counts and its operator's overrides. It outlives reloads for as long as the policy does. */
+/** One policy's counts, its operator's overrides, and what it has learned. It outlives reloads for as long as the policy does. */
 public final class PolicyState {
 
     /** A factor that an operator holds for a while. */
@@ -19,4 +22,17 @@ public final class PolicyState {
     public volatile @Nullable Countdown dryRun;
 
     public volatile @Nullable PinnedFactor pinned;
+
+    /** By service. */
+    final Map<String, InstanceLimiters> instances = new ConcurrentHashMap<>();
+
+    private @Nullable DepartureJudge departures;
+
+    /** Made on first use, since only adaptive policies need one. */
+    synchronized DepartureJudge departures() {
+        if (departures == null) {
+            departures = new DepartureJudge();
+        }
+        return departures;
+    }
 }

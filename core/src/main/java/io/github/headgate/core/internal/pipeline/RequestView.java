@@ -1,10 +1,13 @@
 package io.github.headgate.core.internal.pipeline;
 
 import io.github.headgate.core.admission.Placement;
+import io.github.headgate.core.internal.traffic.Endpoint;
+import io.github.headgate.core.internal.traffic.EndpointLearner;
 import io.github.headgate.core.policy.Caller;
 import io.github.headgate.core.policy.Selector;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** A request as the pipeline sees it, whether it came from a server or from elsewhere. Used by one thread at a time. */
 public interface RequestView extends Caller {
@@ -14,6 +17,26 @@ public interface RequestView extends Caller {
 
     /** Whether the policy's {@code when} conditions hold and its {@code unless} conditions do not. */
     boolean meetsConditionsOf(ActivePolicy policy);
+
+    /** The kind of call that this is, by its route, method and path. */
+    default Endpoint endpointIn(EndpointLearner endpoints) {
+        return Endpoint.UNKNOWN;
+    }
+
+    /** How long the gateway waits for the upstream's headers; zero if there is no bound. */
+    default long responseTimeoutNanos() {
+        return 0;
+    }
+
+    /** Whether a load balancer will pick one of several instances of the service. */
+    default boolean isLoadBalanced() {
+        return false;
+    }
+
+    /** Where the request keeps time and goes on after a wait for a permit; null if it cannot wait. */
+    default @Nullable RequestScheduler scheduler() {
+        return null;
+    }
 
     /** Finds the consumer. It is asked only if some policy depends on that, and cancelled if the client leaves. */
     default CompletableFuture<?> identify() {

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -36,17 +35,19 @@ public final class Ticket {
         STORE_UNREACHABLE
     }
 
-    private final Pipeline pipeline;
+    final Pipeline pipeline;
+
     private final RequestView request;
     private List<AppliedPolicy> policies = List.of();
     private @Nullable CompletableFuture<?> pending;
     private @Nullable RateCheck check;
     private List<String> violated = List.of();
-    private List<String> wouldReject = List.of();
+    private @Nullable InstanceAdmission instances;
     private long limit;
     private volatile State state = State.UNDECIDED;
 
-    private final AtomicBoolean settled = new AtomicBoolean();
+    private boolean settled;
+    private boolean counted;
     private volatile @Nullable RateCheck charged;
     private volatile @Nullable Future<?> awaited;
     private volatile boolean closed;
@@ -86,7 +87,24 @@ public final class Ticket {
 
     /** The dry-run policies that would have refused, most specific first. */
     public List<String> wouldReject() {
-        return wouldReject;
+        List<String> names = List.of();
+        for (int i = 0; i < policies.size(); i++) {
+            if (wouldReject(policies.get(i))) {
+                names = new ArrayList<>(names);
+                names.add(policies.get(i).policy.name);
+            }
+        }
+        return names;
+    }
+
+    private boolean wouldReject(AppliedPolicy applied) {
+        return applied.dryRun
+                && (applied.wouldShed || (check != null && check.overDryLimits().contains(applied.policy.name)));
+    }
+
+    /** The stage that is still to come once a load balancer has picked an instance; null if there is none. */
+    public @Nullable InstanceAdmission instances() {
+        return instances;
     }
 
     /** Of a refusal: the window's burst, the concurrency limit, or 0 for an unreachable store. */
@@ -125,13 +143,13 @@ public final class Ticket {
     }
 
     public boolean holdsPermits() {
-        return state == State.ADMITTED && anyPolicy(AppliedPolicy::limitsConcurrency);
+        return state == State.ADMITTED && anyPolicy(applied -> applied.limiter != null);
     }
 
     /** Whether any policy learns from the upstream's answers. */
     public boolean wantsOutcomes() {
         return state == State.ADMITTED
-                && anyPolicy(applied -> applied.limitsConcurrency() || applied.policy.adaptive != null);
+                && anyPolicy(applied -> applied.limiter != null || applied.policy.adaptive != null);
     }
 
     /** Whether any rule spends after the response. */
@@ -160,6 +178,13 @@ public final class Ticket {
         }
     }
 
+    /** Reports that the client left during a try, before the upstream's headers. */
+    public void recordDeparture(long elapsedNanos) {
+        for (AppliedPolicy applied : policies) {
+            applied.recordDeparture(elapsedNanos);
+        }
+    }
+
     /** Passes the upstream's wish for a pause to the policies that heed this kind of signal. */
     public void backOff(AdaptiveOptions.OriginSignal signal, Duration wait) {
         for (AppliedPolicy applied : policies) {
@@ -173,12 +198,13 @@ public final class Ticket {
     public void onHeaders() {
         if (state == State.ADMITTED) {
             policies.forEach(AppliedPolicy::releaseAtHeaders);
+            count();
         }
     }
 
     /** Spends what the response costs under rules with {@code charge}. Null if nothing is owed, or it was paid before. */
     public @Nullable RateCheck settle(Receipt receipt) {
-        if (!owesCharges() || !settled.compareAndSet(false, true)) {
+        if (!owesCharges() || !isFirstSettlement()) {
             return null;
         }
         List<AppliedPolicy> paying = new ArrayList<>(policies);
@@ -197,11 +223,19 @@ public final class Ticket {
     /** The request has ended, or its client has left. A decision that is still to come is given up where possible. */
     public void close() {
         closed = true;
+        stopWaiting();
+        releasePermits();
+        if (state == State.ADMITTED) {
+            count();
+        }
+    }
+
+    /** Gives up whatever the request is waiting for. */
+    public void stopWaiting() {
         Future<?> answer = awaited;
         if (answer != null) {
             answer.cancel(false);
         }
-        releasePermits();
     }
 
     public boolean isClosed() {
@@ -223,21 +257,46 @@ public final class Ticket {
         }
     }
 
-    void admit(RateCheck passed, List<String> dryRefusals) {
+    void admit(RateCheck passed) {
         check = passed;
-        wouldReject = dryRefusals;
+        instances = anyPolicy(applied -> applied.limitsInstances) ? new InstanceAdmission(this) : null;
         state = State.ADMITTED;
         if (closed) {
-            releasePermits(); // The client left while the decision was being made.
+            close(); // The client left while the decision was being made.
+        } else if (instances == null) {
+            count();
         }
     }
 
-    void refuse(State reason, RateCheck found, List<String> refusing, long exceeded, List<String> dryRefusals) {
+    void refuse(State reason, RateCheck found, List<String> refusing, long exceeded) {
         check = found;
         violated = refusing;
         limit = exceeded;
-        wouldReject = dryRefusals;
         state = reason;
+        count();
+    }
+
+    /** Counts the request for its policies, once, when no instance's limiter can change the result any more. */
+    void count() {
+        if (isFirstCount()) {
+            for (int i = 0; i < policies.size(); i++) {
+                AppliedPolicy applied = policies.get(i);
+                applied.policy.count(
+                        state, violated.indexOf(applied.policy.name), wouldReject(applied), applied.service);
+            }
+        }
+    }
+
+    private synchronized boolean isFirstCount() {
+        boolean first = !counted;
+        counted = true;
+        return first;
+    }
+
+    private synchronized boolean isFirstSettlement() {
+        boolean first = !settled;
+        settled = true;
+        return first;
     }
 
     private boolean anyPolicy(Predicate<AppliedPolicy> test) {

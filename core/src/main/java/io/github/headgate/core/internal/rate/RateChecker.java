@@ -90,6 +90,21 @@ public final class RateChecker {
         return check;
     }
 
+    /** Gives back what a check that passed has spent, for a request that is shed after all. */
+    public void refund(RateCheck passed, Caller caller) {
+        for (RateCheck.Line line : passed.lines) {
+            if (line.amount == 0 || passed.overDryLimits().contains(line.rule.policy())) {
+                continue;
+            }
+            RemoteRule remote = line.rule.remote();
+            if (remote != null && line.spentInStore != null) {
+                remote.adjust(line.key, remote.keyOf(caller), -line.amount / line.factor);
+            } else {
+                line.rule.table().refund(line.key, line.amount, line.factor);
+            }
+        }
+    }
+
     RateCheck prepare(List<? extends PolicyRules> policies, Caller caller, boolean withoutStore) {
         RateCheck check = new RateCheck();
         for (int i = 0; i < policies.size(); i++) {

@@ -81,6 +81,10 @@ public final class Gcra {
         return Math.min(debt + price(amount, factor), MAX_DEBT);
     }
 
+    long afterRefund(long debt, long amount, double factor) {
+        return Math.max(0, debt - price(amount, factor));
+    }
+
     /** How many requests would pass at this instant. */
     public long remaining(long debt, double factor) {
         if (debt > tolerance) {

@@ -35,6 +35,11 @@ public final class KeyHasher {
     /** Draws the secrets now, which reads a device, so that no request has to. */
     public static void initialize() {}
 
+    /** A random number for another hash to keep secret. */
+    public static long secret() {
+        return SECRETS.nextLong();
+    }
+
     /** Never zero, which marks an empty slot. */
     public static long fingerprint(List<Selector> selectors, Caller caller) {
         long key = selectors.isEmpty() ? 0 : component(selectors.get(0), caller);
@@ -60,7 +65,7 @@ public final class KeyHasher {
             if (value == null) {
                 name.append(caller.address());
             } else if (selector.kind().isShown() || reveal.contains(selector)) {
-                appendPrintable(name, value);
+                name.append(printable(value));
             } else {
                 name.append('#').append(HexFormat.of().toHexDigits((int) DIGESTS.hashCharsToLong(value)));
             }
@@ -69,7 +74,9 @@ public final class KeyHasher {
         return name.substring(0, name.length() - 1);
     }
 
-    private static void appendPrintable(StringBuilder name, String value) {
+    /** Text from a request, with no control characters and of a bounded length. */
+    public static String printable(String value) {
+        StringBuilder name = new StringBuilder();
         for (int i = 0; i < Math.min(value.length(), LONGEST_SHOWN); i++) {
             char c = value.charAt(i);
             name.append(Character.isISOControl(c) ? '?' : c);
@@ -77,5 +84,6 @@ public final class KeyHasher {
         if (value.length() > LONGEST_SHOWN) {
             name.append("...");
         }
+        return name.toString();
     }
 }

@@ -84,6 +84,15 @@ public final class KeyTable {
         }
     }
 
+    /** Gives back what a request spent at this factor. */
+    public void refund(long key, long amount, double factor) {
+        KeyTableSegment segment = segmentFor(key);
+        long now = Gcra.now(ticker);
+        synchronized (segment) {
+            segment.refund(key, amount, factor, segment.clamp(now));
+        }
+    }
+
     public boolean forget(long key) {
         KeyTableSegment segment = segmentFor(key);
         synchronized (segment) {

@@ -61,6 +61,14 @@ public final class KeyTableSegment extends OpenAddressedMap {
         setCell(slot, window, now + windows[window].afterSpending(debt(slot, window, now), amount, factor));
     }
 
+    void refund(long key, long amount, double factor, long now) {
+        int slot = find(key);
+        for (int window = 0; slot != ABSENT && window < windows.length; window++) {
+            setCell(slot, window, now + windows[window].afterRefund(debt(slot, window, now), amount, factor));
+        }
+        latest = now;
+    }
+
     /** Overwrites a key with what the shared store reported: {@code spent} plus {@code taken}, as of {@code then}. */
     void learn(long key, List<Double> spent, double taken, long then, long now) {
         latest = now;

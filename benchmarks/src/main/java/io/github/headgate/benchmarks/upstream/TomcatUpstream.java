@@ -1,0 +1,75 @@
+package io.github.headgate.benchmarks.upstream;
+
+import com.zaxxer.hikari.HikariDataSource;
+import io.github.headgate.testing.Programs;
+import java.sql.SQLException;
+import java.sql.Statement;
+import javax.sql.DataSource;
+import org.apache.catalina.LifecycleException;
+import org.apache.catalina.startup.Tomcat;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.context.support.GenericWebApplicationContext;
+import org.springframework.web.servlet.DispatcherServlet;
+
+/**
+ * A Spring MVC service on Tomcat's default 200 threads, with a small HikariCP pool to an H2 database. A call holds its
+ * connection for the {@code ms} of its query, as it would while a database server works.
+ */
+public final class TomcatUpstream implements TestUpstream {
+
+    private final HikariDataSource pool = new HikariDataSource();
+    private final Tomcat tomcat = new Tomcat();
+
+    /** Every call takes {@code slowdown} times as long as it asks for. */
+    public TomcatUpstream(int connections, double slowdown) {
+        pool.setJdbcUrl("jdbc:h2:mem:");
+        pool.setMaximumPoolSize(connections);
+        GenericWebApplicationContext beans = new GenericWebApplicationContext();
+        beans.registerBean(Queries.class, () -> new Queries(pool, slowdown));
+        tomcat.setBaseDir(
+                Programs.scratchFile("tomcat", "").resolveSibling("base").toString());
+        tomcat.setSilent(true);
+        tomcat.setPort(0);
+        tomcat.getConnector().setProperty("address", "127.0.0.1");
+        org.apache.catalina.Context root = tomcat.addContext("", null);
+        Tomcat.addServlet(root, "mvc", new DispatcherServlet(beans)).setLoadOnStartup(1);
+        root.addServletMappingDecoded("/", "mvc");
+        try {
+            tomcat.start();
+        } catch (LifecycleException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    @RestController
+    public record Queries(DataSource pool, double slowdown) {
+
+        @GetMapping("/**")
+        public String query(@RequestParam("ms") double millis) throws SQLException {
+            try (java.sql.Connection connection = pool.getConnection();
+                    Statement statement = connection.createStatement()) {
+                statement.execute("SELECT 1");
+                WorkerPoolUpstream.work(millis * slowdown);
+                return "ok";
+            }
+        }
+    }
+
+    @Override
+    public String uri() {
+        return "http://127.0.0.1:" + tomcat.getConnector().getLocalPort();
+    }
+
+    @Override
+    public void close() {
+        pool.close();
+        try {
+            tomcat.stop();
+            tomcat.destroy();
+        } catch (LifecycleException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}

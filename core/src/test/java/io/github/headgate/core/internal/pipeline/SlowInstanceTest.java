@@ -1,0 +1,153 @@
+package io.github.headgate.core.internal.pipeline;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.headgate.core.admission.Generation;
+import io.github.headgate.core.admission.Placement;
+import io.github.headgate.core.internal.facade.Facades;
+import io.github.headgate.core.internal.traffic.Call;
+import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
+import io.github.headgate.core.policy.Policy;
+import io.github.headgate.core.policy.PolicySet;
+import io.github.headgate.core.signal.Outcome;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Round robin over two instances of five workers, one ten times slower, in virtual time. Both can serve 220 a second. */
+class SlowInstanceTest {
+
+    private static final long SECOND = 1_000_000_000;
+    private static final long TIMEOUT = 5 * SECOND;
+    private static final int SECONDS = 120;
+    private static final double CAPACITY = 220;
+
+    private record Event(long at, long order, FutureTask<Void> task) {}
+
+    /** It does a call's work even after the gateway has given up on it. */
+    private record Instance(String name, double meanNanos, PriorityQueue<Long> workersFreeAt) {
+
+        Instance(String name, double meanMillis) {
+            this(name, meanMillis * 1e6, new PriorityQueue<>(Collections.nCopies(5, 0L)));
+        }
+    }
+
+    /** One run. It does what the gateway's filters do with a ticket. */
+    private static final class Run implements RequestScheduler {
+
+        private final PriorityQueue<Event> events =
+                new PriorityQueue<>(Comparator.comparingLong(Event::at).thenComparingLong(Event::order));
+        private final List<Instance> instances = List.of(new Instance("quick", 25), new Instance("slow", 250));
+        private final Random random = new Random(1);
+        private long now;
+        private long scheduled;
+        private int picks;
+        private int served;
+
+        @Override
+        public Future<?> schedule(Runnable task, long delayNanos) {
+            FutureTask<Void> future = new FutureTask<>(task, null);
+            events.add(new Event(now + delayNanos, scheduled++, future));
+            return future;
+        }
+
+        double servedPerSecond(Policy policy, boolean steer, double offered) throws Exception {
+            Pipeline pipeline = Facades.unwrap(Generation.compile(PolicySet.of(policy), () -> now, null));
+            pipeline.selector().policies().get("p").configure(new WaitAndSteerOptions(Call.AUTOMATIC, steer));
+            for (double at = 0; at < SECONDS; at += random.nextExponential() / offered) {
+                String address = "client-" + random.nextInt(10_000);
+                Future<?> unused =
+                        schedule(() -> route(pipeline.admit(new Request(address, this)), now), (long) (at * SECOND));
+            }
+            for (Event event = events.poll(); event != null; event = events.poll()) {
+                now = event.at();
+                event.task().run();
+                if (!event.task().isCancelled()) {
+                    event.task().get();
+                }
+            }
+            return (double) served / SECONDS;
+        }
+
+        private void route(Ticket ticket, long arrivedAt) {
+            Instance instance = instances.get(picks++ % 2);
+            InstanceAdmission admission = ticket.instances();
+            if (admission == null || admission.tryAcquire(instance.name())) {
+                send(ticket, instance, arrivedAt);
+            } else if (admission.shouldPickAgain()) {
+                route(ticket, arrivedAt);
+            } else {
+                CompletableFuture<?> unused = Pipeline.orDone(admission.waitOrRefuse(instance.name()))
+                        .thenRun(() -> {
+                            if (!ticket.isRefused()) {
+                                send(ticket, instance, arrivedAt);
+                            }
+                        });
+            }
+        }
+
+        private void send(Ticket ticket, Instance instance, long arrivedAt) {
+            long work = (long) (instance.meanNanos() * Math.exp(0.5 * random.nextGaussian() - 0.125));
+            long doneAt = Math.max(now, instance.workersFreeAt().remove()) + work;
+            instance.workersFreeAt().add(doneAt);
+            long latency = Math.min(doneAt - now, TIMEOUT);
+            served += doneAt - arrivedAt < TIMEOUT ? 1 : 0;
+            Future<?> unused = schedule(
+                    () -> {
+                        ticket.recordOutcome(latency < TIMEOUT ? Outcome.SUCCESS : Outcome.ERROR, latency);
+                        ticket.close();
+                    },
+                    latency);
+        }
+    }
+
+    private record Request(String address, RequestScheduler scheduler) implements RequestView {
+
+        @Override
+        public Placement placement() {
+            return new Placement(null, "orders", List.of(), "orders", List.of());
+        }
+
+        @Override
+        public boolean meetsConditionsOf(ActivePolicy policy) {
+            return true;
+        }
+
+        @Override
+        public long responseTimeoutNanos() {
+            return TIMEOUT;
+        }
+
+        @Override
+        public boolean isLoadBalanced() {
+            return true;
+        }
+    }
+
+    private static Policy guard() {
+        return Policy.of("p")
+                .with(AdaptiveConcurrencyLimitOptions.defaults(AdaptiveConcurrencyLimitOptions.Algorithm.CAPACITY));
+    }
+
+    @ParameterizedTest
+    @ValueSource(doubles = {30, 100, 220, 600})
+    void theSlowInstanceLimitsOnlyItself(double offered) throws Exception {
+        double guarded = new Run().servedPerSecond(guard(), false, offered);
+
+        assertThat(guarded).isGreaterThanOrEqualTo(new Run().servedPerSecond(Policy.of("p"), false, offered));
+        assertThat(guarded).isGreaterThan(0.93 * (Math.min(offered / 2, 200) + Math.min(offered / 2, 20)));
+    }
+
+    @ParameterizedTest
+    @ValueSource(doubles = {100, 220, 600})
+    void steeringServesNineTenthsOfWhatBothCan(double offered) throws Exception {
+        assertThat(new Run().servedPerSecond(guard(), true, offered)).isGreaterThan(0.9 * Math.min(offered, CAPACITY));
+    }
+}
