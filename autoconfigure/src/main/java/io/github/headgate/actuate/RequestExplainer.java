@@ -25,7 +25,7 @@ record RequestExplainer(Generations generations, Supplier<RouteLocator> routes) 
 
     private static final Duration ROUTES_TIMEOUT = Duration.ofSeconds(5);
 
-    record Explanation(String route, String service, List<String> listeners, List<Finding> policies) {}
+    record Explanation(String route, String service, List<String> listeners, String endpoint, List<Finding> policies) {}
 
     /** {@code status} is "applies", or why the policy does not. */
     record Finding(
@@ -64,7 +64,12 @@ record RequestExplainer(Generations generations, Supplier<RouteLocator> routes) 
                     factor,
                     applies ? KeyView.all(handle.budgets().of(request, factor)) : List.of()));
         }
-        return new Explanation(placement.route(), placement.service(), placement.listeners(), findings);
+        return new Explanation(
+                placement.route(),
+                placement.service(),
+                placement.listeners(),
+                generation.pipeline().calls().endpointOf(request).label(),
+                findings);
     }
 
     Caller caller(DescribedRequest question) {

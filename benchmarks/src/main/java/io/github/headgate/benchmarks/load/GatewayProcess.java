@@ -25,7 +25,7 @@ record GatewayProcess(Process process, int port, Path log, Duration startUp) imp
     private static final String SETTINGS = """
         server: {address: 127.0.0.1, port: %d}
         spring.main: {banner-mode: "off", web-application-type: reactive}
-            spring.cloud.loadbalancer.enabled: false
+        spring.cloud.loadbalancer.enabled: false
         spring.cloud.compatibility-verifier.enabled: false
         logging.level: {root: warn, org.hibernate.validator: error, io.github.headgate: info}
         management.endpoints.web.exposure.include: health,headgate,heap

@@ -73,6 +73,9 @@ class GuardTest extends OverloadGateway {
                 .singleElement()
                 .asString()
                 .matches("one GET #[0-9a-f]{8}");
+        assertThat(state.json("concurrency/one/atFault/0/name"))
+                .isEqualTo(GATEWAY.endpoint("/reports/explain?route=one&path=/reset/opensesame")
+                        .json("endpoint"));
         assertThat(state.body()).doesNotContain("opensesame");
     }
 

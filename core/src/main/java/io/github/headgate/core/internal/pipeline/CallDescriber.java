@@ -18,9 +18,13 @@ public final class CallDescriber {
     /** The salt is secret, so that nobody can test guesses of a path against an endpoint's label. */
     private final EndpointLearner endpoints = new EndpointLearner(KeyHasher.secret());
 
+    public Endpoint endpointOf(RequestView request) {
+        return request.endpointIn(endpoints);
+    }
+
     /** Gives each policy that follows the upstream its {@link AppliedPolicy#call}. */
     void describe(List<AppliedPolicy> policies, RequestView request) {
-        Endpoint endpoint = request.endpointIn(endpoints);
+        Endpoint endpoint = endpointOf(request);
         long client = KeyHasher.fingerprint(BY_CONSUMER, request);
         // Text, because a limiter may keep the label for longer than the request lives.
         String label = Objects.requireNonNullElseGet(request.valueOf(Selector.CREDENTIAL), request::address);
