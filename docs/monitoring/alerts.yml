@@ -11,11 +11,11 @@ groups:
           summary: "{{ $labels.policy }} sheds {{ $value | humanizePercentage }} of its requests"
 
       - alert: HeadgateQuotaTightened
-        expr: min by (job, policy, service) (headgate_factor) < 0.5
+        expr: min by (job, policy, upstream) (headgate_factor) < 0.5
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.policy }} gives {{ $value | humanizePercentage }} of its quota for {{ $labels.service }}"
+          summary: "{{ $labels.policy }} gives {{ $value | humanizePercentage }} of its quota for {{ $labels.upstream }}"
 
       - alert: HeadgateKeysUntracked
         expr: increase(headgate_keys_untracked_total[5m]) > 0

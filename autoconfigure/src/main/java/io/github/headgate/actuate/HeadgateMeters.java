@@ -93,14 +93,14 @@ public final class HeadgateMeters implements MeterBinder {
         if (adaptive != null) {
             for (String service : snapshot.factors().keySet()) {
                 meters.put(
-                        new Id("headgate.factor", tags.and("service", label(service, adaptive.scope())), false),
+                        new Id("headgate.factor", tags.and(serviceTags(service, adaptive.scope())), false),
                         () -> policy.factorFor(service));
             }
         }
         AdaptiveConcurrencyLimitOptions concurrency = policy.policy().concurrency();
         if (concurrency != null) {
             for (String service : snapshot.limiters().keySet()) {
-                Tags named = Tags.of("name", policy.limiterName(), "service", label(service, concurrency.scope()));
+                Tags named = serviceTags(service, concurrency.scope()).and("name", policy.limiterName());
                 LIMITER_GAUGES.forEach((name, read) -> meters.merge(
                         new Id("headgate.concurrency." + name, named, false),
                         () -> read.applyAsDouble(LimiterView.of(policy, service)),
@@ -136,6 +136,11 @@ public final class HeadgateMeters implements MeterBinder {
             case SHED -> counts.shed();
             case WOULD_REJECT -> counts.wouldReject();
         };
+    }
+
+    /** Prometheus on Kubernetes has a {@code service} label of its own, and renames this one, so {@code upstream} repeats it. */
+    private static Tags serviceTags(String service, Scope scope) {
+        return Tags.of("service", label(service, scope), "upstream", label(service, scope));
     }
 
     /** Some monitoring systems drop an empty tag. */

@@ -1,6 +1,6 @@
 package io.github.headgate.actuate;
 
-import io.github.headgate.core.policy.Selector;
+import io.github.headgate.core.internal.table.ExtendedSelectors;
 import io.github.headgate.core.policy.Window;
 import io.github.headgate.core.rate.KeyStanding;
 import java.time.Duration;
@@ -26,7 +26,7 @@ record KeyView(
         List<KeyStanding.Balance> balances = standing.windows();
         return new KeyView(
                 standing.key(),
-                standing.selectors().stream().map(Selector::toString).toList(),
+                standing.selectors().stream().map(ExtendedSelectors::label).toList(),
                 standing.requests(),
                 standing.refused(),
                 balances.stream()

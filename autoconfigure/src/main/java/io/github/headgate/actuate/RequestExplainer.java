@@ -4,6 +4,7 @@ import io.github.headgate.core.admission.Attached;
 import io.github.headgate.core.admission.Placement;
 import io.github.headgate.core.admission.PolicyHandle;
 import io.github.headgate.core.internal.facade.Facades;
+import io.github.headgate.core.internal.pipeline.Match;
 import io.github.headgate.core.internal.pipeline.PolicySelector;
 import io.github.headgate.core.policy.Caller;
 import io.github.headgate.gateway.Generations;
@@ -52,8 +53,9 @@ record RequestExplainer(Generations generations, Supplier<RouteLocator> routes) 
             String name = each.policy().name();
             PolicyHandle handle = generation.core().policy(name).orElseThrow();
             boolean applies = selected.contains(name);
-            String skipped =
-                    request.meetsConditionsOf(name) ? "replaced by another policy" : "its conditions do not hold";
+            String skipped = request.meetsConditionsOf(name) != Match.NO_READING
+                    ? "replaced by another policy"
+                    : "its conditions do not hold";
             double factor = handle.factorFor(placement.service());
             findings.add(new Finding(
                     name,

@@ -6,8 +6,11 @@ import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.core.rate.RemoteStore;
 import io.github.headgate.gateway.Generations;
 import io.github.headgate.gateway.Notices;
+import io.github.headgate.internal.lifecycle.RefreshFailureReporter;
+import io.github.headgate.internal.lifecycle.SettingsInForce;
 import io.github.headgate.spi.ConsumerResolver;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.LazyInitializationExcludeFilter;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -20,9 +23,8 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportRuntimeHints;
-import org.springframework.context.annotation.Lazy;
 
-/** Reads the policies and keeps them current. Every bean gives way to an application's own of the same type. */
+/** Reads the policies and keeps them current. A bean of a released type gives way to an application's own. */
 @AutoConfiguration(
         afterName = {
             "org.springframework.cloud.gateway.config.GatewayAutoConfiguration",
@@ -34,6 +36,22 @@ import org.springframework.context.annotation.Lazy;
 @Import({FilterConfiguration.class, RedisStoreConfiguration.class, ActuatorConfiguration.class})
 @ImportRuntimeHints(NativeImageHints.class)
 public final class HeadgateAutoConfiguration {
+
+    /** Nothing asks for the beans that sweep, warn and reload, so lazy initialization would never make them. */
+    @Bean
+    static LazyInitializationExcludeFilter headgateEagerBeans() {
+        return (name, definition, type) -> name.startsWith("headgate");
+    }
+
+    @Bean
+    static RefreshFailureReporter headgateRefreshFailureReporter(ObjectProvider<Generations> generations) {
+        return new RefreshFailureReporter(() -> Facades.unwrap(generations.getObject()));
+    }
+
+    @Bean
+    SettingsInForce headgateSettingsInForce(Generations generations) {
+        return new SettingsInForce(Facades.unwrap(generations));
+    }
 
     @Bean
     @ConditionalOnMissingBean
@@ -77,7 +95,6 @@ public final class HeadgateAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean
-    @Lazy(false)
     ConfigurationReloader headgateConfigurationReloader(
             PropertiesLoader source,
             Generations generations,

@@ -5,13 +5,18 @@ import io.github.headgate.gateway.Generations;
 import io.github.headgate.gateway.MigratedLimit;
 import io.github.headgate.gateway.MigratedRateLimiter;
 import io.github.headgate.gateway.Notices;
+import io.github.headgate.internal.migration.MigratingFilterFactory;
+import java.util.stream.Stream;
 import org.springframework.aot.hint.annotation.RegisterReflectionForBinding;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
+import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.cloud.gateway.filter.factory.RequestRateLimiterGatewayFilterFactory;
 import org.springframework.cloud.gateway.filter.ratelimit.RateLimiter;
 import org.springframework.cloud.gateway.support.ConfigurationService;
 import org.springframework.context.annotation.Bean;
@@ -21,6 +26,7 @@ import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Primary;
 import org.springframework.core.env.Environment;
 import org.springframework.core.type.AnnotatedTypeMetadata;
+import org.springframework.http.HttpHeaders;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Comes before the gateway, which makes its {@code RequestRateLimiter} filter only if it finds a limiter. */
@@ -47,14 +53,56 @@ public final class MigrationAutoConfiguration {
         return new MigratedRateLimiter(
                 binding,
                 generations,
-                Binder.get(environment)
-                        .bindOrCreate(
-                                "spring.cloud.gateway.server.webflux.redis-rate-limiter",
-                                MigratedRateLimiter.HeaderNames.class),
+                headerNames(environment),
                 notices,
                 SingletonSupplier.of(() -> limiters.stream()
                         .filter(limiter -> !(limiter instanceof MigratedRateLimiter))
                         .findFirst())::obtain);
+    }
+
+    /** Two primary limiters would stop the gateway. Beside the application's, routes reach Headgate's through the factory. */
+    @Bean
+    static BeanFactoryPostProcessor headgatePrimaryLimiter() {
+        return beans -> {
+            String own = "headgateRateLimiter";
+            boolean anotherIsPrimary = Stream.of(beans.getBeanNamesForType(RateLimiter.class, true, false))
+                    .anyMatch(name -> !name.equals(own)
+                            && beans.containsBeanDefinition(name)
+                            && beans.getBeanDefinition(name).isPrimary());
+            if (anotherIsPrimary && beans.containsBeanDefinition(own)) {
+                beans.getBeanDefinition(own).setPrimary(false);
+            }
+        };
+    }
+
+    @Bean
+    static BeanPostProcessor headgateFilterMigration(
+            ObjectProvider<MigratedRateLimiter> limiter, Environment environment) {
+        return new BeanPostProcessor() {
+            @Override
+            public Object postProcessAfterInitialization(Object bean, String name) {
+                if (bean.getClass() != RequestRateLimiterGatewayFilterFactory.class) {
+                    return bean;
+                }
+                MigratedRateLimiter.HeaderNames names = headerNames(environment);
+                String exposed = String.join(
+                        ", ",
+                        HttpHeaders.RETRY_AFTER,
+                        names.remainingHeader(),
+                        names.replenishRateHeader(),
+                        names.burstCapacityHeader(),
+                        names.requestedTokensHeader());
+                return new MigratingFilterFactory(
+                        (RequestRateLimiterGatewayFilterFactory) bean, limiter.getObject(), exposed);
+            }
+        };
+    }
+
+    private static MigratedRateLimiter.HeaderNames headerNames(Environment environment) {
+        return Binder.get(environment)
+                .bindOrCreate(
+                        "spring.cloud.gateway.server.webflux.redis-rate-limiter",
+                        MigratedRateLimiter.HeaderNames.class);
     }
 
     static final class OnMigration implements Condition {

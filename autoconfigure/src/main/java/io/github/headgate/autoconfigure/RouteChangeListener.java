@@ -6,6 +6,7 @@ import io.github.headgate.gateway.Generations;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.beans.factory.ObjectProvider;
@@ -25,6 +26,8 @@ final class RouteChangeListener implements ApplicationListener<RefreshRoutesResu
     private final Generations generations;
     private final ObjectProvider<RouteLocator> routes;
     private final HttpClientProperties httpClient;
+    private final AtomicLong started = new AtomicLong();
+    private long finished;
     private Set<String> warned = Set.of();
 
     RouteChangeListener(Generations generations, ObjectProvider<RouteLocator> routes, HttpClientProperties httpClient) {
@@ -42,15 +45,21 @@ final class RouteChangeListener implements ApplicationListener<RefreshRoutesResu
 
     /** Discovery may announce routes from an event loop, so the work moves to another thread. */
     void runSoon() {
+        long turn = started.incrementAndGet();
         Flux.defer(() -> routes.getObject().getRoutes())
                 .collectList()
                 .subscribeOn(Schedulers.boundedElastic())
                 .publishOn(Schedulers.boundedElastic())
-                .subscribe(this::audit, failure -> LOG.debug("The routes could not be read", failure));
+                .subscribe(
+                        current -> audit(turn, current), failure -> LOG.debug("The routes could not be read", failure));
     }
 
     /** Discovery refreshes the routes every few seconds, so a warning is logged only when it is new. */
-    private synchronized void audit(List<Route> current) {
+    private synchronized void audit(long turn, List<Route> current) {
+        if (turn < finished) {
+            return; // A later refresh has overtaken this one, whose routes are out of date.
+        }
+        finished = turn;
         GatewayGeneration generation = generations.current();
         generations.retain(current);
         Set<String> warnings = new LinkedHashSet<>(ConfigurationWarnings.of(generation.properties()));

@@ -6,6 +6,7 @@ import io.github.headgate.core.policy.Attachments;
 import io.github.headgate.core.policy.Policy;
 import io.github.headgate.gateway.GatewayGeneration;
 import io.github.headgate.internal.exchange.ResponseTimeouts;
+import io.github.headgate.internal.migration.MigrationWarnings;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -25,7 +26,12 @@ record RouteWarnings(
         @Nullable Duration defaultTimeout) {
 
     List<String> all() {
-        return Stream.of(attachedNowhere(), unknownRoutes(), unknownPolicies(), withoutTimeout())
+        return Stream.of(
+                        attachedNowhere(),
+                        unknownRoutes(),
+                        unknownPolicies(),
+                        withoutTimeout(),
+                        routes.stream().flatMap(MigrationWarnings::of))
                 .flatMap(Function.identity())
                 .toList();
     }

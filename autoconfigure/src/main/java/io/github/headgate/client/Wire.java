@@ -1,13 +1,15 @@
 package io.github.headgate.client;
 
-import io.github.headgate.internal.exchange.ExchangeRequest;
+import io.github.headgate.internal.exchange.ClientConnection;
 import io.netty.channel.EventLoop;
 import java.net.InetAddress;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
+import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
+import reactor.netty.Connection;
 import reactor.netty.http.server.HttpServerRequest;
 
 /**
@@ -21,19 +23,19 @@ public final class Wire {
     private Wire() {}
 
     public static HttpServerRequest of(ServerWebExchange exchange) {
-        return ExchangeRequest.nativeRequest(exchange);
+        return ServerHttpRequestDecorator.getNativeRequest(exchange.getRequest());
     }
 
     public static InetAddress peer(ServerWebExchange exchange) {
-        return ExchangeRequest.peer(exchange);
+        return new ClientConnection(exchange).peer();
     }
 
     public static int localPort(ServerWebExchange exchange) {
-        return ExchangeRequest.localPort(exchange);
+        return new ClientConnection(exchange).localPort();
     }
 
     public static EventLoop loop(ServerWebExchange exchange) {
-        return ExchangeRequest.eventLoop(exchange);
+        return ((Connection) of(exchange)).channel().eventLoop();
     }
 
     /** Goes on with a result on the request's own loop. {@code then} runs even if the subscriber has left. */

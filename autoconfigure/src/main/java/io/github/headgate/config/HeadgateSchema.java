@@ -8,6 +8,7 @@ import io.github.headgate.core.policy.RedisOptions;
 import io.github.headgate.core.policy.Scope;
 import io.github.headgate.core.policy.Store;
 import io.github.headgate.core.policy.Window;
+import io.github.headgate.internal.settings.BoundToHeadgate;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;

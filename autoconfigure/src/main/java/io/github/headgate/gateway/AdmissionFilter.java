@@ -33,13 +33,21 @@ public final class AdmissionFilter implements GlobalFilter, Ordered {
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, GatewayFilterChain chain) {
-        return Gatekeeper.claim(exchange)
-                ? Mono.deferContextual(context -> admit(exchange, chain, context))
-                : chain.filter(exchange);
+        Ticket earlier = Gatekeeper.claim(exchange) ? null : Gatekeeper.ticketOf(exchange);
+        if (earlier != null && earlier.isRefused()) {
+            return Mono.empty(); // With a late filter-order, Retry repeats a request that has had its refusal.
+        }
+        return Mono.deferContextual(context -> admit(exchange, chain, context));
     }
 
     private Mono<Void> admit(ServerWebExchange exchange, GatewayFilterChain chain, ContextView context) {
         Route route = exchange.getAttribute(ServerWebExchangeUtils.GATEWAY_ROUTE_ATTR);
+        Ticket earlier = Gatekeeper.ticketOf(exchange);
+        if (earlier != null
+                && route != null
+                && earlier.request().placement().route().equals(route.getId())) {
+            gatekeeper.close(exchange, earlier); // Retry is starting another try, which takes permits of its own.
+        }
         Ticket ticket = gatekeeper.admit(exchange, route, context);
         if (ticket == null) {
             return chain.filter(exchange);
@@ -53,18 +61,20 @@ public final class AdmissionFilter implements GlobalFilter, Ordered {
         return new MonoOnTermination(waiting == null ? onward : waiting.then(onward), new MonoOnTermination.Listener() {
             @Override
             public void completed() {
-                gatekeeper.quietly(() -> close(exchange, ticket));
+                if (!gatekeeper.admitsInsideResponse()) {
+                    gatekeeper.close(exchange, ticket);
+                }
             }
 
             @Override
             public void failed(Throwable failure) {
-                completed();
+                gatekeeper.close(exchange, ticket);
             }
 
             // This runs before the cancel travels on, so the outcome filter can tell that it was the client's.
             @Override
             public void cancelled() {
-                completed();
+                gatekeeper.close(exchange, ticket);
                 // A client that leaves before the response still pays the charges that do not depend on a status.
                 gatekeeper.quietly(() -> ticket.settle(UpstreamCall.receipt(exchange, null)));
             }
@@ -82,13 +92,5 @@ public final class AdmissionFilter implements GlobalFilter, Ordered {
         return ticket.instances() == null
                 ? onward
                 : onward.then(Mono.defer(() -> gatekeeper.refuseIfShedLate(exchange, ticket)));
-    }
-
-    private static void close(ServerWebExchange exchange, Ticket ticket) {
-        ticket.close();
-        UpstreamCall call = UpstreamCall.of(exchange);
-        if (call != null) {
-            call.end();
-        }
     }
 }

@@ -1,5 +1,6 @@
 package io.github.headgate.gateway;
 
+import io.github.headgate.core.internal.pipeline.Ticket;
 import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.internal.edge.RecentAuthFailures;
 import java.util.List;
@@ -54,6 +55,17 @@ public final class EdgeFilter implements WebFilter, Ordered {
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
+        Mono<Void> handled = guard(exchange, chain);
+        return gatekeeper.admitsInsideResponse() ? handled.doFinally(signal -> closeTickets(exchange)) : handled;
+    }
+
+    private void closeTickets(ServerWebExchange exchange) {
+        for (Ticket ticket = Gatekeeper.ticketOf(exchange); ticket != null; ticket = ticket.predecessor()) {
+            gatekeeper.close(exchange, ticket);
+        }
+    }
+
+    private Mono<Void> guard(ServerWebExchange exchange, WebFilterChain chain) {
         if (!gatekeeper.generation().limitsUnrouted()) {
             return chain.filter(exchange);
         }

@@ -1,8 +1,10 @@
 package io.github.headgate.gateway;
 
+import io.github.headgate.internal.identity.PathReadings;
 import java.util.List;
 import org.springframework.context.ApplicationContext;
 import org.springframework.http.HttpHeaders;
+import org.springframework.http.server.PathContainer;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.web.cors.reactive.CorsUtils;
 import org.springframework.web.server.ServerWebExchange;
@@ -28,7 +30,12 @@ public final class Exemptions {
         if (coverAnyPathOf(exchange)) {
             return true;
         }
-        String path = exchange.getRequest().getPath().pathWithinApplication().value();
+        return PathReadings.of(exchange.getRequest().getPath().pathWithinApplication()).stream()
+                .map(PathContainer::value)
+                .allMatch(this::isActuators);
+    }
+
+    private boolean isActuators(String path) {
         return actuatorPaths.stream()
                 .anyMatch(exempt -> exempt.endsWith("/") ? path.startsWith(exempt) : path.equals(exempt));
     }

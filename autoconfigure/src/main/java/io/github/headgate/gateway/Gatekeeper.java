@@ -2,56 +2,54 @@ package io.github.headgate.gateway;
 
 import io.github.headgate.core.internal.facade.Facades;
 import io.github.headgate.core.internal.pipeline.Ticket;
+import io.github.headgate.internal.exchange.ClientConnection;
 import io.github.headgate.internal.exchange.ExchangeRequest;
 import io.github.headgate.internal.generation.GenerationHolder;
 import io.github.headgate.internal.generation.RunningConfiguration;
-import io.github.headgate.internal.response.TicketHeaders;
+import io.github.headgate.internal.response.TicketResponses;
 import io.github.headgate.internal.upstream.UpstreamCall;
-import io.github.headgate.spi.Verdict;
-import io.micrometer.common.KeyValue;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.cloud.gateway.filter.NettyWriteResponseFilter;
 import org.springframework.cloud.gateway.route.Route;
-import org.springframework.http.HttpHeaders;
-import org.springframework.http.HttpStatusCode;
-import org.springframework.http.server.reactive.ServerHttpResponse;
-import org.springframework.http.server.reactive.observation.ServerRequestObservationContext;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 import reactor.util.context.ContextView;
 
 /**
- * Joins the gateway's filters to the pipeline: it has each exchange decided once, and carries out what the ticket says.
+ * Joins the gateway's filters to the pipeline: it has each exchange decided, and carries out what the ticket says.
  * A fault inside Headgate is counted and logged, and the request goes on unlimited.
  */
 public final class Gatekeeper {
 
-    /** Its presence keeps a {@code forward:} or the edge filter from having an exchange decided again. */
+    /** The latest ticket. Its presence also keeps an exchange from being charged once more as an unrouted one. */
     private static final String TICKET = Ticket.class.getName();
 
     /** Holds the attribute until there is a ticket, and for good after a fault. */
     private static final Object NO_TICKET = new Object();
 
-    private static final Verdict ALLOWED = new Verdict(Verdict.Result.ALLOWED, null);
-
     private final GenerationHolder generations;
     private final Refusals refusals;
     private final Clock clock;
     private final Notices notices;
+    private final boolean admitsInsideResponse;
 
     public Gatekeeper(Generations generations, Refusals refusals, Clock clock, Notices notices) {
         this.generations = Facades.unwrap(generations);
         this.refusals = refusals;
         this.clock = clock;
         this.notices = notices;
+        this.admitsInsideResponse =
+                generation().properties().filterOrder() >= NettyWriteResponseFilter.WRITE_RESPONSE_FILTER_ORDER;
     }
 
-    /** True for the first caller only, who is then to {@link #admit} the exchange. */
+    /** Marks the exchange as decided, and returns whether it was not yet. */
     static boolean claim(ServerWebExchange exchange) {
         return exchange.getAttributes().putIfAbsent(TICKET, NO_TICKET) == null;
     }
@@ -64,6 +62,22 @@ public final class Gatekeeper {
         return exchange.getAttributes().get(TICKET) instanceof Ticket ticket ? ticket : null;
     }
 
+    /** With so late a {@code filter-order} the admission filter ends before the body is written, so the edge filter closes tickets. */
+    boolean admitsInsideResponse() {
+        return admitsInsideResponse;
+    }
+
+    /** Closes the ticket, and gives back whatever it holds. */
+    void close(ServerWebExchange exchange, Ticket ticket) {
+        quietly(() -> {
+            ticket.close();
+            UpstreamCall call = UpstreamCall.of(exchange);
+            if (call != null) {
+                call.end();
+            }
+        });
+    }
+
     RunningConfiguration generation() {
         return generations.current();
     }
@@ -73,7 +87,8 @@ public final class Gatekeeper {
     Ticket admit(ServerWebExchange exchange, @Nullable Route route, ContextView context) {
         return quietlyGet(() -> {
             RunningConfiguration generation = generation();
-            Ticket ticket = generation.pipeline().admit(generation.request(exchange, route, context));
+            Ticket ticket =
+                    generation.pipeline().admit(generation.request(exchange, route, context), ticketOf(exchange));
             exchange.getAttributes().put(TICKET, ticket);
             return ticket;
         });
@@ -88,8 +103,7 @@ public final class Gatekeeper {
             return null;
         }
         return Mono.defer(() -> Mono.fromFuture(
-                        pending.thenRunAsync(() -> onDecided(exchange, ticket), ExchangeRequest.eventLoop(exchange)),
-                        true))
+                        pending.thenRunAsync(() -> onDecided(exchange, ticket), executorOf(exchange)), true))
                 .doOnError(notices::fault)
                 .onErrorComplete();
     }
@@ -122,10 +136,14 @@ public final class Gatekeeper {
      */
     Mono<Void> refuse(ServerWebExchange exchange, Ticket ticket) {
         Mono<Void> answer = refusals.write(exchange, ticket);
-        Executor loop = quietlyGet(() -> ExchangeRequest.eventLoop(exchange));
-        return loop == null
-                ? answer
-                : Mono.create(turn -> loop.execute(turn::success)).then(answer);
+        return Mono.create(turn -> executorOf(exchange).execute(turn::success))
+                .onErrorComplete()
+                .then(answer);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Each task reports its own failure.
+    private static Executor executorOf(ServerWebExchange exchange) {
+        return task -> new ClientConnection(exchange).schedule(task, 0);
     }
 
     /** Answers a request that was admitted, but then found no room at the instance that the load balancer picked. */
@@ -155,52 +173,20 @@ public final class Gatekeeper {
         }
     }
 
-    /** The routing filter appends the upstream's headers, so Headgate's can replace them only at the commit. */
-    private void onCommit(ServerWebExchange exchange, Ticket ticket, Instant decidedAt) {
-        if (ticket.instances() != null) {
-            publish(exchange, ticket); // The instance's limiter may have changed the verdict.
-        }
-        ServerHttpResponse response = exchange.getResponse();
-        if (ticket.isRefused() && response.getHeaders().getFirst(HttpHeaders.RETRY_AFTER) != null) {
-            return;
-        } else if (ticket.isRefused()) {
-            // A route's filter is committing before the late refusal is written, which must not pass for a success.
-            response.setStatusCode(HttpStatusCode.valueOf(ticket.status()));
-        }
-        ticket.onHeaders();
-        if (ticket.owesCharges()) {
-            ticket.settle(UpstreamCall.receipt(exchange, response));
-        }
-        TicketHeaders.write(ticket, response.getHeaders(), decidedAt, clock.instant());
-    }
-
-    private static Verdict verdictOf(Ticket ticket) {
-        if (ticket.isRefused()) {
-            boolean limited = ticket.state() == Ticket.State.LIMITED;
-            return new Verdict(
-                    limited ? Verdict.Result.LIMITED : Verdict.Result.SHED,
-                    ticket.violated().get(0));
-        }
-        return ticket.wouldReject().isEmpty()
-                ? ALLOWED
-                : new Verdict(Verdict.Result.WOULD_REJECT, ticket.wouldReject().get(0));
-    }
-
     private void publish(ServerWebExchange exchange, Ticket ticket) {
         List<String> wouldReject = ticket.wouldReject();
         if (!wouldReject.isEmpty()) {
             notices.wouldReject(wouldReject.get(0), ticket.request());
         }
-        Verdict verdict = verdictOf(ticket);
-        exchange.getAttributes().put(Verdict.ATTRIBUTE, verdict);
-        // High-cardinality values reach spans only; the others would also become tags of the gateway's own meters.
-        ServerRequestObservationContext.findCurrent(exchange.getAttributes()).ifPresent(observation -> {
-            observation.addHighCardinalityKeyValue(
-                    KeyValue.of("headgate.outcome", verdict.result().label()));
-            if (verdict.policy() != null) {
-                observation.addHighCardinalityKeyValue(KeyValue.of("headgate.policy", verdict.policy()));
-            }
-        });
+        TicketResponses.publishVerdict(exchange, ticket);
+    }
+
+    private void onCommit(ServerWebExchange exchange, Ticket ticket, Instant decidedAt) {
+        Ticket latest = Objects.requireNonNullElse(ticketOf(exchange), ticket);
+        if (ticket.instances() != null) {
+            publish(exchange, latest); // The instance's limiter may have changed the verdict.
+        }
+        TicketResponses.onCommit(exchange, ticket, latest, decidedAt, clock.instant());
     }
 
     void quietly(Runnable step) {

@@ -54,6 +54,12 @@ public final class MigratedLimit {
         return value;
     }
 
+    @Override
+    public String toString() {
+        return "replenishRate " + replenishRate + ", burstCapacity " + burstCapacity + ", requestedTokens "
+                + requestedTokens;
+    }
+
     /** A burst of zero is the documented way to block a route. */
     boolean blocksAll() {
         return requestedTokens > burstCapacity;

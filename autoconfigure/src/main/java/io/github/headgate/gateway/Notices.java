@@ -44,7 +44,7 @@ public final class Notices {
 
     /** The message of such a failure may quote a credential, so it is left to the debug level. */
     public void beanFailed(String bean, Throwable failure) {
-        if (mayLog(bean)) {
+        if (mayLog("bean " + bean)) {
             later(() -> {
                 LOG.warn(
                         bean + " failed with " + failure.getClass().getName() + ", and the request went on without it");
@@ -63,7 +63,7 @@ public final class Notices {
     }
 
     void wouldReject(String policy, RequestView request) {
-        if (mayLog(policy)) {
+        if (mayLog("dry run " + policy)) {
             String text = "Dry run: policy '" + policy + "' would have refused a request from " + request.address()
                     + " on route '" + request.placement().route() + "'";
             later(() -> LOG.info(text));

@@ -21,13 +21,16 @@ import reactor.core.publisher.Mono;
 /** Writes a refusal as an RFC 9457 problem document, through the application's own JSON codec. */
 public final class ProblemWriter implements RefusalWriter {
 
+    /** The names for {@code violated-policies}, which a client must be able to match with the IETF headers. */
+    static final String VIOLATED = ProblemWriter.class.getName() + ".violated";
+
     private static final String TYPES = "https://iana.org/assignments/http-problem-types#";
     private static final ResolvableType MAP =
             ResolvableType.forClassWithGenerics(Map.class, String.class, Object.class);
     private static final int MAX_CACHED = 1024;
 
     /** All that a document depends on, so that a flood of refusals encodes nothing. */
-    private record Problem(Refusal.Kind kind, int status, List<String> policies) {}
+    private record Problem(Refusal.Kind kind, int status, String policy, List<String> violated) {}
 
     private final Encoder<Object> json;
     private final Map<Problem, byte[]> documents = new ConcurrentHashMap<>();
@@ -43,12 +46,16 @@ public final class ProblemWriter implements RefusalWriter {
                         () -> new IllegalStateException(
                                 "Headgate writes refusals as JSON, but the application has no JSON codec. Add Jackson, or declare a RefusalWriter bean."));
         encode(new Problem(
-                Refusal.Kind.LIMITED, 429, List.of("warm-up"))); // Loads the codec's classes off the event loop.
+                Refusal.Kind.LIMITED, 429, "warm-up", List.of())); // Loads the codec's classes off the event loop.
     }
 
     @Override
     public Mono<Void> write(ServerWebExchange exchange, Refusal refusal) {
-        Problem problem = new Problem(refusal.kind(), refusal.status(), refusal.violatedPolicies());
+        Problem problem = new Problem(
+                refusal.kind(),
+                refusal.status(),
+                refusal.policy(),
+                exchange.getAttributeOrDefault(VIOLATED, refusal.violatedPolicies()));
         byte[] document = documents.get(problem);
         if (document == null) {
             if (documents.size() >= MAX_CACHED) {
@@ -65,7 +72,7 @@ public final class ProblemWriter implements RefusalWriter {
 
     private byte[] encode(Problem problem) {
         boolean limited = problem.kind() == Refusal.Kind.LIMITED;
-        String policy = problem.policies().get(0);
+        String policy = problem.policy();
         Map<String, Object> document = new LinkedHashMap<>();
         document.put("type", TYPES + (limited ? "quota-exceeded" : "temporary-reduced-capacity"));
         document.put("title", limited ? "Quota exceeded" : "Temporarily reduced capacity");
@@ -76,7 +83,7 @@ public final class ProblemWriter implements RefusalWriter {
                         ? "The request is over the rate limit of policy '" + policy + "'."
                         : "Policy '" + policy + "' cannot take the request now.");
         document.put("policy", policy);
-        document.put("violated-policies", problem.policies());
+        document.put("violated-policies", problem.violated());
         DataBuffer buffer = json.encodeValue(
                 document, DefaultDataBufferFactory.sharedInstance, MAP, MediaType.APPLICATION_JSON, null);
         byte[] bytes = new byte[buffer.readableByteCount()];

@@ -2,7 +2,7 @@ package io.github.headgate.gateway;
 
 import io.github.headgate.core.internal.pipeline.Ticket;
 import io.github.headgate.internal.response.GrpcRefusalWriter;
-import io.github.headgate.internal.response.TicketHeaders;
+import io.github.headgate.internal.response.TicketResponses;
 import io.github.headgate.spi.Refusal;
 import io.github.headgate.spi.RefusalWriter;
 import io.github.headgate.spi.RejectionListener;
@@ -45,6 +45,7 @@ public final class Refusals {
 
     Mono<Void> write(ServerWebExchange exchange, Ticket ticket) {
         Refusal refusal = describe(ticket);
+        exchange.getAttributes().put(ProblemWriter.VIOLATED, ticket.violatedAsInHeaders());
         Instant decidedAt = clock.instant();
         Mono<Void> answer = Mono.defer(() -> answer(exchange, ticket, refusal, decidedAt));
         if (exchange.getRequest().getHeaders().getFirst(HttpHeaders.ORIGIN) != null) {
@@ -93,7 +94,7 @@ public final class Refusals {
         }
         response.setStatusCode(HttpStatusCode.valueOf(refusal.status()));
         HttpHeaders headers = response.getHeaders();
-        TicketHeaders.write(ticket, headers, decidedAt, decidedAt);
+        TicketResponses.writeHeaders(ticket, headers, decidedAt, decidedAt);
         if (exchange.getRequest().getHeaders().getFirst(HttpHeaders.EXPECT) != null) {
             // The client was never told to send its body, so what it sends next could be either that or a request.
             headers.set(HttpHeaders.CONNECTION, "close");

@@ -5,6 +5,8 @@ import io.github.headgate.internal.exchange.MonoOnTermination;
 import org.springframework.cloud.gateway.filter.GatewayFilterChain;
 import org.springframework.cloud.gateway.filter.GlobalFilter;
 import org.springframework.cloud.gateway.filter.NettyWriteResponseFilter;
+import org.springframework.cloud.gateway.route.Route;
+import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
 import org.springframework.core.Ordered;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
@@ -23,8 +25,12 @@ public final class ReleaseFilter implements GlobalFilter, Ordered {
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, GatewayFilterChain chain) {
         Ticket ticket = Gatekeeper.ticketOf(exchange);
-        // With a later filter-order, the decision is still to come.
-        if (!Gatekeeper.isClaimed(exchange) || (ticket != null && ticket.holdsPermits())) {
+        // With a later filter-order, the decision is still to come, also for a request that was forwarded here.
+        Route route = exchange.getAttribute(ServerWebExchangeUtils.GATEWAY_ROUTE_ATTR);
+        if (ticket == null
+                || route == null
+                || ticket.holdsPermits()
+                || !ticket.request().placement().route().equals(route.getId())) {
             return new MonoOnTermination(chain.filter(exchange), () -> release(exchange));
         }
         return chain.filter(exchange);

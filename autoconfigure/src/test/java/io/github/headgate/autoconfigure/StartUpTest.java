@@ -1,46 +1,29 @@
 package io.github.headgate.autoconfigure;
 
+import static io.github.headgate.autoconfigure.TestGateways.start;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.github.headgate.config.InvalidConfigurationException;
+import io.github.headgate.core.policy.Sha256;
 import io.github.headgate.internal.settings.TestConfigurations;
-import io.github.headgate.testing.Programs;
+import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
-import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
-import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.cloud.gateway.handler.FilteringWebHandler;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.ConfigurableApplicationContext;
-import org.springframework.context.annotation.Configuration;
 import org.springframework.context.support.GenericApplicationContext;
 
 /** Starts real gateways. */
 @ExtendWith(OutputCaptureExtension.class)
 class StartUpTest {
-
-    private static final String SURROUNDINGS = """
-            server: {port: 0, address: 127.0.0.1, shutdown: immediate}
-            spring.main.banner-mode: "off"
-            spring.cloud.compatibility-verifier.enabled: false
-            logging.level.root: warn
-            management.endpoints.web.exposure.include: headgate
-            """;
-
-    private static ConfigurableApplicationContext start(String yaml, ApplicationContextInitializer<?>... initializers) {
-        return new SpringApplicationBuilder(Application.class)
-                .properties("spring.config.location=file:"
-                        + Programs.scratchFile("application.yml", yaml + "\n" + SURROUNDINGS))
-                .initializers(initializers)
-                .run();
-    }
 
     private static List<String> headgatesBeans(ApplicationContext context) {
         return Stream.of(context.getBeanDefinitionNames())
@@ -130,12 +113,50 @@ class StartUpTest {
 
             try (ConfigurableApplicationContext second =
                     start(yaml + "\nspring.cloud.gateway.server.webflux.redis.enabled: false", own)) {
-                assertThat(headgatesBeans(second)).isEmpty();
+                // The rest is plumbing, which cannot be replaced.
+                assertThat(headgatesBeans(second))
+                        .containsExactlyInAnyOrder(
+                                "headgateEagerBeans",
+                                "headgateRefreshFailureReporter",
+                                "headgateSettingsInForce",
+                                "headgatePrimaryLimiter",
+                                "headgateFilterMigration");
             }
         }
     }
 
-    @Configuration(proxyBeanMethods = false)
-    @EnableAutoConfiguration
-    static class Application {}
+    @Test
+    void withNoWebFluxGatewayOneErrorSaysThatNothingIsLimited(CapturedOutput output) {
+        String without = "spring.cloud.gateway.server.webflux: {enabled: false, redis.enabled: false}\n";
+        start(without).close();
+        assertThat(output.getAll()).doesNotContain("limits nothing");
+
+        start(without + "headgate.policies.p: {" + TestConfigurations.RULE + "}")
+                .close();
+
+        assertThat(output.getAll()).containsOnlyOnce("Headgate is configured, but limits nothing");
+    }
+
+    @Test
+    void configpropsShowsTheSettingsInForceWithoutSecrets() throws IOException {
+        try (ConfigurableApplicationContext context = start("""
+                management.endpoint.configprops.show-values: always
+                headgate:
+                  consumers.acme: {api-keys: [s3cr3t], policies: [p]}
+                  services.orders.uris: ["http://ann:s3cr3t@orders:80"]
+                  policies.p: {when.headers.X-Token: [s3cr3t], concurrency.max-wait: 2s, RULE}
+                """.replace("RULE", TestConfigurations.RULE))) {
+            String shown =
+                    TestGateways.exchange(TestGateways.portOf(context), "127.0.0.1", "/actuator/configprops/headgate");
+
+            assertThat(shown)
+                    .contains(
+                            "\"maxKeys\":1000000",
+                            "\"selectors\":[\"ip\"]",
+                            "\"maxWait\":\"PT2S\"",
+                            "http://orders:80",
+                            "acme")
+                    .doesNotContain("s3cr3t", Sha256.hex("s3cr3t"));
+        }
+    }
 }

@@ -34,7 +34,7 @@ import org.springframework.http.client.ReactorResourceFactory;
 /** A real gateway on a free port. Its YAML comes in two files, so that a test can swap the policies by a refresh. */
 public final class Gateway implements AutoCloseable {
 
-    static final HttpClient CLIENT =
+    public static final HttpClient CLIENT =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
     public static final String DEFAULTS = """
@@ -119,7 +119,7 @@ public final class Gateway implements AutoCloseable {
         return begin(request(path, headers)).join();
     }
 
-    Reply post(String path, String json, String... headers) {
+    public Reply post(String path, String json, String... headers) {
         return begin(request(path, headers)
                         .header("Content-Type", "application/json")
                         .POST(HttpRequest.BodyPublishers.ofString(json)))
@@ -133,7 +133,7 @@ public final class Gateway implements AutoCloseable {
                 .toList();
     }
 
-    long admitted(int requests, String path, String... headers) {
+    public long admitted(int requests, String path, String... headers) {
         return Collections.frequency(statuses(requests, path, headers), 200);
     }
 

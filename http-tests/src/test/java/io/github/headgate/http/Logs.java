@@ -30,7 +30,7 @@ public final class Logs extends AppenderBase<ILoggingEvent> implements AutoClose
         return lines.stream().filter(line -> line.contains(text)).toList();
     }
 
-    void awaitLine(String text) {
+    public void awaitLine(String text) {
         await().untilAsserted(() -> assertThat(lines).anyMatch(line -> line.contains(text)));
     }
 

@@ -25,18 +25,18 @@ public final class Raw implements AutoCloseable {
                 + Stream.of(headers).map(line -> line + "\r\n").collect(Collectors.joining()) + "\r\n");
     }
 
-    static int get(int port, String from, String path, String... headers) throws IOException {
+    public static int get(int port, String from, String path, String... headers) throws IOException {
         try (Raw client = new Raw(port, from, "GET " + path, headers)) {
             return client.status();
         }
     }
 
-    void write(String text) throws IOException {
+    public void write(String text) throws IOException {
         socket.getOutputStream().write(text.getBytes(StandardCharsets.UTF_8));
     }
 
     /** The status of the next response. */
-    int status() throws IOException {
+    public int status() throws IOException {
         String line = reader.readLine();
         while (!line.contains("HTTP/1.1 ")) {
             line = reader.readLine();

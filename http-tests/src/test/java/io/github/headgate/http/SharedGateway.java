@@ -19,7 +19,7 @@ import reactor.core.publisher.Mono;
 
 /** Tests on one gateway that has a route for each feature. Every test brings its own policies. */
 @ExtendWith(Blocking.class)
-abstract class SharedGateway {
+public abstract class SharedGateway {
 
     private static final String ROUTES = """
             server.http2.enabled: true
@@ -43,6 +43,9 @@ abstract class SharedGateway {
                 - {id: stock, uri: "lb://stock", predicates: ["Path=/stock"]}
                 - {id: nobody, uri: "lb://nobody", predicates: ["Path=/nobody"]}
                 - {id: inside, uri: "forward:/local", predicates: ["Path=/inside"]}
+                - {id: alias, uri: "forward:/b", predicates: ["Path=/alias"]}
+                - {id: live-alias, uri: "forward:/live/hold", predicates: ["Path=/live-alias"]}
+                - {id: dynamic, uri: "no://op", predicates: ["Path=/dynamic"], filters: ["SetRequestUri=LIVE/live/hold"]}
                 - {id: retry, uri: "MOCK", predicates: ["Path=/retry"], filters: [Retry=2, RemoveResponseHeader=X-Secret]}
                 - {id: status, uri: "MOCK", predicates: ["Path=/status"], filters: [SetStatus=200]}
                 - {id: cached, uri: "MOCK", predicates: ["Path=/cached/**"], filters: ["LocalResponseCache=1h,1MB"]}
@@ -56,7 +59,7 @@ abstract class SharedGateway {
                   filters: [{name: CircuitBreaker, args: {name: patient, fallbackUri: "forward:/b"}}]
             """;
 
-    static final Gateway GATEWAY = Gateway.start(
+    public static final Gateway GATEWAY = Gateway.start(
             ROUTES.replace("MOCK", Upstreams.mock())
                     .replace("LIVE", Upstreams.live())
                     .replace("DEAD", Integer.toString(Ports.free())),
@@ -74,16 +77,16 @@ abstract class SharedGateway {
     }
 
     /** Runs one global policy named {@code p}. Further lines are properties under {@code headgate}. */
-    static void policy(String body, String... more) {
+    public static void policy(String body, String... more) {
         GATEWAY.run("headgate:\n  global-policies: [p]\n  policies.p: {" + body + "}\n  " + String.join("\n  ", more));
     }
 
-    static String limit(String selectors, int perMinute) {
+    public static String limit(String selectors, int perMinute) {
         return "rate-limits: [{selectors: [" + selectors + "], windows: [{requests: " + perMinute + ", per: 1m}]}]";
     }
 
     /** Waits until the policy's one limiter has this many requests in flight. */
-    static void awaitInFlight(int requests) {
+    public static void awaitInFlight(int requests) {
         await().untilAsserted(() ->
                 assertThat(GATEWAY.figure("concurrency/p/inFlight")).isEqualTo(requests));
     }

@@ -63,7 +63,7 @@ public final class Upstreams {
     }
 
     /** One route, "any", that sends everything to the second server. */
-    static String oneRoute() {
+    public static String oneRoute() {
         return "spring.cloud.gateway.server.webflux.routes: [{id: any, uri: '" + live()
                 + "', predicates: ['Path=/**']}]\n";
     }
@@ -79,7 +79,7 @@ public final class Upstreams {
     }
 
     /** The next request gets this answer, and later ones the usual. */
-    static void answerOnce(ResponseDefinitionBuilder response) {
+    public static void answerOnce(ResponseDefinitionBuilder response) {
         MOCK.stubFor(WireMock.any(anyUrl())
                 .inScenario("once")
                 .whenScenarioStateIs("Started")
@@ -87,7 +87,7 @@ public final class Upstreams {
                 .willReturn(response));
     }
 
-    static int calls() {
+    public static int calls() {
         return MOCK.getAllServeEvents().size();
     }
 

@@ -224,11 +224,12 @@ public record ConfigNode(ReadContext context, String property, List<PropertyEntr
         PropertyEntry first = entries.isEmpty() ? null : entries.get(0);
         String value =
                 first == null || !first.path().isEmpty() || SecretRedaction.mayBeAt(property) ? null : shown(first);
+        boolean ambiguous = first != null && first.origin() instanceof UnreadableOrigin && fix.contains("[]");
         context.mistakes()
                 .add(new Mistake(
                         property,
                         value,
-                        fix,
+                        ambiguous ? fix + " This source gives [] as a blank, so put it in quotes: \"[]\"." : fix,
                         first == null || first.origin() == null
                                 ? null
                                 : first.origin().toString()));

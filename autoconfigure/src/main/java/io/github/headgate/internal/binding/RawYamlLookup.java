@@ -21,9 +21,10 @@ final class RawYamlLookup {
                 .orElse(null);
     }
 
-    /** Whether an empty value is a key with nothing after it, which Spring does not tell from {@code []}. */
+    /** Whether an empty value may be a key with nothing after it, which Spring does not tell from {@code []}. */
     boolean isBareKey(PropertyEntry entry) {
-        return entry.value().equals("") && valueOf(entry).isPresent();
+        return entry.origin() instanceof UnreadableOrigin
+                || (entry.value().equals("") && valueOf(entry).isPresent());
     }
 
     /** How a key in the entry's file was typed, if YAML changed it into {@code name}. */

@@ -4,34 +4,25 @@ import io.github.headgate.core.admission.Placement;
 import io.github.headgate.core.internal.pipeline.RequestScheduler;
 import io.github.headgate.core.policy.Selector;
 import io.github.headgate.internal.identity.HttpRequestView;
-import io.netty.channel.EventLoop;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
+import org.springframework.http.HttpCookie;
 import org.springframework.http.server.PathContainer;
-import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
 import org.springframework.web.server.ServerWebExchange;
-import reactor.netty.Connection;
-import reactor.netty.http.server.HttpServerRequest;
 import reactor.util.context.ContextView;
 
-/**
- * A live request, read from its exchange only as far as the pipeline asks.
- *
- * <p>Addresses come from Reactor Netty. Spring's own follow forwarded headers under
- * {@code server.forward-headers-strategy} and on Kubernetes, which would let a client pick them.
- */
+/** A live request, read from its exchange only as far as the pipeline asks. */
 public final class ExchangeRequest extends HttpRequestView {
 
     /** For a request that is only read, and is not being admitted. */
     public static final Placement UNROUTED = new Placement(null, "", List.of(), "", List.of());
 
     private final ServerWebExchange exchange;
+    private final ClientConnection connection;
     private final ClientLookup lookup;
     private final ContextView context;
     private final @Nullable RouteBinding route;
@@ -46,32 +37,10 @@ public final class ExchangeRequest extends HttpRequestView {
             ContextView context) {
         super(lookup.rules, placement);
         this.exchange = exchange;
+        this.connection = new ClientConnection(exchange);
         this.lookup = lookup;
         this.context = context;
         this.route = route;
-    }
-
-    /** The request as it came off the socket. */
-    public static HttpServerRequest nativeRequest(ServerWebExchange exchange) {
-        return ServerHttpRequestDecorator.getNativeRequest(exchange.getRequest());
-    }
-
-    /** A peer on a Unix socket is on this host, and counts as the loopback address. */
-    public static InetAddress peer(ServerWebExchange exchange) {
-        return nativeRequest(exchange).connectionRemoteAddress() instanceof InetSocketAddress socket
-                ? socket.getAddress()
-                : InetAddress.getLoopbackAddress();
-    }
-
-    public static int localPort(ServerWebExchange exchange) {
-        return nativeRequest(exchange).connectionHostAddress() instanceof InetSocketAddress socket
-                ? socket.getPort()
-                : -1;
-    }
-
-    /** The loop that serves the request's connection. */
-    public static EventLoop eventLoop(ServerWebExchange exchange) {
-        return ((Connection) nativeRequest(exchange)).channel().eventLoop();
     }
 
     @Override
@@ -101,20 +70,17 @@ public final class ExchangeRequest extends HttpRequestView {
 
     @Override
     public RequestScheduler scheduler() {
-        return (task, nanos) -> eventLoop(exchange).schedule(task, nanos, TimeUnit.NANOSECONDS);
+        return connection;
     }
 
     public boolean hasUntrustedProxy() {
-        return hasUntrustedProxy(
-                name -> nativeRequest(exchange).requestHeaders().contains(name));
+        return hasUntrustedProxy(name -> !connection.headerLines(name).isEmpty());
     }
 
     @Override
     public InetAddress clientAddress() {
         if (clientAddress == null) {
-            clientAddress = clientBehind(
-                    peer(exchange),
-                    name -> nativeRequest(exchange).requestHeaders().getAll(name));
+            clientAddress = clientBehind(connection.peer(), connection::proxiedSource, connection::headerLines);
         }
         return clientAddress;
     }
@@ -134,6 +100,20 @@ public final class ExchangeRequest extends HttpRequestView {
     @Override
     public @Nullable String header(String name) {
         return exchange.getRequest().getHeaders().getFirst(name);
+    }
+
+    @Override
+    protected @Nullable String pathForLocalHandlers() {
+        return route == null
+                ? exchange.getRequest().getPath().pathWithinApplication().value()
+                : null;
+    }
+
+    /** Spring reads all lines of the header, which HTTP/2 clients split. */
+    @Override
+    protected @Nullable String cookie(String name) {
+        HttpCookie cookie = exchange.getRequest().getCookies().getFirst(name);
+        return cookie == null ? null : cookie.getValue();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.github.headgate.internal.exchange;
 
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.reactivestreams.Subscription;
 import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Mono;
@@ -29,11 +30,16 @@ public final class MonoOnTermination extends MonoOperator<Void, Void> {
 
     @Override
     public void subscribe(CoreSubscriber<? super Void> actual) {
-        source.subscribe(new Relay(actual, listener, actual.currentContext()));
+        source.subscribe(new Relay(actual, listener, actual.currentContext(), new AtomicBoolean()));
     }
 
-    private record Relay(CoreSubscriber<? super Void> actual, Listener listener, Context context)
+    private record Relay(CoreSubscriber<? super Void> actual, Listener listener, Context context, AtomicBoolean ended)
             implements CoreSubscriber<Void> {
+        /** Retry and CircuitBreaker also cancel what has ended. */
+        boolean isFirstSignal() {
+            return ended.compareAndSet(false, true);
+        }
+
         @Override
         public Context currentContext() {
             return context;
@@ -49,7 +55,9 @@ public final class MonoOnTermination extends MonoOperator<Void, Void> {
 
                 @Override
                 public void cancel() {
-                    listener.cancelled();
+                    if (isFirstSignal()) {
+                        listener.cancelled();
+                    }
                     subscription.cancel();
                 }
             });
@@ -62,13 +70,17 @@ public final class MonoOnTermination extends MonoOperator<Void, Void> {
 
         @Override
         public void onError(Throwable failure) {
-            listener.failed(failure);
+            if (isFirstSignal()) {
+                listener.failed(failure);
+            }
             actual.onError(failure);
         }
 
         @Override
         public void onComplete() {
-            listener.completed();
+            if (isFirstSignal()) {
+                listener.completed();
+            }
             actual.onComplete();
         }
     }

@@ -1,4 +1,4 @@
-/** Shows the pipeline a WebFlux exchange that is served by Reactor Netty. */
+/** Shows the pipeline a WebFlux exchange . */
 @NullMarked
 package io.github.headgate.internal.exchange;
 

@@ -20,11 +20,15 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.gateway.route.Route;
 
 /** Holds the running generation, and replaces it in one step. */
 public final class GenerationHolder {
+
+    private static final Log LOG = LogFactory.getLog("io.github.headgate");
 
     private final Ticker ticker;
     private final Resolvers resolvers;
@@ -90,7 +94,14 @@ public final class GenerationHolder {
 
     /** Runs the watchers. Requests also make state, so this is worth doing now and then. */
     public void announce() {
-        watchers.forEach(Runnable::run);
+        for (Runnable watcher : watchers) {
+            try {
+                watcher.run();
+            } catch (RuntimeException e) {
+                // The change has been made, and must not be reported as refused.
+                LOG.warn("A watcher of Headgate's configuration, such as its meters, failed", e);
+            }
+        }
     }
 
     /**

@@ -2,9 +2,11 @@ package io.github.headgate.internal.identity;
 
 import io.github.headgate.client.Facts;
 import io.github.headgate.client.Identity;
+import io.github.headgate.core.internal.pipeline.Match;
 import io.github.headgate.core.policy.Conditions;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +15,10 @@ import org.springframework.web.util.pattern.PathPattern;
 import org.springframework.web.util.pattern.PathPatternParser;
 
 /** One {@code when} or {@code unless} block, compiled. */
-final class ConditionMatcher {
+public final class ConditionMatcher {
+
+    /** Put before a path under {@code ignore-case}, for which the released record has no room. A real one starts with a slash. */
+    public static final String IGNORE_CASE = "(?i)";
 
     private final Conditions conditions;
     private final List<PathPattern> paths;
@@ -22,26 +27,59 @@ final class ConditionMatcher {
     /** @param basePath {@code spring.webflux.base-path}, which the gateway's {@code Path} predicate also puts first */
     ConditionMatcher(Conditions conditions, String basePath) {
         this.conditions = conditions;
-        this.paths = conditions.paths().stream()
-                .map(path -> PathPatternParser.defaultInstance.parse(basePath + path))
-                .toList();
+        this.paths =
+                conditions.paths().stream().map(path -> compile(path, basePath)).toList();
         this.networks = new CidrSet(conditions.cidrs());
     }
 
-    boolean matches(Facts facts, Identity identity) {
-        return (conditions.methods().isEmpty() || conditions.methods().contains(facts.method()))
-                && (paths.isEmpty() || matchesPath(facts.path()))
-                && (networks.isEmpty() || networks.contains(facts.clientAddress()))
-                && matchesHeaders(facts)
-                && matchesIdentity(identity);
+    private static PathPattern compile(String path, String basePath) {
+        PathPatternParser parser = new PathPatternParser();
+        parser.setCaseSensitive(!path.startsWith(IGNORE_CASE));
+        return parser.parse(basePath + path.substring(parser.isCaseSensitive() ? 0 : IGNORE_CASE.length()));
     }
 
-    /** A trailing slash is optional, as it is by default in the gateway's predicate. */
+    Match match(HttpRequestView request, Identity identity) {
+        Match match = matchMethod(request.method());
+        if (match != Match.NO_READING && !paths.isEmpty()) {
+            match = match.and(matchPaths(request.pathReadings()));
+        }
+        return match != Match.NO_READING
+                        && (networks.isEmpty() || networks.contains(request.clientAddress()))
+                        && matchesHeaders(request)
+                        && matchesIdentity(identity)
+                ? match
+                : Match.NO_READING;
+    }
+
+    /** Servers answer HEAD by running the handler of GET, and some take a method in any letter case. */
+    private Match matchMethod(String method) {
+        Set<String> wanted = conditions.methods();
+        if (wanted.isEmpty() || wanted.contains(method)) {
+            return Match.EVERY_READING;
+        }
+        String upper = method.toUpperCase(Locale.ROOT);
+        return wanted.contains(upper) || (upper.equals("HEAD") && wanted.contains("GET"))
+                ? Match.SOME_READINGS
+                : Match.NO_READING;
+    }
+
+    private Match matchPaths(List<PathContainer> readings) {
+        int matching = 0;
+        for (PathContainer reading : readings) {
+            matching += matchesPath(reading) ? 1 : 0;
+        }
+        return matching == 0 || matching == readings.size() ? Match.of(matching > 0) : Match.SOME_READINGS;
+    }
+
+    /** A trailing slash is optional, in the path as in the pattern. */
     private boolean matchesPath(PathContainer path) {
         int elements = path.elements().size();
         boolean trailingSlash = elements > 1 && path.elements().get(elements - 1) instanceof PathContainer.Separator;
         for (PathPattern pattern : paths) {
-            if (pattern.matches(path) || (trailingSlash && pattern.matches(path.subPath(0, elements - 1)))) {
+            if (pattern.matches(path)
+                    || (trailingSlash && pattern.matches(path.subPath(0, elements - 1)))
+                    || (pattern.getPatternString().endsWith("/")
+                            && pattern.matches(PathContainer.parsePath(path.value() + "/")))) {
                 return true;
             }
         }

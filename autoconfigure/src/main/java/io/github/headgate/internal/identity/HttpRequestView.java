@@ -4,19 +4,27 @@ import io.github.headgate.client.Facts;
 import io.github.headgate.client.Identity;
 import io.github.headgate.core.admission.Placement;
 import io.github.headgate.core.internal.pipeline.ActivePolicy;
+import io.github.headgate.core.internal.pipeline.Match;
 import io.github.headgate.core.internal.pipeline.RequestView;
+import io.github.headgate.core.internal.table.ExtendedSelectors;
 import io.github.headgate.core.internal.traffic.Endpoint;
 import io.github.headgate.core.internal.traffic.EndpointLearner;
 import io.github.headgate.core.policy.Selector;
 import io.github.headgate.core.policy.Sha256;
+import io.netty.handler.codec.http.cookie.Cookie;
+import io.netty.handler.codec.http.cookie.ServerCookieDecoder;
 import java.net.InetAddress;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.http.server.PathContainer;
 
 /**
  * An HTTP request as the pipeline sees it. An adapter supplies the raw {@link Facts}, and this class works out the
@@ -32,6 +40,7 @@ public abstract class HttpRequestView implements RequestView, Facts {
     private Identity identity = Identity.ANONYMOUS;
     private @Nullable Map<Selector, Optional<String>> remembered;
     private @Nullable String address;
+    private @Nullable List<PathContainer> pathReadings;
 
     protected HttpRequestView(IdentityRules rules, Placement placement) {
         this.rules = rules;
@@ -60,23 +69,69 @@ public abstract class HttpRequestView implements RequestView, Facts {
             case SERVICE -> placement.service();
             case METHOD -> method();
             case HEADER -> remember(selector, this::header);
-            case QUERY -> remember(selector, this::query);
-            case PATH_VARIABLE -> remember(selector, this::pathVariable);
+            case QUERY -> queryOrExtended(selector);
+            case PATH_VARIABLE -> remember(selector, this::unambiguousPathVariable);
             case CLAIM -> remember(selector, name -> String.join(",", Claims.valuesOf(identity, name)));
             case RESOLVER -> remember(selector, unanswered -> null);
         };
     }
 
+    private @Nullable String queryOrExtended(Selector selector) {
+        if (ExtendedSelectors.ignoresCase(selector)) {
+            String value = valueOf(ExtendedSelectors.plain(selector));
+            return value == null ? null : ExtendedSelectors.fold(value);
+        }
+        String cookie = ExtendedSelectors.cookieName(selector);
+        return remember(selector, name -> cookie == null ? query(name) : cookie(cookie));
+    }
+
+    /** In {@code /tenants/any/../acme} the variable is not the tenant that the upstream serves, so it makes no key. */
+    private @Nullable String unambiguousPathVariable(String name) {
+        return PathReadings.hasDotSegment(path()) ? null : pathVariable(name);
+    }
+
+    /** The first value of the cookie, with no quotes around it. */
+    protected @Nullable String cookie(String name) {
+        return Stream.ofNullable(header("Cookie"))
+                .flatMap(line -> ServerCookieDecoder.LAX.decodeAll(line).stream())
+                .filter(cookie -> cookie.name().equals(name))
+                .map(Cookie::value)
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** Every resource that the path may stand for. */
+    final List<PathContainer> pathReadings() {
+        if (pathReadings == null) {
+            pathReadings = PathReadings.of(path());
+            String handled = pathForLocalHandlers();
+            if (handled != null && !path().value().equals(rules.basePath + handled)) {
+                pathReadings = new ArrayList<>(pathReadings);
+                pathReadings.addAll(PathReadings.of(PathContainer.parsePath(rules.basePath + handled)));
+            }
+        }
+        return pathReadings;
+    }
+
+    /** For an unrouted request, the path below the base path and below any prefix that a forwarded header has added. */
+    protected @Nullable String pathForLocalHandlers() {
+        return null;
+    }
+
     @Override
-    public final boolean meetsConditionsOf(ActivePolicy policy) {
+    public final Match meetsConditionsOf(ActivePolicy policy) {
         return meetsConditionsOf(policy.name());
     }
 
-    public final boolean meetsConditionsOf(String policy) {
+    public final Match meetsConditionsOf(String policy) {
         IdentityRules.PolicyConditions own = rules.conditions.get(policy);
-        return own == null
-                || ((own.when() == null || own.when().matches(this, identity))
-                        && (own.unless() == null || !own.unless().matches(this, identity)));
+        if (own == null) {
+            return Match.EVERY_READING;
+        }
+        Match when = own.when() == null ? Match.EVERY_READING : own.when().match(this, identity);
+        return when == Match.NO_READING || own.unless() == null
+                ? when
+                : when.and(own.unless().match(this, identity).not());
     }
 
     @Override
@@ -116,9 +171,16 @@ public abstract class HttpRequestView implements RequestView, Facts {
         return key == null ? null : rules.apiKeyOwners.get(Sha256.hex(key));
     }
 
-    /** Skips trusted proxies. {@code headerLines} gives a header as it was received, before any filter. */
-    protected final InetAddress clientBehind(InetAddress peer, Function<String, List<String>> headerLines) {
-        return rules.proxies == null ? peer : rules.proxies.clientOf(peer, headerLines);
+    /** Skips trusted proxies, by the PROXY protocol and then by header. {@code headerLines} gives a header as it was received, before any filter. */
+    protected final InetAddress clientBehind(
+            InetAddress peer,
+            Supplier<@Nullable InetAddress> proxiedSource,
+            Function<String, List<String>> headerLines) {
+        if (rules.proxies == null) {
+            return peer;
+        }
+        InetAddress source = rules.proxies.trusts(peer) ? proxiedSource.get() : null;
+        return rules.proxies.clientOf(source == null ? peer : source, headerLines);
     }
 
     /** Whether the request came through a proxy although none is trusted, so that many clients share one address. */

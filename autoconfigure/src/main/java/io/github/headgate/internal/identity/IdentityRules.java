@@ -16,6 +16,7 @@ public final class IdentityRules {
     /** Null if no proxy is trusted. */
     final @Nullable ProxyChain proxies;
 
+    final String basePath;
     final String addressHeader;
     final int ipv6Prefix;
     final String apiKeyHeader;
@@ -26,12 +27,13 @@ public final class IdentityRules {
     /** By name, for the policies that have any. */
     final Map<String, PolicyConditions> conditions = new HashMap<>();
 
-    /** @param basePath {@code spring.webflux.base-path}, or empty */
+    /** The {@code basePath} is {@code spring.webflux.base-path}, or empty. */
     public IdentityRules(HeadgateProperties properties, String basePath) {
         HeadgateProperties.Client client = properties.client();
         this.proxies = client.trustedProxies().isEmpty()
                 ? null
                 : new ProxyChain(client.trustedProxies(), client.addressHeader());
+        this.basePath = basePath;
         this.addressHeader = client.addressHeader();
         this.ipv6Prefix = client.ipv6Prefix();
         this.apiKeyHeader = client.apiKeyHeader();

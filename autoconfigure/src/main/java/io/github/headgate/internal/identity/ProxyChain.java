@@ -17,6 +17,10 @@ final class ProxyChain {
         this.rfc7239 = header.equalsIgnoreCase("Forwarded");
     }
 
+    boolean trusts(InetAddress peer) {
+        return trusted.contains(peer);
+    }
+
     /** @param headerLines all lines of a header, in the order received */
     InetAddress clientOf(InetAddress peer, Function<String, List<String>> headerLines) {
         if (!trusted.contains(peer)) {

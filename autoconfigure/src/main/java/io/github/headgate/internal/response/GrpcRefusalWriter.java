@@ -32,6 +32,7 @@ public final class GrpcRefusalWriter {
         headers.set(
                 "grpc-message", (limited ? "Over the rate limit of policy " : "Shed by policy ") + refusal.policy());
         headers.set("grpc-retry-pushback-ms", Long.toString(refusal.retryAfter().toMillis()));
+        TicketResponses.expose(headers, "grpc-status, grpc-message, grpc-retry-pushback-ms");
         return response.setComplete();
     }
 

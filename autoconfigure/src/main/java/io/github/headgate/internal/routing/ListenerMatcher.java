@@ -1,7 +1,7 @@
 package io.github.headgate.internal.routing;
 
 import io.github.headgate.config.HeadgateProperties;
-import io.github.headgate.internal.exchange.ExchangeRequest;
+import io.github.headgate.internal.exchange.ClientConnection;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -37,7 +37,7 @@ public final class ListenerMatcher {
     public List<String> of(ServerWebExchange exchange) {
 
         return at(
-                ExchangeRequest.localPort(exchange),
+                new ClientConnection(exchange).localPort(),
                 Objects.requireNonNullElse(exchange.getRequest().getURI().getHost(), ""));
     }
 

@@ -25,7 +25,9 @@ public final class ServiceNames {
     public String of(Route route) {
         String origin = origin(route.getUri());
         if (origin.isEmpty()) {
-            return "";
+            // A placeholder such as no://op leaves the upstream to a filter such as SetRequestUri, so the route names
+            // it.
+            return "forward".equalsIgnoreCase(route.getUri().getScheme()) ? "" : route.getId();
         }
         int port = origin.lastIndexOf(':');
         String host = port > origin.lastIndexOf(']') ? origin.substring(0, port) : origin;

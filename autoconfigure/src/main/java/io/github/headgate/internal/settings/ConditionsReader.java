@@ -5,6 +5,7 @@ import io.github.headgate.internal.binding.ConfigNode;
 import io.github.headgate.internal.binding.HttpValueParsers;
 import io.github.headgate.internal.binding.MapSplitter;
 import io.github.headgate.internal.binding.ValueParsers;
+import io.github.headgate.internal.identity.ConditionMatcher;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +24,7 @@ final class ConditionsReader {
         ConfigNode.Block block = node.block(SettingsSchema.ConditionsBlock.class);
         return new Conditions(
                 Set.copyOf(anyOf(block.get("methods"), HttpValueParsers::method)),
-                anyOf(block.get("paths"), HttpValueParsers::pathPattern),
+                paths(block),
                 anyOf(block.get("cidrs"), HttpValueParsers::cidr),
                 nonEmpty(block.get("headers"), map -> valuesByName(map, HttpValueParsers::isHeaderName), Map::isEmpty),
                 texts(block.get("consumers")),
@@ -34,6 +35,19 @@ final class ConditionsReader {
                                 flag -> Optional.ofNullable(ValueParsers.flag(flag)),
                                 Optional::isEmpty)
                         .orElse(null));
+    }
+
+    private static List<String> paths(ConfigNode.Block block) {
+        List<String> paths = anyOf(block.get("paths"), HttpValueParsers::pathPattern);
+        if (!ValueParsers.flag(block.get("ignore-case"), false)) {
+            return paths;
+        }
+        if (block.get("paths").entries().isEmpty()) {
+            block.get("ignore-case")
+                    .reject(
+                            "Here this applies to paths, and the block has none. For a rule's keys, move it beside selectors.");
+        }
+        return paths.stream().map(path -> ConditionMatcher.IGNORE_CASE + path).toList();
     }
 
     /** Reports an empty condition: it looks as if it matched nobody, but would be dropped and so match everybody. */

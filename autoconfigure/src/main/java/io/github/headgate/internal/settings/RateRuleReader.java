@@ -1,5 +1,6 @@
 package io.github.headgate.internal.settings;
 
+import io.github.headgate.core.internal.table.ExtendedSelectors;
 import io.github.headgate.core.policy.Charge;
 import io.github.headgate.core.policy.RateRule;
 import io.github.headgate.core.policy.Selector;
@@ -35,7 +36,10 @@ record RateRuleReader(SelectorReader selectors, Store defaultStore, boolean redi
             selectorList.reject(
                     "A rule needs selectors. Write [ip] for a budget for each address, or [] for one that all share.");
         }
-        List<Selector> keyedBy = selectors.read(selectorList);
+        boolean ignoreCase = ValueParsers.flag(block.get("ignore-case"), false);
+        List<Selector> keyedBy = selectors.read(selectorList).stream()
+                .map(selector -> ignoreCase ? ExtendedSelectors.ignoringCase(selector) : selector)
+                .toList();
         List<Window> windows = windows(block.get("windows"));
         long cost = ValueParsers.wholeNumber(block.get("cost"), 1, Window.MAX_REQUESTS, 1);
         long smallestBurst = windows.stream().mapToLong(Window::burst).min().orElse(cost);

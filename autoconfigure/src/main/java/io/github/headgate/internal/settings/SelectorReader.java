@@ -1,5 +1,6 @@
 package io.github.headgate.internal.settings;
 
+import io.github.headgate.core.internal.table.ExtendedSelectors;
 import io.github.headgate.core.policy.RateRule;
 import io.github.headgate.core.policy.Selector;
 import io.github.headgate.internal.binding.ConfigNode;
@@ -17,8 +18,9 @@ import org.jspecify.annotations.Nullable;
 /** Reads lists of selectors. */
 record SelectorReader(Set<String> keyResolverBeans) {
 
-    private static final List<String> FORMS =
-            Stream.of(Selector.Kind.values()).map(Selector.Kind::label).toList();
+    private static final List<String> FORMS = Stream.concat(
+                    Stream.of(Selector.Kind.values()).map(Selector.Kind::label), Stream.of("consumer", "cookie"))
+            .toList();
 
     List<Selector> read(ConfigNode list) {
         List<Selector> selectors = ValueParsers.each(list, this::selector);
@@ -36,8 +38,12 @@ record SelectorReader(Set<String> keyResolverBeans) {
         }
         String[] parts = text.split("\\s*:\\s*", 2);
         String name = parts.length == 2 ? parts[1] : "";
+        String form = RelaxedNames.relaxed(parts[0]);
+        if (form.equals("cookie")) {
+            return cookie(item, name);
+        }
         Selector.Kind kind = Stream.of(Selector.Kind.values())
-                .filter(each -> RelaxedNames.relaxed(each.name()).equals(RelaxedNames.relaxed(parts[0])))
+                .filter(each -> RelaxedNames.relaxed(each.name()).equals(form.equals("consumer") ? "credential" : form))
                 .findFirst()
                 .orElse(null);
         if (kind == null) {
@@ -52,6 +58,14 @@ record SelectorReader(Set<String> keyResolverBeans) {
             return new Selector(kind, name);
         }
         return null;
+    }
+
+    private static @Nullable Selector cookie(ConfigNode item, String name) {
+        if (!HttpValueParsers.isHeaderName(name)) {
+            item.reject("Write cookie:NAME, with one name that has no spaces.");
+            return null;
+        }
+        return ExtendedSelectors.cookie(name);
     }
 
     /** With a space after its colon, {@code header: X-Tenant} is a map to YAML. */

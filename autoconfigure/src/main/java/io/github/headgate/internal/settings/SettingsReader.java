@@ -4,6 +4,7 @@ import io.github.headgate.config.HeadgateProperties;
 import io.github.headgate.config.InvalidConfigurationException;
 import io.github.headgate.config.Surroundings;
 import io.github.headgate.core.internal.pipeline.WaitAndSteerOptions;
+import io.github.headgate.core.internal.table.ExtendedSelectors;
 import io.github.headgate.core.policy.Policy;
 import io.github.headgate.core.policy.PolicySet;
 import io.github.headgate.core.policy.RedisOptions;
@@ -54,7 +55,8 @@ public final class SettingsReader {
      */
     public static Settings read(ConfigurableEnvironment environment, Surroundings surroundings) {
         ReadContext context = new ReadContext(environment);
-        ConfigNode rootNode = new ConfigNode(context, "headgate", PropertySourceScanner.under("headgate", environment));
+        ConfigNode rootNode = new ConfigNode(
+                context, "headgate", PropertySourceScanner.under("headgate", SettingsSchema.class, environment));
         ConfigNode.Block root = rootNode.block(SettingsSchema.class);
         RouteMetadataReader.Declared routes = RouteMetadataReader.declaredIn(environment, context);
         ValueParsers.flag(root.get("enabled"));
@@ -162,6 +164,9 @@ public final class SettingsReader {
                             || selector.name().equalsIgnoreCase(client.apiKeyHeader()))) {
                 item.reject(
                         "This header holds credentials, which are never shown. Remove it; the credential selector shows the consumer's name.");
+            }
+            if (selector != null && ExtendedSelectors.cookieName(selector) != null) {
+                item.reject("A cookie may be a credential, so none is ever shown. Remove it.");
             }
             return selector;
         }));

@@ -67,13 +67,19 @@ public record SettingsSchema(
             ConditionsBlock unless) {}
 
     public record RuleBlock(
-            List<String> selectors, List<WindowBlock> windows, long cost, ChargeBlock charge, Store store) {}
+            List<String> selectors,
+            boolean ignoreCase,
+            List<WindowBlock> windows,
+            long cost,
+            ChargeBlock charge,
+            Store store) {}
 
     public record WindowBlock(long requests, Duration per, long burst) {}
 
     public record ConditionsBlock(
             Set<String> methods,
             List<String> paths,
+            boolean ignoreCase,
             List<String> cidrs,
             Map<String, Set<String>> headers,
             Set<String> consumers,

@@ -41,15 +41,25 @@ final class BackoffHeaderParser {
     private BackoffHeaderParser() {}
 
     static @Nullable Duration retryAfter(@Nullable String value, Instant now) {
+        Duration wait = parseRetryAfter(value, now);
+        return wait == null ? null : ahead(wait);
+    }
+
+    /** Whether the value is well formed, even if it asks for no wait. */
+    static boolean isRetryAfter(@Nullable String value, Instant now) {
+        return parseRetryAfter(value, now) != null;
+    }
+
+    private static @Nullable Duration parseRetryAfter(@Nullable String value, Instant now) {
         if (value == null || value.length() > LONGEST_FIELD) {
             return null;
         }
         String text = value.strip();
         if (DIGITS.matcher(text).matches()) {
-            return ahead(seconds(new BigDecimal(text)));
+            return seconds(new BigDecimal(text));
         }
         Date date = text.length() > LONGEST_DATE ? null : DateFormatter.parseHttpDate(text);
-        return date == null ? null : ahead(Duration.between(now, date.toInstant()));
+        return date == null ? null : Duration.between(now, date.toInstant());
     }
 
     /** @param headerLines all lines of one of the upstream's headers */

@@ -1,9 +1,10 @@
 package io.github.headgate.internal.upstream;
 
+import io.github.headgate.core.internal.pipeline.RequestScheduler;
 import io.github.headgate.core.internal.pipeline.Ticket;
 import io.github.headgate.core.policy.Ticker;
-import io.github.headgate.internal.exchange.ExchangeRequest;
-import io.netty.channel.EventLoop;
+import io.github.headgate.internal.exchange.ClientConnection;
+import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -19,8 +20,11 @@ import reactor.core.publisher.Operators;
 /** Follows a request's body, so that a slow client neither holds a permit nor makes the upstream look slow. */
 final class UploadTracker extends ServerHttpRequestDecorator {
 
-    /** An ordinary body arrives well within this time, and keeps its permit. */
-    private static final long PERMIT_GRACE_MILLIS = 1000;
+    /** How often an unfinished body is looked at. */
+    private static final long LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    /** A second's worth of looks that find the gateway waiting for the client. An ordinary body has arrived by then. */
+    private static final int SLOW_LOOKS = 10;
 
     private enum State {
         UNREAD,
@@ -46,10 +50,11 @@ final class UploadTracker extends ServerHttpRequestDecorator {
 
     /** Netty gives an HTTP/2 request with a body of unknown length a {@code Transfer-Encoding} too. */
     static boolean hasBody(ServerWebExchange exchange) {
-        io.netty.handler.codec.http.HttpHeaders headers =
-                ExchangeRequest.nativeRequest(exchange).requestHeaders();
-        String length = headers.get(HttpHeaders.CONTENT_LENGTH);
-        return length == null ? headers.contains(HttpHeaders.TRANSFER_ENCODING) : !length.equals("0");
+        ClientConnection connection = new ClientConnection(exchange);
+        List<String> length = connection.headerLines(HttpHeaders.CONTENT_LENGTH);
+        return length.isEmpty()
+                ? !connection.headerLines(HttpHeaders.TRANSFER_ENCODING).isEmpty()
+                : !length.get(0).equals("0");
     }
 
     @Override
@@ -85,16 +90,20 @@ final class UploadTracker extends ServerHttpRequestDecorator {
         }
     }
 
-    /** Gives the permits back if the body is still arriving in a second. The connection's own loop keeps the time. */
-    void releasePermitsIfSlow(EventLoop loop, Ticket ticket) {
+    /**
+     * Gives the permits back once the client has held the body up for a second. A look that finds the upstream holding it up
+     * cancels one that found the client, since a quick client is also waited for now and then.
+     */
+    void releasePermitsIfSlow(RequestScheduler scheduler, Ticket ticket, int slowLooks) {
         Runnable look = () -> {
-            if (state == State.ARRIVING) {
+            int looks = isHeldUpByClient() ? slowLooks + 1 : Math.max(0, slowLooks - 1);
+            if (looks == SLOW_LOOKS) {
                 ticket.releasePermits();
-            } else if (state == State.UNREAD && !ticket.isClosed()) {
-                releasePermitsIfSlow(loop, ticket); // Still waiting for a connection, which is not the client's doing.
+            } else if (state != State.ARRIVED && !ticket.isClosed()) {
+                releasePermitsIfSlow(scheduler, ticket, looks);
             }
         };
-        timer = loop.schedule(look, PERMIT_GRACE_MILLIS, TimeUnit.MILLISECONDS);
+        timer = scheduler.schedule(look, LOOK_NANOS);
     }
 
     void cancelTimer() {

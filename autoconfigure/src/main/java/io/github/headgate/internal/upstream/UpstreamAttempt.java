@@ -6,7 +6,8 @@ import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.core.signal.Outcome;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.time.Instant;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
@@ -14,7 +15,7 @@ import org.springframework.http.HttpHeaders;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.netty.http.client.HttpClientResponse;
 
-/** One try at the upstream. The first signal wins, because Retry and CircuitBreaker also cancel what has ended. */
+/** One try at the upstream. Exactly one of its three ends is reported to it. */
 public final class UpstreamAttempt {
 
     private final UpstreamCall call;
@@ -22,7 +23,6 @@ public final class UpstreamAttempt {
     private final Ticker ticker;
     private final Clock clock;
     private final long startedAt;
-    private final AtomicBoolean ended = new AtomicBoolean();
 
     public UpstreamAttempt(UpstreamCall call, Ticker ticker, Clock clock) {
         this.call = call;
@@ -31,32 +31,43 @@ public final class UpstreamAttempt {
         this.clock = clock;
         this.startedAt = ticker.read();
         call.response = null;
+        ticket.onSent();
     }
 
     public void answered(ServerWebExchange exchange) {
         HttpClientResponse response = exchange.getAttribute(ServerWebExchangeUtils.CLIENT_RESPONSE_ATTR);
-        if (ended.compareAndSet(false, true) && response != null) {
+        if (response != null) {
             call.response = response;
-            report(
-                    ticker.read(),
-                    nanos -> ticket.recordOutcome(
-                            ticket.outcomeOf(response.status().code()), nanos));
+            report(ticker.read(), nanos -> recordStatus(response, nanos));
             heedSignals(response);
+        }
+    }
+
+    private void recordStatus(HttpClientResponse response, long latencyNanos) {
+        Consumer<@Nullable String> record = grpcStatus -> ticket.recordOutcome(
+                ticket.outcomeOf(GrpcStatuses.asHttp(response.status().code(), grpcStatus)), latencyNanos);
+        if (GrpcStatuses.comesInTrailers(response)) {
+            // A stream that ends with no trailers was cancelled or cut, which is no verdict on the upstream's load.
+            response.trailerHeaders()
+                    .onErrorComplete()
+                    .singleOptional()
+                    .subscribe(trailers -> record.accept(trailers.map(found -> found.get(GrpcStatuses.HEADER))
+                            .orElse(null)));
+        } else {
+            record.accept(response.responseHeaders().get(GrpcStatuses.HEADER));
         }
     }
 
     public void failed(Throwable failure) {
         // An illegal argument is a request that Netty would not send, so it never left the gateway.
-        if (ended.compareAndSet(false, true) && !(failure instanceof IllegalArgumentException)) {
+        if (!(failure instanceof IllegalArgumentException)) {
             gaveUp();
         }
     }
 
     /** With the client still there, only a timeout in the gateway, such as a circuit breaker's, cancels a try. */
     public void cancelled() {
-        if (ended.compareAndSet(false, true)) {
-            gaveUp();
-        }
+        gaveUp();
     }
 
     private void gaveUp() {
@@ -79,16 +90,21 @@ public final class UpstreamAttempt {
 
     private void heedSignals(HttpClientResponse response) {
         // On 2xx and 3xx the header is a hint for polling.
-        if (response.status().code() >= 400 && ticket.heeds(AdaptiveOptions.OriginSignal.RETRY_AFTER)) {
+        String retryAfter =
+                response.status().code() >= 400 ? response.responseHeaders().get(HttpHeaders.RETRY_AFTER) : null;
+        if (retryAfter != null && ticket.heeds(AdaptiveOptions.OriginSignal.RETRY_AFTER)) {
             backOff(
                     AdaptiveOptions.OriginSignal.RETRY_AFTER,
-                    BackoffHeaderParser.retryAfter(
-                            response.responseHeaders().get(HttpHeaders.RETRY_AFTER), clock.instant()));
+                    BackoffHeaderParser.retryAfter(retryAfter, clock.instant()));
         }
         if (ticket.heeds(AdaptiveOptions.OriginSignal.RATE_LIMIT)) {
+            Instant now = clock.instant();
+            Duration untilReset = BackoffHeaderParser.exhaustedQuota(response.responseHeaders()::getAll, now);
+            // The IETF draft gives Retry-After precedence over the quota's reset.
+            boolean overruled = untilReset != null && BackoffHeaderParser.isRetryAfter(retryAfter, now);
             backOff(
                     AdaptiveOptions.OriginSignal.RATE_LIMIT,
-                    BackoffHeaderParser.exhaustedQuota(response.responseHeaders()::getAll, clock.instant()));
+                    overruled ? BackoffHeaderParser.retryAfter(retryAfter, now) : untilReset);
         }
     }
 

@@ -4,7 +4,7 @@ import io.github.headgate.core.internal.pipeline.InstanceAdmission;
 import io.github.headgate.core.internal.pipeline.Ticket;
 import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.core.rate.Receipt;
-import io.github.headgate.internal.exchange.ExchangeRequest;
+import io.github.headgate.internal.exchange.ClientConnection;
 import io.github.headgate.internal.routing.ServiceNames;
 import java.net.URI;
 import java.util.concurrent.CompletableFuture;
@@ -50,7 +50,7 @@ public final class UpstreamCall {
             return exchange;
         }
         if (ticket.holdsPermits()) {
-            upload.releasePermitsIfSlow(ExchangeRequest.eventLoop(exchange), ticket);
+            upload.releasePermitsIfSlow(new ClientConnection(exchange), ticket, 0);
         }
         return exchange.mutate().request(upload).build();
     }

@@ -13,7 +13,7 @@ import org.springframework.core.env.Environment;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
-/** Finds a route by its path in one step. The gateway tries predicates in turn, which would charge later routes more. */
+/** Finds a route by its path's first segment, in one step. The gateway tries predicates in turn, which would charge later routes more. */
 final class RoutesByName extends RoutePredicateHandlerMapping implements ApplicationListener<ApplicationReadyEvent> {
     private final RouteLocator routes;
     private final Map<String, Route> byPath = new ConcurrentHashMap<>();
@@ -30,6 +30,8 @@ final class RoutesByName extends RoutePredicateHandlerMapping implements Applica
 
     @Override
     protected Mono<Route> lookupRoute(ServerWebExchange exchange) {
-        return Mono.justOrEmpty(byPath.get(exchange.getRequest().getPath().value()));
+        String path = exchange.getRequest().getPath().value();
+        int secondSlash = path.indexOf('/', 1);
+        return Mono.justOrEmpty(byPath.get(secondSlash < 0 ? path : path.substring(0, secondSlash)));
     }
 }

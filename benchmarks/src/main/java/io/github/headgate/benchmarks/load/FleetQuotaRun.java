@@ -1,6 +1,7 @@
 package io.github.headgate.benchmarks.load;
 
 import io.github.headgate.benchmarks.report.Table;
+import io.github.headgate.testing.Nginx;
 import io.github.headgate.testing.RedisCluster;
 import io.github.headgate.testing.RedisServer;
 import java.util.List;

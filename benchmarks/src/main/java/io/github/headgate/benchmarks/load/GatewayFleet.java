@@ -1,5 +1,6 @@
 package io.github.headgate.benchmarks.load;
 
+import io.github.headgate.testing.Nginx;
 import io.github.headgate.testing.Programs;
 import java.time.Duration;
 import java.util.List;

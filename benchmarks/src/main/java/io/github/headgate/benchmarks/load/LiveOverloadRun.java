@@ -3,6 +3,7 @@ package io.github.headgate.benchmarks.load;
 import io.github.headgate.benchmarks.report.Plot;
 import io.github.headgate.benchmarks.report.Table;
 import io.github.headgate.benchmarks.upstream.WorkerPoolUpstream;
+import io.github.headgate.testing.Nginx;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

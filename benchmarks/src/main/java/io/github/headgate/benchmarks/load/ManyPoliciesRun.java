@@ -2,6 +2,7 @@ package io.github.headgate.benchmarks.load;
 
 import io.github.headgate.benchmarks.load.InterleavedMeasurement.Subject;
 import io.github.headgate.benchmarks.report.Table;
+import io.github.headgate.testing.Nginx;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Collectors;

@@ -27,7 +27,7 @@ record ProductionCase(
      * One stream of calls.
      *
      * @param label names its row in the report; empty if it is not scored
-     * @param target a path with the upstream's query, in which {@code #} stands for a random id
+     * @param target what follows the route's name in the path, with the upstream's query, in which {@code #} stands for a random id
      * @param client an address, or empty for many
      * @param deadline a success counts within this time
      * @param leaves whether the caller disconnects at the deadline
@@ -84,7 +84,8 @@ record ProductionCase(
                         "long-polls",
                         50,
                         new Calls("quick calls", "/orders/#?ms=20", poisson(50, 0, 30)),
-                        new Calls("30 long polls", "/poll?ms=20000&idle", bursts(30, 1, 3, 4)).within(30, false)),
+                        new Calls("30 long polls", "-poll/events?ms=20000&idle", bursts(30, 1, 3, 4))
+                                .within(30, false)),
                 onWorkers(
                         "refused-at-start", AMPLE, new Calls("", "/orders/#?status=429", bursts(12, 1, 4, 5)), healthy),
                 onWorkers("start-in-outage", AMPLE, new Calls("", "/orders/#?status=503", poisson(50, 0, 5)), healthy),

@@ -2,6 +2,7 @@ package io.github.headgate.benchmarks.load;
 
 import io.github.headgate.benchmarks.report.Table;
 import io.github.headgate.benchmarks.upstream.TestUpstream;
+import io.github.headgate.testing.Nginx;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -26,7 +27,7 @@ final class ProductionTrafficRun {
 
     /** Long polls need a longer timeout, and so a route of their own to the same service. */
     private static final String ROUTES =
-            "{id: %1$s-poll, uri: '%2$s', predicates: ['Path=/%1$s/poll'], metadata: {response-timeout: 30000%3$s}},"
+            "{id: %1$s-poll, uri: '%2$s', predicates: ['Path=/%1$s-poll/**'], metadata: {response-timeout: 30000%3$s}},"
                     + " {id: %1$s, uri: '%2$s', predicates: ['Path=/%1$s/**'], metadata: {side: %1$s%3$s}}";
 
     /** One limiter of one case, with its route and upstream. */

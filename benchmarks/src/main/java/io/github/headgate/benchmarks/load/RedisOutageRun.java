@@ -1,6 +1,7 @@
 package io.github.headgate.benchmarks.load;
 
 import io.github.headgate.benchmarks.report.Table;
+import io.github.headgate.testing.Nginx;
 import io.github.headgate.testing.Programs;
 import io.github.headgate.testing.RedisSentinel;
 import io.github.headgate.testing.RedisServer;

@@ -3,6 +3,7 @@ package io.github.headgate.benchmarks.load;
 import static io.github.headgate.benchmarks.load.GatewayProcess.route;
 
 import io.github.headgate.benchmarks.load.InterleavedMeasurement.Subject;
+import io.github.headgate.testing.Nginx;
 import io.github.headgate.testing.RedisServer;
 import java.time.Duration;
 import java.util.List;

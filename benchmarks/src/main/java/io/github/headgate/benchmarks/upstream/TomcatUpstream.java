@@ -7,6 +7,7 @@ import java.sql.Statement;
 import javax.sql.DataSource;
 import org.apache.catalina.LifecycleException;
 import org.apache.catalina.startup.Tomcat;
+import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
@@ -47,12 +48,14 @@ public final class TomcatUpstream implements TestUpstream {
     public record Queries(DataSource pool, double slowdown) {
 
         @GetMapping("/**")
-        public String query(@RequestParam("ms") double millis) throws SQLException {
+        public ResponseEntity<String> query(@RequestParam("ms") double millis) {
             try (java.sql.Connection connection = pool.getConnection();
                     Statement statement = connection.createStatement()) {
                 statement.execute("SELECT 1");
                 WorkerPoolUpstream.work(millis * slowdown);
-                return "ok";
+                return ResponseEntity.ok("ok");
+            } catch (SQLException noConnection) {
+                return ResponseEntity.internalServerError().build();
             }
         }
     }

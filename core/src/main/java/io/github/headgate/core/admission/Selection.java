@@ -43,7 +43,7 @@ public final class Selection {
 
     /** A selection may serve several requests, so each ticket gets copies to keep its permits in. */
     Ticket newTicket(Pipeline pipeline, Request request) {
-        Ticket ticket = new Ticket(pipeline, new RequestAdapter(request));
+        Ticket ticket = new Ticket(pipeline, new RequestAdapter(request), null);
         ticket.apply(policies.stream()
                 .map(applied -> new AppliedPolicy(applied.policy(), request.service(), applied.isDryRun()))
                 .toList());

@@ -7,6 +7,7 @@ import io.github.headgate.core.internal.concurrency.LimiterSnapshot;
 import io.github.headgate.core.internal.facade.Facades;
 import io.github.headgate.core.internal.rate.CompiledRule;
 import io.github.headgate.core.internal.rate.CompiledRules;
+import io.github.headgate.core.internal.table.ExtendedSelectors;
 import io.github.headgate.core.internal.traffic.Call;
 import io.github.headgate.core.internal.traffic.DepartureJudge;
 import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
@@ -103,7 +104,8 @@ public final class ActivePolicy {
 
     private static Stream<Selector> selectorsOf(Policy policy) {
         return Stream.concat(
-                policy.rateLimits().stream().flatMap(rule -> rule.selectors().stream()),
+                policy.rateLimits().stream()
+                        .flatMap(rule -> rule.selectors().stream().map(ExtendedSelectors::plain)),
                 Stream.ofNullable(policy.concurrency()).flatMap(limit -> limit.fairShare().stream()));
     }
 
@@ -143,7 +145,7 @@ public final class ActivePolicy {
         }
     }
 
-    WaitAndSteerOptions waitAndSteer() {
+    public WaitAndSteerOptions waitAndSteer() {
         return waitAndSteer;
     }
 

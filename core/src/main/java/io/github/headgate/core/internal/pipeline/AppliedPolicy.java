@@ -6,6 +6,7 @@ import io.github.headgate.core.internal.rate.CompiledRule;
 import io.github.headgate.core.internal.rate.PolicyRules;
 import io.github.headgate.core.internal.traffic.Call;
 import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
+import io.github.headgate.core.policy.Scope;
 import io.github.headgate.core.signal.Outcome;
 import java.util.List;
 import java.util.Objects;
@@ -20,6 +21,17 @@ public final class AppliedPolicy implements PolicyRules {
 
     /** Read once, so that an override that expires in the middle of a request does not change its treatment. */
     final boolean dryRun;
+
+    /** Whether the policy may lift another or raise the priority: it is live, and applies however the request is read. */
+    boolean mayGrant;
+
+    /** Whether an earlier ticket of the same request has paid the policy's rate limits, and counted the request. */
+    boolean paid;
+
+    /** The limiter of which an earlier ticket of the same request still holds a permit, if any. */
+    private @Nullable ConcurrencyLimiter heldEarlier;
+
+    private boolean feedsFactor = true;
 
     /** Null unless the policy follows the upstream. This and the next two are set before the request is decided. */
     @Nullable
@@ -48,6 +60,7 @@ public final class AppliedPolicy implements PolicyRules {
         this.policy = policy;
         this.service = service;
         this.dryRun = dryRun;
+        this.mayGrant = !dryRun;
     }
 
     public ActivePolicy policy() {
@@ -56,7 +69,7 @@ public final class AppliedPolicy implements PolicyRules {
 
     @Override
     public List<CompiledRule> rules() {
-        return policy.rules;
+        return paid ? List.of() : policy.rules;
     }
 
     @Override
@@ -69,11 +82,22 @@ public final class AppliedPolicy implements PolicyRules {
         return dryRun;
     }
 
+    /** Takes note that the request met this policy before, on another route or in an earlier try. */
+    void follow(AppliedPolicy earlier, boolean stillHeld) {
+        paid = true;
+        heldEarlier = stillHeld && earlier.limiter != null ? earlier.limiter : heldEarlier;
+        // A fallback's success must not hide the first upstream's failure from a factor that they share.
+        feedsFactor &= earlier.service.isEmpty()
+                || earlier.service.equals(service)
+                || (policy.adaptive != null && policy.adaptive.scope() == Scope.SERVICE);
+    }
+
     /** Returns whether the policy follows the upstream. A request that stays inside the gateway has no service. */
     boolean findLimiter(RequestView request) {
         if (policy.concurrency != null && !service.isEmpty()) {
-            limiter = policy.limiterFor(service);
-            limitsInstances = policy.limitsInstances() && request.isLoadBalanced();
+            ConcurrencyLimiter own = policy.limiterFor(service);
+            limiter = own.equals(heldEarlier) ? null : own;
+            limitsInstances = limiter != null && policy.limitsInstances() && request.isLoadBalanced();
         }
         return limiter != null || (policy.adaptive != null && !service.isEmpty());
     }
@@ -108,7 +132,9 @@ public final class AppliedPolicy implements PolicyRules {
         if (learning != null) {
             learning.record(outcome, latencyNanos);
         }
-        policy.recordOutcome(service, call, outcome, latencyNanos);
+        if (feedsFactor) {
+            policy.recordOutcome(service, call, outcome, latencyNanos);
+        }
     }
 
     void recordDeparture(long elapsedNanos) {
@@ -116,7 +142,7 @@ public final class AppliedPolicy implements PolicyRules {
         if (learning != null) {
             learning.callerLeft(elapsedNanos);
         }
-        if (call != null) {
+        if (call != null && feedsFactor) {
             policy.recordDeparture(service, call, elapsedNanos);
         }
     }

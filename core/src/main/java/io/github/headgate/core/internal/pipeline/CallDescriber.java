@@ -16,7 +16,7 @@ public final class CallDescriber {
     private static final List<Selector> BY_CONSUMER = List.of(Selector.CREDENTIAL);
 
     /** The salt is secret, so that nobody can test guesses of a path against an endpoint's label. */
-    private final EndpointLearner endpoints = new EndpointLearner(KeyHasher.secret());
+    private final EndpointLearner endpoints = new EndpointLearner(KeyHasher.ENDPOINT_SALT);
 
     public Endpoint endpointOf(RequestView request) {
         return request.endpointIn(endpoints);
@@ -48,7 +48,8 @@ public final class CallDescriber {
     /** That of the most specific live policy that states one. */
     private static Priority priorityOf(List<AppliedPolicy> policies) {
         for (AppliedPolicy applied : policies) {
-            if (applied.policy.priority != null && !applied.dryRun) {
+            boolean lowers = applied.policy.priority == Priority.SHEDDABLE && !applied.dryRun;
+            if (applied.policy.priority != null && (applied.mayGrant || lowers)) {
                 return applied.policy.priority;
             }
         }

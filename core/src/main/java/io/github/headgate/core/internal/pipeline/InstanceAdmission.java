@@ -24,7 +24,6 @@ public final class InstanceAdmission {
     private @Nullable AppliedPolicy full;
     private @Nullable ConcurrencyLimiter fullLimiter;
     private int picks;
-    private boolean sent;
 
     InstanceAdmission(Ticket ticket) {
         this.ticket = ticket;
@@ -90,7 +89,7 @@ public final class InstanceAdmission {
             }
         }
         picks = 0;
-        sent = true;
+
         ticket.count();
         if (ticket.isClosed()) {
             releaseAll();
@@ -100,9 +99,7 @@ public final class InstanceAdmission {
 
     private void refuse() {
         ticket.releasePermits();
-        if (!sent) {
-            ticket.pipeline.rates().refund(ticket.rateCheck(), ticket.request());
-        }
+
         String policy = Objects.requireNonNull(full).policy.name;
         ticket.refuse(
                 Ticket.State.SHED,

@@ -24,14 +24,22 @@ public record Pipeline(PolicySelector selector, RateChecker rates, CallDescriber
 
     /** The ticket must be {@linkplain Ticket#close closed}, however the request ends. */
     public Ticket admit(RequestView request) {
-        Ticket ticket = new Ticket(this, request);
+        return admit(request, null);
+    }
+
+    /**
+     * Admits a request again, when it is forwarded into another route or tried again. It pays no policy twice, but takes
+     * the permits that it lacks.
+     */
+    public Ticket admit(RequestView request, @Nullable Ticket predecessor) {
+        Ticket ticket = new Ticket(this, request, predecessor);
         ticket.decidedBy(identify(ticket, request));
         return ticket;
     }
 
     /** Refuses a request that is over a rate limit as an anonymous one. Otherwise nothing is spent or counted. */
     public Ticket refuseIfOverLimit(RequestView request) {
-        Ticket ticket = new Ticket(this, request);
+        Ticket ticket = new Ticket(this, request, null);
         ticket.apply(selector.select(selector.attachedTo(request.placement()), request));
         ticket.decidedBy(after(resolveKeys(ticket, request), ticket, () -> {
             new Reservation(ticket).refuseIfOverLimit();

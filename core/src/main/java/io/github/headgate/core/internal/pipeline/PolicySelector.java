@@ -81,16 +81,18 @@ public final class PolicySelector {
         return hasConsumerPolicies && !placement.route().isEmpty();
     }
 
-    /** Keeps the policies whose conditions hold, less those that a live one of them replaces. */
+    /** Keeps the policies whose conditions may hold, less those that one of them replaces. */
     public List<AppliedPolicy> select(List<ActivePolicy> attached, RequestView request) {
         List<AppliedPolicy> selected = new ArrayList<>(attached.size());
         Set<String> replaced = Set.of();
         for (ActivePolicy policy : attached) {
-            if (request.meetsConditionsOf(policy)) {
+            Match match = request.meetsConditionsOf(policy);
+            if (match != Match.NO_READING) {
                 AppliedPolicy applied =
                         new AppliedPolicy(policy, request.placement().service(), policy.isDryRun());
+                applied.mayGrant = match == Match.EVERY_READING && !applied.dryRun;
                 selected.add(applied);
-                if (!policy.replaces.isEmpty() && !applied.dryRun) {
+                if (!policy.replaces.isEmpty() && applied.mayGrant) {
                     replaced = new HashSet<>(replaced);
                     replaced.addAll(policy.replaces);
                 }

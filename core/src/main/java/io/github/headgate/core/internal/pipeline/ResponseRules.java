@@ -24,7 +24,7 @@ public final class ResponseRules {
 
     private static final String RETRY_AFTER = "Retry-After";
     private static final String LIMIT = "X-RateLimit-Limit";
-    private static final String REMAINING = "X-RateLimit-Remaining";
+    public static final String REMAINING = "X-RateLimit-Remaining";
     private static final String RESET = "X-RateLimit-Reset";
     private static final String IETF_POLICY = "RateLimit-Policy";
     private static final String IETF_LIMIT = "RateLimit";
@@ -83,6 +83,12 @@ public final class ResponseRules {
 
     Outcome outcomeOf(int upstreamStatus) {
         return failureStatuses.contains(upstreamStatus) ? Outcome.ERROR : Outcome.SUCCESS;
+    }
+
+    List<String> violatedIn(Ticket refused) {
+        return ietfHeaders && refused.state() == Ticket.State.LIMITED
+                ? refused.rateCheck().violatedWindows()
+                : refused.violated();
     }
 
     String headerNames() {

@@ -38,6 +38,7 @@ public final class Ticket {
     final Pipeline pipeline;
 
     private final RequestView request;
+    private final @Nullable Ticket predecessor;
     private List<AppliedPolicy> policies = List.of();
     private @Nullable CompletableFuture<?> pending;
     private @Nullable RateCheck check;
@@ -51,14 +52,34 @@ public final class Ticket {
     private volatile @Nullable RateCheck charged;
     private volatile @Nullable Future<?> awaited;
     private volatile boolean closed;
+    private volatile boolean reachedUpstream;
 
-    public Ticket(Pipeline pipeline, RequestView request) {
+    public Ticket(Pipeline pipeline, RequestView request, @Nullable Ticket predecessor) {
+        this.predecessor = predecessor;
         this.pipeline = pipeline;
         this.request = request;
     }
 
     public RequestView request() {
         return request;
+    }
+
+    /** The request's ticket before this one, if it was forwarded or tried again. */
+    public @Nullable Ticket predecessor() {
+        return predecessor;
+    }
+
+    /** Whether an earlier ticket's headers describe a window with less left. */
+    public boolean hasTighterPredecessor() {
+        for (Ticket earlier = predecessor; earlier != null; earlier = earlier.predecessor) {
+            RateCheck found = earlier.check;
+            if (found != null
+                    && found.window() != null
+                    && found.remaining() < rateCheck().remaining()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** The policies that apply, most specific first. */
@@ -83,6 +104,11 @@ public final class Ticket {
     /** The policies that refuse, most specific first. The first is the one to name to the client. */
     public List<String> violated() {
         return violated;
+    }
+
+    /** The refusing windows as the IETF headers name them, or else just {@link #violated}. */
+    public List<String> violatedAsInHeaders() {
+        return pipeline.responses().violatedIn(this);
     }
 
     /** The dry-run policies that would have refused, most specific first. */
@@ -139,7 +165,7 @@ public final class Ticket {
     }
 
     public boolean usesSharedStore() {
-        return anyPolicy(applied -> applied.policy.usesSharedStore);
+        return anyPolicy(applied -> applied.policy.usesSharedStore && !applied.paid);
     }
 
     public boolean holdsPermits() {
@@ -154,7 +180,7 @@ public final class Ticket {
 
     /** Whether any rule spends after the response. */
     public boolean owesCharges() {
-        return state == State.ADMITTED && anyPolicy(applied -> applied.policy.chargesAfterwards);
+        return state == State.ADMITTED && anyPolicy(applied -> applied.policy.chargesAfterwards && !applied.paid);
     }
 
     /** Whether any policy needs to hear how the request goes on. */
@@ -169,6 +195,11 @@ public final class Ticket {
     /** How an upstream's answer with this status counts. */
     public Outcome outcomeOf(int status) {
         return pipeline.responses().outcomeOf(status);
+    }
+
+    /** The request is leaving for the upstream, so from now on no refusal gives it its budgets back. */
+    public void onSent() {
+        reachedUpstream = true;
     }
 
     /** Reports one try at the upstream. */
@@ -199,6 +230,9 @@ public final class Ticket {
         if (state == State.ADMITTED) {
             policies.forEach(AppliedPolicy::releaseAtHeaders);
             count();
+        }
+        if (predecessor != null) {
+            predecessor.onHeaders();
         }
     }
 
@@ -244,6 +278,16 @@ public final class Ticket {
 
     public void apply(List<AppliedPolicy> selected) {
         policies = selected;
+        for (Ticket earlier = predecessor; earlier != null; earlier = earlier.predecessor) {
+            for (AppliedPolicy met : earlier.policies) {
+                selected.removeIf(applied -> met.mayGrant && met.policy.replaces.contains(applied.policy.name));
+                for (AppliedPolicy applied : selected) {
+                    if (applied.policy.name.equals(met.policy.name)) {
+                        applied.follow(met, !earlier.closed);
+                    }
+                }
+            }
+        }
     }
 
     void decidedBy(@Nullable CompletableFuture<?> decision) {
@@ -269,6 +313,7 @@ public final class Ticket {
     }
 
     void refuse(State reason, RateCheck found, List<String> refusing, long exceeded) {
+        refundUnlessSent();
         check = found;
         violated = refusing;
         limit = exceeded;
@@ -276,13 +321,28 @@ public final class Ticket {
         count();
     }
 
+    /** A request that is refused after it was admitted, here or by an earlier ticket, spends from no budget. */
+    private void refundUnlessSent() {
+        List<Ticket> admitted = new ArrayList<>(0);
+        for (Ticket each = this; each != null; each = each.predecessor) {
+            if (each.reachedUpstream) {
+                return;
+            } else if (each.state == State.ADMITTED) {
+                admitted.add(each);
+            }
+        }
+        admitted.forEach(each -> each.pipeline.rates().refund(each.rateCheck(), each.request));
+    }
+
     /** Counts the request for its policies, once, when no instance's limiter can change the result any more. */
     void count() {
         if (isFirstCount()) {
             for (int i = 0; i < policies.size(); i++) {
                 AppliedPolicy applied = policies.get(i);
-                applied.policy.count(
-                        state, violated.indexOf(applied.policy.name), wouldReject(applied), applied.service);
+                if (!applied.paid || state != State.ADMITTED) {
+                    applied.policy.count(
+                            state, violated.indexOf(applied.policy.name), wouldReject(applied), applied.service);
+                }
             }
         }
     }

@@ -2,11 +2,13 @@ package io.github.headgate.core.internal.rate;
 
 import io.github.headgate.core.internal.remote.RemoteRule;
 import io.github.headgate.core.internal.remote.RuleIdentity;
+import io.github.headgate.core.internal.table.ExtendedSelectors;
 import io.github.headgate.core.internal.table.Gcra;
 import io.github.headgate.core.internal.table.KeyTable;
 import io.github.headgate.core.policy.Policy;
 import io.github.headgate.core.policy.PolicySet;
 import io.github.headgate.core.policy.RateRule;
+import io.github.headgate.core.policy.Selector;
 import io.github.headgate.core.policy.Store;
 import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.core.policy.Window;
@@ -78,10 +80,15 @@ public final class CompiledRules {
     private static RuleIdentity identify(String policy, RateRule options, List<CompiledRule> earlier) {
         long duplicates = earlier.stream()
                 .map(CompiledRule::options)
-                .filter(other -> other.selectors().equals(options.selectors())
+                .filter(other -> plainSelectors(other).equals(plainSelectors(options))
                         && Objects.equals(other.charge(), options.charge()))
                 .count();
-        return new RuleIdentity(policy, options.selectors(), options.charge(), (int) duplicates);
+        return new RuleIdentity(policy, plainSelectors(options), options.charge(), (int) duplicates);
+    }
+
+    /** Switching {@code ignore-case} on or off leaves a rule the same rule, so it forgives nothing. */
+    private static List<Selector> plainSelectors(RateRule rule) {
+        return rule.selectors().stream().map(ExtendedSelectors::plain).toList();
     }
 
     private static KeyTable tableFor(

@@ -62,6 +62,7 @@ public final class RateCheck {
 
         int slot;
         boolean refuses;
+        private @Nullable Gcra slowest;
 
         Line(CompiledRule rule, long key, PolicyRules policy, long amount, int sharedBy) {
             this.rule = rule;
@@ -119,6 +120,15 @@ public final class RateCheck {
     /** The live policies that refuse, most specific first. */
     public List<String> violated() {
         return violated;
+    }
+
+    /** The name of the slowest window of each live rule that refuses. */
+    public List<String> violatedWindows() {
+        return lines.stream()
+                .filter(line -> !line.dryRun)
+                .flatMap(line -> Stream.ofNullable(line.slowest))
+                .map(slowest -> slowest.quota().name())
+                .toList();
     }
 
     /** The dry-run policies whose rate limits would have refused, most specific first. */
@@ -204,6 +214,7 @@ public final class RateCheck {
             }
         }
         line.refuses = slowest != null;
+        line.slowest = slowest;
         if (line.refuses && line.dryRun) {
             overDryLimits = with(overDryLimits, line.rule.policy());
         } else if (line.refuses) {

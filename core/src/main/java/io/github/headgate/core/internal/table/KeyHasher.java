@@ -25,6 +25,9 @@ public final class KeyHasher {
     /** Apart from the others, so that what is shown tells nothing about fingerprints. */
     private static final Hasher64 DIGESTS = secretHash();
 
+    /** For the hash of endpoints. It is drawn here, because a migrated route is compiled on an event loop. */
+    public static final long ENDPOINT_SALT = SECRETS.nextLong();
+
     private KeyHasher() {}
 
     /** PolymurHash bounds the chance of a collision for anyone who does not know the seeds. */
@@ -34,11 +37,6 @@ public final class KeyHasher {
 
     /** Draws the secrets now, which reads a device, so that no request has to. */
     public static void initialize() {}
-
-    /** A random number for another hash to keep secret. */
-    public static long secret() {
-        return SECRETS.nextLong();
-    }
 
     /** Never zero, which marks an empty slot. */
     public static long fingerprint(List<Selector> selectors, Caller caller) {
@@ -64,7 +62,7 @@ public final class KeyHasher {
             String value = caller.valueOf(selector);
             if (value == null) {
                 name.append(caller.address());
-            } else if (selector.kind().isShown() || reveal.contains(selector)) {
+            } else if (isShown(selector, reveal)) {
                 name.append(printable(value));
             } else {
                 name.append('#').append(HexFormat.of().toHexDigits((int) DIGESTS.hashCharsToLong(value)));
@@ -72,6 +70,11 @@ public final class KeyHasher {
             name.append('|');
         }
         return name.substring(0, name.length() - 1);
+    }
+
+    private static boolean isShown(Selector selector, Set<Selector> reveal) {
+        Selector plain = selector.kind() == Selector.Kind.QUERY ? ExtendedSelectors.plain(selector) : selector;
+        return plain.kind().isShown() || reveal.contains(plain);
     }
 
     /** Text from a request, with no control characters and of a bounded length. */

@@ -45,8 +45,8 @@ class PipelineTest {
         }
 
         @Override
-        public boolean meetsConditionsOf(ActivePolicy policy) {
-            return true;
+        public Match meetsConditionsOf(ActivePolicy policy) {
+            return Match.EVERY_READING;
         }
 
         @Override

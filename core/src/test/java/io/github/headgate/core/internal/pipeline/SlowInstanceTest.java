@@ -116,8 +116,8 @@ class SlowInstanceTest {
         }
 
         @Override
-        public boolean meetsConditionsOf(ActivePolicy policy) {
-            return true;
+        public Match meetsConditionsOf(ActivePolicy policy) {
+            return Match.EVERY_READING;
         }
 
         @Override

@@ -1,13 +1,17 @@
-package io.github.headgate.benchmarks.load;
+package io.github.headgate.testing;
 
-import io.github.headgate.testing.Ports;
-import io.github.headgate.testing.Programs;
 import java.nio.file.Path;
 import java.util.List;
 
-/** An upstream that costs as little as one can. */
-record Nginx(Process process, String uri) implements AutoCloseable {
-    static Nginx start() {
+/** A real nginx on a free port. */
+public record Nginx(Process process, String uri) implements AutoCloseable {
+    /** An upstream that costs as little as one can. */
+    public static Nginx start() {
+        return start("return 200 ok;");
+    }
+
+    /** With these directives in its server block. */
+    public static Nginx start(String directives) {
         int port = Ports.free();
         Path file = Programs.scratchFile("nginx.conf", """
             daemon off; master_process off; pid nginx.pid;
@@ -15,9 +19,9 @@ record Nginx(Process process, String uri) implements AutoCloseable {
             http {
               access_log off; keepalive_requests 1000000000; keepalive_timeout 1h;
               client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
-              server { listen 127.0.0.1:%d; return 200 ok; }
+              server { listen 127.0.0.1:%d; %s }
             }
-            """.formatted(port));
+            """.formatted(port, directives));
         Process process = Programs.start(
                 List.of(
                         Programs.need("nginx").toString(),

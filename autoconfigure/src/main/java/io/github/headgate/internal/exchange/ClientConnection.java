@@ -1,0 +1,128 @@
+package io.github.headgate.internal.exchange;
+
+import io.github.headgate.core.internal.pipeline.RequestScheduler;
+import io.github.headgate.internal.identity.IpAddresses;
+import io.netty.channel.Channel;
+import io.netty.channel.EventLoop;
+import io.netty.handler.codec.http2.Http2StreamChannel;
+import io.netty.util.AttributeKey;
+import jakarta.servlet.http.HttpServletRequest;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
+import org.springframework.util.ClassUtils;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+import reactor.netty.Connection;
+import reactor.netty.http.server.HttpServerRequest;
+
+/**
+ * The connection that a request came on, as its server knows it.
+ *
+ * <p>Spring's own addresses follow forwarded headers under {@code server.forward-headers-strategy} and on Kubernetes, which
+ * would let a client pick them. So Reactor Netty or the servlet container is asked, and Spring only on other servers.
+ */
+public final class ClientConnection implements RequestScheduler {
+
+    /** Where Reactor Netty keeps the source that a PROXY protocol header names. It has no public accessor. */
+    private static final AttributeKey<InetSocketAddress> PROXIED_SOURCE =
+            AttributeKey.valueOf("remoteAddressFromProxyProtocol");
+
+    private static final boolean SERVLET_API =
+            ClassUtils.isPresent("jakarta.servlet.ServletRequest", ClientConnection.class.getClassLoader());
+
+    private final ServerHttpRequest request;
+    private final @Nullable Object nativeRequest;
+
+    public ClientConnection(ServerWebExchange exchange) {
+        this.request = exchange.getRequest();
+        this.nativeRequest = nativeRequestOf(request);
+    }
+
+    private static @Nullable Object nativeRequestOf(ServerHttpRequest request) {
+        try {
+            return ServerHttpRequestDecorator.getNativeRequest(request);
+        } catch (IllegalArgumentException | IllegalStateException none) {
+            return null; // Spring has no other way to say that no server stands behind a request, as in a test.
+        }
+    }
+
+    /** A peer with no IP address, as on a Unix socket, is on this host and counts as the loopback address. */
+    public InetAddress peer() {
+        if (nativeRequest instanceof HttpServerRequest netty) {
+            return ipOf(netty.connectionRemoteAddress());
+        }
+        InetAddress servletPeer = SERVLET_API ? Servlets.peerOf(nativeRequest) : null;
+        return servletPeer != null ? servletPeer : ipOf(request.getRemoteAddress());
+    }
+
+    /** The client that the peer named in a PROXY protocol header; null if it sent none. */
+    @Nullable
+    InetAddress proxiedSource() {
+        if (!(nativeRequest instanceof Connection connection)) {
+            return null;
+        }
+        // An HTTP/2 stream is a child of its connection's channel.
+        Channel channel =
+                connection.channel() instanceof Http2StreamChannel stream ? stream.parent() : connection.channel();
+        return channel.hasAttr(PROXIED_SOURCE)
+                ? ipOf(channel.attr(PROXIED_SOURCE).get())
+                : null;
+    }
+
+    public int localPort() {
+        SocketAddress local = nativeRequest instanceof HttpServerRequest netty
+                ? netty.connectionHostAddress()
+                : request.getLocalAddress();
+        return local instanceof InetSocketAddress socket ? socket.getPort() : -1;
+    }
+
+    /** All lines of a header as they were received, before Spring or a filter removed any. */
+    public List<String> headerLines(String name) {
+        if (nativeRequest instanceof HttpServerRequest netty) {
+            return netty.requestHeaders().getAll(name);
+        }
+        List<String> lines = SERVLET_API ? Servlets.headerLinesOf(nativeRequest, name) : null;
+        return lines != null ? lines : request.getHeaders().getValuesAsList(name);
+    }
+
+    /** On the connection's own event loop, where it has one. */
+    @Override
+    public Future<?> schedule(Runnable task, long delayNanos) {
+        if (nativeRequest instanceof Connection connection) {
+            EventLoop loop = connection.channel().eventLoop();
+            return delayNanos == 0 ? loop.submit(task) : loop.schedule(task, delayNanos, TimeUnit.NANOSECONDS);
+        }
+        return Mono.delay(Duration.ofNanos(delayNanos))
+                .doOnNext(due -> task.run())
+                .toFuture();
+    }
+
+    private static InetAddress ipOf(@Nullable SocketAddress address) {
+        InetAddress ip = null;
+        if (address instanceof InetSocketAddress socket) {
+            ip = socket.isUnresolved() ? IpAddresses.parse(socket.getHostString()) : socket.getAddress();
+        }
+        return ip != null ? ip : InetAddress.getLoopbackAddress();
+    }
+
+    /** Apart, so that the servlet API stays optional. Each method gives null for any other request. */
+    private static final class Servlets {
+
+        static @Nullable InetAddress peerOf(@Nullable Object request) {
+            return request instanceof HttpServletRequest servlet ? IpAddresses.parse(servlet.getRemoteAddr()) : null;
+        }
+
+        static @Nullable List<String> headerLinesOf(@Nullable Object request, String name) {
+            return request instanceof HttpServletRequest servlet ? Collections.list(servlet.getHeaders(name)) : null;
+        }
+    }
+}

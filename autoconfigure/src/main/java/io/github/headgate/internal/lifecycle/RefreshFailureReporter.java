@@ -1,0 +1,65 @@
+package io.github.headgate.internal.lifecycle;
+
+import io.github.headgate.internal.generation.GenerationHolder;
+import java.lang.reflect.Modifier;
+import java.util.function.Supplier;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.cloud.context.refresh.ContextRefresher;
+import org.springframework.core.NestedExceptionUtils;
+import org.yaml.snakeyaml.error.Mark;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+
+/**
+ * Reports a refresh that fails before Headgate sees any property, as on a YAML syntax error. Spring Cloud publishes no
+ * event then, so its refresher is wrapped.
+ */
+public final class RefreshFailureReporter implements BeanPostProcessor {
+
+    private final Supplier<GenerationHolder> generations;
+
+    public RefreshFailureReporter(Supplier<GenerationHolder> generations) {
+        this.generations = generations;
+    }
+
+    @Override
+    public Object postProcessAfterInitialization(Object bean, String name) {
+        if (!(bean instanceof ContextRefresher)
+                || Modifier.isFinal(bean.getClass().getModifiers())) {
+            return bean;
+        }
+        ProxyFactory proxy = new ProxyFactory(bean);
+        proxy.setProxyTargetClass(true);
+        proxy.addAdvice((MethodInterceptor)
+                call -> call.getMethod().getName().startsWith("refresh") ? watch(call) : call.proceed());
+        return proxy.getProxy(bean.getClass().getClassLoader());
+    }
+
+    private @Nullable Object watch(MethodInvocation refresh) throws Throwable {
+        GenerationHolder holder = generations.get();
+        long before = holder.current().core().number();
+        try {
+            return refresh.proceed();
+        } catch (RuntimeException failure) {
+            if (holder.current().core().number() == before) {
+                holder.reloadFailed(
+                        "The refresh failed before the new configuration could be read: " + describe(failure));
+            }
+            throw failure;
+        }
+    }
+
+    /** Leaves out the message, which may quote a line of the file or a URL with a password. */
+    private static String describe(RuntimeException failure) {
+        Throwable cause = NestedExceptionUtils.getMostSpecificCause(failure);
+        if (cause instanceof MarkedYAMLException yaml && yaml.getProblemMark() != null) {
+            Mark mark = yaml.getProblemMark();
+            return "a YAML file is malformed at line " + (mark.getLine() + 1) + ", column " + (mark.getColumn() + 1)
+                    + ". Check the indentation there.";
+        }
+        return cause.getClass().getName() + ". The application's log has the details.";
+    }
+}

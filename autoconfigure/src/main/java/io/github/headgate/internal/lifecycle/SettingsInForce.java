@@ -1,0 +1,116 @@
+package io.github.headgate.internal.lifecycle;
+
+import io.github.headgate.config.HeadgateProperties;
+import io.github.headgate.core.internal.pipeline.ActivePolicy;
+import io.github.headgate.core.internal.table.ExtendedSelectors;
+import io.github.headgate.core.internal.traffic.Call;
+import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
+import io.github.headgate.core.policy.Conditions;
+import io.github.headgate.core.policy.PolicySet;
+import io.github.headgate.core.policy.Selector;
+import io.github.headgate.internal.generation.GenerationHolder;
+import io.github.headgate.internal.generation.RunningConfiguration;
+import io.github.headgate.internal.routing.ServiceNames;
+import io.github.headgate.internal.settings.BoundToHeadgate;
+import java.lang.reflect.RecordComponent;
+import java.net.URI;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.springframework.util.ReflectionUtils;
+
+/**
+ * Shows the running configuration at {@code /actuator/configprops}, with its defaults and without secrets. Nothing is bound
+ * to it.
+ */
+@BoundToHeadgate
+public final class SettingsInForce {
+
+    private static final String HIDDEN = "******";
+
+    private final GenerationHolder generations;
+
+    public SettingsInForce(GenerationHolder generations) {
+        this.generations = generations;
+    }
+
+    public Map<String, Object> getInForce() {
+        RunningConfiguration running = generations.current();
+        HeadgateProperties properties = running.properties();
+        PolicySet set = properties.policySet();
+        Map<String, Object> policies = new LinkedHashMap<>();
+        running.pipeline().selector().policies().forEach((name, policy) -> policies.put(name, describe(policy)));
+        Map<String, Object> settings = new LinkedHashMap<>();
+        settings.put("policies", policies);
+        settings.put("attachments", plain(set.attachments()));
+        settings.put("listeners", plain(properties.listeners()));
+        settings.put("serviceUris", plain(properties.serviceUris()));
+        settings.put("client", plain(properties.client()));
+        settings.put("response", plain(properties.response()));
+        settings.put("failureStatuses", plain(new TreeSet<>(properties.failureStatuses())));
+        settings.put("reveal", plain(set.reveal()));
+        settings.put("maxKeys", set.maxKeys());
+        settings.put("filterOrder", properties.filterOrder());
+        settings.put("migrateRequestRateLimiter", properties.migrateRequestRateLimiter());
+        settings.put("store", plain(properties.store()));
+        settings.put("redis", plain(properties.redis()));
+        return settings;
+    }
+
+    private static Map<String, Object> describe(ActivePolicy policy) {
+        Map<String, Object> fields = fieldsOf(policy.options());
+        AdaptiveConcurrencyLimitOptions concurrency = policy.options().concurrency();
+        if (concurrency != null) {
+            long wait = policy.waitAndSteer().maxWaitNanos();
+            Map<String, Object> limit = fieldsOf(concurrency);
+            limit.put(
+                    "maxWait",
+                    wait == Call.AUTOMATIC
+                            ? "the algorithm's own"
+                            : Duration.ofNanos(wait).toString());
+            limit.put("steer", policy.waitAndSteer().steer());
+            fields.put("concurrency", limit);
+        }
+        return fields;
+    }
+
+    private static Map<String, Object> fieldsOf(Record record) {
+        Map<String, Object> fields = new LinkedHashMap<>();
+        for (RecordComponent component : record.getClass().getRecordComponents()) {
+            Object value = ReflectionUtils.invokeMethod(component.getAccessor(), record);
+            if (value != null) {
+                fields.put(component.getName(), plain(value));
+            }
+        }
+        if (record instanceof Conditions conditions) {
+            // A header condition may compare with a shared secret.
+            fields.put(
+                    "headers",
+                    conditions.headers().keySet().stream().collect(Collectors.toMap(name -> name, name -> HIDDEN)));
+        }
+        return fields;
+    }
+
+    /** As maps, lists, text and numbers, which every version of the actuator can show and mask. */
+    private static Object plain(Object value) {
+        if (value instanceof Selector selector) {
+            return ExtendedSelectors.label(selector)
+                    + (ExtendedSelectors.ignoresCase(selector) ? " (ignore-case)" : "");
+        } else if (value instanceof Record record) {
+            return fieldsOf(record);
+        } else if (value instanceof Map<?, ?> map) {
+            Map<String, Object> entries = new TreeMap<>();
+            map.forEach((key, each) -> entries.put(key.toString(), plain(each)));
+            return entries;
+        } else if (value instanceof Collection<?> items) {
+            return items.stream().map(SettingsInForce::plain).toList();
+        } else if (value instanceof URI uri) {
+            return uri.getScheme() + "://" + ServiceNames.authority(uri);
+        }
+        return value instanceof Number || value instanceof Boolean ? value : value.toString();
+    }
+}

@@ -1,0 +1,59 @@
+package io.github.headgate.autoconfigure;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.github.headgate.client.Resolvers;
+import io.github.headgate.core.policy.Ticker;
+import io.github.headgate.gateway.Generations;
+import io.github.headgate.internal.settings.TestConfigurations;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.support.StaticListableBeanFactory;
+import org.springframework.cloud.gateway.config.HttpClientProperties;
+import org.springframework.cloud.gateway.route.Route;
+import org.springframework.cloud.gateway.route.RouteLocator;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Sinks;
+
+class RouteChangeListenerTest {
+
+    private static Route routeTo(String host) {
+        return Route.async()
+                .id(host)
+                .uri("http://" + host)
+                .predicate(exchange -> true)
+                .build();
+    }
+
+    @Test
+    void g3OfTwoRefreshesThatOverlapTheNewerWins() {
+        Generations generations = new Generations(
+                TestConfigurations.read("headgate: {global-policies: [p], policies.p.concurrency.algorithm: fixed}"),
+                Ticker.system(),
+                new Resolvers(null, Map.of(), (who, failure) -> {}),
+                "",
+                null);
+        Sinks.One<Route> older = Sinks.one();
+        AtomicInteger asked = new AtomicInteger();
+        StaticListableBeanFactory beans = new StaticListableBeanFactory(Map.of("routes", (RouteLocator)
+                () -> asked.getAndIncrement() == 0 ? older.asMono().flux() : Flux.just(routeTo("newer"))));
+        RouteChangeListener listener = new RouteChangeListener(
+                generations, beans.getBeanProvider(RouteLocator.class), new HttpClientProperties());
+        Supplier<Set<String>> services = () ->
+                generations.policy("p").orElseThrow().snapshot().limiters().keySet();
+        listener.runSoon();
+        await().until(() -> older.currentSubscriberCount() == 1);
+        listener.runSoon();
+        await().until(() -> !services.get().isEmpty());
+
+        older.tryEmitValue(routeTo("older"));
+
+        await().during(Duration.ofMillis(300))
+                .untilAsserted(() -> assertThat(services.get()).containsExactly("newer:80"));
+    }
+}
