@@ -16,6 +16,11 @@ final class NativeImageHints implements RuntimeHintsRegistrar {
         new BindingReflectionHintsRegistrar().registerReflectionHints(hints.reflection(), SettingsSchema.class);
         hints.reflection()
                 .registerType(InvalidConfigurationException.class, MemberCategory.INVOKE_DECLARED_CONSTRUCTORS);
+        hints.reflection()
+                .registerTypeIfPresent(
+                        loader,
+                        "org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory",
+                        type -> type.withField("configuration"));
         hints.resources()
                 .registerPattern("io/github/headgate/redis/*.lua")
                 .registerPattern("io/github/headgate/actuate/dashboard.*")

@@ -5,7 +5,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 
-/** Holds the connection that requests use. Failures in a row open the circuit, and a heartbeat closes it again. */
+/** Holds the connection that requests use. Failures in a row open the circuit, and a write that succeeds closes it. */
 final class CircuitBreaker {
 
     /** More than one, so that a single slow reply does not switch every request to the fallback. */
@@ -13,14 +13,14 @@ final class CircuitBreaker {
 
     /** Either a connection or the reason that there is none. */
     private record State(
-            @Nullable RedisConnection connection, @Nullable String problem) {}
+            @Nullable BudgetSender sender, @Nullable String problem) {}
 
     private volatile State state = new State(null, "not connected yet");
     private final AtomicInteger failuresInARow = new AtomicInteger();
 
     @Nullable
-    RedisConnection connection() {
-        return state.connection();
+    BudgetSender sender() {
+        return state.sender();
     }
 
     @Nullable
@@ -45,8 +45,8 @@ final class CircuitBreaker {
         state = new State(null, cause instanceof TimeoutException ? "no answer within the timeout" : cause.toString());
     }
 
-    void close(RedisConnection connection) {
+    void close(BudgetSender sender) {
         failuresInARow.set(0);
-        state = new State(connection, null);
+        state = new State(sender, null);
     }
 }

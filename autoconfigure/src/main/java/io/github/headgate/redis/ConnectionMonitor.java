@@ -10,13 +10,12 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
-/** On a thread of its own, connects to Redis, sends the heartbeats, reconnects after failures and logs each change. */
+/** On a thread of its own, connects to Redis, sends heartbeats and probes, reconnects after failures and logs each change. */
 final class ConnectionMonitor implements AutoCloseable {
 
     private static final Log LOG = LogFactory.getLog(RedisStore.class);
@@ -36,20 +35,22 @@ final class ConnectionMonitor implements AutoCloseable {
     private final ScheduledExecutorService thread =
             Executors.newSingleThreadScheduledExecutor(ConnectionMonitor::newThread);
     private final CountDownLatch firstAttempt = new CountDownLatch(1);
-    private final Supplier<LettuceConnectionFactory> application;
+    private final LettuceConnectionFactory application;
     private final RedisStore store;
+    private final GuardedCalls calls;
     private final RemoteStore.Listener listener;
     private @Nullable RedisConnector connector;
-    private @Nullable RedisConnection connection;
+    private @Nullable BudgetSender sender;
     private @Nullable Boolean reportedUp;
     private int misses;
     private int beatsToSkip;
     private int answersWhileDown;
     private int relapseBeatsLeft;
 
-    ConnectionMonitor(Supplier<LettuceConnectionFactory> application, RedisStore store, RemoteStore.Listener listener) {
+    ConnectionMonitor(LettuceConnectionFactory application, RedisStore store, RemoteStore.Listener listener) {
         this.application = application;
         this.store = store;
+        this.calls = store.calls;
         this.listener = listener;
     }
 
@@ -78,7 +79,6 @@ final class ConnectionMonitor implements AutoCloseable {
         }
         try {
             attempt();
-            misses = 0;
         } catch (InterruptedException closing) {
             Thread.currentThread().interrupt();
         } catch (ExecutionException | TimeoutException | RuntimeException | LinkageError failure) {
@@ -90,39 +90,53 @@ final class ConnectionMonitor implements AutoCloseable {
 
     private void attempt() throws InterruptedException, ExecutionException, TimeoutException {
         Duration timeout = store.options().timeout();
-        if (connection == null) {
-            Duration connectTimeout = Collections.max(List.of(timeout, MIN_CONNECT_TIMEOUT));
+        Duration connectTimeout = Collections.max(List.of(timeout, MIN_CONNECT_TIMEOUT));
+        boolean up = store.isReachable();
+        if (sender == null) {
             if (connector == null) {
-                connector = new RedisConnector(application.get(), connectTimeout);
+                connector = new RedisConnector(application, connectTimeout);
             }
-            connection = connector.connect();
+            sender = new BudgetSender(connector.connect(), store.budget);
             // Lettuce connects to a cluster's master on first use, and rejects commands for it until then.
-            connection.pingMasters().get(connectTimeout.toNanos(), TimeUnit.NANOSECONDS);
-            store.beat(connection, connectTimeout, listener); // The first call loads classes and scripts.
-            store.warmUp(connection).get(connectTimeout.toNanos(), TimeUnit.NANOSECONDS);
+            sender.connection.pingMasters().get(connectTimeout.toNanos(), TimeUnit.NANOSECONDS);
+            sendHeartbeat(sender, connectTimeout); // The first call loads classes and scripts.
             timeout = reportedUp == null ? connectTimeout : timeout;
-        } else if (!store.isReachable()) {
+        } else if (!up) {
             reportDown();
         }
-        store.beat(connection, timeout, listener);
-        if (store.isReachable()) {
+        sendHeartbeat(sender, timeout);
+        boolean mayRecover = !up && (relapseBeatsLeft == 0 || ++answersWhileDown >= BEATS_TO_END_A_RELAPSE);
+        if (mayRecover || (up && calls.probe.hasFailures())) {
+            calls.probe.run(sender, calls.namespace(), timeout);
+        }
+        if (up || mayRecover) {
+            // Not for a heartbeat alone: a probe that keeps failing may need a new connection, to a new master.
+            misses = 0;
+        }
+        if (up) {
             relapseBeatsLeft = Math.max(0, relapseBeatsLeft - 1);
-        } else if (relapseBeatsLeft == 0 || ++answersWhileDown >= BEATS_TO_END_A_RELAPSE) {
+        } else if (mayRecover) {
             relapseBeatsLeft = reportedUp == null ? 0 : RELAPSE_BEATS;
             answersWhileDown = 0;
-            store.breaker.close(connection);
+            calls.breaker.close(sender);
             reportUp();
             listener.onRecovery();
         }
     }
 
+    private void sendHeartbeat(BudgetSender open, Duration timeout)
+            throws InterruptedException, ExecutionException, TimeoutException {
+        calls.roundTrips.increment();
+        store.fleet.beat(open.connection, calls.namespace(), timeout, listener);
+    }
+
     private void missed(Throwable failure) {
         answersWhileDown = 0;
-        if (connection == null || ++misses >= MISSES_TO_DROP || !store.isReachable()) {
-            store.breaker.open(failure);
+        if (sender == null || ++misses >= MISSES_TO_DROP || !store.isReachable()) {
+            calls.breaker.open(failure);
             reportDown();
         }
-        if (connection == null || misses >= MISSES_TO_DROP) {
+        if (sender == null || misses >= MISSES_TO_DROP) {
             drop();
             beatsToSkip = BEATS_BETWEEN_ATTEMPTS;
         }
@@ -139,7 +153,7 @@ final class ConnectionMonitor implements AutoCloseable {
         store.fleet.outageBegan();
         if (!Boolean.FALSE.equals(reportedUp)) {
             reportedUp = false;
-            LOG.warn("Redis is unreachable (" + store.breaker.problem() + "). Until it is back, "
+            LOG.warn("Redis is unreachable (" + calls.breaker.problem() + "). Until it is back, "
                     + switch (store.options().onFailure()) {
                         case LOCAL -> "this instance gives 1/" + store.instances() + " of each shared quota";
                         case ALLOW -> "shared quotas are not enforced";
@@ -149,12 +163,12 @@ final class ConnectionMonitor implements AutoCloseable {
     }
 
     private void drop() {
-        RedisConnection dropped = connection;
-        connection = null;
+        BudgetSender dropped = sender;
+        sender = null;
         misses = 0;
         try {
             if (dropped != null) {
-                dropped.close();
+                dropped.connection.close();
             }
         } catch (RuntimeException e) {
             LOG.debug("A failed connection did not close cleanly", e);

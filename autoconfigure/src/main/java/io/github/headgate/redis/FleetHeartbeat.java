@@ -77,13 +77,16 @@ final class FleetHeartbeat {
         Map<String, Long> current = new HashMap<>();
         for (int i = 0; i < notices.size(); i += 2) {
             String notice = notices.get(i);
-            long end = Long.parseLong(notices.get(i + 1));
+            long end = (long) Double.parseDouble(notices.get(i + 1));
             current.put(notice, end);
             String[] words = notice.split(" ", 3);
             boolean fresh = end > delivered.getOrDefault(notice, 0L);
-            if (fresh && words[0].equals(RESET)) {
+            if (fresh && words.length == 2 && words[0].equals(RESET)) {
                 listener.onReset(words[1]);
-            } else if (fresh && words[0].equals(BACKOFF) && end - now > sent.getOrDefault(notice, 0L)) {
+            } else if (fresh
+                    && words.length == 3
+                    && words[0].equals(BACKOFF)
+                    && end - now > sent.getOrDefault(notice, 0L)) {
                 listener.onBackoff(words[1], words[2], Duration.ofMillis(end - now));
             }
         }

@@ -1,7 +1,6 @@
 package io.github.headgate.redis;
 
 import io.lettuce.core.api.StatefulConnection;
-import io.lettuce.core.cluster.SlotHash;
 import io.lettuce.core.cluster.api.StatefulRedisClusterConnection;
 import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
 import java.util.concurrent.CompletableFuture;
@@ -10,9 +9,8 @@ import java.util.concurrent.CompletableFuture;
 record RedisConnection(StatefulConnection<String, String> lettuce, RedisClusterAsyncCommands<String, String> commands)
         implements AutoCloseable {
 
-    /** Keys of different slots cannot share a call. */
-    int slotOf(String key) {
-        return lettuce instanceof StatefulRedisClusterConnection ? SlotHash.getSlot(key) : 0;
+    boolean isCluster() {
+        return lettuce instanceof StatefulRedisClusterConnection;
     }
 
     /** Completes once every master of a cluster has answered; a heartbeat alone reaches only one. */

@@ -2,14 +2,19 @@ package io.github.headgate.redis;
 
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisClient;
+import io.lettuce.core.RedisException;
 import io.lettuce.core.TimeoutOptions;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.cluster.RedisClusterClient;
 import io.lettuce.core.cluster.api.StatefulRedisClusterConnection;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.data.redis.connection.RedisConfiguration;
+import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
+import org.springframework.data.redis.connection.RedisStaticMasterReplicaConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceClientConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
@@ -21,17 +26,43 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
  */
 final class RedisConnector implements AutoCloseable {
 
-    /** Outlives the connections, because Lettuce stops its event loops with their last client. */
-    private final LettuceConnectionFactory factory;
+    /** One, or one for each node of a master and its replicas. They outlive the connections, because Lettuce stops its event loops with their last client. */
+    private final List<LettuceConnectionFactory> factories;
 
     RedisConnector(LettuceConnectionFactory application, Duration connectTimeout) {
-        factory = new LettuceConnectionFactory(
-                servers(application), client(application.getClientConfiguration(), connectTimeout));
-        factory.afterPropertiesSet();
+        LettuceClientConfiguration client = client(application.getClientConfiguration(), connectTimeout);
+        factories = servers(application).stream()
+                .map(servers -> new LettuceConnectionFactory(servers, client))
+                .toList();
+        factories.forEach(LettuceConnectionFactory::afterPropertiesSet);
     }
 
-    /** Asks Sentinel or the cluster afresh who the masters are. Blocks, for up to the connect timeout at each step. */
+    /** Asks Sentinel, the cluster or the nodes afresh who the masters are. Blocks, up to the connect timeout at each step. */
     RedisConnection connect() {
+        if (factories.size() == 1) {
+            return connect(factories.get(0));
+        }
+        RuntimeException problem = new IllegalStateException("None of the masterreplica nodes is a master");
+        for (LettuceConnectionFactory node : factories) {
+            try {
+                if (isMaster(node)) {
+                    return connect(node);
+                }
+            } catch (RedisException unreachable) {
+                problem = unreachable;
+            }
+        }
+        throw problem;
+    }
+
+    private static boolean isMaster(LettuceConnectionFactory node) {
+        try (StatefulRedisConnection<String, String> connection =
+                ((RedisClient) node.getRequiredNativeClient()).connect()) {
+            return "master".equals(connection.sync().role().get(0));
+        }
+    }
+
+    private static RedisConnection connect(LettuceConnectionFactory factory) {
         if (factory.getRequiredNativeClient() instanceof RedisClusterClient cluster) {
             cluster.refreshPartitions();
             StatefulRedisClusterConnection<String, String> connection = cluster.connect();
@@ -42,14 +73,30 @@ final class RedisConnector implements AutoCloseable {
         return new RedisConnection(connection, connection.async());
     }
 
-    private static RedisConfiguration servers(LettuceConnectionFactory application) {
-        return Stream.<RedisConfiguration>of(
+    private static List<RedisConfiguration> servers(LettuceConnectionFactory application) {
+        // The factory has a getter for every other kind of configuration.
+        if (new DirectFieldAccessor(application).getPropertyValue("configuration")
+                instanceof RedisStaticMasterReplicaConfiguration replicated) {
+            return replicated.getNodes().stream()
+                    .map(node -> withSharedSettings(node, replicated))
+                    .toList();
+        }
+        return List.of(Stream.<RedisConfiguration>of(
                         application.getClusterConfiguration(),
                         application.getSentinelConfiguration(),
                         application.getSocketConfiguration())
                 .filter(Objects::nonNull)
                 .findFirst()
-                .orElseGet(application::getStandaloneConfiguration);
+                .orElseGet(application::getStandaloneConfiguration));
+    }
+
+    private static RedisConfiguration withSharedSettings(
+            RedisStandaloneConfiguration node, RedisStaticMasterReplicaConfiguration replicated) {
+        RedisStandaloneConfiguration settings = new RedisStandaloneConfiguration(node.getHostName(), node.getPort());
+        settings.setUsername(replicated.getUsername());
+        settings.setPassword(replicated.getPassword());
+        settings.setDatabase(replicated.getDatabase());
+        return settings;
     }
 
     private static LettuceClientConfiguration client(LettuceClientConfiguration application, Duration connectTimeout) {
@@ -81,6 +128,6 @@ final class RedisConnector implements AutoCloseable {
 
     @Override
     public void close() {
-        factory.destroy();
+        factories.forEach(LettuceConnectionFactory::destroy);
     }
 }

@@ -1,46 +1,29 @@
 package io.github.headgate.redis;
 
-import io.github.headgate.core.policy.RateRule;
+import io.github.headgate.core.internal.facade.Facade;
+import io.github.headgate.core.internal.remote.OutageReports;
 import io.github.headgate.core.policy.RedisOptions;
-import io.github.headgate.core.policy.Window;
 import io.github.headgate.core.rate.RemoteStore;
-import io.netty.util.HashedWheelTimer;
-import io.netty.util.Timeout;
-import io.netty.util.concurrent.DefaultThreadFactory;
+import io.github.headgate.redis.BudgetScript.Entry;
 import java.time.Duration;
-import java.util.Collection;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.LongAdder;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
 /** The shared store on Redis. No call waits longer than the timeout, and none waits at all while the breaker is open. */
-public final class RedisStore implements RemoteStore, AutoCloseable {
+public final class RedisStore extends Facade<OutageReports> implements RemoteStore, AutoCloseable {
 
-    private static final String FORMAT = "v1";
     private static final Duration LEASE_LIFE = Duration.ofSeconds(1);
-    private static final long TICK_MILLIS = 5;
 
-    final CircuitBreaker breaker = new CircuitBreaker();
+    final GuardedCalls calls;
     final FleetHeartbeat fleet = new FleetHeartbeat();
+    final BudgetScript budget;
     private final Supplier<LettuceConnectionFactory> application;
-    private final LuaScript budget;
     private final Duration leaseLife;
-    private final LongAdder calls = new LongAdder();
-    private final LongAdder failures = new LongAdder();
-
-    // A wheel takes no lock, and Lettuce's own ticks too slowly for a timeout of a tenth of a second.
-    private final HashedWheelTimer timer = new HashedWheelTimer(
-            new DefaultThreadFactory("headgate-redis-timer", true), TICK_MILLIS, TimeUnit.MILLISECONDS);
-
-    private volatile RedisOptions options = RedisOptions.DEFAULTS;
     private volatile @Nullable ConnectionMonitor monitor;
 
     /** Takes the application's settings and threads, but connects by itself, and only once it is opened. */
@@ -49,17 +32,25 @@ public final class RedisStore implements RemoteStore, AutoCloseable {
     }
 
     RedisStore(Supplier<LettuceConnectionFactory> application, LuaScript budget, Duration leaseLife) {
+        this(application, budget, leaseLife, new GuardedCalls());
+    }
+
+    private RedisStore(
+            Supplier<LettuceConnectionFactory> application, LuaScript budget, Duration leaseLife, GuardedCalls calls) {
+        super(calls);
+        this.calls = calls;
         this.application = application;
-        this.budget = budget;
+        this.budget = new BudgetScript(budget, calls.roundTrips);
         this.leaseLife = leaseLife;
     }
 
     @Override
     public synchronized void open(RedisOptions fresh, Listener listener) {
-        options = fresh;
+        calls.follow(fresh);
         if (monitor == null) {
-            timer.start();
-            ConnectionMonitor started = new ConnectionMonitor(application, this, listener);
+            // Asked for here, so that an application without Lettuce fails at once and not as an endless outage.
+            ConnectionMonitor started = new ConnectionMonitor(application.get(), this, listener);
+            calls.timer.start();
             started.start();
             monitor = started;
         }
@@ -72,23 +63,25 @@ public final class RedisStore implements RemoteStore, AutoCloseable {
         if (running != null) {
             running.close();
         }
-        breaker.open(new IllegalStateException("The store is closed"));
-        timer.stop();
+        calls.breaker.open(new IllegalStateException("The store is closed"));
+        calls.timer.stop();
     }
 
     @Override
     public RedisOptions options() {
-        return options;
+        return calls.options();
     }
 
     @Override
     public @Nullable Status status() {
-        return monitor == null ? null : new Status(instances(), calls.sum(), failures.sum(), breaker.problem());
+        return monitor == null
+                ? null
+                : new Status(instances(), calls.roundTrips.sum(), calls.failures.sum(), calls.breaker.problem());
     }
 
     @Override
     public boolean isReachable() {
-        return breaker.connection() != null;
+        return calls.breaker.sender() != null;
     }
 
     @Override
@@ -98,22 +91,27 @@ public final class RedisStore implements RemoteStore, AutoCloseable {
 
     @Override
     public CompletionStage<List<Answer>> spend(List<Claim> claims) {
-        return guarded(connection -> send(connection, "spend", claims));
+        String namespace = calls.namespace();
+        List<Entry> request = new ArrayList<>(claims.size());
+        for (Claim claim : claims) {
+            request.add(Entry.spend(namespace, claim));
+        }
+        return calls.send(request);
     }
 
     @Override
     public CompletionStage<List<Answer>> adjust(List<Claim> claims) {
-        return guarded(connection -> send(connection, "adjust", claims));
+        return calls.send(claims.stream()
+                .map(claim ->
+                        Entry.adjust(calls.namespace() + claim.key(), claim.rule(), claim.amount(), claim.lease()))
+                .toList());
     }
 
     @Override
     public CompletionStage<Boolean> forget(String policy, String key) {
-        return guarded(connection -> {
-            calls.increment();
-            return connection.commands().del(namespace() + key).thenApply(deleted -> {
-                fleet.announceReset(policy);
-                return deleted > 0;
-            });
+        return calls.delete(calls.namespace() + key).thenApply(held -> {
+            fleet.announceReset(policy);
+            return held;
         });
     }
 
@@ -129,51 +127,6 @@ public final class RedisStore implements RemoteStore, AutoCloseable {
 
     @Override
     public void afterLease(Runnable task) {
-        timer.newTimeout(due -> task.run(), leaseLife.toNanos(), TimeUnit.NANOSECONDS);
-    }
-
-    void beat(RedisConnection connection, Duration timeout, Listener listener)
-            throws InterruptedException, ExecutionException, TimeoutException {
-        calls.increment();
-        fleet.beat(connection, namespace(), timeout, listener);
-    }
-
-    /** Reads a key that nobody writes, so that no request pays for loading the script. */
-    CompletableFuture<?> warmUp(RedisConnection connection) {
-        RateRule any = RateRule.of(List.of(), new Window(1, LEASE_LIFE));
-        return send(connection, "adjust", List.of(new Claim("{warm-up}", any, 0, 0, false)));
-    }
-
-    private CompletableFuture<List<Answer>> send(RedisConnection connection, String verb, List<Claim> claims) {
-        BudgetScriptCall call = new BudgetScriptCall(budget, connection, namespace(), verb);
-        Collection<List<Integer>> groups = call.groups(claims);
-        calls.add(groups.size());
-        return call.send(claims, groups);
-    }
-
-    private <T> CompletionStage<T> guarded(Function<RedisConnection, CompletionStage<T>> call) {
-        RedisConnection connection = breaker.connection();
-        if (connection == null) {
-            return CompletableFuture.failedFuture(new IllegalStateException("Redis is unreachable"));
-        }
-        CompletableFuture<T> result =
-                CompletableFuture.completedFuture(connection).thenCompose(call);
-        Timeout timeout = timer.newTimeout(
-                due -> result.completeExceptionally(new TimeoutException()),
-                options.timeout().toNanos(),
-                TimeUnit.NANOSECONDS);
-        return result.whenComplete((value, failure) -> {
-            timeout.cancel();
-            if (failure == null) {
-                breaker.succeeded();
-            } else {
-                failures.increment();
-                breaker.failed(failure);
-            }
-        });
-    }
-
-    private String namespace() {
-        return options.keyPrefix() + ":" + FORMAT + ":";
+        calls.timer.newTimeout(due -> task.run(), leaseLife.toNanos(), TimeUnit.NANOSECONDS);
     }
 }

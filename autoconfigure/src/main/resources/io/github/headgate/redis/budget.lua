@@ -1,110 +1,223 @@
--- Decides the claims of one request, atomically and on Redis's clock.
+-- Decides the claims of one or more requests in turn, atomically and on Redis's clock.
 --
--- ARGV[1]    'spend' tests before it spends; 'adjust' does not
--- then, for each key: amount, lease, dry run (0 or 1), cost, and 'PER REQUESTS BURST' for each window in one string
--- value      'STAMP' in microseconds, then 'PER REQUESTS BURST SPENT' for each window; PER is in nanoseconds
+-- ARGV[i]    for KEYS[i]: 'MODE COST LEASE AMOUNT', then 'PER REQUESTS BURST' for each window; PER is in nanoseconds.
+--            MODE is 'spend', 'dry' or 'adjust', which does not test. AMOUNT may be a list, with one for each window.
+-- last ARGV  how many keys each request has
+-- value      'STAMP' in microseconds, then 'PER REQUESTS BURST SPENT' for each window, then, after a change of quota,
+--            one word with 'WINDOW:CARRIED:INTERVAL;' for each window that holds spending from under other quotas
 -- reply      for each key: 'PASSES TAKEN', then what each window had spent before
 --
--- Numbers are doubles, so a key holds a stamp and amounts, not one far-off instant.
+-- Numbers are doubles, so a key holds a stamp and amounts, not one far-off instant. The carried part of what is spent
+-- drains first, at the interval that it was spent under or the present one, whichever is shorter, as in CellLayout.
 
 local LONGEST_DEBT = 1.44e17
+-- A rule's 16 windows and as many removed ones, which take well under this many bytes.
+local MOST_WINDOWS, LONGEST_VALUE = 32, 8192
 
+local max, min, format, tonumber = math.max, math.min, string.format, tonumber
 local time = redis.call('TIME')
 local now = time[1] * 1e6 + time[2]
-local testing = ARGV[1] == 'spend'
+local stamp = format('%.0f', now)
 
--- Pairs each window with a stored one: by period, then by position.
+-- Most claims of a call have the same terms.
+local parsed = {}
+local function termsOf(text)
+  local terms = parsed[text]
+  if not terms then
+    local mode, cost, lease, amount, quotas = string.match(text, '^(%S+) (%S+) (%S+) (%S+)(.*)')
+    terms = {mode = mode, cost = tonumber(cost), lease = tonumber(lease), amount = tonumber(amount) or 0}
+    local amounts = not tonumber(amount) and string.gmatch(amount, '[^,]+')
+    for quota, per, requests, burst in string.gmatch(quotas, ' ((%S+) (%S+) (%S+))') do
+      terms[#terms + 1] = {quota = quota, per = per, interval = per / requests, burst = tonumber(burst),
+        extra = amounts and tonumber(amounts()) or 0}
+    end
+    parsed[text] = terms
+  end
+  return terms
+end
+
+local function within(number, least, most)
+  return number and number >= least and number <= most
+end
+
+-- Gives the stamp and the buckets, or nothing for a value that this script cannot have written.
+local function parse(value)
+  local written, rest = string.match(value, '^(%d+)( .*)')
+  if not written or #value > LONGEST_VALUE then
+    return
+  end
+  local buckets = {}
+  for quota, per, requests, spent in string.gmatch(rest, ' ((%d+) (%d+) %d+) (%S+)') do
+    local bucket = {quota = quota, per = per, interval = per / requests, own = tonumber(spent), carried = 0}
+    if not (within(bucket.interval, 1, LONGEST_DEBT) and within(bucket.own, 0, LONGEST_DEBT)) then
+      return
+    end
+    buckets[#buckets + 1] = bucket
+  end
+  for window, carried, interval in string.gmatch(string.sub(rest, -1) == ';' and rest or '', '(%d+):([^:]+):([^;]+);') do
+    local bucket = buckets[tonumber(window)]
+    carried, interval = tonumber(carried), tonumber(interval)
+    if not (bucket and within(carried, 0, bucket.own) and within(interval, 0.5, LONGEST_DEBT)) then
+      return
+    end
+    bucket.own, bucket.carried, bucket.spentUnder = bucket.own - carried, carried, interval
+  end
+  return buckets[1] and tonumber(written), buckets
+end
+
+-- Nobody knows when, since the stamp, the quota changed, so the slower of the two counts as the one in force.
+local function drain(bucket, elapsed, interval)
+  if bucket.carried > 0 then
+    local carriedInterval = min(bucket.spentUnder, max(bucket.interval, interval))
+    local left = bucket.carried - elapsed / carriedInterval
+    bucket.carried, elapsed = max(0, left), max(0, -left * carriedInterval)
+  end
+  bucket.own = max(0, bucket.own - elapsed / bucket.interval)
+end
+
+local function changeQuota(bucket, window)
+  if bucket.interval ~= window.interval and bucket.own > 0 then
+    local spent = bucket.carried + bucket.own
+    bucket.spentUnder = bucket.carried == 0 and bucket.interval
+      or (bucket.carried * bucket.spentUnder + bucket.own * bucket.interval) / spent
+    bucket.own, bucket.carried = 0, spent
+  end
+  bucket.quota, bucket.interval = window.quota, window.interval
+end
+
+-- Pairs each window with a stored bucket: by period, then by position.
 local function match(windows, stored)
-  for _, window in ipairs(windows) do
+  local buckets = {}
+  for i = 1, #windows do
     for _, old in ipairs(stored) do
-      if not window.old and not old.used and old.per == window.per then
-        window.old, old.used = old, true
+      if not buckets[i] and not old.used and old.per == windows[i].per then
+        buckets[i], old.used = old, true
       end
     end
   end
-  for i, window in ipairs(windows) do
-    if not window.old and stored[i] and not stored[i].used then
-      window.old = stored[i]
+  for i = 1, #windows do
+    if not buckets[i] and stored[i] and not stored[i].used then
+      buckets[i], stored[i].used = stored[i], true
     end
   end
+  return buckets
 end
 
--- Fills in what each window has spent, and tells whether the value is out of date.
+local NONE = {}
+
+-- Gives a bucket for each window, then those of windows that the caller lacks, and whether to write them in any case.
 local function load(key, windows)
-  local value = redis.call('GET', key)
-  if not value then
-    return false
+  local value = redis.pcall('GET', key)
+  local written, stored
+  if type(value) == 'string' then
+    written, stored = parse(value)
+  elseif value and not string.find(value.err, 'WRONGTYPE') then
+    error(value)
   end
-  local stamp, rest = string.match(value, '^(%S+)(.*)')
-  local elapsed = (now - stamp) * 1000
-  local stored = {}
-  for quota, per, spent in string.gmatch(rest, ' ((%S+) %S+ %S+) (%S+)') do
-    stored[#stored + 1] = {quota = quota, per = tonumber(per), spent = tonumber(spent)}
-  end
-  match(windows, stored)
+  stored = written and stored or NONE
+  local buckets = written and match(windows, stored) or {}
   -- After a failover the clock may be behind the stamp.
-  local stale = elapsed < 0
-  for _, window in ipairs(windows) do
-    local old = window.old
-    if old then
-      local spent = old.spent
-      if old.quota ~= window.quota then
-        spent, stale = math.min(spent, window.burst), true
+  local stale = value and not (written and written <= now)
+  local elapsed = written and max(0, now - written) * 1000
+  for i = 1, #windows do
+    local window, bucket = windows[i], buckets[i]
+    if not bucket then
+      buckets[i] = {quota = window.quota, interval = window.interval, own = 0, carried = 0}
+    else
+      drain(bucket, elapsed, window.interval)
+      if bucket.quota ~= window.quota then
+        changeQuota(bucket, window)
+        stale = true
       end
-      window.spent = math.max(0, spent - math.max(0, elapsed) * window.requests / window.per)
     end
   end
-  return stale
+  for i = 1, #stored do
+    local old = stored[i]
+    if not old.used and #buckets < MOST_WINDOWS then
+      drain(old, elapsed, old.interval)
+      buckets[#buckets + 1] = old.own + old.carried > 0 and old or nil
+    end
+  end
+  return buckets, stale
 end
 
-local function save(key, windows, taken)
-  local value, debt = string.format('%.0f', now), 0
-  for _, window in ipairs(windows) do
-    local interval = window.per / window.requests
-    local spent = math.min(math.max(0, window.spent + taken), LONGEST_DEBT / interval)
-    value = value .. string.format(' %s %.17g', window.quota, spent)
-    debt = math.max(debt, spent * interval)
+-- Formatting a double is the dearest step for a new key, whose amounts are nearly always the same few.
+local texts = {}
+local function textOf(number)
+  local text = texts[number]
+  if not text then
+    text = format('%.17g', number)
+    texts[number] = text
+  end
+  return text
+end
+
+local function save(key, windows, buckets, taken)
+  local value, carry, debt = stamp, '', 0
+  for i = 1, #buckets do
+    local bucket = buckets[i]
+    local own = windows[i] and bucket.own + taken + windows[i].extra or bucket.own
+    local carried = max(0, bucket.carried + min(0, own))
+    own = min(max(0, own), LONGEST_DEBT / bucket.interval)
+    value = value .. ' ' .. bucket.quota .. ' ' .. textOf(own + carried)
+    if carried > 0 then
+      carry = carry .. format('%d:%.17g:%.17g;', i, carried, bucket.spentUnder)
+    end
+    debt = max(debt, own * bucket.interval + (carried > 0 and carried * bucket.spentUnder or 0))
   end
   if debt > 0 then
-    redis.call('SET', key, value, 'PX', string.format('%.0f', math.ceil(debt / 1e6)))
+    local millis = math.ceil(min(debt, LONGEST_DEBT) / 1e6)
+    redis.call('SET', key, carry == '' and value or value .. ' ' .. carry, 'PX', textOf(millis))
   else
     redis.call('DEL', key)
   end
 end
 
-local claims, admitted = {}, true
-for i, key in ipairs(KEYS) do
-  local at = i * 5 - 3
-  local claim = {amount = tonumber(ARGV[at]), lease = tonumber(ARGV[at + 1]), passes = true, windows = {}}
-  local cost = tonumber(ARGV[at + 3])
-  for quota, per, requests, burst in string.gmatch(ARGV[at + 4], '((%S+) (%S+) (%S+))') do
-    claim.windows[#claim.windows + 1] =
-      {quota = quota, per = tonumber(per), requests = tonumber(requests), burst = tonumber(burst), spent = 0}
+-- What is spent, as the caller's quota would have to count it to leave as many requests, or as long a wait.
+local function equivalent(bucket, room)
+  local spent = bucket.own + bucket.carried
+  if bucket.carried == 0 or spent <= room or bucket.spentUnder >= bucket.interval then
+    return spent
   end
-  claim.stale = load(key, claim.windows)
-  for _, window in ipairs(claim.windows) do
-    -- A nanosecond's refill absorbs the rounding.
-    if testing and window.spent > window.burst - cost + window.requests / window.per then
-      claim.passes = false
-    end
-    if window.spent + claim.amount + claim.lease > window.burst / 2 then
-      claim.lease = 0
-    end
-  end
-  admitted = admitted and (claim.passes or ARGV[at + 2] == '1')
-  claims[i] = claim
+  local slow = max(room, bucket.own)
+  return slow + (spent - slow) * bucket.spentUnder / bucket.interval
 end
 
-local reply = {}
-for i, claim in ipairs(claims) do
-  local taken = (admitted and claim.passes) and claim.amount + claim.lease or 0
-  if taken ~= 0 or claim.stale then
-    save(KEYS[i], claim.windows, taken)
+local function test(key, terms)
+  local buckets, stale = load(key, terms)
+  local passes, lease, before = true, terms.lease, ''
+  for i = 1, #terms do
+    local window = terms[i]
+    local spent = equivalent(buckets[i], window.burst - terms.cost)
+    -- A nanosecond's refill absorbs the rounding.
+    if terms.mode ~= 'adjust' and spent > window.burst - terms.cost + 1 / window.interval then
+      passes = false
+    end
+    if spent + terms.amount + lease > window.burst / 2 then
+      lease = 0
+    end
+    before = before .. ' ' .. textOf(spent)
+    stale = stale or window.extra > 0
   end
-  local line = string.format('%d %.17g', claim.passes and 1 or 0, taken)
-  for _, window in ipairs(claim.windows) do
-    line = line .. string.format(' %.17g', window.spent)
+  return {terms = terms, buckets = buckets, stale = stale, passes = passes, lease = lease, before = before}
+end
+
+local reply, claims, last = {}, {}, 0
+for size in string.gmatch(ARGV[#ARGV], '%d+') do
+  local first, admitted = last + 1, true
+  last = last + size
+  for i = first, last do
+    local claim = test(KEYS[i], termsOf(ARGV[i]))
+    admitted = admitted and (claim.passes or claim.terms.mode == 'dry')
+    claims[i] = claim
   end
-  reply[i] = line
+  for i = first, last do
+    local claim = claims[i]
+    local taken = (admitted and claim.passes) and claim.terms.amount + claim.lease or 0
+    if taken ~= 0 or claim.stale then
+      save(KEYS[i], claim.terms, claim.buckets, taken)
+    end
+    reply[i] = (claim.passes and '1 ' or '0 ') .. textOf(taken) .. claim.before
+  end
 end
 return reply

@@ -21,7 +21,7 @@ final class ClockedRedis implements StoreUnderTest, AutoCloseable {
     /** Takes the time from a key, and keeps the expiry, which follows the real clock, from striking. */
     private static final String PRELUDE = """
         local real = redis
-        local redis = {call = function(command, key, value, ...)
+        local redis = {pcall = real.pcall, call = function(command, key, value, ...)
           if command == 'TIME' then
             local micros = tonumber(real.call('GET', 'clock') or 0)
             return {1800000000 + math.floor(micros / 1e6), micros % 1e6}
@@ -41,10 +41,15 @@ final class ClockedRedis implements StoreUnderTest, AutoCloseable {
     ClockedRedis(RedisServer server) {
         factory = Stores.connectionTo(server);
         commands = factory.getConnection();
-        store = Stores.opened(new RedisStore(
+        store = Stores.opened(storeOn(factory));
+    }
+
+    /** A store that takes the time, in microseconds, from the key {@code clock}. */
+    static RedisStore storeOn(LettuceConnectionFactory factory) {
+        return new RedisStore(
                 () -> factory,
                 LuaScript.of(PRELUDE + LuaScript.load("budget.lua").text()),
-                Duration.ZERO));
+                Duration.ZERO);
     }
 
     ClockedRedis emptied() {
@@ -74,7 +79,7 @@ final class ClockedRedis implements StoreUnderTest, AutoCloseable {
     public void charge(List<String> policies, Caller caller, Terms terms, Receipt receipt) {
         engine.charge(policies, caller, terms, receipt);
         // Nobody waits for a charge, but one connection answers in order.
-        store.warmUp(store.breaker.connection()).join();
+        Stores.awaitEarlierCalls(store);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.github.headgate.redis;
 
+import io.github.headgate.core.internal.table.QuotaChangeContract;
 import io.github.headgate.core.rate.EngineContract;
 import io.github.headgate.core.rate.EngineModel;
 import io.github.headgate.core.rate.StoreUnderTest;
@@ -24,6 +25,14 @@ class RedisEngineTest {
         if (server != null) {
             redis.close();
             server.close();
+        }
+    }
+
+    @Nested
+    class QuotaChanges extends QuotaChangeContract {
+        @Override
+        protected StoreUnderTest newStore() {
+            return redis.emptied();
         }
     }
 

@@ -123,15 +123,16 @@ class RedisStoreTest {
 
     @Test
     void aRelapseEndsOnlyAfterEightAnswersInARow() {
-        RedisStore store = storeOn(Stores.connectionTo(track(new RedisServer())));
-        store.breaker.open(new TimeoutException());
+        RedisServer server = track(new RedisServer());
+        RedisStore store = storeOn(Stores.connectionTo(server));
+        store.calls.breaker.open(new TimeoutException());
         await().until(store::isReachable);
-        long beats = store.status().calls();
+        long beats = server.calls("zadd");
 
-        store.breaker.open(new TimeoutException());
+        store.calls.breaker.open(new TimeoutException());
 
         await().until(store::isReachable);
-        assertThat(store.status().calls() - beats).isGreaterThanOrEqualTo(7); // One may have been under way.
+        assertThat(server.calls("zadd") - beats).isGreaterThanOrEqualTo(7); // One may have been under way.
     }
 
     @Test

@@ -6,11 +6,13 @@ import io.github.headgate.core.policy.RateRule;
 import io.github.headgate.core.policy.RedisOptions;
 import io.github.headgate.core.policy.Store;
 import io.github.headgate.core.policy.Ticker;
+import io.github.headgate.core.policy.Window;
 import io.github.headgate.core.rate.RateLimitEngine;
 import io.github.headgate.core.rate.RemoteStore;
 import io.github.headgate.testing.RedisCluster;
 import io.github.headgate.testing.RedisServer;
 import java.time.Duration;
+import java.util.List;
 import java.util.stream.Stream;
 import org.springframework.data.redis.connection.RedisClusterConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
@@ -48,6 +50,14 @@ final class Stores {
             public void onRecovery() {}
         });
         return store;
+    }
+
+    /** One connection answers in order. */
+    static void awaitEarlierCalls(RedisStore store) {
+        RateRule any = RateRule.of(List.of(), new Window(1, Duration.ofSeconds(1)));
+        store.adjust(List.of(new RemoteStore.Claim("unused", any, 0, 0, false)))
+                .toCompletableFuture()
+                .join();
     }
 
     /** Moves every rule to the store. */

@@ -69,7 +69,12 @@ public final class RedisServer implements AutoCloseable {
 
     /** The scripts that clients have run, which is their number of round trips. */
     public long scriptCalls() {
-        return Pattern.compile("cmdstat_eval(?:sha)?:calls=(\\d+)")
+        return calls("eval(?:sha)?");
+    }
+
+    /** How often the commands that match have run, in scripts too. */
+    public long calls(String commandPattern) {
+        return Pattern.compile("cmdstat_" + commandPattern + ":calls=(\\d+)")
                 .matcher(cli("INFO", "commandstats"))
                 .results()
                 .mapToLong(found -> Long.parseLong(found.group(1)))

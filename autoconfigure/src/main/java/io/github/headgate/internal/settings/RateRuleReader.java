@@ -21,7 +21,9 @@ record RateRuleReader(SelectorReader selectors, Store defaultStore, boolean redi
         Store store = ValueParsers.choice(node, Store.class);
         if (store == Store.REDIS && !redisAvailable) {
             node.reject(
-                    "Add the dependency org.springframework.boot:spring-boot-starter-data-redis-reactive, or use local.");
+                    "Add the dependency org.springframework.boot:spring-boot-starter-data-redis-reactive, or use local."
+                            + " If Jedis or Redisson is the application's client, also declare a LettuceConnectionFactory bean:"
+                            + " Headgate reaches Redis only through Lettuce.");
         }
         return Objects.requireNonNullElse(store, otherwise);
     }

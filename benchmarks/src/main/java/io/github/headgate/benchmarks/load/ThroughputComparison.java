@@ -3,6 +3,7 @@ package io.github.headgate.benchmarks.load;
 import static io.github.headgate.benchmarks.load.GatewayProcess.route;
 
 import io.github.headgate.benchmarks.load.InterleavedMeasurement.Subject;
+import io.github.headgate.testing.DelayingProxy;
 import io.github.headgate.testing.RedisServer;
 import java.time.Duration;
 import java.util.List;
@@ -22,7 +23,9 @@ final class ThroughputComparison {
     static String run() {
         try (Nginx nginx = Nginx.start();
                 RedisServer redis = new RedisServer();
-                GatewayProcess main = GatewayProcess.start(allRoutes(nginx.uri(), redis));
+                GatewayProcess main = GatewayProcess.start(allRoutes(nginx.uri(), redis.port()));
+                DelayingProxy network = new DelayingProxy(redis.port(), Duration.ofMillis(1));
+                GatewayProcess distant = GatewayProcess.start(allRoutes(nginx.uri(), network.port()));
                 GatewayProcess off = GatewayProcess.start(
                         GatewayProcess.routes(route("bare", nginx.uri())) + "headgate.enabled: false");
                 GatewayProcess idle = GatewayProcess.start(
@@ -55,20 +58,28 @@ final class ThroughputComparison {
                     new Subject("Headgate switched off", off, "bare", many, false),
                     new Subject("a route with no policy", idle, "bare", many, false),
                     new Subject("rate limit, factor and concurrency as a global policy", global, "bare", many, false));
+            // Both limiters take their address from the application, so these two need a gateway of their own.
+            Subject sharedDelayed = new Subject("Headgate on Redis, 1 ms away", distant, "shared", many, false);
+            Subject builtInDelayed = new Subject("built-in Redis limiter, 1 ms away", distant, "redis", many, false);
+            List<Subject> delayed = List.of(sharedDelayed, builtInDelayed);
 
             // These get one slice a round, where the main gateway's code gets many.
             apart.forEach(subject -> many.run(subject.gateway().url("/bare"), Duration.ofSeconds(35)));
+            delayed.forEach(subject -> many.run(distant.url("/" + subject.route()), Duration.ofSeconds(15)));
             InterleavedMeasurement slices = new InterleavedMeasurement(
-                    Stream.concat(together.stream(), apart.stream()).toList());
-            return slices.table(bare, together)
+                    Stream.of(together, delayed, apart).flatMap(List::stream).toList());
+            return slices.table(
+                            bare,
+                            Stream.concat(together.stream(), delayed.stream()).toList())
                     + slices.table(bucket4j, List.of(rate))
                     + slices.table(builtIn, List.of(shared))
                     + slices.table(builtInThrice, List.of(sharedThrice))
+                    + slices.table(builtInDelayed, List.of(sharedDelayed))
                     + slices.table(apart.get(0), apart);
         }
     }
 
-    private static String allRoutes(String uri, RedisServer redis) {
+    private static String allRoutes(String uri, int redisPort) {
         String filter = LimiterYaml.redisFilter(100);
         Map<String, String> policies = Map.of(
                 "rate",
@@ -95,7 +106,7 @@ final class ThroughputComparison {
         policies.forEach((id, policy) -> yaml.append(
                 "headgate.routes.%s.policies: [%s]%nheadgate.policies.%s: %s%n".formatted(id, id, id, policy)));
         // A fallback to local limits would flatter Headgate, so it is made to fail the run instead.
-        return yaml + "headgate.redis: {timeout: 5s, on-failure: deny}\nspring.data.redis.port: " + redis.port();
+        return yaml + "headgate.redis: {timeout: 5s, on-failure: deny}\nspring.data.redis.port: " + redisPort;
     }
 
     private static String rules(String... rules) {

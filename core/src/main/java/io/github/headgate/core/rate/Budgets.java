@@ -5,7 +5,6 @@ import io.github.headgate.core.internal.remote.RemoteRule;
 import io.github.headgate.core.internal.table.Gcra;
 import io.github.headgate.core.internal.table.KeyHasher;
 import io.github.headgate.core.internal.table.KeyTable;
-import io.github.headgate.core.internal.table.KeyTableSegment;
 import io.github.headgate.core.internal.table.NamedKey;
 import io.github.headgate.core.policy.Caller;
 import io.github.headgate.core.policy.Selector;
@@ -93,7 +92,10 @@ public final class Budgets {
             boolean stored = remote != null
                     && storedAs != null
                     && remote.forget(storedAs).toCompletableFuture().join();
-            held += found.rule().table().forget(found.key().fingerprint()) || stored ? 1 : 0;
+            for (KeyTable table : found.rule().tables().toList()) {
+                stored |= table.forget(found.key().fingerprint());
+            }
+            held += stored ? 1 : 0;
         }
         return held;
     }
@@ -144,19 +146,17 @@ public final class Budgets {
                 : remote.adjust(found.key().fingerprint(), storedAs, 0).toCompletableFuture();
     }
 
-    private List<KeyStanding.Balance> balances(CompiledRule rule, long key, double factor) {
-        List<KeyStanding.Balance> balances = new ArrayList<>();
-        KeyTableSegment segment = rule.table().segmentFor(key);
-        long now = Gcra.now(ticker);
-        synchronized (segment) {
+    private static List<KeyStanding.Balance> balances(CompiledRule rule, long key, double factor) {
+        return rule.table().locked(key, (segment, now) -> {
+            List<KeyStanding.Balance> balances = new ArrayList<>();
             int slot = segment.find(key);
             for (Gcra window : segment.windows()) {
-                long debt = segment.debt(slot, balances.size(), segment.clamp(now));
+                long debt = segment.debt(slot, balances.size(), now);
                 long wait = Math.max(window.waitFor(debt), 0);
                 balances.add(new KeyStanding.Balance(
                         window.quota(), window.remaining(debt, factor), Gcra.toNanos(wait), Gcra.toNanos(debt)));
             }
-        }
-        return List.copyOf(balances);
+            return List.copyOf(balances);
+        });
     }
 }

@@ -73,7 +73,7 @@ public final class RateLimitEngine extends Facade<RateChecker> {
 
     /** Forgets full buckets and gives their memory back. Checks do the same as needed; this serves idle rules. */
     public void sweep() {
-        tables().forEach(KeyTable::sweep);
+        checker.rules().all().flatMap(CompiledRule::tables).forEach(KeyTable::sweep);
     }
 
     /** The buckets held: a key counts once for each window. */

@@ -337,7 +337,7 @@ public abstract class EngineContract {
     }
 
     @Test
-    protected void g2AChangedQuotaKeepsWhatWasSpentUpToTheNewBurst() {
+    protected void g2AChangedQuotaKeepsWhatWasSpent() {
         load(byIp("p", perHour(5)));
         assertThat(passes(ALICE, 9)).isEqualTo(5);
 
@@ -345,7 +345,7 @@ public abstract class EngineContract {
         assertThat(passes(ALICE, 9)).isEqualTo(5);
 
         load(byIp("p", perHour(2)));
-        assertThat(waitOf(ALICE)).isEqualTo(Duration.ofMinutes(30));
+        assertThat(passes(ALICE, 1)).isZero();
     }
 
     @Test

@@ -14,6 +14,7 @@ import io.github.headgate.core.policy.PolicySet;
 import io.github.headgate.core.policy.Window;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -132,6 +133,40 @@ class KeyMemoryTest {
         assertThat(engine.liveKeys()).isEqualTo(100);
         assertThat(engine.evictions()).isEqualTo(401);
         assertThat(passes(THROTTLED, 1)).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {100, 700, 3000})
+    void r11UnderAMuchLowerCapEveryNewClientIsStillLimited(int cap) {
+        load(1_000_000, perHour(10));
+        passes(THROTTLED, 10);
+        flood(0, 20_000);
+
+        load(cap, perHour(10));
+        engine.sweep();
+
+        assertThat(IntStream.range(0, 20).map(i -> passes(() -> "new-" + i, 15)))
+                .containsOnly(10);
+        assertThat(passes(THROTTLED, 1)).isZero();
+        assertThat(engine.liveKeys()).isEqualTo(cap);
+        assertThat(engine.budgets("p").untracked()).isZero();
+    }
+
+    @Test
+    void g2RequestsThatRaceALoweredCapLoseNoSpending() {
+        for (int round = 0; round < 30; round++) {
+            engine = null;
+            load(1_000_000, perHour(1));
+            RateLimitEngine old = engine;
+            CompletableFuture<Long> racing = CompletableFuture.supplyAsync(() -> IntStream.range(0, 5000)
+                    .filter(i -> old.check(P, () -> "key-" + i % 250) instanceof Evaluation.Admitted)
+                    .count());
+            for (int cap = 32_768; cap >= 256; cap /= 2) {
+                load(cap, perHour(1));
+            }
+
+            assertThat(racing.join()).isEqualTo(250);
+        }
     }
 
     @ParameterizedTest

@@ -8,7 +8,7 @@ import java.time.Duration;
 import java.util.List;
 
 /** The engine as it runs by default. */
-final class LocalStore implements StoreUnderTest {
+public final class LocalStore implements StoreUnderTest {
 
     private final ManualTicker ticker = new ManualTicker();
     private RateLimitEngine engine;

@@ -176,6 +176,21 @@ class OutageTest {
         assertThat(one.passes(ALICE, 9)).isEqualTo(2);
     }
 
+    @Test
+    void f3AStoreThatComesAndGoesGivesOneShareInAll() {
+        FleetInstance one = start(shared(byIp("p", perHour(20))));
+        store.instances = 2;
+        store.reachable = false;
+
+        int passed = 0;
+        for (int outage = 0; outage < 12; outage++) {
+            passed += one.passes(ALICE, 30);
+            one.engine.budgets("p").dropMirrors();
+        }
+
+        assertThat(passed).isEqualTo(10);
+    }
+
     private void fail(OnFailure onFailure, boolean noticed) {
         store.onFailure = onFailure;
         store.silent = true;

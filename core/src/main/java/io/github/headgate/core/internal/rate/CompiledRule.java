@@ -11,6 +11,7 @@ import io.github.headgate.core.policy.Selector;
 import io.github.headgate.core.rate.Quota;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +29,11 @@ public record CompiledRule(
         List<Quota> quotas,
         KeyTable table,
         @Nullable RemoteRule remote) {
+
+    /** All that hold the rule's keys. */
+    public Stream<KeyTable> tables() {
+        return remote == null ? Stream.of(table) : Stream.of(table, remote.ledger.share(), remote.ledger.unreported());
+    }
 
     public NamedKey name(long key, Caller caller, Set<Selector> reveal) {
         return new NamedKey(

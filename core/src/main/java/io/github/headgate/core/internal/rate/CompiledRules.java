@@ -1,5 +1,6 @@
 package io.github.headgate.core.internal.rate;
 
+import io.github.headgate.core.internal.remote.OutageLedger;
 import io.github.headgate.core.internal.remote.RemoteRule;
 import io.github.headgate.core.internal.remote.RuleIdentity;
 import io.github.headgate.core.internal.table.Gcra;
@@ -57,10 +58,21 @@ public final class CompiledRules {
                         policy.name(), oneWindow ? policy.name() : policy.name() + "." + windowNumber, window));
             }
             RuleIdentity identity = identify(policy.name(), options, rules);
-            KeyTable table = tableFor(options, quotas, inherited.get(identity), maxKeys, ticker);
-            RemoteRule remote = store != null && options.store() == Store.REDIS
-                    ? new RemoteRule(identity, options, table, store, ticker)
-                    : null;
+            Gcra[] windows = quotas.stream()
+                    .map(quota -> new Gcra(quota, options.cost()))
+                    .toArray(Gcra[]::new);
+            int mostKeys = options.selectors().isEmpty() ? 1 : maxKeys;
+            CompiledRule old = inherited.get(identity);
+            if (old != null) {
+                update(old, options, quotas, windows, mostKeys);
+            }
+            KeyTable table = old == null ? new KeyTable(windows, mostKeys, ticker) : old.table();
+            RemoteRule remote = null;
+            if (store != null && options.store() == Store.REDIS) {
+                RemoteRule before = old == null ? null : old.remote();
+                OutageLedger ledger = before == null ? new OutageLedger(windows, mostKeys, ticker) : before.ledger;
+                remote = new RemoteRule(identity, options, table, ledger, store, ticker);
+            }
             long admissionCost = options.charge() == null ? options.cost() : 0;
             rules.add(new CompiledRule(
                     identity,
@@ -84,19 +96,16 @@ public final class CompiledRules {
         return new RuleIdentity(policy, options.selectors(), options.charge(), (int) duplicates);
     }
 
-    private static KeyTable tableFor(
-            RateRule options, List<Quota> quotas, @Nullable CompiledRule old, int maxKeys, Ticker ticker) {
-        Gcra[] windows =
-                quotas.stream().map(quota -> new Gcra(quota, options.cost())).toArray(Gcra[]::new);
-        int mostKeys = options.selectors().isEmpty() ? 1 : maxKeys;
-        if (old == null) {
-            return new KeyTable(windows, mostKeys, ticker);
-        }
-        old.table().counter.limitTo(mostKeys);
+    /** Brings the tables of a rule that stays to its new cap and quota. */
+    private static void update(CompiledRule old, RateRule options, List<Quota> quotas, Gcra[] windows, int maxKeys) {
+        old.tables().forEach(table -> table.limitTo(maxKeys));
         if (!old.quotas().equals(quotas) || old.options().cost() != options.cost()) {
-            old.table().adopt(windows);
+            old.tables().forEach(table -> table.adopt(windows));
+            RemoteRule remote = old.remote();
+            if (remote != null && options.store() == Store.REDIS) {
+                remote.onQuotaChange();
+            }
         }
-        return old.table();
     }
 
     /** A policy's rules as written; none for an unknown name. */

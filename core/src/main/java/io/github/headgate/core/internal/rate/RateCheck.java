@@ -1,6 +1,7 @@
 package io.github.headgate.core.internal.rate;
 
 import io.github.headgate.core.internal.table.Gcra;
+import io.github.headgate.core.internal.table.KeyTable;
 import io.github.headgate.core.internal.table.KeyTableSegment;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -20,7 +21,7 @@ public final class RateCheck {
     static final int MAX_RULES = 1024;
 
     private static final Comparator<Line> LOCK_ORDER =
-            (one, other) -> Long.compare(one.rule.table().lockRank, other.rule.table().lockRank);
+            (one, other) -> Long.compare(one.table.lockRank, other.table.lockRank);
 
     public enum Result {
         PASSED,
@@ -46,7 +47,10 @@ public final class RateCheck {
 
         final CompiledRule rule;
         final long key;
-        final KeyTableSegment segment;
+
+        /** The rule's own table, or in an outage its ledger, which has a line of its own. */
+        final KeyTable table;
+
         final double factor;
         final boolean dryRun;
 
@@ -60,17 +64,23 @@ public final class RateCheck {
         @Nullable
         List<Double> spentInStore;
 
+        KeyTableSegment segment;
         int slot;
         boolean refuses;
 
-        Line(CompiledRule rule, long key, PolicyRules policy, long amount, int sharedBy) {
+        Line(CompiledRule rule, KeyTable table, long key, PolicyRules policy, long amount, int sharedBy) {
             this.rule = rule;
             this.key = key;
-            this.segment = rule.table().segmentFor(key);
+            this.table = table;
+            this.segment = table.segmentFor(key);
             this.factor = policy.factor() / sharedBy;
             this.dryRun = policy.isDryRun();
             this.amount = amount;
             this.sharedBy = sharedBy;
+        }
+
+        boolean isInLedger() {
+            return table != rule.table();
         }
 
         private long debt(int window, long now) {
@@ -85,6 +95,7 @@ public final class RateCheck {
     /** In order of precedence. */
     final List<Line> lines = new ArrayList<>(2);
 
+    private int rules;
     private Result result = Result.PASSED;
     private @Nullable Gcra window;
     private long remaining;
@@ -126,8 +137,18 @@ public final class RateCheck {
         return overDryLimits;
     }
 
+    /** Whether a shared rule was decided without the store. */
+    boolean usesLedger() {
+        return lines.size() > rules;
+    }
+
+    /** Whether the line spent, given that the check passed. */
+    boolean pays(Line line) {
+        return line.amount > 0 && !overDryLimits.contains(line.rule.policy());
+    }
+
     void add(Line line) {
-        if (lines.size() == MAX_RULES) {
+        if (!line.isInLedger() && ++rules > MAX_RULES) {
             throw new IllegalStateException("More than " + MAX_RULES + " rate limits apply to one request");
         }
         lines.add(line);
@@ -171,9 +192,17 @@ public final class RateCheck {
             return;
         }
         Line line = inLockOrder.get(depth);
-        synchronized (line.segment) {
-            line.slot = line.segment.find(line.key);
-            lockFrom(depth + 1, inLockOrder, mode, permits, line.segment.clamp(now));
+        while (true) {
+            KeyTableSegment segment = line.segment;
+            synchronized (segment) {
+                KeyTableSegment successor = segment.mergedInto();
+                if (successor == null) {
+                    line.slot = segment.find(line.key);
+                    lockFrom(depth + 1, inLockOrder, mode, permits, segment.clamp(now));
+                    return;
+                }
+                line.segment = successor;
+            }
         }
     }
 

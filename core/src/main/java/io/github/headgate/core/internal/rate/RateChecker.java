@@ -81,6 +81,7 @@ public final class RateChecker {
             }
         }
         check.charge(now());
+        noteUnreported(check);
         for (RateCheck.Line line : check.lines) {
             RemoteRule remote = line.rule.remote();
             if (remote != null && !withoutStore) {
@@ -93,14 +94,17 @@ public final class RateChecker {
     /** Gives back what a check that passed has spent, for a request that is shed after all. */
     public void refund(RateCheck passed, Caller caller) {
         for (RateCheck.Line line : passed.lines) {
-            if (line.amount == 0 || passed.overDryLimits().contains(line.rule.policy())) {
+            if (!passed.pays(line)) {
                 continue;
             }
             RemoteRule remote = line.rule.remote();
             if (remote != null && line.spentInStore != null) {
                 remote.adjust(line.key, remote.keyOf(caller), -line.amount / line.factor);
             } else {
-                line.rule.table().refund(line.key, line.amount, line.factor);
+                line.table.refund(line.key, line.amount, line.factor);
+            }
+            if (remote != null && line.isInLedger()) {
+                remote.ledger.unreported().refund(line.key, line.amount, line.factor * line.sharedBy);
             }
         }
     }
@@ -119,14 +123,28 @@ public final class RateChecker {
     /** Without the store, a shared rule gets this instance's share or is left out, as {@code on-failure} says. */
     private void add(
             RateCheck check, PolicyRules policy, CompiledRule rule, Caller caller, long amount, boolean withoutStore) {
-        int sharedBy = 1;
-        if (withoutStore && rule.remote() != null && store != null) {
-            if (store.options().onFailure() != RedisOptions.OnFailure.LOCAL) {
-                return;
-            }
-            sharedBy = store.instances();
+        RemoteRule remote = rule.remote();
+        if (!withoutStore || remote == null || store == null) {
+            check.add(new RateCheck.Line(rule, rule.table(), keyFor(rule, check, caller), policy, amount, 1));
+        } else if (store.options().onFailure() == RedisOptions.OnFailure.LOCAL) {
+            long key = keyFor(rule, check, caller);
+            int sharedBy = store.instances();
+            check.add(new RateCheck.Line(rule, rule.table(), key, policy, amount, sharedBy));
+            check.add(new RateCheck.Line(rule, remote.ledger.share(), key, policy, amount, sharedBy));
         }
-        check.add(new RateCheck.Line(rule, keyFor(rule, check, caller), policy, amount, sharedBy));
+    }
+
+    /** Keeps what was spent without the store, which is told at the key's first request after the outage. */
+    private static void noteUnreported(RateCheck check) {
+        if (!check.usesLedger() || check.result() != RateCheck.Result.PASSED) {
+            return;
+        }
+        for (RateCheck.Line line : check.lines) {
+            RemoteRule remote = line.rule.remote();
+            if (remote != null && line.isInLedger() && check.pays(line)) {
+                remote.ledger.unreported().charge(line.key, line.amount, line.factor * line.sharedBy);
+            }
+        }
     }
 
     /** Rules often have the same selectors, and then the values are read and hashed once. */
@@ -140,6 +158,7 @@ public final class RateChecker {
     RateCheck spend(RateCheck check, Caller caller, PermitStep permits) {
         long nanos = now();
         check.spend(permits, nanos);
+        noteUnreported(check);
         noteKeys(check, caller, nanos);
         return check;
     }
@@ -148,9 +167,9 @@ public final class RateChecker {
     void noteKeys(RateCheck check, Caller caller, long nanos) {
         for (int i = 0; i < check.lines.size(); i++) {
             RateCheck.Line line = check.lines.get(i);
-            note(line.rule.table().busiest, line, caller, nanos);
+            note(line.table.busiest, line, caller, nanos);
             if (line.refuses) {
-                note(line.rule.table().mostRefused, line, caller, nanos);
+                note(line.table.mostRefused, line, caller, nanos);
             }
         }
     }

@@ -104,6 +104,7 @@ final class SharedRateCheck {
             for (RateCheck.Line line : check.lines) {
                 RemoteRule remote = line.rule.remote();
                 if (remote != null) {
+                    remote.reportOutage(line.key, caller);
                     long cost = permitted && !check.overDryLimits().contains(line.rule.policy()) ? line.amount : 0;
                     unfinished.add(new SharedLine(
                             line,

@@ -1,5 +1,7 @@
 package io.github.headgate.core.internal.remote;
 
+import io.github.headgate.core.internal.facade.Facade;
+import io.github.headgate.core.internal.facade.Facades;
 import io.github.headgate.core.internal.table.KeyTable;
 import io.github.headgate.core.policy.Caller;
 import io.github.headgate.core.policy.Charge;
@@ -15,6 +17,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
 
 /** The side of a rule that lives in the shared store. Its local table, the mirror, copies what the store last said. */
 public final class RemoteRule {
@@ -26,17 +30,32 @@ public final class RemoteRule {
     /** By key, the call that asks the store for the one request that seems left. It tells whether the store answered. */
     public final ConcurrentMap<Long, CompletableFuture<Boolean>> askingForLastRequest = new ConcurrentHashMap<>();
 
+    public final OutageLedger ledger;
+
     final RemoteStore store;
     final RateRule options;
     final KeyTable mirror;
+
+    /** Null for an application's own store, which is not told what an outage spent. */
+    private final @Nullable OutageReports reports;
+
     private final Ticker ticker;
     private final String policy;
     private final String ruleName;
 
-    public RemoteRule(RuleIdentity identity, RateRule options, KeyTable mirror, RemoteStore store, Ticker ticker) {
+    public RemoteRule(
+            RuleIdentity identity,
+            RateRule options,
+            KeyTable mirror,
+            OutageLedger ledger,
+            RemoteStore store,
+            Ticker ticker) {
         this.store = store;
         this.options = options;
         this.mirror = mirror;
+        this.ledger = ledger;
+        this.reports =
+                store instanceof Facade<?> facade && Facades.unwrap(facade) instanceof OutageReports own ? own : null;
         this.ticker = ticker;
         this.policy = identity.policy();
         this.ruleName = policy + ":" + Sha256.hex(spelling(identity)).substring(0, RULE_ID_DIGITS);
@@ -72,6 +91,26 @@ public final class RemoteRule {
         return store.adjust(List.of(new RemoteStore.Claim(storedAs, options, amount, 0, false)))
                 .thenAccept(answers -> mirror.learn(key, answers.get(0).spent(), amount, sentAt))
                 .exceptionally(unreachable -> null);
+    }
+
+    /** Tells the store what the key spent here without it, if anything. The ledger has no names, so this takes a request. */
+    public void reportOutage(long key, Caller caller) {
+        List<Double> spent = reports == null ? List.of() : ledger.unreported().take(key);
+        if (reports != null && !spent.isEmpty()) {
+            reports.report(keyOf(caller), options, spent).whenComplete((done, failure) -> {
+                // After a timeout the store may have it, and sending it again and again would lock the client out.
+                if (failure != null && !(failure.getCause() instanceof TimeoutException)) {
+                    ledger.unreported().putBack(key, spent);
+                }
+            });
+        }
+    }
+
+    /** Only the store knows under which quotas a key spent, and so how long it must now wait. Each key asks again. */
+    public void onQuotaChange() {
+        if (store.isReachable()) {
+            mirror.unblock();
+        }
     }
 
     public CompletionStage<Boolean> forget(String storedAs) {

@@ -98,17 +98,32 @@ public final class Gcra {
         return debt > tolerance ? Double.POSITIVE_INFINITY : (double) debt / (tolerance + cost * interval);
     }
 
-    /** The debt that stands for as many spent requests as {@code debt} did under {@code old}, up to the burst. */
-    public long carriedOver(long debt, Gcra old) {
-        if (old.quota.window().equals(quota.window())) {
+    long interval() {
+        return interval;
+    }
+
+    /** The debt that leaves room for exactly one request. */
+    long tolerance() {
+        return tolerance;
+    }
+
+    /** The debt that stands for as many requests at the interval {@code to} as this one does at {@code from}. */
+    static long convert(long debt, long from, long to) {
+        long whole = debt / from;
+        return whole >= MAX_DEBT / to ? MAX_DEBT : whole * to + (long) ((double) (debt % from) / from * to);
+    }
+
+    /**
+     * For a debt whose {@code carried} part drains at a shorter interval, the ordinary debt that gives the same answer:
+     * as many requests left, or as long a wait.
+     */
+    long equivalentDebt(long debt, long carried, long spentUnder) {
+        long own = debt - carried;
+        if (spentUnder >= interval || own > tolerance) {
             return debt;
         }
-
-        long whole = debt / old.interval;
-        if (whole >= burst) {
-            return burst * interval;
-        }
-        return whole * interval + (long) ((double) (debt % old.interval) / old.interval * interval);
+        long wait = carried - convert(tolerance - own, interval, spentUnder);
+        return wait > 0 ? tolerance + wait : own + convert(carried, spentUnder, interval);
     }
 
     private long price(long amount, double factor) {

@@ -10,12 +10,14 @@ public final class KeyCounter {
     private final LongAdder evictedCells = new LongAdder();
     private final LongAdder untracked = new LongAdder();
     private volatile int maxKeys;
+    private volatile int keysPerSegment;
 
     KeyCounter(int maxKeys) {
         this.maxKeys = maxKeys;
     }
 
-    public void limitTo(int most) {
+    void limitTo(int most, int segments) {
+        keysPerSegment = most / segments;
         maxKeys = most;
     }
 
@@ -33,9 +35,9 @@ public final class KeyCounter {
         keys.addAndGet(-count);
     }
 
-    /** Only after a reload lowered the cap. */
-    boolean isOverCap() {
-        return keys.get() > maxKeys;
+    /** Only after a reload lowered the cap. A segment keeps its share, or its newcomers would find no key to replace. */
+    boolean mustShrink(int segmentSize) {
+        return keys.get() > maxKeys && segmentSize > keysPerSegment;
     }
 
     void evicted(int cells) {

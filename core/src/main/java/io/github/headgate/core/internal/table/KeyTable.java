@@ -32,82 +32,204 @@ public final class KeyTable {
 
     private final Ticker ticker;
     private final AtomicReferenceArray<@Nullable KeyTableSegment> segments;
-    private volatile Gcra[] windows;
 
-    public KeyTable(Gcra[] windows, int maxKeys, Ticker ticker) {
-        this.windows = windows;
-        this.ticker = ticker;
-        this.counter = new KeyCounter(maxKeys);
-        this.segments = new AtomicReferenceArray<>(Math.max(1, Math.min(MAX_SEGMENTS, maxKeys / MIN_KEYS_PER_SEGMENT)));
+    /** Held while segments are converted or merged. No request takes it. */
+    private final Object maintenance = new Object();
+
+    private volatile CellLayout layout;
+
+    /** When all that was spent before the last change of quota has drained. Guarded by {@link #maintenance}. */
+    private long carriesUntil;
+
+    /** How many neighbouring indexes share a segment; above 1 only after the cap was lowered. */
+    private volatile int span = 1;
+
+    /** Something to do with a key's segment, under its lock. */
+    public interface SegmentAction<T> {
+        T apply(KeyTableSegment segment, long now);
     }
 
+    public KeyTable(Gcra[] windows, int maxKeys, Ticker ticker) {
+        this.layout = new CellLayout(windows);
+        this.ticker = ticker;
+        this.counter = new KeyCounter(maxKeys);
+        this.segments = new AtomicReferenceArray<>(segmentsFor(maxKeys));
+    }
+
+    private static int segmentsFor(int maxKeys) {
+        return Math.max(1, Math.min(MAX_SEGMENTS, maxKeys / MIN_KEYS_PER_SEGMENT));
+    }
+
+    /** Whoever locks the result must then look at {@link KeyTableSegment#mergedInto}. */
     public KeyTableSegment segmentFor(long key) {
         int index = (int) (((key >>> 32) * segments.length()) >>> 32);
         KeyTableSegment segment = segments.get(index);
         return segment != null ? segment : create(index, Gcra.now(ticker));
     }
 
-    // Shares a monitor with setWindows, so that a segment is either made with the new windows or found by adopt.
+    // Shares a monitor with setLayout, so that a segment is either made with the new layout or found by the conversion.
     private synchronized KeyTableSegment create(int index, long now) {
         KeyTableSegment segment = segments.get(index);
         if (segment == null) {
-            segment = new KeyTableSegment(windows, counter, now);
+            segment = index % span == 0 ? new KeyTableSegment(layout, counter, now) : create(index - index % span, now);
             segments.set(index, segment);
         }
         return segment;
     }
 
-    private synchronized void setWindows(Gcra[] fresh) {
-        windows = fresh;
+    private synchronized void setLayout(CellLayout fresh) {
+        layout = fresh;
     }
 
     /** Changes the quota in place. Requests of the older generation follow it at once. */
     public void adopt(Gcra[] fresh) {
-        setWindows(fresh);
-        forEachSegment((segment, now) -> segment.adopt(fresh, now));
+        synchronized (maintenance) {
+            dropDrainedCarry();
+            convertTo(layout.changedTo(fresh));
+        }
+    }
+
+    private void dropDrainedCarry() {
+        if (layout.carries && Gcra.now(ticker) - carriesUntil >= 0) {
+            convertTo(new CellLayout(layout.windows));
+        }
+    }
+
+    private void convertTo(CellLayout fresh) {
+        setLayout(fresh);
+        carriesUntil = Gcra.now(ticker);
+        forEachSegment((segment, now) -> {
+            long fullAt = now + segment.adopt(fresh, now);
+            carriesUntil = fullAt - carriesUntil > 0 ? fullAt : carriesUntil;
+        });
+    }
+
+    /** Changes the cap. Under a much lower one segments are merged, so that each still has keys to choose from. */
+    public void limitTo(int maxKeys) {
+        synchronized (maintenance) {
+            int before = span;
+            int after = before;
+            // Doubling keeps an earlier group wholly in a later one.
+            while (after * segmentsFor(maxKeys) < segments.length()) {
+                after *= 2;
+            }
+            if (after > before) {
+                counter.limitTo(maxKeys, groups(before));
+                forEachSegment(KeyTableSegment::sweep);
+                setSpan(after);
+                for (int index = 0; index < segments.length(); index++) {
+                    merge(index, index - index % after);
+                }
+            }
+            counter.limitTo(maxKeys, groups(after));
+        }
+    }
+
+    private int groups(int width) {
+        return (segments.length() + width - 1) / width;
+    }
+
+    private synchronized void setSpan(int wider) {
+        span = wider;
+    }
+
+    private void merge(int index, int first) {
+        KeyTableSegment source = segments.get(index);
+        if (source == null) {
+            return;
+        }
+        KeyTableSegment target = create(first, Gcra.now(ticker));
+        if (source != target) {
+            // A request holds one segment of a table at most, so taking two cannot deadlock.
+            synchronized (target) {
+                synchronized (source) {
+                    source.mergeInto(target);
+                    segments.set(index, target);
+                }
+            }
+        }
     }
 
     public void sweep() {
-        forEachSegment(KeyTableSegment::sweep);
+        synchronized (maintenance) {
+            forEachSegment(KeyTableSegment::sweep);
+            dropDrainedCarry();
+        }
     }
 
     public void clear() {
-        forEachSegment(KeyTableSegment::clear);
+        synchronized (maintenance) {
+            forEachSegment(KeyTableSegment::clear);
+        }
+    }
+
+    /** Leaves every key room for at least one request. */
+    public void unblock() {
+        synchronized (maintenance) {
+            forEachSegment(KeyTableSegment::unblock);
+        }
     }
 
     /** Copies what the shared store reported. It is dated to the question, so the copy is never stricter than the store. */
     public void learn(long key, List<Double> spent, double taken, long askedAtNanos) {
-        KeyTableSegment segment = segmentFor(key);
-        long now = Gcra.now(ticker);
-        synchronized (segment) {
-            segment.learn(key, spent, taken, Gcra.toTicks(askedAtNanos), segment.clamp(now));
-        }
+        update(key, (segment, now) -> segment.learn(key, spent, taken, Gcra.toTicks(askedAtNanos), now));
+    }
+
+    /** Spends with no test. */
+    public void charge(long key, long amount, double factor) {
+        update(key, (segment, now) -> segment.spend(key, segment.find(key), amount, factor, now));
     }
 
     /** Gives back what a request spent at this factor. */
     public void refund(long key, long amount, double factor) {
-        KeyTableSegment segment = segmentFor(key);
-        long now = Gcra.now(ticker);
-        synchronized (segment) {
-            segment.refund(key, amount, factor, segment.clamp(now));
-        }
+        update(key, (segment, now) -> segment.refund(key, amount, factor, now));
+    }
+
+    /** Forgets a key, and gives what it had spent in each window; nothing if it was not held. */
+    public List<Double> take(long key) {
+        return counter.keys() == 0 ? List.of() : locked(key, (segment, now) -> segment.take(key, now));
+    }
+
+    /** Adds to each window what {@link #take} gave. */
+    public void putBack(long key, List<Double> spent) {
+        update(key, (segment, now) -> segment.putBack(key, spent, now));
     }
 
     public boolean forget(long key) {
-        KeyTableSegment segment = segmentFor(key);
-        synchronized (segment) {
-            return segment.forget(key);
-        }
+        return locked(key, (segment, now) -> segment.forget(key));
     }
 
     public long liveCells() {
-        return (long) counter.keys() * windows.length;
+        return (long) counter.keys() * layout.windows.length;
+    }
+
+    public <T> T locked(long key, SegmentAction<T> action) {
+        long now = Gcra.now(ticker);
+        KeyTableSegment segment = segmentFor(key);
+        while (true) {
+            synchronized (segment) {
+                KeyTableSegment successor = segment.mergedInto();
+                if (successor == null) {
+                    return action.apply(segment, segment.clamp(now));
+                }
+                segment = successor;
+            }
+        }
+    }
+
+    private void update(long key, ObjLongConsumer<KeyTableSegment> action) {
+        locked(key, (segment, now) -> {
+            action.accept(segment, now);
+            return segment;
+        });
     }
 
     private void forEachSegment(ObjLongConsumer<KeyTableSegment> action) {
+        KeyTableSegment previous = null;
         for (int index = 0; index < segments.length(); index++) {
             KeyTableSegment segment = segments.get(index);
-            if (segment != null) {
+            if (segment != null && segment != previous) {
+                previous = segment;
                 long now = Gcra.now(ticker);
                 synchronized (segment) {
                     action.accept(segment, segment.clamp(now));

@@ -1,7 +1,10 @@
 package io.github.headgate.core.internal.table;
 
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A share of one rule's keys, and the decisions on which to keep. Every method needs this object's monitor.
@@ -20,14 +23,26 @@ public final class KeyTableSegment extends OpenAddressedMap {
     private static final double LIGHT_LOAD = 0.5;
 
     private final KeyCounter counter;
-    private Gcra[] windows;
+    private CellLayout layout;
     private long latest;
+    private @Nullable KeyTableSegment mergedInto;
 
-    KeyTableSegment(Gcra[] windows, KeyCounter counter, long now) {
-        super(windows.length);
-        this.windows = windows;
+    // Copies of the layout's, so that a request follows one reference less.
+    private Gcra[] windows;
+    private boolean carries;
+
+    KeyTableSegment(CellLayout layout, KeyCounter counter, long now) {
+        super(layout.cells());
+        this.layout = layout;
+        this.windows = layout.windows;
+        this.carries = layout.carries;
         this.counter = counter;
         this.latest = now;
+    }
+
+    /** The segment that now holds this one's keys, if a reload moved them while the caller waited for the lock. */
+    public @Nullable KeyTableSegment mergedInto() {
+        return mergedInto;
     }
 
     public Gcra[] windows() {
@@ -39,8 +54,20 @@ public final class KeyTableSegment extends OpenAddressedMap {
         return now - latest < 0 ? latest : now;
     }
 
+    /** The key's debt under the quota in force. */
     public long debt(int slot, int window, long now) {
-        return slot == ABSENT ? 0 : Math.max(cell(slot, window) - now, 0);
+        if (slot == ABSENT) {
+            return 0;
+        }
+        long debt = timeUntil(slot, window, now);
+        long carried = carries ? Math.min(timeUntil(slot, layout.carriedEndCell(window), now), debt) : 0;
+        return carried == 0
+                ? debt
+                : layout.tracked[window].equivalentDebt(debt, carried, cell(slot, layout.carriedIntervalCell(window)));
+    }
+
+    private long timeUntil(int slot, int cell, long now) {
+        return Math.max(cell(slot, cell) - now, 0);
     }
 
     /** Spends in every window, and returns the key's slot: {@link #ABSENT} if there was no room to track it. */
@@ -58,13 +85,13 @@ public final class KeyTableSegment extends OpenAddressedMap {
     }
 
     private void spendIn(int slot, int window, long amount, double factor, long now) {
-        setCell(slot, window, now + windows[window].afterSpending(debt(slot, window, now), amount, factor));
+        setCell(slot, window, now + windows[window].afterSpending(timeUntil(slot, window, now), amount, factor));
     }
 
     void refund(long key, long amount, double factor, long now) {
         int slot = find(key);
         for (int window = 0; slot != ABSENT && window < windows.length; window++) {
-            setCell(slot, window, now + windows[window].afterRefund(debt(slot, window, now), amount, factor));
+            setCell(slot, window, now + windows[window].afterRefund(timeUntil(slot, window, now), amount, factor));
         }
         latest = now;
     }
@@ -77,13 +104,52 @@ public final class KeyTableSegment extends OpenAddressedMap {
             slot = enter(key, now);
         }
         for (int window = 0; slot != ABSENT && window < Math.min(windows.length, spent.size()); window++) {
-            setCell(slot, window, then + windows[window].debtOf(Math.max(0, spent.get(window) + taken)));
+            overwrite(slot, window, then + windows[window].debtOf(Math.max(0, spent.get(window) + taken)), now);
+        }
+    }
+
+    private void overwrite(int slot, int window, long fullAt, long now) {
+        setCell(slot, window, fullAt);
+        if (carries) {
+            setCell(slot, layout.carriedEndCell(window), now);
+        }
+    }
+
+    /** Forgets a key, and gives what it had spent in each window; nothing if it was not held. */
+    List<Double> take(long key, long now) {
+        int slot = find(key);
+        List<Double> spent = new ArrayList<>();
+        for (int window = 0; slot != ABSENT && window < windows.length; window++) {
+            spent.add((double) debt(slot, window, now) / windows[window].interval());
+        }
+        forget(key);
+        return spent;
+    }
+
+    /** Adds to each window what {@link #take} gave. */
+    void putBack(long key, List<Double> spent, long now) {
+        int slot = spend(key, find(key), 0, 1, now);
+        for (int window = 0; slot != ABSENT && window < Math.min(windows.length, spent.size()); window++) {
+            long debt = timeUntil(slot, window, now) + windows[window].debtOf(spent.get(window));
+            setCell(slot, window, now + Math.min(debt, Gcra.MAX_DEBT));
+        }
+    }
+
+    /** Leaves every key room for at least one request. */
+    void unblock(long now) {
+        for (int index = 0; index < capacity(); index++) {
+            int slot = slotAt(index);
+            for (int window = 0; isTaken(slot) && window < windows.length; window++) {
+                if (debt(slot, window, now) > windows[window].tolerance()) {
+                    overwrite(slot, window, now + windows[window].tolerance(), now);
+                }
+            }
         }
     }
 
     /** Makes every bucket full. */
     void clear(long now) {
-        reshape(windows.length, (cells, window) -> now);
+        reshape(layout.cells(), (before, after) -> Arrays.fill(after, now));
         sweep(now);
     }
 
@@ -147,9 +213,9 @@ public final class KeyTableSegment extends OpenAddressedMap {
             }
         }
         counter.removed(before - size());
-        for (int index = 0; index < capacity() && counter.isOverCap(); index++) {
+        for (int index = 0; index < capacity() && counter.mustShrink(size()); index++) {
             int slot = slotAt(index);
-            while (isTaken(slot) && counter.isOverCap() && load(slot, now) <= LIGHT_LOAD) {
+            while (isTaken(slot) && counter.mustShrink(size()) && load(slot, now) <= LIGHT_LOAD) {
                 evict(slot, now);
                 counter.removed(1);
             }
@@ -167,33 +233,45 @@ public final class KeyTableSegment extends OpenAddressedMap {
         return true;
     }
 
-    /** Moves every key to new windows, keeping what it has spent in those that match old ones. */
-    void adopt(Gcra[] fresh, long now) {
-        Gcra[] old = windows;
-        int[] sources = WindowMatching.sources(old, fresh);
-        reshape(fresh.length, (cells, window) -> {
-            int source = sources[window];
-            return source == ABSENT
-                    ? now
-                    : now + fresh[window].carriedOver(Math.max(cells[source] - now, 0), old[source]);
-        });
-        windows = fresh;
-        latest = now;
+    /** Converts every key to the table's next layout, and returns the longest time until one of them is full. */
+    long adopt(CellLayout fresh, long now) {
+        if (fresh != layout) {
+            reshape(fresh.cells(), fresh.from(layout, now));
+            layout = fresh;
+            windows = fresh.windows;
+            carries = fresh.carries;
+            latest = now;
+        }
+        long longest = 0;
+        for (int index = 0; index < capacity(); index++) {
+            longest = Math.max(longest, isTaken(slotAt(index)) ? timeUntilFull(slotAt(index), now) : 0);
+        }
+        return longest;
+    }
+
+    /** Needs the other's monitor too. */
+    void mergeInto(KeyTableSegment other) {
+        moveTo(other);
+        other.latest = other.clamp(latest);
+        mergedInto = other;
     }
 
     private boolean isFull(int slot, long now) {
-        for (int window = 0; window < windows.length; window++) {
-            if (debt(slot, window, now) > 0) {
-                return false;
-            }
+        return timeUntilFull(slot, now) == 0;
+    }
+
+    private long timeUntilFull(int slot, long now) {
+        long longest = 0;
+        for (int window = 0; window < layout.tracked.length; window++) {
+            longest = Math.max(longest, timeUntil(slot, window, now));
         }
-        return true;
+        return longest;
     }
 
     private double load(int slot, long now) {
         double heaviest = 0;
-        for (int window = 0; window < windows.length; window++) {
-            heaviest = Math.max(heaviest, windows[window].load(debt(slot, window, now)));
+        for (int window = 0; window < layout.tracked.length; window++) {
+            heaviest = Math.max(heaviest, layout.tracked[window].load(debt(slot, window, now)));
         }
         return heaviest;
     }

@@ -5,7 +5,7 @@ import java.util.Arrays;
 /**
  * An open-addressed map from a fingerprint to a few instants, in one {@code long[]}. Not thread-safe.
  *
- * <p>A slot is the fingerprint followed by one cell for each window, so a lookup usually touches one cache line. OpenAddressedMap
+ * <p>A slot is the fingerprint followed by one cell for each window, so a lookup usually touches one cache line. Slots
  * are named by their offset in the array. Probing is linear and removal shifts the run back, which leaves no
  * tombstones. The capacity is any number, not a power of two, so that memory stays close to what the keys need.
  */
@@ -118,8 +118,12 @@ public class OpenAddressedMap {
 
     /** Grows or shrinks the array if it no longer suits the number of keys. */
     final void fit() {
-        int wanted = Math.max(MIN_CAPACITY, (int) (size / FRESH_LOAD));
-        if (size > capacity * HIGHEST_KEPT_LOAD || wanted * FRESH_LOAD < capacity * LOWEST_KEPT_LOAD) {
+        fit(size);
+    }
+
+    private void fit(int keys) {
+        int wanted = Math.max(MIN_CAPACITY, (int) (keys / FRESH_LOAD));
+        if (keys > capacity * HIGHEST_KEPT_LOAD || wanted * FRESH_LOAD < capacity * LOWEST_KEPT_LOAD) {
             long[] old = array;
             capacity = wanted;
             array = new long[capacity * stride];
@@ -132,23 +136,40 @@ public class OpenAddressedMap {
         }
     }
 
-    /** Gives every key {@code cells} cells, each worked out from the key's old ones. */
+    /** Gives every key {@code cells} cells, worked out from the key's old ones. */
     final void reshape(int cells, CellMapper mapper) {
         long[] old = array;
         int oldStride = stride;
         stride = cells + 1;
         array = new long[capacity * stride];
-        long[] oldCells = new long[oldStride - 1];
+        long[] before = new long[oldStride - 1];
+        long[] after = new long[cells];
         for (int index = 0; index < capacity; index++) {
-            array[slotAt(index)] = old[index * oldStride];
-            System.arraycopy(old, index * oldStride + 1, oldCells, 0, oldCells.length);
-            for (int window = 0; window < cells && isTaken(slotAt(index)); window++) {
-                setCell(slotAt(index), window, mapper.cell(oldCells, window));
+            if (old[index * oldStride] != 0) {
+                System.arraycopy(old, index * oldStride + 1, before, 0, before.length);
+                mapper.map(before, after);
+                array[slotAt(index)] = old[index * oldStride];
+                System.arraycopy(after, 0, array, slotAt(index) + 1, cells);
             }
         }
     }
 
+    /** Moves every key to a map that has the same cells and none of these keys. */
+    final void moveTo(OpenAddressedMap other) {
+        // All the room at once: keys come in the order of their slots, and would pile up in an array that is still
+        // growing.
+        other.fit(other.size + size);
+        for (int slot = 0; slot < array.length; slot += stride) {
+            if (isTaken(slot)) {
+                System.arraycopy(array, slot, other.array, other.add(array[slot], 0), stride);
+                array[slot] = 0;
+            }
+        }
+        size = 0;
+        fit();
+    }
+
     interface CellMapper {
-        long cell(long[] oldCells, int window);
+        void map(long[] before, long[] after);
     }
 }

@@ -1,0 +1,92 @@
+package io.github.headgate.redis;
+
+import io.github.headgate.core.internal.remote.OutageReports;
+import io.github.headgate.core.policy.RateRule;
+import io.github.headgate.core.policy.RedisOptions;
+import io.github.headgate.core.rate.RemoteStore.Answer;
+import io.github.headgate.redis.BudgetScript.Entry;
+import io.netty.util.HashedWheelTimer;
+import io.netty.util.Timeout;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
+
+/** Puts the timeout on each call that requests and operators make, and tells the breaker and the probe how it ended. */
+final class GuardedCalls implements OutageReports {
+
+    private static final String FORMAT = "v1";
+    private static final long TICK_MILLIS = 5;
+
+    final CircuitBreaker breaker = new CircuitBreaker();
+    final WriteProbe probe = new WriteProbe();
+    final LongAdder roundTrips = new LongAdder();
+    final LongAdder failures = new LongAdder();
+
+    // A wheel takes no lock, and Lettuce's own ticks too slowly for a timeout of a tenth of a second.
+    final HashedWheelTimer timer = new HashedWheelTimer(
+            new DefaultThreadFactory("headgate-redis-timer", true), TICK_MILLIS, TimeUnit.MILLISECONDS);
+
+    private volatile RedisOptions options = RedisOptions.DEFAULTS;
+
+    RedisOptions options() {
+        return options;
+    }
+
+    void follow(RedisOptions fresh) {
+        options = fresh;
+        // A reload may have removed the policy or the prefix that Redis refused.
+        probe.forgetFailures();
+    }
+
+    String namespace() {
+        return options.keyPrefix() + ":" + FORMAT + ":";
+    }
+
+    CompletionStage<List<Answer>> send(List<Entry> request) {
+        return guard(sender -> sender.send(request), () -> request.forEach(entry -> probe.noteFailure(entry.key())));
+    }
+
+    @Override
+    public CompletionStage<?> report(String key, RateRule rule, List<Double> spent) {
+        return send(List.of(Entry.adjustEachWindow(namespace() + key, rule, spent)));
+    }
+
+    /** Tells whether the key was there. */
+    CompletionStage<Boolean> delete(String key) {
+        return guard(
+                sender -> {
+                    roundTrips.increment();
+                    return CompletableFuture.completedFuture(key)
+                            .thenCompose(sender.connection.commands()::del)
+                            .thenApply(deleted -> deleted > 0);
+                },
+                () -> probe.noteFailure(key));
+    }
+
+    private <T> CompletionStage<T> guard(Function<BudgetSender, CompletableFuture<T>> call, Runnable noteKeys) {
+        BudgetSender sender = breaker.sender();
+        if (sender == null) {
+            return CompletableFuture.failedFuture(new IllegalStateException("Redis is unreachable"));
+        }
+        CompletableFuture<T> result = call.apply(sender);
+        Timeout timeout = timer.newTimeout(
+                due -> result.completeExceptionally(new TimeoutException()),
+                options.timeout().toNanos(),
+                TimeUnit.NANOSECONDS);
+        return result.whenComplete((value, failure) -> {
+            timeout.cancel();
+            if (failure == null) {
+                breaker.succeeded();
+            } else {
+                failures.increment();
+                noteKeys.run();
+                breaker.failed(failure);
+            }
+        });
+    }
+}
