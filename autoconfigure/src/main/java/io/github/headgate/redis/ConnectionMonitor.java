@@ -19,7 +19,6 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
 final class ConnectionMonitor implements AutoCloseable {
 
     private static final Log LOG = LogFactory.getLog(RedisStore.class);
-    private static final long PERIOD_MILLIS = 250;
     /** One late heartbeat may be a pause of this JVM, so it takes two to give up the connection. */
     private static final int MISSES_TO_DROP = 2;
     /** Makes about one attempt to connect each second. */
@@ -63,8 +62,8 @@ final class ConnectionMonitor implements AutoCloseable {
 
     /** Waits for the first attempt, so that with Redis up no request is decided without it. */
     @SuppressWarnings("FutureReturnValueIgnored") // A beat handles its own failures, and close ends them.
-    void start() {
-        thread.scheduleWithFixedDelay(this::beat, 0, PERIOD_MILLIS, TimeUnit.MILLISECONDS);
+    void start(Duration period) {
+        thread.scheduleWithFixedDelay(this::beat, 0, period.toMillis(), TimeUnit.MILLISECONDS);
         try {
             firstAttempt.await(START_STOP_TIMEOUT_SECONDS, TimeUnit.SECONDS);
         } catch (InterruptedException e) {

@@ -18,30 +18,38 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
 public final class RedisStore extends Facade<OutageReports> implements RemoteStore, AutoCloseable {
 
     private static final Duration LEASE_LIFE = Duration.ofSeconds(1);
+    private static final Duration BEAT_PERIOD = Duration.ofMillis(250);
 
     final GuardedCalls calls;
     final FleetHeartbeat fleet = new FleetHeartbeat();
     final BudgetScript budget;
     private final Supplier<LettuceConnectionFactory> application;
     private final Duration leaseLife;
+    private final Duration beatPeriod;
     private volatile @Nullable ConnectionMonitor monitor;
 
     /** Takes the application's settings and threads, but connects by itself, and only once it is opened. */
     public RedisStore(Supplier<LettuceConnectionFactory> application) {
-        this(application, LuaScript.load("budget.lua"), LEASE_LIFE);
+        this(application, LuaScript.load("budget.lua"), LEASE_LIFE, BEAT_PERIOD);
     }
 
-    RedisStore(Supplier<LettuceConnectionFactory> application, LuaScript budget, Duration leaseLife) {
-        this(application, budget, leaseLife, new GuardedCalls());
+    RedisStore(
+            Supplier<LettuceConnectionFactory> application, LuaScript budget, Duration leaseLife, Duration beatPeriod) {
+        this(application, budget, leaseLife, beatPeriod, new GuardedCalls());
     }
 
     private RedisStore(
-            Supplier<LettuceConnectionFactory> application, LuaScript budget, Duration leaseLife, GuardedCalls calls) {
+            Supplier<LettuceConnectionFactory> application,
+            LuaScript budget,
+            Duration leaseLife,
+            Duration beatPeriod,
+            GuardedCalls calls) {
         super(calls);
         this.calls = calls;
         this.application = application;
         this.budget = new BudgetScript(budget, calls.roundTrips);
         this.leaseLife = leaseLife;
+        this.beatPeriod = beatPeriod;
     }
 
     @Override
@@ -51,7 +59,7 @@ public final class RedisStore extends Facade<OutageReports> implements RemoteSto
             // Asked for here, so that an application without Lettuce fails at once and not as an endless outage.
             ConnectionMonitor started = new ConnectionMonitor(application.get(), this, listener);
             calls.timer.start();
-            started.start();
+            started.start(beatPeriod);
             monitor = started;
         }
     }

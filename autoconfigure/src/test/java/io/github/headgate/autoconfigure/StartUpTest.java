@@ -70,7 +70,8 @@ class StartUpTest {
                         "headgate.enabled = \"flase\"",
                         "Did you mean 'api-keys'?",
                         "A rule needs selectors",
-                        "spring-boot-starter-data-redis-reactive")
+                        "spring-boot-starter-data-redis-reactive",
+                        "Jedis or Redisson")
                 .containsSubsequence(
                         "headgate.policies.p.rate-limits[0].windows[0].per = \"60\"",
                         "as in 60s",

@@ -41,15 +41,12 @@ final class ClockedRedis implements StoreUnderTest, AutoCloseable {
     ClockedRedis(RedisServer server) {
         factory = Stores.connectionTo(server);
         commands = factory.getConnection();
-        store = Stores.opened(storeOn(factory));
+        store = Stores.opened(new RedisStore(() -> factory, script(), Duration.ZERO, Duration.ofMillis(250)));
     }
 
-    /** A store that takes the time, in microseconds, from the key {@code clock}. */
-    static RedisStore storeOn(LettuceConnectionFactory factory) {
-        return new RedisStore(
-                () -> factory,
-                LuaScript.of(PRELUDE + LuaScript.load("budget.lua").text()),
-                Duration.ZERO);
+    /** The budget script, with the time in microseconds taken from the key {@code clock}. */
+    static LuaScript script() {
+        return LuaScript.of(PRELUDE + LuaScript.load("budget.lua").text());
     }
 
     ClockedRedis emptied() {

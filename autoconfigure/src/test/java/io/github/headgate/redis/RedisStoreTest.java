@@ -7,7 +7,6 @@ import static org.awaitility.Awaitility.await;
 
 import io.github.headgate.core.policy.Caller;
 import io.github.headgate.core.policy.Policy;
-import io.github.headgate.core.policy.Sha256;
 import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.core.policy.Window;
 import io.github.headgate.core.rate.Evaluation;
@@ -18,14 +17,12 @@ import io.github.headgate.testing.RedisCluster;
 import io.github.headgate.testing.RedisSentinel;
 import io.github.headgate.testing.RedisServer;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.springframework.data.redis.connection.RedisSentinelConfiguration;
 import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
@@ -34,23 +31,12 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
 class RedisStoreTest {
     private static final Caller CLIENT = TestCaller.at("192.0.2.7");
 
-    private final Deque<AutoCloseable> started = new ArrayDeque<>();
-
-    @AfterEach
-    void stop() throws Exception {
-        for (AutoCloseable each : started) {
-            each.close();
-        }
-    }
-
-    private <T extends AutoCloseable> T track(T closeable) {
-        started.push(closeable);
-        return closeable;
-    }
+    @RegisterExtension
+    final Started started = new Started();
 
     private RedisStore storeOn(LettuceConnectionFactory factory) {
-        started.push(factory::destroy);
-        return track(Stores.opened(new RedisStore(() -> factory)));
+        started.<AutoCloseable>add(factory::destroy);
+        return started.add(Stores.opened(new RedisStore(() -> factory)));
     }
 
     private RateLimitEngine engineOn(RedisServer server, Policy policy) {
@@ -69,25 +55,21 @@ class RedisStoreTest {
                 .count();
     }
 
-    private static String keyOfClient() {
-        return "headgate:v1:p:" + Sha256.hex("[ip];;0").substring(0, 12) + ":{" + Sha256.hex("a9:192.0.2.7") + "}";
-    }
-
     /** A later release must still pass this, or migrate such keys. */
     @Test
     void readsAndWritesFormatOne() {
-        RedisServer server = track(new RedisServer());
+        RedisServer server = started.add(new RedisServer());
         String stamp = server.cli("TIME").lines().findFirst().orElseThrow() + "000000";
-        server.cli("SET", keyOfClient(), stamp + " 3600000000000 5 5 3", "PX", "2160000");
+        server.cli("SET", Stores.keyOf(CLIENT), stamp + " 3600000000000 5 5 3", "PX", "2160000");
 
         assertThat(passes(engineOn(server, byIp("p", perHour(5))), 5)).isEqualTo(2);
-        assertThat(server.cli("GET", keyOfClient())).matches("\\d{16} 3600000000000 5 5 4\\.9\\d+");
-        assertThat(Long.parseLong(server.cli("PTTL", keyOfClient()))).isBetween(3_500_000L, 3_600_000L);
+        assertThat(server.cli("GET", Stores.keyOf(CLIENT))).matches("\\d{16} 3600000000000 5 5 4\\.9\\d+");
+        assertThat(Long.parseLong(server.cli("PTTL", Stores.keyOf(CLIENT)))).isBetween(3_500_000L, 3_600_000L);
     }
 
     @Test
     void aClientKnownToBeRefusedCostsNoRoundTrip() {
-        RedisServer server = track(new RedisServer());
+        RedisServer server = started.add(new RedisServer());
         RateLimitEngine engine = engineOn(server, byIp("p", perHour(5)));
 
         assertThat(passes(engine, 2000)).isEqualTo(5);
@@ -96,7 +78,7 @@ class RedisStoreTest {
 
     @Test
     void leasesSaveRoundTripsAndNeverRaiseTheTotal() {
-        RedisServer server = track(new RedisServer());
+        RedisServer server = started.add(new RedisServer());
         Policy policy = byIp("p", new Window(1, Duration.ofHours(1), 4000));
         RateLimitEngine one = engineOn(server, policy);
         RateLimitEngine other = engineOn(server, policy);
@@ -104,7 +86,8 @@ class RedisStoreTest {
         long passed = passes(one, 700) + passes(other, 700);
         assertThat(server.scriptCalls()).isLessThan(700);
         // What a lease did not use comes back when it ends.
-        await().until(() -> Double.parseDouble(server.cli("GET", keyOfClient()).split(" ", -1)[4]) <= 1400);
+        await().until(() ->
+                Double.parseDouble(server.cli("GET", Stores.keyOf(CLIENT)).split(" ", -1)[4]) <= 1400);
         passed += passes(one, 1500) + passes(other, 1500);
 
         assertThat(passed).isBetween(4000L - 80, 4000L);
@@ -112,7 +95,7 @@ class RedisStoreTest {
 
     @Test
     void outlivesAScriptFlush() {
-        RedisServer server = track(new RedisServer());
+        RedisServer server = started.add(new RedisServer());
         RateLimitEngine engine = engineOn(server, byIp("p", perHour(5)));
         passes(engine, 2);
 
@@ -123,7 +106,7 @@ class RedisStoreTest {
 
     @Test
     void aRelapseEndsOnlyAfterEightAnswersInARow() {
-        RedisServer server = track(new RedisServer());
+        RedisServer server = started.add(new RedisServer());
         RedisStore store = storeOn(Stores.connectionTo(server));
         store.calls.breaker.open(new TimeoutException());
         await().until(store::isReachable);
@@ -137,12 +120,12 @@ class RedisStoreTest {
 
     @Test
     void followsSentinelToTheNewMaster() {
-        RedisSentinel servers = track(RedisSentinel.start());
+        RedisSentinel servers = started.add(RedisSentinel.start());
         RedisStore store = storeOn(Stores.started(new LettuceConnectionFactory(
                 new RedisSentinelConfiguration("main", Set.of(servers.sentinel().address())))));
         RateLimitEngine engine = Stores.engine(store, Ticker.system(), null, byIp("p", perHour(5)));
         passes(engine, 2);
-        await().until(() -> servers.replica().cli("GET", keyOfClient()).matches(".* 1\\.9\\d+"));
+        await().until(() -> servers.replica().cli("GET", Stores.keyOf(CLIENT)).matches(".* 1\\.9\\d+"));
 
         servers.master().kill();
         await().until(() -> !store.isReachable());
@@ -154,7 +137,7 @@ class RedisStoreTest {
     /** Lettuce logs a stack trace when a failed attempt outlives the event loop that made it. */
     @Test
     void keepsItsEventLoopsThroughAnOutage() {
-        RedisServer server = track(new RedisServer());
+        RedisServer server = started.add(new RedisServer());
         Set<Thread> others = Thread.getAllStackTraces().keySet();
         RedisStore store = storeOn(Stores.connectionTo(server));
         List<Thread> loops = Thread.getAllStackTraces().keySet().stream()
@@ -171,7 +154,7 @@ class RedisStoreTest {
 
     @Test
     void servesEveryMasterOfAClusterFromTheFirstCall() {
-        RedisCluster cluster = track(RedisCluster.start());
+        RedisCluster cluster = started.add(RedisCluster.start());
         for (int attempt = 0; attempt < 5; attempt++) {
             RedisStore store = storeOn(Stores.connectionTo(cluster));
 
@@ -182,9 +165,9 @@ class RedisStoreTest {
 
     @Test
     void followsAClusterToItsNewMaster() {
-        RedisCluster cluster = track(RedisCluster.start());
+        RedisCluster cluster = started.add(RedisCluster.start());
         RedisServer master = cluster.nodes().get(0);
-        RedisServer replica = track(cluster.replicaOf(master));
+        RedisServer replica = started.add(cluster.replicaOf(master));
         RedisStore store = storeOn(Stores.connectionTo(cluster));
 
         master.kill();
@@ -208,7 +191,7 @@ class RedisStoreTest {
 
     @Test
     void signsInWithTheApplicationsPassword() {
-        RedisServer server = track(new RedisServer("requirepass open-sesame"));
+        RedisServer server = started.add(new RedisServer("requirepass open-sesame"));
         RedisStandaloneConfiguration settings = new RedisStandaloneConfiguration("127.0.0.1", server.port());
         settings.setPassword("open-sesame");
 

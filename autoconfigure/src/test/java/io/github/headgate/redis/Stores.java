@@ -1,9 +1,11 @@
 package io.github.headgate.redis;
 
+import io.github.headgate.core.policy.Caller;
 import io.github.headgate.core.policy.Policy;
 import io.github.headgate.core.policy.PolicySet;
 import io.github.headgate.core.policy.RateRule;
 import io.github.headgate.core.policy.RedisOptions;
+import io.github.headgate.core.policy.Sha256;
 import io.github.headgate.core.policy.Store;
 import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.core.policy.Window;
@@ -50,6 +52,13 @@ final class Stores {
             public void onRecovery() {}
         });
         return store;
+    }
+
+    /** Where a caller's budget lies, under the first rule by address of the policy {@code p}. */
+    static String keyOf(Caller caller) {
+        String address = caller.address();
+        return "headgate:v1:p:" + Sha256.hex("[ip];;0").substring(0, 12) + ":{"
+                + Sha256.hex("a" + address.length() + ":" + address) + "}";
     }
 
     /** One connection answers in order. */

@@ -20,8 +20,22 @@ public record RedisCluster(List<RedisServer> nodes) implements AutoCloseable {
         return new RedisCluster(nodes);
     }
 
-    private static RedisServer node() {
+    /** A node that belongs to no cluster yet. */
+    public static RedisServer node() {
         return new RedisServer("cluster-enabled yes", "cluster-port " + Ports.free());
+    }
+
+    /** Adds a master that has no slots. The caller closes it. */
+    public RedisServer newMaster() {
+        RedisServer added = node();
+        added.cli("--cluster", "add-node", added.address(), nodes.get(0).address());
+        String id = added.cli("CLUSTER", "MYID");
+        Programs.until(
+                "the master has joined",
+                () -> added.cli("CLUSTER", "INFO").contains("cluster_state:ok")
+                        && nodes.stream()
+                                .allMatch(node -> node.cli("CLUSTER", "NODES").contains(id)));
+        return added;
     }
 
     /** The caller closes it. */
