@@ -17,7 +17,10 @@ public final class SteeringFilter implements GlobalFilter, Ordered {
 
     /** Set where an instance was found full, and taken here. */
     static final class Steering {
-        volatile boolean pickAgain;
+        /** False if this filter never saw the request, and so would not pick again. */
+ volatile boolean listening;
+
+ volatile boolean pickAgain;
     }
 
     @Override
@@ -32,7 +35,8 @@ public final class SteeringFilter implements GlobalFilter, Ordered {
         if (steering == null || service == null) {
             return chain.filter(exchange);
         }
-        return chain.filter(exchange).then(Mono.defer(() -> {
+        steering.listening = true;
+ return chain.filter(exchange).then(Mono.defer(() -> {
             if (!steering.pickAgain) {
                 return Mono.empty();
             }

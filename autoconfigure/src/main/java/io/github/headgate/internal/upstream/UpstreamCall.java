@@ -92,7 +92,7 @@ public final class UpstreamCall {
             return null;
         }
         SteeringFilter.Steering steering = exchange.getAttribute(SteeringFilter.ATTRIBUTE);
-        if (steering != null && instances.shouldPickAgain()) {
+        if (steering != null && steering.listening && instances.shouldPickAgain()) {
             steering.pickAgain = true;
             return Mono.just(false);
         }
