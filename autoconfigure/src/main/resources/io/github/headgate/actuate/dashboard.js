@@ -8,6 +8,7 @@
   const compact = new Intl.NumberFormat('en', {notation: 'compact', maximumSignificantDigits: 3});
   const number = value => value == null ? '–' : compact.format(Math.abs(value) < 0.005 ? 0 : value);
   const clock = millis => new Date(millis).toLocaleTimeString('en-GB');
+  const duration = millis => millis < 1000 ? `${number(millis)} ms` : `${number(millis / 1000)} s`;
   const adaptive = policy => policy.errorThreshold != null;
 
   const CHARTS = [
@@ -141,7 +142,7 @@
       policy.reason && `factor: ${policy.reason}`,
       policy.pinnedSeconds && `unpinned in ${policy.pinnedSeconds} s`,
       ...limiters.slice(0, 3).map(([service, state]) => `${state.limiting ? 'limit of ' : ''}${service}: ${state.reason}`
-        + (state.waiting ? `, ${state.waiting} waiting for up to ${number(state.maxWaitMs)} ms` : '')),
+        + (state.waiting ? `, ${state.waiting} waiting for up to ${duration(state.maxWaitMs)}` : '')),
     ].filter(Boolean).join(' · ');
     const atFault = limiters.flatMap(([service, state]) => state.atFault.map(group =>
       row([group.name, 'key'], [`${group.kind} of ${service}`, 'muted'], [number(group.inFlight), 'n'], [group.reason])));

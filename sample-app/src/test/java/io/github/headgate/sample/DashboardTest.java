@@ -80,6 +80,28 @@ class DashboardTest {
     }
 
     @Test
+    void theQueueAndAnEndpointAtFaultShowWithNoPath() throws IOException {
+        try (Demo troubled = Demo.start(
+                "headgate.routes.orders.policies=narrow",
+                "headgate.policies.narrow.concurrency.algorithm=fixed",
+                "headgate.policies.narrow.concurrency.initial-limit=2",
+                "headgate.policies.narrow.concurrency.max-wait=2s",
+                "headgate.policies.orders-guard.adaptive.enabled=false")) {
+            browser.emulate(1280, 1100, "light");
+            browser.driver().get(troubled.url("/actuator/headgate#narrow"));
+            SOON.until(() -> browser.text("#state").contains("waiting for up to 2 s"));
+            browser.screenshot("queue");
+
+            troubled.control("/upstream/failing");
+            browser.driver().get(troubled.url("/actuator/headgate#orders-guard"));
+            SOON.until(() -> browser.text("#at-fault").contains("orders GET #"));
+            assertThat(browser.text("#at-fault")).doesNotContain("/orders");
+            browser.screenshot("at-fault");
+            browser.driver().get("about:blank");
+        }
+    }
+
+    @Test
     void theControlsOpenOnWhatIsPlaying() {
         demo.control("/upstream/slow");
         browser.driver().get("http://127.0.0.1:" + demo.stagePort());

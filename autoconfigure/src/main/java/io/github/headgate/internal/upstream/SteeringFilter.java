@@ -18,9 +18,9 @@ public final class SteeringFilter implements GlobalFilter, Ordered {
     /** Set where an instance was found full, and taken here. */
     static final class Steering {
         /** False if this filter never saw the request, and so would not pick again. */
- volatile boolean listening;
+        volatile boolean listening;
 
- volatile boolean pickAgain;
+        volatile boolean pickAgain;
     }
 
     @Override
@@ -36,7 +36,7 @@ public final class SteeringFilter implements GlobalFilter, Ordered {
             return chain.filter(exchange);
         }
         steering.listening = true;
- return chain.filter(exchange).then(Mono.defer(() -> {
+        return chain.filter(exchange).then(Mono.defer(() -> {
             if (!steering.pickAgain) {
                 return Mono.empty();
             }
