@@ -10,18 +10,26 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Decides which claims share a call on one connection.
  *
- * <p>A request goes out at once unless several calls are already unanswered. It then goes with all others that have come
- * by the next answer. Where keys of different slots cannot share a call, each request goes at once, a call for each slot.
+ * <p>A request goes out at once unless a call has only just been sent, or several are unanswered. It then goes with all
+ * the others that wait, at the next answer or with a later request. Where keys of different slots cannot share a call,
+ * each request goes at once, in a call for each slot.
  */
 final class BudgetSender {
 
-    /** With more, batches are too small to save much. With one, a request under load would wait half a round trip. */
-    static final int MAX_CALLS_IN_FLIGHT = Integer.getInteger("inflight", 2);
+    /**
+     * A call costs both sides several times what one more key in it does, so a nearby Redis is sent one at a time. A call
+     * that takes longer than this is joined by another, so that requests need not wait out a long round trip.
+     */
+    private static final long OVERLAP_AFTER_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
+
+    /** More would only pile up at a Redis that has stalled, where they can no longer be withdrawn. */
+    private static final int MAX_CALLS_IN_FLIGHT = 8;
 
     /** Redis serves nobody else during a script, so a batch is kept to about a millisecond of its time. */
     private static final int KEYS_TO_END_A_BATCH = 128;
@@ -31,10 +39,11 @@ final class BudgetSender {
     final RedisConnection connection;
     private final BudgetScript script;
 
-    /** Bounded by the requests of one timeout, after which the breaker opens. Guarded by this, as is the count. */
+    /** Bounded by the requests of one timeout, after which the breaker opens. Guarded by this, as are the next two. */
     private final Queue<Waiting> waiting = new ArrayDeque<>();
 
     private int callsInFlight;
+    private long lastSentAt;
     private volatile boolean sharded;
 
     BudgetSender(RedisConnection connection, BudgetScript script) {
@@ -79,11 +88,14 @@ final class BudgetSender {
             } else {
                 waiting.add(arrival);
             }
-            batch = callsInFlight < MAX_CALLS_IN_FLIGHT ? takeBatch() : List.of();
+            long now = System.nanoTime();
+            boolean mayOverlap = callsInFlight < MAX_CALLS_IN_FLIGHT && now - lastSentAt >= OVERLAP_AFTER_NANOS;
+            batch = callsInFlight == 0 || mayOverlap ? takeBatch() : List.of();
             if (batch.isEmpty()) {
                 return;
             }
             callsInFlight++;
+            lastSentAt = now;
             call = sendAlone(batch.stream().map(Waiting::entries).toList());
         }
         call.whenComplete((answers, failure) -> {

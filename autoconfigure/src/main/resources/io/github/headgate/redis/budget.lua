@@ -17,7 +17,7 @@ local MOST_WINDOWS, LONGEST_VALUE = 32, 8192
 local max, min, format, tonumber = math.max, math.min, string.format, tonumber
 local time = redis.call('TIME')
 local now = time[1] * 1e6 + time[2]
-local stamp = format('%.0f', now)
+local stamp = format('%d', now)
 
 -- Most claims of a call have the same terms.
 local parsed = {}
@@ -106,8 +106,7 @@ end
 local NONE = {}
 
 -- Gives a bucket for each window, then those of windows that the caller lacks, and whether to write them in any case.
-local function load(key, windows)
-  local value = redis.pcall('GET', key)
+local function load(value, windows)
   local written, stored
   if type(value) == 'string' then
     written, stored = parse(value)
@@ -141,18 +140,13 @@ local function load(key, windows)
   return buckets, stale
 end
 
--- Formatting a double is the dearest step for a new key, whose amounts are nearly always the same few.
-local texts = {}
+-- Printing a double is slow, and a new key's amounts are whole.
 local function textOf(number)
-  local text = texts[number]
-  if not text then
-    text = format('%.17g', number)
-    texts[number] = text
-  end
-  return text
+  return number == 0 and '0' or format(number % 1 == 0 and math.abs(number) < 1e15 and '%d' or '%.17g', number)
 end
 
-local function save(key, windows, buckets, taken)
+-- Gives the value and its lifetime in milliseconds, or nothing if every bucket is full.
+local function encode(windows, buckets, taken)
   local value, carry, debt = stamp, '', 0
   for i = 1, #buckets do
     local bucket = buckets[i]
@@ -166,10 +160,7 @@ local function save(key, windows, buckets, taken)
     debt = max(debt, own * bucket.interval + (carried > 0 and carried * bucket.spentUnder or 0))
   end
   if debt > 0 then
-    local millis = math.ceil(min(debt, LONGEST_DEBT) / 1e6)
-    redis.call('SET', key, carry == '' and value or value .. ' ' .. carry, 'PX', textOf(millis))
-  else
-    redis.call('DEL', key)
+    return carry == '' and value or value .. ' ' .. carry, format('%d', math.ceil(min(debt, LONGEST_DEBT) / 1e6))
   end
 end
 
@@ -183,8 +174,8 @@ local function equivalent(bucket, room)
   return slow + (spent - slow) * bucket.spentUnder / bucket.interval
 end
 
-local function test(key, terms)
-  local buckets, stale = load(key, terms)
+local function test(value, terms)
+  local buckets, stale = load(value, terms)
   local passes, lease, before = true, terms.lease, ''
   for i = 1, #terms do
     local window = terms[i]
@@ -207,17 +198,26 @@ for size in string.gmatch(ARGV[#ARGV], '%d+') do
   local first, admitted = last + 1, true
   last = last + size
   for i = first, last do
-    local claim = test(KEYS[i], termsOf(ARGV[i]))
+    local terms, value = termsOf(ARGV[i]), redis.pcall('GET', KEYS[i])
+    -- Keys that are not held all stand alike, so they share one claim, and what is worked out for it below.
+    local claim = not value and terms.unheld or test(value, terms)
+    terms.unheld = not value and claim or terms.unheld
     admitted = admitted and (claim.passes or claim.terms.mode == 'dry')
     claims[i] = claim
   end
   for i = first, last do
     local claim = claims[i]
     local taken = (admitted and claim.passes) and claim.terms.amount + claim.lease or 0
-    if taken ~= 0 or claim.stale then
-      save(KEYS[i], claim.terms, claim.buckets, taken)
+    if claim.taken ~= taken then
+      claim.taken, claim.line = taken, (claim.passes and '1 ' or '0 ') .. textOf(taken) .. claim.before
+      claim.value, claim.millis = encode(claim.terms, claim.buckets, taken)
     end
-    reply[i] = (claim.passes and '1 ' or '0 ') .. textOf(taken) .. claim.before
+    if claim.value and (taken ~= 0 or claim.stale) then
+      redis.call('SET', KEYS[i], claim.value, 'PX', claim.millis)
+    elseif taken ~= 0 or claim.stale then
+      redis.call('DEL', KEYS[i])
+    end
+    reply[i] = claim.line
   end
 end
 return reply
