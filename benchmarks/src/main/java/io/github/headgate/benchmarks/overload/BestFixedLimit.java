@@ -2,6 +2,7 @@ package io.github.headgate.benchmarks.overload;
 
 import io.github.headgate.benchmarks.overload.limiters.FixedLimiter;
 import io.github.headgate.benchmarks.overload.scenario.Scenario;
+import io.github.headgate.benchmarks.overload.scenario.Schedule;
 import io.github.headgate.benchmarks.overload.simulation.Score;
 import io.github.headgate.benchmarks.overload.simulation.Setup;
 import java.util.HashMap;
@@ -35,7 +36,9 @@ final class BestFixedLimit {
     }
 
     private int search() {
-        int limit = 1;
+        double workers = scenario.upstream().workers().steps().stream().mapToDouble(Schedule.Step::value).min().orElseThrow();
+        best = (int) Math.max(1, workers / 4);
+        int limit = best;
         while (limit < HIGHEST && consider(limit).refusals() > 0) {
             limit *= 2;
         }

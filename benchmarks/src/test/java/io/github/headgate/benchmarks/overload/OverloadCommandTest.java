@@ -1,10 +1,12 @@
 package io.github.headgate.benchmarks.overload;
 
+import java.io.ByteArrayOutputStream;
+import io.github.headgate.benchmarks.overload.scenario.FieldFormat;
+import io.github.headgate.benchmarks.overload.scenario.PhasedScenario;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import io.github.headgate.benchmarks.overload.scenario.PhasedScenario;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -34,6 +36,30 @@ class OverloadCommandTest {
     }
 
     @Test
+    void fieldPrintsOnlyATabSeparatedTable() throws IOException {
+        Files.createDirectory(folder.resolve("traces"));
+        Files.write(folder.resolve("traces/calls.txt"), List.of("0.5 0.1", "1.0 3.0"));
+        Path file = Files.write(folder.resolve("own.txt"), List.of("two seconds=5 workers=2", "  a trace=calls.txt"));
+        ByteArrayOutputStream printed = new ByteArrayOutputStream();
+        List<String> arguments = List.of("field", file.toString(), "--traces", folder.resolve("traces").toString());
+        new OverloadCommand(folder, arguments).run(new PrintStream(printed, true, UTF_8));
+
+        // The second call takes longer than the deadline of 2 s.
+        assertThat(printed.toString(UTF_8).lines())
+                .containsExactly(
+                        "scenario\tnone\tbest\tcapacity\tGradient2\tVegas\tNetflix AIMD", "two" + "\t50.00".repeat(6));
+    }
+
+    @Test
+    void randomSavesScenariosThatFieldCanRead() throws IOException {
+        List<String> arguments = List.of("random", "--random", "1", "--seeds", "1", "--out", folder.toString());
+        new OverloadCommand(folder, arguments).run(silence());
+
+        assertThat(FieldFormat.read(folder.resolve("random.txt"), folder)).hasSize(1);
+        assertThat(folder.resolve("report.md")).content().contains("| capacity | ", "1 of 1");
+    }
+
+    @Test
     void namesTheScenarioThatIsMalformed() {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> run("short\theavy\t5\t0\t400\t1000\t0\t2:100:4"))
@@ -41,7 +67,7 @@ class OverloadCommandTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"--help, usage", "--sedes 3, usage", "--seeds 0, --seeds takes", "absent.tsv, absent.tsv is not a file"
+    @CsvSource({"--help, usage", "field, usage", "--sedes 3, usage", "--seeds 0, --seeds takes", "absent.tsv, absent.tsv is not a file"
     })
     void explainsBadArguments(String line, String message) {
         assertThatIllegalArgumentException()

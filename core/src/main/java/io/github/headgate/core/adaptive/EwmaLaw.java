@@ -4,10 +4,20 @@ import io.github.headgate.core.policy.AdaptiveOptions;
 import io.github.headgate.core.signal.Figures;
 import io.github.headgate.core.signal.Outcome;
 
-/** Each outcome multiplies the factor by 0.95 while either mean is over its threshold, and otherwise by 1.01. */
+/**
+ * Each outcome multiplies the factor by 0.95 while either mean is over its threshold, and otherwise by 1.01.
+ *
+ * <p>A mean that is over its threshold because of a single outcome counts against that outcome alone, and not against
+ * the good ones that follow it.
+ */
 final class EwmaLaw implements FactorLaw {
 
+    private static final double CUT = 0.95;
+    private static final double RISE = 1.01;
+
     private final AtomicDouble factor;
+    private volatile boolean failing;
+    private volatile boolean slow;
 
     EwmaLaw(double initial) {
         factor = new AtomicDouble(initial);
@@ -25,28 +35,26 @@ final class EwmaLaw implements FactorLaw {
 
     @Override
     public void onOutcome(Outcome outcome, long latencyNanos, long now, MovingAverages means, AdaptiveOptions options) {
-        boolean suffering = isFailing(means, options) || isSlow(means, options);
-        factor.update(suffering ? 0.95 : 1.01, 0, options.minFactor(), options.maxFactor());
+        double longest = (double) options.latencyThreshold().toNanos();
+        boolean isFailing = means.errorRate() > options.errorThreshold()
+                && (outcome == Outcome.ERROR || means.errorRateWithoutWorst() > options.errorThreshold());
+        boolean isSlow = means.latencyNanos() > longest
+                && ((double) latencyNanos > longest || means.latencyWithoutWorst() > longest);
+        failing = isFailing;
+        slow = isSlow;
+        factor.update(isFailing || isSlow ? CUT : RISE, 0, options.minFactor(), options.maxFactor());
     }
 
     @Override
     public String reason(MovingAverages means, AdaptiveOptions options) {
-        if (isFailing(means, options)) {
+        if (failing) {
             return "error rate " + Figures.percent(means.errorRate()) + " is over "
                     + Figures.percent(options.errorThreshold());
         }
-        if (isSlow(means, options)) {
+        if (slow) {
             return "latency " + Figures.time(means.latencyNanos()) + " is over "
                     + Figures.time((double) options.latencyThreshold().toNanos());
         }
         return "upstream is healthy";
-    }
-
-    private static boolean isFailing(MovingAverages means, AdaptiveOptions options) {
-        return means.errorRate() > options.errorThreshold();
-    }
-
-    private static boolean isSlow(MovingAverages means, AdaptiveOptions options) {
-        return means.latencyNanos() > options.latencyThreshold().toNanos();
     }
 }

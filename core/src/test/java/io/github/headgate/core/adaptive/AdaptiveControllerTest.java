@@ -93,6 +93,29 @@ class AdaptiveControllerTest {
         assertThat(factor()).isCloseTo(0.95 * 0.95 * 1.01, within(EXACT));
     }
 
+    @ParameterizedTest
+    @CsvSource({"ERROR, 5", "ERROR, 5000", "SUCCESS, 5000"})
+    void oneBadOutcomeAfterAQuietSpellIsNotEvidence(Outcome outcome, long millis) {
+        ticker.advance(Duration.ofSeconds(30));
+        feed(1, outcome, millis);
+        for (int i = 0; i < 100; i++) {
+            ticker.advance(Duration.ofMillis(100));
+            controller.recordOutcome("p", "a", SUCCESS, 5_000_000);
+            assertThat(factor()).isGreaterThan(0.95);
+        }
+        assertThat(factor()).isOne();
+        assertThat(state().reason()).isEqualTo("upstream is healthy");
+    }
+
+    @Test
+    void successesBetweenRepeatedErrorsCutToo() {
+        for (int i = 0; i < 15; i++) {
+            feed(1, ERROR, 1);
+            feed(3, SUCCESS, 1);
+        }
+        assertThat(factor()).isEqualTo(0.1);
+    }
+
     @Test
     void aMeanAtItsThresholdIsHealthy() {
         ticker.advance(Duration.ofDays(1));

@@ -52,6 +52,10 @@ public final class Limits {
                 List.of(fairShare));
     }
 
+    public static AdaptiveConcurrencyLimitOptions bounded(Algorithm algorithm, int initial, int min, int max) {
+        return new AdaptiveConcurrencyLimitOptions(algorithm, null, initial, min, max, 0.9, 2, 0.05, Duration.ofSeconds(1), ReleaseOn.HEADERS, Scope.SERVICE, List.of());
+    }
+
     /** Takes permits until one is refused. */
     public static List<Permit> fill(AdaptiveConcurrencyLimiter limiter, Priority priority, long key) {
         return Stream.generate(() -> limiter.tryAcquire(priority, key))

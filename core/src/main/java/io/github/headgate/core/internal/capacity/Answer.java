@@ -1,10 +1,19 @@
 package io.github.headgate.core.internal.capacity;
 
+
 /**
  * How one call to a congested endpoint ended. Times are nanoseconds.
  *
- * @param work the endpoint's baseline, or 0 if the call failed
- * @param level how many were in flight under the limit once it was sent; 0 if it was sent before the limit
- * @param filledLimit whether it took the last place
+ * @param work what the upstream got done: the endpoint's baseline, or 0 if the call was lost to a timeout or a departure
+ * @param spread the endpoint's {@link Baseline#spread}
+ * @param succeededUnderLimit whether it was sent under the limit, and succeeded
+ * @param level how many were in flight once it was sent under the limit
+ * @param filledLimit whether it took the last free place
  */
-record Answer(double work, double latency, double patience, int level, boolean filledLimit) {}
+record Answer(
+        double work, double spread, double latency, double patience, boolean succeededUnderLimit, int level, boolean filledLimit) {
+
+    boolean isLost() {
+        return work == 0;
+    }
+}

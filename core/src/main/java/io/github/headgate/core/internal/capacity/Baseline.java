@@ -1,5 +1,6 @@
 package io.github.headgate.core.internal.capacity;
 
+
 /** One endpoint's mean latency with no queue. */
 final class Baseline {
 
@@ -7,7 +8,7 @@ final class Baseline {
     private static final int FEWEST = 4;
 
     /** The first calls that were sent met no queue, even in a start under overload. */
-    private static final int FIRST_CALLS = 24;
+    private static final int FIRST_CALLS = (int) Tuning.P("FIRST", 16);
 
     /** A call that met up to this multiple of the usual number in flight probably met no queue either. */
     private static final double QUIET_LOAD = 1.5;
@@ -20,8 +21,19 @@ final class Baseline {
     /** Other calls weigh so much less, so that a queue which grows slowly cannot drag the baseline along. */
     private static final double BUSY_WEIGHT = 1.0 / 16;
 
+    /** One call counts as at most so many standard deviations above the mean, and this many means. */
+    private static final double MOST_DEVIATIONS = 6;
+
+    private static final double MOST_MEANS = 4;
+
+    /** Two calls in a row that take this multiple of the mean are a change, not chance. */
+    private static final double OUTLIER = 3;
+
+    private boolean lastWasOutlier;
     private double nanos;
-    private double samples;
+    private double squares;
+ private double samples;
+ private double quietLevel;
     private long firstSuccess;
 
     boolean isKnown() {
@@ -33,21 +45,51 @@ final class Baseline {
     }
 
     /** Adds the success of the endpoint's call with this number, which met {@code level} others in flight. */
-    void add(double latency, long number, int level, double usualLevel) {
+    void add(double latency, long number, int level) {
         if (samples == 0) {
             firstSuccess = number;
         }
         double memory = Math.max(FEWEST_REMEMBERED, MEMORY * level);
         boolean first = number < firstSuccess + FIRST_CALLS;
-        if (!isKnown() || first || level <= QUIET_LOAD * usualLevel + 1) {
+        boolean outlier = latency > OUTLIER * nanos;
+        boolean changed = outlier && lastWasOutlier;
+        lastWasOutlier = outlier;
+        if (isKnown() && !first) {
+            latency = Math.min(latency, nanos * (MOST_MEANS + MOST_DEVIATIONS * Math.sqrt(spread())));
+        }
+        if (!isKnown() || first || (!changed && level <= QUIET_LOAD * quietLevel + 1)) {
             samples = Math.min(memory, samples + 1);
-            nanos += (latency - nanos) / samples;
+            quietLevel += (level - quietLevel) / samples;
+ mix(latency, 1 / samples);
         } else {
-            nanos += BUSY_WEIGHT * (latency - nanos) / memory;
+            quietLevel += (level - quietLevel) * BUSY_WEIGHT / memory;
+ mix(latency, BUSY_WEIGHT / memory);
         }
     }
 
-    void raiseTo(double latency) {
-        nanos = Math.max(nanos, latency);
+    /** Whether the first calls were far slower than the {@code recent} ones, as when the upstream was warming up. */
+    boolean isFromWarmUp(double recent) {
+        return samples > FIRST_CALLS / 2.0 && samples < FEWEST_REMEMBERED && OUTLIER * recent < nanos;
     }
+
+    /** Starts again from a rough figure. */
+    void restartAt(double recent) {
+        double factor = recent / nanos;
+        nanos *= factor;
+        squares *= factor * factor;
+        
+        samples = Math.min(samples, FIRST_CALLS);
+    }
+
+    private void mix(double latency, double weight) {
+        nanos += weight * (latency - nanos);
+        squares += weight * (latency * latency - squares);
+    }
+
+    /** The variance of the latency over the square of its mean. */
+    double spread() {
+        return Math.max(0, squares / (nanos * nanos) - 1);
+    }
+
+    
 }

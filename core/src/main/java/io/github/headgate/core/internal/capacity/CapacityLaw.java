@@ -4,342 +4,189 @@ import io.github.headgate.core.internal.traffic.Call;
 import io.github.headgate.core.internal.traffic.LimitedGroup;
 import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
 import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions.Algorithm;
-import io.github.headgate.core.signal.Figures;
-import io.github.headgate.core.signal.Outcome;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import io.github.headgate.core.signal.Outcome;
 
-/** Sets no limit until calls pile up at the upstream, and then searches for the least that gets the most done. */
+/**
+ * Sets no limit until calls pile up at the upstream. Then it limits only the endpoints that are delayed, to the least
+ * number in flight that gets the most done.
+ *
+ * <ol>
+ *   <li><b>Watch.</b> Each endpoint has a {@link Baseline}: its latency with no queue. It is congested when none of its
+ *       calls is prompt any more and those in flight would take too long to clear ({@link CongestionWatch}).
+ *   <li><b>Limit.</b> The congested endpoints share one limit ({@link Congestion}), which a {@link LimitSearch} finds.
+ *       By Little's law the upstream has {@code workers = in flight x baseline / latency}, and the limit is that
+ *       number with some headroom. Every change of the limit is a test, and is undone if throughput says so.
+ *   <li><b>Lift.</b> Once the limit has held nothing back for a while, there is none again.
+ * </ol>
+ *
+ * <p>Apart from this, an endpoint or a client whose calls all fail gets a few at a time ({@link FailureStreak}).
+ */
 public final class CapacityLaw {
 
-    static final long UNWATCHED = -1;
-
     /** Added to every latency, so that the jitter of a very quick upstream is not taken for a queue. */
-    private static final double JITTER_NANOS = 1e6;
-
-    /** A delay of up to this share of the callers' patience is harmless, and sets no limit. */
-    private static final double HARMLESS_SHARE = 1.0 / 12;
-
-    /** A call that cannot wait would be refused on a false alarm, so it needs real delays of so many times that. */
-    private static final double NO_WAIT_PROOF = 2;
-
-    /** An endpoint is free again once the limit has held back none of its calls for so many times their patience. */
-    private static final double CALM_PATIENCES = 2;
-
-    /** An endpoint is heavy from this share of the heaviest one's weight, so that equals rank alike. */
-    private static final double HEAVY_SHARE = 0.5;
-
-    /** So many prompt answers in a row, while most earlier calls are still out, show that those are in no queue. */
-    private static final int OVERTAKING_ANSWERS = 3;
+    static final double JITTER_NANOS = 1e6;
 
     private final EndpointLoads endpoints = new EndpointLoads();
     private final ClientLoads clients = new ClientLoads();
-
-    /** Sees congestion that is spread over many endpoints, none of which has enough calls to show it. */
-    private final CongestionDetector overall = new CongestionDetector();
-
+    private final CongestionWatch watch = new CongestionWatch(endpoints);
     private AdaptiveConcurrencyLimitOptions options;
-    private @Nullable LimitSearch search;
 
-    /** Whether a stated {@code initial-limit} still holds, for every endpoint. */
-    private boolean initial;
+    /** Null while there is no limit. */
+    private @Nullable Congestion congestion;
 
-    private @Nullable EndpointLoad heaviest;
-    private int congestedEndpoints;
-    private int congestedInFlight;
-    private int counted;
-    private int overtaking;
     private long successes;
-    private long heldAt;
 
+    /** An {@code initial-limit} other than the default holds from the start, for every endpoint. */
     public CapacityLaw(AdaptiveConcurrencyLimitOptions options) {
         this.options = options;
-        int unstated =
-                AdaptiveConcurrencyLimitOptions.defaults(Algorithm.CAPACITY).initialLimit();
-        initial = options.initialLimit() != options.clamp(unstated);
-        search = initial ? LimitSearch.startingAt(options) : null;
+        int unstated = AdaptiveConcurrencyLimitOptions.defaults(Algorithm.CAPACITY).initialLimit();
+        if (options.initialLimit() != options.clamp(unstated)) {
+            congestion = new Congestion(LimitSearch.fromInitialLimit(options), true);
+        }
     }
 
     /** Keeps all that has been learned. */
     public void reconfigure(AdaptiveConcurrencyLimitOptions fresh) {
         options = fresh;
-        if (search != null) {
-            search.reconfigure(fresh);
+        if (congestion != null) {
+            congestion.search().reconfigure(fresh);
         }
     }
 
+    /** A call has arrived. This is when a limit is set or lifted. */
     public TrackedCall track(Call call, long now) {
         EndpointLoad endpoint = endpoints.of(call.endpoint(), now);
-        TrackedCall tracked = new TrackedCall(this, call, endpoint);
-        if (endpoint.congested) {
-            liftIfCalm(tracked, now);
-        } else if (initial) {
-            congest(endpoint, now);
-        } else {
-            detect(tracked, now);
+        ClientLoads.Client failing = clients.failing(call);
+        boolean isolated = endpoint.failures.isOwnFault(call.client())
+                || (failing != null && failing.failures.isOwnFault(call.endpoint().id()));
+        TrackedCall tracked = new TrackedCall(this, call, endpoint, isolated, now);
+        if (congestion != null && !congestion.review(tracked, now)) {
+            lift(congestion, 1);
         }
-        if (endpoint.congested && (heaviest == null || !heaviest.congested || endpoint.weight() > heaviest.weight())) {
-            heaviest = endpoint;
+        if (!isolated && endpoint.congestion == null) {
+            CongestionWatch.Alarm alarm = watch.check(tracked, now);
+            if (alarm != null) {
+                congest(alarm, now);
+            }
         }
         return tracked;
     }
 
-    private void detect(TrackedCall tracked, long now) {
-        double usual = tracked.endpoint.baseline.nanos();
-        double tolerable = usual + Math.max(usual, HARMLESS_SHARE * tracked.patienceNanos());
-        int before = congestedEndpoints;
-        if (tracked.endpoint.detector.isCongested(tolerable, now)) {
-            congest(tracked.endpoint, now);
-        } else if (overall.isCongested(tolerable, now)) {
-            for (EndpointLoad endpoint : endpoints.all()) {
-                if (!endpoint.congested && endpoint.awaited && endpoint.inFlight > 0 && now - endpoint.dueAt > 0) {
-                    congest(endpoint, now);
-                }
-            }
-            overall.restart();
+    private void congest(CongestionWatch.Alarm alarm, long now) {
+        if (congestion == null) {
+            congestion = new Congestion(new LimitSearch(options), false);
         }
-        if (congestedEndpoints > before) {
-            overall.restart();
-            overtaking = 0;
-            search = LimitSearch.draining(options, congestedInFlight - counted, counted, now);
+        for (EndpointLoad endpoint : alarm.endpoints()) {
+            congestion.add(endpoint, now);
         }
+        congestion.search().startDraining(new Drain(congestion.inFlight(), alarm, now));
     }
 
-    private void congest(EndpointLoad endpoint, long now) {
-        endpoint.congested = true;
-        endpoint.heldAt = now;
-        heldAt = now;
-        congestedEndpoints++;
-        congestedInFlight += endpoint.inFlight;
-    }
-
-    /** While the limit still holds back others, only an endpoint whose answers are prompt can do without it. */
-    private void liftIfCalm(TrackedCall tracked, long now) {
-        EndpointLoad endpoint = tracked.endpoint;
-        double calm = CALM_PATIENCES * tracked.patienceNanos();
-        if ((double) (now - heldAt) > calm && !initial) {
-            lift();
-        } else if ((double) (now - endpoint.heldAt) > calm
-                && endpoint.recentNanos() < endpoint.promptNanos()
-                && !initial
-                && congestedEndpoints > 1) {
-            free(endpoint);
-        }
-    }
-
-    private void lift() {
-        for (EndpointLoad endpoint : endpoints.all()) {
-            if (endpoint.congested) {
-                free(endpoint);
-            }
-        }
-        overall.restart();
-        search = null;
-        initial = false;
-    }
-
-    private void free(EndpointLoad endpoint) {
-        endpoint.endCongestion();
-        congestedEndpoints--;
-        congestedInFlight -= endpoint.inFlight;
-    }
-
-    /** The upstream has only become slower, or only some calls hang. What was alarming is now the usual. */
-    private void dismiss(double slowdown) {
-        overall.acceptAsUsual(congestedInFlight);
-        for (EndpointLoad endpoint : endpoints.all()) {
-            if (endpoint.congested) {
-                endpoint.baseline.raiseTo(slowdown * endpoint.baseline.nanos());
-                endpoint.detector.acceptAsUsual(endpoint.inFlight);
-            }
-        }
-        lift();
-    }
-
-    boolean isHeavy(EndpointLoad endpoint) {
-        return heaviest == null || endpoint.weight() >= HEAVY_SHARE * heaviest.weight();
-    }
-
-    boolean isFlooding(long client) {
-        ClientLoads.Client flooder = clients.flooding(counted);
-        return flooder != null && flooder.id == client;
+    /** {@code slowdown} is how much slower the upstream has turned out to be with no queue. */
+    private void lift(Congestion ended, double slowdown) {
+        watch.resume(ended.endpoints(), ended.harmlessInFlight(), slowdown);
+        ended.end();
+        congestion = null;
     }
 
     boolean isCutOff(TrackedCall tracked, long now) {
-        return tracked.endpoint.failures.cutsOff(tracked.endpoint.inFlight, options.minLimit(), now)
-                || clients.isCutOff(tracked.call.client(), options.minLimit(), now);
+        Call call = tracked.call;
+        ClientLoads.Client client = clients.failing(call);
+        return tracked.endpoint.failures.cutsOff(call.client(), tracked.endpoint.inFlight, options.minLimit(), now)
+                || (client != null
+                        && client.failures.cutsOff(call.endpoint().id(), client.inFlight, options.minLimit(), now));
     }
 
-    /** Nobody waits for the places of a client that floods, except that client. */
-    boolean fits(TrackedCall tracked, int extraPlaces, long now) {
-        ClientLoads.Client flooder = clients.flooding(counted);
-        int taken = flooder == null || flooder.id == tracked.call.client() ? counted : counted - flooder.counted;
-        if (taken < (long) limit() + extraPlaces) {
-            return true;
-        }
-        tracked.endpoint.heldAt = now;
-        heldAt = now;
-        return false;
+    ClientLoads.@Nullable Client floodingClient() {
+        return congestion == null ? null : clients.flooding(congestion.counted());
     }
 
     void onSent(TrackedCall tracked, long now) {
-        EndpointLoad endpoint = tracked.endpoint;
-        tracked.inFlight = true;
-        tracked.counted = endpoint.congested;
-        ClientLoads.Client client = clients.onSent(tracked.call, tracked.counted);
-        tracked.client = client;
-        tracked.promptNanos = endpoint.promptNanos();
-        endpoint.inFlight++;
-        if (tracked.counted) {
-            congestedInFlight++;
-            endpoint.counted++;
-            tracked.countedLevel = ++counted;
-            tracked.filledLimit = counted >= limit();
+        tracked.successesBefore = successes;
+        tracked.promptNanos = tracked.endpoint.promptNanos();
+        Congestion limited = tracked.congestion();
+        if (limited != null) {
+            limited.onSent(tracked);
         }
-        if ((!tracked.counted || initial) && !client.failures.isLong()) {
-            watch(tracked, now);
+        if (!tracked.isolated && (limited == null || limited.isInitial())) {
+            watch.onSent(tracked, now);
         }
+        tracked.endpoint.onSent(tracked);
+        tracked.client = clients.onSent(tracked.call, limited != null);
     }
 
-    private void watch(TrackedCall tracked, long now) {
-        EndpointLoad endpoint = tracked.endpoint;
-        if (!endpoint.baseline.isKnown()) {
-            tracked.promptNanos = tracked.patienceNanos();
-        } else if (tracked.call.maxWaitNanos() == 0) {
-            tracked.promptNanos += NO_WAIT_PROOF * HARMLESS_SHARE * tracked.patienceNanos();
-        }
-        long dueAt = now + (long) tracked.promptNanos;
-        tracked.level = endpoint.detector.inFlight();
-        tracked.number = endpoint.detector.onSent(dueAt, now);
-        if (endpoint.baseline.isKnown()) {
-            tracked.overallLevel = overall.inFlight();
-            tracked.overallNumber = overall.onSent(dueAt, now);
-            endpoint.dueAt = endpoint.awaited ? endpoint.dueAt : dueAt;
-            endpoint.awaited = true;
-        }
-    }
-
-    void onOutcome(TrackedCall tracked, Outcome outcome, long latencyNanos, long now) {
-        EndpointLoad endpoint = tracked.endpoint;
-        ClientLoads.Client client = Objects.requireNonNull(tracked.client);
-        double latency = (double) Math.max(0, latencyNanos) + JITTER_NANOS;
+    void onOutcome(TrackedCall tracked, Outcome outcome, double latency, long now) {
         boolean success = outcome == Outcome.SUCCESS;
-        boolean prompt = latency <= tracked.promptNanos;
         successes += success ? 1 : 0;
-        clients.onOutcome(client, outcome, latency, successes, now);
-        endpoint.failures.add(outcome, latency, successes, now);
-        if (success || !prompt) {
-            endpoint.addLatency(latency);
-        }
-        if (tracked.number != UNWATCHED) {
-            learn(tracked, outcome, latency, prompt);
-        }
-        if (success) {
-            onEnd(tracked);
-        }
-        if (endpoint.congested && search != null && endpoint.baseline.isKnown() && (success || !prompt)) {
-            steer(search, tracked, success, latency, prompt, now);
+        clients.onOutcome(tracked, success, latency, successes, now);
+        tracked.endpoint.onOutcome(tracked, success, latency, successes, now);
+        watch.onOutcome(tracked, success, latency);
+        Congestion limited = tracked.congestion();
+        double recent = tracked.endpoint.recentNanos();
+        if (tracked.endpoint.baseline.isFromWarmUp(recent) && (limited == null || limited.isSlack(recent, now))) {
+            tracked.endpoint.baseline.restartAt(recent);
+            if (limited != null) {
+                lift(limited, 1);
+            }
+        } else if (limited != null && tracked.endpoint.baseline.isKnown()) {
+            limited.onOutcome(tracked, success, latency, now);
+            if (limited.falseAlarmSlowdown() > 0 && (limited.falseAlarmSlowdown() == 1 || !watch.isCrowded())) {
+                lift(limited, limited.falseAlarmSlowdown());
+            }
         }
     }
 
-    private void learn(TrackedCall tracked, Outcome outcome, double latency, boolean prompt) {
-        EndpointLoad endpoint = tracked.endpoint;
-        if (outcome == Outcome.SUCCESS) {
-            if (!endpoint.baseline.isKnown()) {
-                endpoint.detector.restart();
-            }
-            endpoint.baseline.add(latency, tracked.number, tracked.level, endpoint.detector.usualInFlight());
-            prompt &= latency <= Math.max(endpoint.promptNanos(), tracked.overallNumber == UNWATCHED ? 0 : latency);
-        }
-        endpoint.awaited &= !prompt;
-        endpoint.detector.onAnswer(tracked.number, outcome, prompt, tracked.level);
-        if (tracked.overallNumber != UNWATCHED) {
-            overall.onAnswer(tracked.overallNumber, outcome, prompt, tracked.overallLevel);
-        }
-    }
-
-    private void steer(
-            LimitSearch running, TrackedCall tracked, boolean success, double latency, boolean prompt, long now) {
-        int earlier = congestedInFlight - counted;
-        if (success && tracked.counted && running.isMostlyUndrained(earlier)) {
-            overtaking = prompt ? overtaking + 1 : 0;
-            if (overtaking == OVERTAKING_ANSWERS) {
-                dismiss(1);
-                return;
-            }
-        }
-        Answer answer = new Answer(
-                success ? tracked.endpoint.baseline.nanos() : 0,
-                latency,
-                tracked.patienceNanos(),
-                tracked.counted ? tracked.countedLevel : 0,
-                tracked.filledLimit);
-        running.onAnswer(answer, earlier, now);
-        if (running.falseAlarmSlowdown() > 0) {
-            dismiss(running.falseAlarmSlowdown());
+    /** A departure that is no evidence against the upstream still counts against its client. */
+    void onLoneDeparture(TrackedCall tracked, double elapsed, long now) {
+        if (tracked.endpoint.baseline.isKnown() && elapsed > tracked.promptNanos) {
+            clients.onOutcome(tracked, false, elapsed, successes, now);
         }
     }
 
     void onEnd(TrackedCall tracked) {
-        if (!tracked.inFlight) {
-            return;
+        Congestion limited = tracked.congestion();
+        if (limited != null) {
+            limited.onEnd(tracked);
         }
-        tracked.inFlight = false;
-        EndpointLoad endpoint = tracked.endpoint;
-        endpoint.inFlight--;
-        congestedInFlight -= endpoint.congested ? 1 : 0;
-        if (tracked.counted) {
-            endpoint.counted--;
-            counted--;
-        }
-        clients.onEnd(Objects.requireNonNull(tracked.client), tracked.counted);
-        if (tracked.number != UNWATCHED) {
-            endpoint.detector.onEnd();
-        }
-        if (tracked.overallNumber != UNWATCHED) {
-            overall.onEnd();
-        }
+        watch.onEnd(tracked);
+        tracked.endpoint.onEnd(tracked);
+        clients.onEnd(tracked);
     }
 
     public boolean isLimiting() {
-        return search != null;
+        return congestion != null;
     }
 
     /** The limit on calls to congested endpoints. */
     public int limit() {
-        return search == null ? options.maxLimit() : search.limit();
+        return congestion == null ? options.maxLimit() : congestion.search().limit();
     }
 
     public int congestedInFlight() {
-        return congestedInFlight;
+        return congestion == null ? 0 : congestion.inFlight();
     }
 
+    /** False while the search may yet find that the upstream can take much more. */
     public boolean isLimitKnown() {
-        return search == null || search.isLimitKnown();
+        return congestion == null || congestion.search().isLimitKnown();
     }
 
     public String reason() {
-        return search == null ? "latency shows no queue" : search.reason();
+        return congestion == null ? "latency shows no queue" : congestion.search().reason();
     }
 
     /** The endpoints under the limit, the heaviest first, and then the clients at fault. */
     public List<LimitedGroup> limitedGroups(long now) {
         List<LimitedGroup> groups = new ArrayList<>();
         endpoints.all().stream()
-                .filter(load -> load.failures.isActive(now) || (load.congested && !initial))
+                .filter(load -> load.failures.isActive(now) || (load.congestion != null && !load.congestion.isInitial()))
                 .sorted(Comparator.comparingDouble(EndpointLoad::weight).reversed())
-                .forEach(load -> groups.add(new LimitedGroup(
-                        LimitedGroup.Kind.ENDPOINT,
-                        load.endpoint::label,
-                        load.inFlight,
-                        load.failures.isActive(now)
-                                ? FailureStreak.reason()
-                                : "its calls take " + Figures.time(load.recentNanos()) + ", and "
-                                        + Figures.time(load.baseline.nanos()) + " with no queue")));
-        clients.describe(counted, now, groups);
+                .forEach(load -> groups.add(load.describe(now)));
+        clients.describe(congestion == null ? 0 : congestion.counted(), now, groups);
         return groups;
     }
 }

@@ -2,6 +2,7 @@ package io.github.headgate.core.internal.capacity;
 
 import io.github.headgate.core.internal.traffic.Call;
 import io.github.headgate.core.internal.traffic.LimitedGroup;
+import java.util.Objects;
 import io.github.headgate.core.signal.Outcome;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -20,8 +21,8 @@ final class ClientLoads {
     /** A client floods if it holds this share of the calls under the limit. */
     private static final double FLOOD_SHARE = 0.3;
 
-    /** And at least so many, since a few at once is ordinary. */
-    private static final int FEWEST_FOR_A_FLOOD = 3;
+    /** And at least so many, since one call is no flood. */
+ private static final int FEWEST_FOR_A_FLOOD = 2;
 
     static final class Client {
         final long id;
@@ -55,11 +56,12 @@ final class ClientLoads {
         return client;
     }
 
-    void onOutcome(Client client, Outcome outcome, double latency, long allSuccesses, long now) {
+    void onOutcome(TrackedCall tracked, boolean success, double latency, long allSuccesses, long now) {
+        Client client = Objects.requireNonNull(tracked.client);
         if (client.failures.isLong()) {
             failing.remove(client);
         }
-        client.failures.add(outcome, latency, allSuccesses, now);
+        client.failures.add(success, tracked.call.endpoint().id(), latency, tracked.successesBefore, allSuccesses, now);
         if (client.failures.isLong()) {
             failing.add(client);
         }
@@ -71,9 +73,10 @@ final class ClientLoads {
         }
     }
 
-    void onEnd(Client client, boolean counted) {
+    void onEnd(TrackedCall tracked) {
+ Client client = Objects.requireNonNull(tracked.client);
         client.inFlight--;
-        client.counted -= counted ? 1 : 0;
+        client.counted -= tracked.counted ? 1 : 0;
         forgetIfIdle(client);
     }
 
@@ -83,9 +86,11 @@ final class ClientLoads {
         }
     }
 
-    boolean isCutOff(long id, int minLimit, long now) {
-        Client client = failing.isEmpty() ? null : clients.get(id);
-        return client != null && client.failures.cutsOff(client.inFlight, minLimit, now);
+    /** Null unless the client is failing. */
+    @Nullable
+    Client failing(Call call) {
+        Client client = failing.isEmpty() ? null : clients.get(call.client());
+        return client != null && client.failures.isLong() ? client : null;
     }
 
     /** The client that holds a large share of the {@code counted} calls, if any does. */
@@ -97,7 +102,7 @@ final class ClientLoads {
     }
 
     void describe(int counted, long now, List<LimitedGroup> groups) {
-        Client flooder = flooding(counted);
+        Client flooder = counted == 0 ? null : flooding(counted);
         for (Client client : failing) {
             if (client.failures.isActive(now)) {
                 groups.add(group(client, FailureStreak.reason()));
@@ -112,7 +117,5 @@ final class ClientLoads {
         return new LimitedGroup(LimitedGroup.Kind.CLIENT, client.label, client.inFlight, reason);
     }
 
-    int size() {
-        return clients.size();
-    }
+    
 }

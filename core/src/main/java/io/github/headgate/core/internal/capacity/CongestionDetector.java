@@ -1,78 +1,77 @@
 package io.github.headgate.core.internal.capacity;
 
-import io.github.headgate.core.signal.Outcome;
 import java.util.Arrays;
 
 /**
  * Watches a stream of calls for a queue at the upstream. A queue delays every call, so one prompt answer refutes it.
  *
- * <p>It works in rounds. A round follows the next 16 calls, and ends as soon as one of them is answered promptly. If
- * none is, the stream is congested, provided that far more calls than usual are in flight and that at the present rate
- * of answers they would take too long to clear.
+ * <p>It follows the next 16 calls, and starts again as soon as one of them is answered promptly. If none is, the stream
+ * is congested, provided that far more calls than usual are in flight and that at the present rate of answers they
+ * would take too long to clear.
  */
 final class CongestionDetector {
 
     /** With no queue most calls are prompt, so this many late ones in a row are no accident. */
-    private static final int FOLLOWED = 16;
+    private static final int FOLLOWED = (int) Tuning.P("FOLLOWED", 16);
 
     /** The verdict does not wait for the last quarter of them, which may be long polls. */
-    private static final int DECISIVE = 12;
+    private static final int DECISIVE = FOLLOWED * 3 / 4;
 
     /** Fewer calls in flight than this multiple of the usual number cannot be a long queue. */
-    private static final double CROWDED = 3;
+    private static final double CROWDED = Tuning.P("CROWDED", 3);
 
-    /** The usual number in flight follows within so many latencies: far slower than any queue grows. */
+    /** The usual number in flight follows within so many latencies: far more slowly than a queue grows. */
     private static final double LEVEL_MEMORY = 256;
 
+    /** A call's place in the order of sending, and how many others were then in flight. */
+    record Entry(long number, int level) {}
+
+    /** When each followed call is due, counted from {@link #since}. */
     private final long[] dueTimes = new long[FOLLOWED];
+
     private int inFlight;
     private double usualInFlight;
     private double levelSamples;
-
-    /** Calls are numbered as they are sent. */
     private long sent;
-
-    private long firstOfRound;
+    private long firstFollowed;
     private int promptOthers;
     private int quickErrors;
-    private long filledAt;
     private long verdictAt;
+
+    /** When the last followed call was sent, and the successes since then. */
+    private long since;
+
     private int successes;
 
-    /** Returns the call's number. Its answer is prompt if it comes by {@code dueAt}. */
-    long onSent(long dueAt, long now) {
-        inFlight++;
-        long place = sent - firstOfRound;
+    /** The call's answer is prompt if it comes by {@code dueAt}. */
+    Entry onSent(long dueAt, long now) {
+        long place = sent - firstFollowed;
         if (place < FOLLOWED) {
-            dueTimes[(int) place] = dueAt - now;
-            dueTimes[(int) place] += now - filledAt;
+            dueTimes[(int) place] = dueAt - since;
         }
         if (place == FOLLOWED - 1) {
             Arrays.sort(dueTimes);
-            verdictAt = filledAt + dueTimes[DECISIVE - 1];
-            filledAt = now;
+            verdictAt = since + dueTimes[DECISIVE - 1];
+            since = now;
             successes = 0;
         }
-        return sent++;
+        return new Entry(sent++, inFlight++);
     }
 
-    /** {@code level} is the number that were in flight when the call was sent. */
-    void onAnswer(long number, Outcome outcome, boolean prompt, int level) {
-        boolean followed = number >= firstOfRound && number < firstOfRound + FOLLOWED;
-        if (outcome == Outcome.ERROR) {
-            // A quick error says nothing of a queue, and a round of little else has no verdict.
-            if (prompt && followed && ++quickErrors > FOLLOWED - DECISIVE) {
+    void onAnswer(Entry call, boolean success, boolean prompt) {
+        long place = call.number() - firstFollowed;
+        boolean followed = place >= 0 && place < FOLLOWED;
+        successes += success ? 1 : 0;
+        if (prompt && success) {
+            levelSamples = Math.min(levelSamples + 1, LEVEL_MEMORY * (usualInFlight + 1));
+            // Capped at twice the usual, so that a surge does not become the usual before it is noticed.
+            usualInFlight += (Math.min(call.level(), 2 * (usualInFlight + 1)) - usualInFlight) / levelSamples;
+            // The followed calls may all be slow by nature, so later ones also refute, in the same proportion.
+            if (followed || (place >= 0 && (long) ++promptOthers * FOLLOWED >= sent - firstFollowed)) {
                 restart();
             }
-            return;
-        }
-        successes++;
-        if (!prompt) {
-            return;
-        }
-        levelSamples = Math.min(levelSamples + 1, LEVEL_MEMORY * (usualInFlight + 1));
-        usualInFlight += (level - usualInFlight) / levelSamples;
-        if (followed || (number >= firstOfRound && (long) ++promptOthers * FOLLOWED >= sent - firstOfRound)) {
+        } else if (prompt && followed && ++quickErrors > FOLLOWED - DECISIVE) {
+            // A quick error says nothing of a queue, and too few calls are left for a verdict.
             restart();
         }
     }
@@ -83,11 +82,11 @@ final class CongestionDetector {
 
     /** Whether the calls in flight would need more than {@code tolerableNanos} to clear. */
     boolean isCongested(double tolerableNanos, long now) {
-        if (sent - firstOfRound < FOLLOWED || now - verdictAt < 0) {
+        if (sent - firstFollowed < FOLLOWED || now - verdictAt < 0) {
             return false;
         }
-        double elapsed = (double) (now - filledAt);
-        if (inFlight > CROWDED * (usualInFlight + 1) && inFlight * elapsed > tolerableNanos * (successes + 1)) {
+        double elapsed = recentNanos(now);
+        if (isCrowded() && inFlight * elapsed > tolerableNanos * (successes + 1)) {
             return true;
         }
         // The rate of answers must be a recent one.
@@ -97,23 +96,26 @@ final class CongestionDetector {
         return false;
     }
 
-    void restart() {
-        firstOfRound = sent;
+    boolean isCrowded() {
+ return inFlight > CROWDED * (usualInFlight + 1);
+}
+
+ void restart() {
+        firstFollowed = sent;
         promptOthers = 0;
         quickErrors = 0;
     }
 
-    /** After a false alarm: this many in flight is no sign of a queue. */
-    void acceptAsUsual(int level) {
-        usualInFlight = Math.max(usualInFlight, level);
-        levelSamples = LEVEL_MEMORY * (usualInFlight + 1);
+    /** After a false alarm, the next one needs clearly more than {@code level} in flight. */
+    void acceptAsUsual(int level, double slowdown) {
+        usualInFlight = Math.max(slowdown * usualInFlight, level / 2.0);
     }
 
-    int inFlight() {
-        return inFlight;
+    int recentSuccesses() {
+        return successes;
     }
 
-    double usualInFlight() {
-        return usualInFlight;
+    double recentNanos(long now) {
+        return (double) (now - since);
     }
 }

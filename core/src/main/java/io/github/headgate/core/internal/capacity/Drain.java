@@ -1,58 +1,103 @@
 package io.github.headgate.core.internal.capacity;
 
-/** Measures the upstream while it works off the calls that were sent before the limit. */
+
+/** Measures the upstream while it works off the calls that were sent before the limit. It is then as busy as can be. */
 final class Drain {
 
-    /** The slowest calls may take very long, so the drain is over when this share is left. */
-    private static final double LEFT_AT_END = 0.25;
+    /** Calls sent with at most this share of the pile in flight would find a queue much shorter. */
+    private static final double LIGHT_SHARE = 0.25;
 
-    private final int earlierAtStart;
+    /** So many such calls, and a latency of this share of the pile's, show that there was no queue. */
+    private static final int FEWEST_LIGHT = 5;
+
+    private static final double UNCHANGED = 0.75;
+
+    /** A shorter delay may be a queue that other gateways keep, and the search copes with it anyway. */
+    private static final double LEAST_SLOWDOWN = 3.5;
+
     private final int level;
+    private final CongestionWatch.Alarm alarm;
     private final long start;
-    private long firstSuccessAt;
-    private long lastSuccessAt;
-    private int successes;
+    private long firstAt;
+    private long lastAt;
+    private int answers;
     private double work;
     private double latency;
+    private double spread;
+    private boolean callsLost;
     private boolean caughtUp;
+ private int lightAnswers;
+ private double lightSlowdowns;
 
-    Drain(int earlier, int counted, long now) {
-        earlierAtStart = earlier;
-        level = earlier + counted;
+    Drain(int level, CongestionWatch.Alarm alarm, long now) {
+        this.level = level;
+        this.alarm = alarm;
         start = now;
     }
 
+    /** Measuring stops at the first loss, since the upstream then works on calls whose end the gateway never sees. */
     void add(Answer answer, long now) {
-        if (answer.work() > 0) {
-            firstSuccessAt = successes++ == 0 ? now : firstSuccessAt;
-            lastSuccessAt = now;
+        callsLost |= answer.isLost() && answers > 1;
+        caughtUp |= answer.succeededUnderLimit();
+        if (!answer.isLost() && !callsLost) {
+            firstAt = answers++ == 0 ? now : firstAt;
+            lastAt = now;
             work += answer.work();
             latency += answer.latency();
-            caughtUp |= answer.level() > 0;
+            spread += (answer.spread() - spread) * answer.work() / work;
         }
     }
 
+    /**
+     * Compares the calls that met few others with those of the pile. If latency is the same, the upstream has no queue
+     * and is only slower, and the result is by what factor. Otherwise it is 0.
+     */
+    double falseAlarmSlowdown(Answer answer, int limit) {
+        if (answer.succeededUnderLimit() && answer.level() <= Math.max(LIGHT_SHARE * level, Math.min(limit, level / 2))) {
+            lightAnswers++;
+            lightSlowdowns += answer.latency() / answer.work();
+        }
+        if (callsLost || lightAnswers < FEWEST_LIGHT * Math.max(1, 4 * spread) || slowdown() < LEAST_SLOWDOWN) {
+            return 0;
+        }
+        double light = lightSlowdowns / lightAnswers;
+        // Latency that has risen further is a queue that others are filling.
+        return light > UNCHANGED * slowdown() && UNCHANGED * UNCHANGED * light < slowdown() ? light : 0;
+    }
+
     boolean isMostlyUndrained(int earlier) {
-        return 2 * earlier > earlierAtStart;
+        return 2 * earlier > level;
     }
 
-    /** Calls that were abandoned still occupy the upstream, so a call sent under the limit must have got through. */
-    boolean isOver(int earlier, double patience, long now) {
-        return caughtUp && (earlier <= LEFT_AT_END * earlierAtStart || (double) (now - start) > patience);
+    /** Lost calls still occupy the upstream, so one that was sent under the limit must have got through. */
+    boolean isOver(int earlier, int limit, double patience, long now) {
+        return caughtUp && (2 * earlier <= limit || (double) (now - start) > patience);
     }
 
-    /** Counted from the first success, so that a pause of the upstream is not taken for a lack of capacity. */
-    double throughput() {
-        return successes == 0 ? 0 : work / Math.max((double) (lastSuccessAt - firstSuccessAt), work / successes);
+    /** Counted from the first answer, so that a pause of the upstream is not taken for a lack of workers. */
+    double workers() {
+        return answers == 0 ? 0 : work / Math.max((double) (lastAt - firstAt), work / answers);
     }
 
-    /** The mean latency of the successes, as a multiple of their baselines. */
+    double spread() {
+        return spread;
+    }
+
+    /** The answers' mean latency as a multiple of their baselines. */
     double slowdown() {
-        return latency / work;
+        return answers == 0 ? 0 : latency / work;
     }
 
+    boolean hasLostCalls() {
+        return callsLost;
+    }
+
+    /**
+     * The throughput that a cut must keep. Some of the work that ended in the drain was done before it, so the time
+     * that raised the alarm is included.
+     */
     Measurement measurement() {
-        double throughput = throughput();
-        return new Measurement(level, level / throughput, 1 / Math.sqrt(successes), 0, true);
+        double throughput = Math.min(workers(), (work + alarm.work()) / ((double) (lastAt - start) + alarm.nanos()));
+        return new Measurement(level, level / throughput, Math.sqrt((1 + spread) / answers), spread, 0, true, false);
     }
 }

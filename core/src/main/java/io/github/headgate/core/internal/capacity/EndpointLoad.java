@@ -2,64 +2,123 @@ package io.github.headgate.core.internal.capacity;
 
 import io.github.headgate.core.internal.traffic.Call;
 import io.github.headgate.core.internal.traffic.Endpoint;
+import io.github.headgate.core.internal.traffic.LimitedGroup;
+import io.github.headgate.core.signal.Figures;
+import org.jspecify.annotations.Nullable;
 
 /** What the law knows of one endpoint. */
 final class EndpointLoad {
 
-    /** About six in seven calls are answered within this multiple of their mean. */
-    private static final double PROMPT = 1.5;
+    /** About three calls in four are answered within this multiple of their mean. */
+    private static final double PROMPT = Tuning.P("PROMPT", 1.3);
 
-    /** Callers are assumed to be patient for so many latencies where the gateway has no timeout. */
+    /** Where the gateway has no timeout, callers are assumed to wait so many baselines, and at least two seconds. */
     private static final double ASSUMED_PATIENCE = 40;
 
     private static final double LEAST_ASSUMED_PATIENCE_NANOS = 2e9;
 
-    /** A timeout beyond so many latencies, and beyond ten seconds, is a formality and not the callers' patience. */
-    private static final double MOST_PATIENCE = 100;
+    /** A timeout beyond so many baselines, and beyond ten seconds, is a formality and not the callers' patience. */
+    private static final double MOST_PATIENCE = 300;
 
     private static final double PLAUSIBLE_PATIENCE_NANOS = 10e9;
 
-    /** The recent latency and the time at which callers leave follow within about so many calls. */
+    /** The recent latency follows within about so many calls. */
     private static final double RECENT_CALLS = 16;
+
+    /** Patience follows within about so many departures, since each one after that is a call lost. */
+    private static final double RECENT_DEPARTURES = 4;
 
     final Endpoint endpoint;
     final Baseline baseline = new Baseline();
     final CongestionDetector detector = new CongestionDetector();
     final FailureStreak failures = new FailureStreak();
+    long usedAt;
+
+    /** Its calls in flight: all, those that are not {@link TrackedCall#isolated}, and those sent under the limit. */
     int inFlight;
 
-    /** Whether its calls count against the limit. */
-    boolean congested;
-
-    /** Those in flight that do. */
+    int pooled;
     int counted;
+
+    /** Null while it is under no limit. */
+    @Nullable
+    Congestion congestion;
+
+    /** How many congestions it has left, so that a call from an earlier one is not taken off the present count. */
+    int episode;
 
     /** When the limit last held back one of its calls. */
     long heldAt;
 
-    /** When the first call since its last prompt answer was due; meaningful while {@link #awaited}. */
-    long dueAt;
+    /** Whether it has been sent a call since its last prompt answer, and when that was due. */
+    private boolean awaited;
 
-    boolean awaited;
-    long usedAt;
+    private long dueAt;
     private double recentNanos;
+ private double slowdown = 1;
     private double leaveAfterNanos = Double.POSITIVE_INFINITY;
 
     EndpointLoad(Endpoint endpoint) {
         this.endpoint = endpoint;
     }
 
+    void onSent(TrackedCall tracked) {
+        inFlight++;
+        pooled += tracked.isolated ? 0 : 1;
+    }
+
+    void onOutcome(TrackedCall tracked, boolean success, double latency, long allSuccesses, long now) {
+        if (tracked.isolated && !success && !failures.isLong()) {
+            // Its client is at fault.
+            return;
+        }
+        failures.add(success, tracked.call.client(), latency, tracked.successesBefore, allSuccesses, now);
+        slowdown = success && latency < baseline.nanos() ? 1 : slowdown;
+ if (success || latency > tracked.promptNanos) {
+            recentNanos = recentNanos == 0 ? latency : recentNanos + (latency - recentNanos) / RECENT_CALLS;
+        }
+    }
+
+    void onEnd(TrackedCall tracked) {
+        inFlight--;
+        pooled -= tracked.isolated ? 0 : 1;
+    }
+
+    void expectAnswerBy(long time) {
+        dueAt = awaited ? dueAt : time;
+        awaited = true;
+    }
+
+    void onPromptAnswer() {
+        awaited = false;
+    }
+
+    boolean isOverdue(long now) {
+        return congestion == null && awaited && pooled > 0 && now - dueAt > 0;
+    }
+
     double promptNanos() {
-        return PROMPT * baseline.nanos();
+        return PROMPT * slowdown * baseline.nanos();
+    }
+
+    /** After a false alarm, calls that are slower by this factor count as prompt, until one is as quick as before. */
+    void acceptSlowdown(double factor) {
+        slowdown = Math.max(slowdown, factor);
     }
 
     double recentNanos() {
         return recentNanos;
     }
 
-    void addLatency(double latency) {
-        recentNanos = recentNanos == 0 ? latency : recentNanos + (latency - recentNanos) / RECENT_CALLS;
+    boolean isPrompt() {
+        return recentNanos < promptNanos();
     }
+
+    boolean isSlowerThan(EndpointLoad other) {
+        return recentNanos > other.recentNanos;
+    }
+
+    
 
     /** How long callers are thought to wait for an answer: the timeout, or less if they are seen to leave sooner. */
     double patienceNanos(Call call) {
@@ -71,22 +130,35 @@ final class EndpointLoad {
     }
 
     /** Only departures under congestion count, since a few callers are always impatient. */
-    void onCallerGaveUp(Call call, double elapsed) {
-        if (congested) {
+    void onCallerGaveUp(Call call, double afterNanos) {
+        if (congestion != null) {
             double patience = patienceNanos(call);
-            leaveAfterNanos = patience + (elapsed - patience) / RECENT_CALLS;
+            leaveAfterNanos = patience + (afterNanos - patience) / RECENT_DEPARTURES;
         }
     }
 
     void endCongestion() {
-        congested = false;
+        congestion = null;
+        episode++;
+        counted = 0;
         awaited = false;
         leaveAfterNanos = Double.POSITIVE_INFINITY;
         detector.restart();
     }
 
-    /** How much of the upstream's time it takes: a flood holds many places, and a dear call holds one for long. */
+    /** A flood holds many places, and a dear call holds one for long. Either makes an endpoint heavy. */
     double weight() {
-        return (counted + 1) * recentNanos;
+        return (counted + 1) * baseline.nanos();
+    }
+
+    LimitedGroup describe(long now) {
+        String reason = failures.isActive(now)
+                ? FailureStreak.reason()
+                : "its calls take " + shown(recentNanos) + ", and " + shown(baseline.nanos()) + " with no queue";
+        return new LimitedGroup(LimitedGroup.Kind.ENDPOINT, endpoint::label, inFlight, reason);
+    }
+
+    private static String shown(double nanos) {
+        return Figures.time(Math.max(0, nanos - CapacityLaw.JITTER_NANOS));
     }
 }

@@ -1,10 +1,12 @@
 package io.github.headgate.core.internal.capacity;
 
-import io.github.headgate.core.signal.Outcome;
 
 /**
  * The failures in a row of one endpoint or one client. A group of which nothing succeeds is cut down to a few calls at
  * a time, until one succeeds or the failures stop.
+ *
+ * <p>Each call has a <i>partner</i>: the client in an endpoint's streak, and the endpoint in a client's. A streak with
+ * only one partner may be that partner's fault, and so holds nothing against calls with another.
  */
 final class FailureStreak {
 
@@ -14,28 +16,38 @@ final class FailureStreak {
     /** Enough to notice a recovery at once. */
     private static final int TRIAL_CALLS = 8;
 
-    /** Quicker failures hold so little that they are worth limiting only while they crowd out other calls. */
+    /** So many successes of other groups show that the upstream as a whole is well. */
+    private static final int OTHER_SUCCESSES = 8;
+
+    /** While the whole upstream fails, only slower failures hold enough to be worth limiting. */
     private static final double SLOW_NANOS = 1e9;
 
     /** Calls that have lasted this many times as long as the last failure are no longer failing as it did. */
     private static final int LAPSE = 2;
 
     private int failures;
+    private long firstPartner;
+    private boolean severalPartners;
     private long successesAtStart;
-    private boolean harmful;
+    private boolean othersSucceed;
+    private boolean slow;
     private long lapsesAt;
 
-    /** {@code allSuccesses} counts the successes of every group so far. */
-    void add(Outcome outcome, double latency, long allSuccesses, long now) {
-        if (outcome == Outcome.SUCCESS) {
+    /** The two counts are of every group's successes: when this call was sent, and now. */
+    void add(boolean success, long partner, double latency, long successesBefore, long successesNow, long now) {
+        if (success) {
             failures = 0;
             return;
         }
         if (failures == 0) {
-            successesAtStart = allSuccesses;
+            successesAtStart = successesNow;
+            firstPartner = partner;
+            severalPartners = false;
         }
         failures = Math.min(LENGTH, failures + 1);
-        harmful = latency >= SLOW_NANOS || allSuccesses > successesAtStart;
+        severalPartners |= partner != firstPartner;
+        othersSucceed = successesBefore - successesAtStart >= OTHER_SUCCESSES;
+        slow = latency >= SLOW_NANOS;
         lapsesAt = now + (long) (LAPSE * latency);
     }
 
@@ -44,11 +56,20 @@ final class FailureStreak {
     }
 
     boolean isActive(long now) {
-        return isLong() && harmful && now - lapsesAt < 0;
+        return isLong() && (othersSucceed || slow) && now - lapsesAt < 0;
     }
 
-    boolean cutsOff(int inFlight, int minLimit, long now) {
-        return isActive(now) && inFlight >= Math.max(TRIAL_CALLS, minLimit);
+    /** Whether a call with this partner will probably fail, though the upstream is well. */
+    boolean isOwnFault(long partner) {
+        return isLong() && othersSucceed && covers(partner);
+    }
+
+    boolean cutsOff(long partner, int inFlight, int minLimit, long now) {
+        return isActive(now) && covers(partner) && inFlight >= Math.max(TRIAL_CALLS, minLimit);
+    }
+
+    private boolean covers(long partner) {
+        return severalPartners || partner == firstPartner;
     }
 
     static String reason() {

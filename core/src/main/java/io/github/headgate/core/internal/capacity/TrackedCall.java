@@ -1,54 +1,72 @@
 package io.github.headgate.core.internal.capacity;
 
 import io.github.headgate.core.internal.traffic.Call;
-import io.github.headgate.core.signal.Outcome;
 import org.jspecify.annotations.Nullable;
+import io.github.headgate.core.signal.Outcome;
 
 /** One call on its way through the {@link CapacityLaw}, from its claim on a permit to its end. */
 public final class TrackedCall {
 
-    /** The other half of the callers' patience is left for the upstream. */
-    private static final double WAIT_SHARE = 0.5;
+    /** The rest of the callers' patience is left for the upstream. */
+    private static final double WAIT_SHARE = Tuning.P("WAIT", 0.75);
 
     private final CapacityLaw law;
     final Call call;
     final EndpointLoad endpoint;
+
+    /** Whether its endpoint or its client fails while others succeed. It then has no part in the limit. */
+    final boolean isolated;
+
+    private final long arrivedAt;
+
+    /** From when it is sent until it succeeds or is released, so that a long body does not count as a queue. */
+    private boolean inFlight;
+
+    boolean callerLeft;
+
+    // Set when it is sent.
     ClientLoads.@Nullable Client client;
+    long successesBefore;
+    double promptNanos;
+    CongestionDetector.@Nullable Entry atEndpoint;
+    CongestionDetector.@Nullable Entry overall;
 
-    /** From when it is sent until it succeeds or is released. A response's body keeps no worker from other calls. */
-    boolean inFlight;
-
-    /** Whether it was sent under the limit, and how many were then in flight under it. */
+    /** Whether it was sent under the limit, in which of its endpoint's congestions, and into the last free place. */
     boolean counted;
 
-    int countedLevel;
+    int episode;
     boolean filledLimit;
 
-    /** Its numbers in the two detectors, or {@link CapacityLaw#UNWATCHED}, and how many each had in flight. */
-    long number = CapacityLaw.UNWATCHED;
+ /** The calls to congested endpoints that were then in flight, itself included. */
+ int level;
 
-    long overallNumber = CapacityLaw.UNWATCHED;
-    int level;
-    int overallLevel;
-    double promptNanos;
-
-    TrackedCall(CapacityLaw law, Call call, EndpointLoad endpoint) {
+    TrackedCall(CapacityLaw law, Call call, EndpointLoad endpoint, boolean isolated, long now) {
         this.law = law;
         this.call = call;
         this.endpoint = endpoint;
+        this.isolated = isolated;
+        this.arrivedAt = now;
+    }
+
+    /** Null unless the law's limit applies to it. */
+    @Nullable
+    Congestion congestion() {
+        return isolated ? null : endpoint.congestion;
     }
 
     /** Whether the law's limit applies to it. */
     public boolean isCongested() {
-        return endpoint.congested;
+        return congestion() != null;
     }
 
     public boolean hasHeavyEndpoint() {
-        return law.isHeavy(endpoint);
+        Congestion congestion = congestion();
+        return congestion != null && congestion.isHeavy(endpoint);
     }
 
-    public boolean hasHeavyClient() {
-        return law.isFlooding(call.client());
+    public boolean hasFloodingClient() {
+        ClientLoads.Client flooding = law.floodingClient();
+        return flooding != null && flooding.id == call.client();
     }
 
     /** Whether its endpoint or its client only fails, and already has its few trial calls in flight. */
@@ -58,27 +76,48 @@ public final class TrackedCall {
 
     /** Whether there is room under the limit, with {@code extraPlaces} for its rank. */
     public boolean fits(int extraPlaces, long now) {
-        return law.fits(this, extraPlaces, now);
+        Congestion congestion = congestion();
+        ClientLoads.Client flooding = law.floodingClient();
+        int heldByFlood = flooding == null || flooding.id == call.client() ? 0 : flooding.counted;
+        return congestion == null || congestion.fits(endpoint, heldByFlood, extraPlaces, now);
     }
 
     public long maxWaitNanos() {
         return (long) (WAIT_SHARE * patienceNanos());
     }
 
+    public long ageNanos(long now) {
+        return now - arrivedAt;
+    }
+
     public void onSent(long now) {
+        inFlight = true;
         law.onSent(this, now);
     }
 
     public void onOutcome(Outcome outcome, long latencyNanos, long now) {
-        law.onOutcome(this, outcome, latencyNanos, now);
+        law.onOutcome(this, outcome, (double) Math.max(0, latencyNanos) + CapacityLaw.JITTER_NANOS, now);
+        if (outcome == Outcome.SUCCESS) {
+            onEnd();
+        }
     }
 
-    public void onCallerGaveUp(long elapsedNanos) {
-        endpoint.onCallerGaveUp(call, (double) elapsedNanos);
+    /** Its caller left, while it waited or after it was sent, and that is evidence of how long callers wait. */
+    public void onCallerGaveUp(long now) {
+        callerLeft = true;
+        endpoint.onCallerGaveUp(call, (double) ageNanos(now));
+    }
+
+    /** Its caller left after it was sent, but that says nothing of other callers. */
+    public void onLoneDeparture(long elapsedNanos, long now) {
+        law.onLoneDeparture(this, (double) elapsedNanos, now);
     }
 
     public void onEnd() {
-        law.onEnd(this);
+        if (inFlight) {
+            inFlight = false;
+            law.onEnd(this);
+        }
     }
 
     double patienceNanos() {

@@ -1,29 +1,44 @@
 package io.github.headgate.core.internal.concurrency;
 
+import io.github.headgate.core.internal.capacity.Tuning;
+
 /**
  * Tells a burst, which the wait queue should absorb, from lasting overload, which it cannot.
  *
- * <p>The queue starts by serving the oldest first. It turns to the newest once it holds more than it can clear within
- * the longest wait, or has been growing for that long: the oldest will then be late whatever is done. If it is still
- * growing and the limit is known to be right, the overload is lasting, and most of the excess is refused at once.
+ * <p>The queue serves the oldest first, which gives a burst the shortest worst wait. It turns to the newest while it
+ * grows quickly, has grown for long, or holds more than it can clear in time: the oldest may then be late whatever is
+ * done. If it has grown for long and the limit is known to be right, most of the excess is refused at once.
  */
 final class Backlog {
 
-    /** Growth is judged so many times in each longest wait. The first judgement holds the burst itself. */
-    private static final int CHECKS = 2;
+    /** Growth is judged after each such share of the longest wait. */
+    private static final double CHECK_SHARE = Tuning.P("CI", 0.3);
+
+    /** The first judgement holds the burst itself, so only a later one can find lasting growth. */
+    private static final int FEWEST_CHECKS = 2;
 
     /** Callers that each send their next call after an answer move the queue's length by about this much. */
     private static final int CHANCE_GROWTH = 2;
 
-    /** Shedding ends after so many longest waits with no refusal. Near capacity, refusals come in spells. */
-    private static final int CALM_WAITS = 4;
+    /** Two arrivals for each completion. Passing over the oldest then delays none of them beyond the worst wait. */
+    private static final double QUICK_GROWTH = Tuning.P("AS", 0.67);
 
-    private long since;
+    /** The share of arrivals among arrivals and completions follows within about so many of them. */
+    private static final double RECENT_EVENTS = 32;
+
+    /** Shedding ends after so many longest waits with no refusal. Near capacity, refusals come in spells. */
+    private static final double CALM_WAITS = Tuning.P("CW", 3);
+
+    static final double TL = Tuning.P("TL", 1);
+ private long since;
+    private boolean moving;
     private long completed;
     private long checkedAt;
     private int checks;
     private int growth;
-    private boolean growing;
+    private double arrivalShare;
+    private boolean automatic;
+    private boolean grownForLong;
     private boolean tooLong;
     private boolean shedding;
     private long calmAt;
@@ -31,26 +46,32 @@ final class Backlog {
     /**
      * A call has found no room. Returns whether shedding begins with it.
      *
-     * @param automatic false for a wait that the operator stated, which is cut short only if it would not be enough
+     * @param automaticWait false for a wait that the operator stated, which is cut short only if it is not enough
      */
-    boolean onArrival(int waiting, long maxWait, boolean automatic, boolean limitKnown, long now) {
+    boolean onArrival(int waiting, long maxWait, boolean automaticWait, boolean limitKnown, long now) {
         shedding = isShedding(now);
+        automatic = automaticWait;
         if (waiting == 0) {
+            moving = false;
+            arrivalShare = 0.5;
+        }
+        // The clocks start with the first completion, so that a pause of the upstream is not taken for its pace.
+        if (!moving) {
             since = now;
             checkedAt = now;
             completed = 0;
             checks = 0;
             growth = 0;
-            growing = false;
+            grownForLong = false;
         }
-        growth++;
-        tooLong = (double) waiting * (double) (now - since) > (double) maxWait * (double) (completed + 1);
-        if (now - checkedAt >= maxWait / CHECKS) {
-            growing = ++checks >= CHECKS && growth > CHANCE_GROWTH && (automatic || tooLong);
+        count(1);
+        tooLong = (double) waiting * (double) (now - since) > TL *  (double) maxWait * (double) (Math.max(0, completed) + 1);
+        if ((double) (now - checkedAt) >= CHECK_SHARE * (double) maxWait) {
+            grownForLong = ++checks >= FEWEST_CHECKS && growth > CHANCE_GROWTH && (automatic || tooLong);
             checkedAt = now;
             growth = 0;
         }
-        if (shedding || !growing || !limitKnown) {
+        if (shedding || !grownForLong || !limitKnown) {
             return false;
         }
         shedding = true;
@@ -58,13 +79,25 @@ final class Backlog {
         return true;
     }
 
+    /** A call has been let past the waiters, so its completion will make no room for them. */
+    void onOvertaking() {
+        completed--;
+        count(1);
+    }
+
     void onCompletion() {
+        moving = true;
         completed++;
-        growth--;
+        count(-1);
+    }
+
+    private void count(int change) {
+        growth += change;
+        arrivalShare += ((change > 0 ? 1 : 0) - arrivalShare) / RECENT_EVENTS;
     }
 
     void onRefusal(long maxWait, long now) {
-        calmAt = now + CALM_WAITS * maxWait;
+        calmAt = now + (long) (CALM_WAITS * (double) maxWait);
     }
 
     boolean isShedding(long now) {
@@ -72,6 +105,6 @@ final class Backlog {
     }
 
     boolean servesNewestFirst() {
-        return !shedding && (tooLong || growing);
+        return !shedding && (tooLong || grownForLong || (automatic && arrivalShare > QUICK_GROWTH));
     }
 }

@@ -14,8 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Admits calls while there is room under its limit, and lets the others wait for a short time.
  *
- * <p>One monitor guards it all. Nothing under that monitor waits or calls out, so {@link #tryAcquire} and {@link
- * #hasRoom} may be used under other locks. Waiters' callbacks run after it is released. It owns no thread and no timer.
+ * <p>One monitor guards it all. Nothing under that monitor waits or calls out, so {@link #tryAcquire} may be used under other locks. Waiters' callbacks run after it is released. It owns no thread and no timer.
  */
 public final class ConcurrencyLimiter {
 
@@ -58,16 +57,17 @@ public final class ConcurrencyLimiter {
         synchronized (this) {
             Claim claim = pool.claim(call, now);
             latestMaxWait = maxWait(claim);
-            return pool.tryTake(claim, now);
+            HeldPermit permit = pool.tryTake(claim, now);
+            if (permit != null && competesWithWaiters(claim)) {
+                backlog.onOvertaking();
+            }
+            return permit;
         }
     }
 
-    /** Whether {@link #tryAcquire} would give a permit now. A no counts as demand, since the call goes elsewhere. */
-    public boolean hasRoom(Call call) {
-        long now = ticker.read();
-        synchronized (this) {
-            return pool.hasRoom(pool.claim(call, now), now);
-        }
+    private boolean competesWithWaiters(Claim claim) {
+        TrackedCall tracked = claim.tracked();
+        return queue.size() > 0 && (tracked == null || tracked.isCongested() || !pool.isLimiting());
     }
 
     /**
@@ -139,12 +139,19 @@ public final class ConcurrencyLimiter {
         return 0;
     }
 
-    synchronized boolean cancel(Waiter waiter) {
-        if (!waiter.waiting) {
-            return false;
+    boolean cancel(Waiter waiter) {
+        long now = ticker.read();
+        synchronized (this) {
+            if (!waiter.waiting) {
+                return false;
+            }
+            queue.drop(waiter);
+            TrackedCall tracked = waiter.claim.tracked();
+            if (tracked != null && departures.isEvidence(waiter.claim.call(), tracked.ageNanos(now), now)) {
+                tracked.onCallerGaveUp(now);
+            }
+            return true;
         }
-        queue.drop(waiter);
-        return true;
     }
 
     void record(HeldPermit permit, Outcome outcome, long latencyNanos) {
@@ -162,16 +169,15 @@ public final class ConcurrencyLimiter {
 
     boolean callerLeft(HeldPermit permit, long elapsedNanos) {
         long now = ticker.read();
+        boolean evidence;
+        List<Waiter> finished;
         synchronized (this) {
-            if (!departures.isEvidence(permit.claim.call(), elapsedNanos, now)) {
-                return false;
-            }
-            if (permit.claim.tracked() != null) {
-                permit.claim.tracked().onCallerGaveUp(elapsedNanos);
-            }
+            evidence = departures.isEvidence(permit.claim.call(), elapsedNanos, now);
+            pool.onCallerLeft(permit, elapsedNanos, evidence, now);
+            finished = serveWaiters(now);
         }
-        record(permit, Outcome.ERROR, elapsedNanos);
-        return true;
+        Callbacks.run(finished);
+        return evidence;
     }
 
     void release(HeldPermit permit) {
@@ -181,8 +187,7 @@ public final class ConcurrencyLimiter {
             }
             permit.released = true;
             pool.giveBack(permit);
-            TrackedCall tracked = permit.claim.tracked();
-            if (tracked == null || tracked.isCongested() || !pool.isLimiting()) {
+            if (competesWithWaiters(permit.claim)) {
                 backlog.onCompletion();
             }
             if (queue.size() == 0) {

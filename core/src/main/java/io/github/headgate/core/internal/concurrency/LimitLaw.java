@@ -9,4 +9,7 @@ sealed interface LimitLaw permits AimdLaw, FixedLaw {
     String reason();
 
     void onSample(Sample sample, long now);
+
+ /** A caller has given up after this long. An error is reported as well. */
+ default void onCallerGaveUp(long elapsedNanos, long now) {}
 }

@@ -67,13 +67,13 @@ final class PermitPool {
         if (tracked == null || !tracked.isCongested()) {
             return new Claim(call, rank, rank, tracked);
         }
-        int weight = (keyWeight > 0 || tracked.hasHeavyClient() ? 1 : 0) + (tracked.hasHeavyEndpoint() ? 1 : 0);
+        int weight = (keyWeight > 0 || tracked.hasFloodingClient() ? 1 : 0) + (tracked.hasHeavyEndpoint() ? 1 : 0);
         int queueRank = PriorityReserve.rank(call.priority(), weight);
         congestedReserve.onArrival(queueRank);
         return new Claim(call, rank, queueRank, tracked);
     }
 
-    boolean hasRoom(Claim claim, long now) {
+    private boolean hasRoom(Claim claim, long now) {
         if (!reserve.admits(claim.rank(), inFlight, law.limit())) {
             return false;
         }
@@ -119,6 +119,19 @@ final class PermitPool {
         }
         inFlight++;
         return new HeldPermit(owner, new Claim(Call.of(Priority.NORMAL, 0), 0, 0, null), false, null);
+    }
+
+    void onCallerLeft(HeldPermit permit, long elapsedNanos, boolean evidence, long now) {
+        TrackedCall tracked = permit.claim.tracked();
+        if (evidence) {
+            law.onCallerGaveUp(elapsedNanos, now);
+            if (tracked != null) {
+                tracked.onCallerGaveUp(now);
+            }
+            record(permit, Outcome.ERROR, elapsedNanos, now);
+        } else if (tracked != null) {
+            tracked.onLoneDeparture(elapsedNanos, now);
+        }
     }
 
     void giveBack(HeldPermit permit) {

@@ -1,5 +1,8 @@
 package io.github.headgate.core.internal.traffic;
 
+import java.util.LinkedHashMap;
+import java.util.Map;
+
 /**
  * Decides whether a caller that left before the response's headers is evidence of overload.
  *
@@ -8,8 +11,8 @@ package io.github.headgate.core.internal.traffic;
  */
 public final class DepartureJudge {
 
-    /** Endpoints that fall in one slot displace each other, which only makes a departure count for nothing. */
-    private static final int SLOTS = 256;
+    /** More than most services have. Forgetting one only makes its next departure count for nothing. */
+    private static final int MOST_ENDPOINTS = 256;
 
     /** Few healthy calls take this multiple of the mean. */
     private static final double WELL_PAST = 2;
@@ -23,9 +26,15 @@ public final class DepartureJudge {
     /** How long a departure or a success says something about the present. */
     private static final long RECENT_NANOS = 30_000_000_000L;
 
-    private final long[] endpoints = new long[SLOTS];
-    private final double[] usualNanos = new double[SLOTS];
-    private final int[] samples = new int[SLOTS];
+    /** One endpoint's usual latency. */
+    private static final class Usual {
+        private double nanos;
+        private int samples;
+    }
+
+    /** The least recently used comes first. */
+    private final Map<Long, Usual> usual = new LinkedHashMap<>(4, 0.75f, true);
+
     private final RecentClients served = new RecentClients();
     private final RecentClients departed = new RecentClients();
     private boolean anyEvidence;
@@ -34,24 +43,22 @@ public final class DepartureJudge {
     /** Reports a success. {@code now} is the ticker's reading. */
     public synchronized void onSuccess(Call call, long latencyNanos, long now) {
         served.add(call.client(), now);
-        int slot = slotOf(call);
-        if (endpoints[slot] != call.endpoint().id()) {
-            endpoints[slot] = call.endpoint().id();
-            samples[slot] = 0;
+        Usual known = usual.computeIfAbsent(call.endpoint().id(), id -> new Usual());
+        if (usual.size() > MOST_ENDPOINTS) {
+            usual.remove(usual.keySet().iterator().next());
         }
         // While callers are giving up, slow answers are the trouble, and must not become the usual.
         boolean troubled = anyEvidence && now - evidenceAt < RECENT_NANOS;
-        if (samples[slot] == 0 || !troubled || (double) latencyNanos < WELL_PAST * usualNanos[slot]) {
-            samples[slot] = Math.min(MEMORY, samples[slot] + 1);
-            usualNanos[slot] += ((double) latencyNanos - usualNanos[slot]) / samples[slot];
+        if (known.samples == 0 || !troubled || (double) latencyNanos < WELL_PAST * known.nanos) {
+            known.samples = Math.min(MEMORY, known.samples + 1);
+            known.nanos += ((double) latencyNanos - known.nanos) / known.samples;
         }
     }
 
     /** Reports a departure, {@code elapsedNanos} after the call was sent to the upstream. */
     public synchronized boolean isEvidence(Call call, long elapsedNanos, long now) {
-        int slot = slotOf(call);
-        boolean known = samples[slot] > 0 && endpoints[slot] == call.endpoint().id();
-        if (!known || (double) elapsedNanos < WELL_PAST * usualNanos[slot] + MARGIN_NANOS) {
+        Usual known = usual.get(call.endpoint().id());
+        if (known == null || (double) elapsedNanos < WELL_PAST * known.nanos + MARGIN_NANOS) {
             return false;
         }
         // One client's run of departures counts once for each departure of another.
@@ -65,7 +72,5 @@ public final class DepartureJudge {
         return true;
     }
 
-    private static int slotOf(Call call) {
-        return Math.floorMod(call.endpoint().id(), SLOTS);
-    }
+    
 }

@@ -1,0 +1,88 @@
+package io.github.headgate.benchmarks.overload;
+
+import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions.Algorithm;
+import io.github.headgate.benchmarks.overload.limiters.Contender;
+import org.junit.jupiter.params.provider.CsvSource;
+import io.github.headgate.benchmarks.overload.limiters.FixedLimiter;
+import io.github.headgate.benchmarks.overload.limiters.HeadgateLimiter;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import io.github.headgate.benchmarks.overload.scenario.PhasedScenario;
+import io.github.headgate.core.policy.Priority;
+import io.github.headgate.benchmarks.overload.simulation.Score;
+import io.github.headgate.benchmarks.overload.simulation.Setup;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.provider.ValueSource;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+/** The overload targets, in virtual time with fixed seeds. */
+class OverloadTargetsTest {
+
+    /** The one scenario that is left out needs a trace, which is not in the project. */
+    @ParameterizedTest
+    @CsvSource({
+        "page-loads, 99.5, 1",
+        "cron-burst, 99.5, 1",
+        "joins-the-fleet, 99.5, 1",
+        "flash-sale, 99.5, 1",
+        "gc-pauses, 99.5, 1",
+        "short-spikes, 99.5, 1",
+        "cache-flush, 99.5, 1",
+        "long-polls, 99.5, 1",
+        "one-endpoint-hangs, 99.5, 1",
+        "one-client-fails, 99.5, 1",
+        "back-from-outage, 99.5, 1",
+        "busy-cpu, 99.5, 1",
+        "model-server, 99.4, 3",
+        "callers-leave, 9.6, 3",
+        "retry-storm, 63.9, 1",
+        "thrashing, 29.6, 1",
+        "thrash-and-retry, 85.7, 1",
+        "model-overload, 32.5, 3",
+        "report-flood, 72, 3"
+    })
+    void capacityServesTheFieldScenarios(String name, double target, int seeds) throws IOException {
+        assertThat(Contender.CAPACITY.served(Scenarios.field(name), seeds)).isGreaterThanOrEqualTo(target);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"surge", "brownout", "cold-overload", "creep", "slow-small", "mixed-surge", "five-a-second", "slow-heavy", "shares-processors", "hangs"})
+    void capacityKeepsTheUpstreamAtWorkWithAShortTailAndQuickRefusals(String name) throws IOException {
+        PhasedScenario scenario = Scenarios.phased(name);
+        Score score = new Setup(scenario.toScenario(), HeadgateLimiter.of(Algorithm.CAPACITY)).run(1);
+        assertThat(score.goodput(scenario)).isGreaterThanOrEqualTo(97);
+        assertThat(score.tail()).isLessThanOrEqualTo(2 * scenario.shape().tail());
+        assertThat(score.medianRefusalMillis()).isLessThan(100);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"brownout, 85", "slow-small, 85", "mixed-surge, 85", "healthy-slower, 98.5", "healthy-errors, 98.5"})
+    void theRateFactorKeepsTheUpstreamAtWork(String name, double target) throws IOException {
+        assertThat(Contender.RATE_CAPACITY.goodput(Scenarios.phased(name), 1, 1)).isGreaterThanOrEqualTo(target);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"surge", "brownout", "slow-small"})
+    void fourGatewaysShareOneUpstream(String name) throws IOException {
+        assertThat(Contender.CAPACITY.goodput(Scenarios.phased(name), 4, 1)).isGreaterThanOrEqualTo(97);
+    }
+
+    @Test
+    void theFewSurviveTheMany() {
+        for (PriorityScenarios.Case each : List.of(
+                PriorityScenarios.byPriority(Priority.CRITICAL, Priority.NORMAL), PriorityScenarios.oneHeavyClient(true))) {
+            assertThat(each.fewServed(each.setup().runs(1))).isGreaterThanOrEqualTo(99);
+        }
+    }
+
+    @Test
+    void theModelCollapsesWithNoLimiterOnlyUnderOverload() throws IOException {
+        assertThat(Contender.NONE.goodput(Scenarios.phased("brownout"), 1, 1)).isLessThan(1);
+        PhasedScenario healthy = Scenarios.phased("healthy-errors");
+        Score score = new Setup(healthy.toScenario(), FixedLimiter.of(Integer.MAX_VALUE)).run(1);
+        assertThat(score.goodput(healthy)).isCloseTo(100, within(1.0));
+        assertThat(score.tail()).isCloseTo(healthy.shape().tail(), within(0.1));
+    }
+}

@@ -1,0 +1,91 @@
+package io.github.headgate.core.internal.capacity;
+
+import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
+import io.github.headgate.core.internal.traffic.Call;
+import java.util.Collections;
+import java.util.Comparator;
+import io.github.headgate.core.internal.concurrency.ConcurrencyLimiter;
+import java.util.function.Consumer;
+import io.github.headgate.core.internal.traffic.Endpoint;
+import java.util.HashMap;
+import io.github.headgate.core.internal.concurrency.HeldPermit;
+import java.util.function.LongSupplier;
+import java.util.Map;
+import io.github.headgate.core.signal.Outcome;
+import io.github.headgate.core.policy.Priority;
+import java.util.PriorityQueue;
+import java.util.SplittableRandom;
+import io.github.headgate.core.internal.concurrency.Waiter;
+
+/** A limiter in virtual time, in front of ten workers and a queue. The simulator in benchmarks has the hard cases. */
+final class ModelGateway {
+    static final long MILLI = 1_000_000;
+    static final long TIMEOUT = 5000 * MILLI;
+
+    /** Calls of about {@code millis}, or calls that hang and hold no worker if that is 0. */
+    record Traffic(long endpoint, LongSupplier client, double perSecond, double millis) {}
+
+    private record Event(long at, Runnable action) {}
+
+    final ConcurrencyLimiter limiter;
+    final Map<Long, Integer> sentByClient = new HashMap<>();
+    final Map<Long, Integer> refusedByClient = new HashMap<>();
+    final SplittableRandom random = new SplittableRandom(1);
+    private final PriorityQueue<Event> events = new PriorityQueue<>(Comparator.comparingLong(Event::at));
+    private final PriorityQueue<Long> workersFreeAt = new PriorityQueue<>(Collections.nCopies(10, 0L));
+    private long now;
+
+    /** The ticker overflows during each test, as {@code System.nanoTime} may. */
+    ModelGateway(AdaptiveConcurrencyLimitOptions options) {
+        limiter = new ConcurrencyLimiter(options, () -> Long.MAX_VALUE - 3000 * MILLI + now);
+    }
+
+    void run(int seconds, Traffic... all) {
+        long end = now + seconds * 1000 * MILLI;
+        for (Traffic traffic : all) {
+            for (long at = now; at < end; at += (long) (random.nextExponential() * 1e9 / traffic.perSecond())) {
+                events.add(new Event(at, () -> arrive(traffic)));
+            }
+        }
+        while (!events.isEmpty() && events.element().at() < end) {
+            now = events.element().at();
+            events.remove().action().run();
+        }
+        now = end;
+    }
+
+    private void arrive(Traffic traffic) {
+        long client = traffic.client().getAsLong();
+        Endpoint endpoint = new Endpoint(traffic.endpoint() << 32, "shop", "GET");
+        Call call = new Call(Priority.NORMAL, 0, client, () -> "client " + client, endpoint, TIMEOUT, Call.AUTOMATIC);
+        sentByClient.merge(client, 1, Integer::sum);
+        Consumer<HeldPermit> decided = permit -> {
+            if (permit == null) {
+                refusedByClient.merge(client, 1, Integer::sum);
+            } else {
+                send(permit, traffic);
+            }
+        };
+        HeldPermit permit = limiter.tryAcquire(call);
+        Waiter waiter = permit == null ? limiter.enqueue(call, decided) : null;
+        if (waiter == null) {
+            decided.accept(permit);
+        } else {
+            long wait = waiter.poll();
+            events.add(new Event(now + wait, waiter::poll));
+        }
+    }
+
+    private void send(HeldPermit permit, Traffic traffic) {
+        long done = now + TIMEOUT;
+        if (traffic.millis() > 0) {
+            done = Math.max(now, workersFreeAt.remove()) + (long) (traffic.millis() * MILLI * random.nextDouble(0.3, 1.7));
+            workersFreeAt.add(done);
+        }
+        long latency = Math.min(TIMEOUT, done - now);
+        events.add(new Event(now + latency, () -> {
+            permit.record(latency < TIMEOUT ? Outcome.SUCCESS : Outcome.ERROR, latency);
+            permit.release();
+        }));
+    }
+}
