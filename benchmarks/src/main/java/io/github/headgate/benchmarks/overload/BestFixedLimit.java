@@ -36,7 +36,10 @@ final class BestFixedLimit {
     }
 
     private int search() {
-        double workers = scenario.upstream().workers().steps().stream().mapToDouble(Schedule.Step::value).min().orElseThrow();
+        double workers = scenario.upstream().workers().steps().stream()
+                .mapToDouble(Schedule.Step::value)
+                .min()
+                .orElseThrow();
         best = (int) Math.max(1, workers / 4);
         int limit = best;
         while (limit < HIGHEST && consider(limit).refusals() > 0) {

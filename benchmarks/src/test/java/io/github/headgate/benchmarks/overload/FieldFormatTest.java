@@ -1,11 +1,12 @@
 package io.github.headgate.benchmarks.overload;
 
-import io.github.headgate.benchmarks.overload.limiters.Contender;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.github.headgate.benchmarks.overload.scenario.Scenario;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import io.github.headgate.benchmarks.overload.limiters.Contender;
+import io.github.headgate.benchmarks.overload.scenario.Scenario;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class FieldFormatTest {
 

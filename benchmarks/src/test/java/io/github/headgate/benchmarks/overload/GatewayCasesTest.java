@@ -1,21 +1,22 @@
 package io.github.headgate.benchmarks.overload;
 
-import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
-import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions.Algorithm;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.github.headgate.benchmarks.overload.limiters.Contender;
-import org.junit.jupiter.params.provider.CsvSource;
 import io.github.headgate.benchmarks.overload.limiters.HeadgateLimiter;
-import java.io.IOException;
-import io.github.headgate.benchmarks.overload.simulation.Limiter;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
 import io.github.headgate.benchmarks.overload.scenario.PhasedScenario;
 import io.github.headgate.benchmarks.overload.scenario.Scenario;
+import io.github.headgate.benchmarks.overload.simulation.Limiter;
 import io.github.headgate.benchmarks.overload.simulation.Scores;
 import io.github.headgate.benchmarks.overload.simulation.Setup;
+import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
+import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions.Algorithm;
+import java.io.IOException;
+import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Traffic that a guard must not harm, with a response timeout of 5 s, from many addresses and from a single one. */
 class GatewayCasesTest {
@@ -40,7 +41,8 @@ class GatewayCasesTest {
             """)
     void everyHealthyCallIsServed(String name, String scenario) {
         for (Scenario each : fromManyAndFromOne("deadline=5 " + scenario)) {
-            assertThat(runs(each, Algorithm.CAPACITY).mean(score -> score.served(0))).isEqualTo(100);
+            assertThat(runs(each, Algorithm.CAPACITY).mean(score -> score.served(0)))
+                    .isEqualTo(100);
         }
     }
 
@@ -71,8 +73,10 @@ class GatewayCasesTest {
     @Test
     void callsThatCannotWaitAreNotRefusedForAShortSpike() throws IOException {
         Limiter.Factory noWait = HeadgateLimiter.of(AdaptiveConcurrencyLimitOptions.defaults(Algorithm.CAPACITY), 0);
-        assertThat(new Setup(Scenarios.field("short-spikes"), noWait).run(1).served()).isGreaterThan(99.5);
-        assertThat(new Setup(Scenarios.field("gc-pauses"), noWait).run(1).served()).isGreaterThan(99.5);
+        assertThat(new Setup(Scenarios.field("short-spikes"), noWait).run(1).served())
+                .isGreaterThan(99.5);
+        assertThat(new Setup(Scenarios.field("gc-pauses"), noWait).run(1).served())
+                .isGreaterThan(99.5);
         PhasedScenario surge = Scenarios.phased("sheds-503");
         assertThat(new Setup(surge.toScenario(), noWait).run(1).goodput(surge)).isGreaterThan(97);
     }

@@ -1,12 +1,12 @@
 package io.github.headgate.benchmarks.overload;
 
-import java.io.ByteArrayOutputStream;
-import io.github.headgate.benchmarks.overload.scenario.FieldFormat;
-import io.github.headgate.benchmarks.overload.scenario.PhasedScenario;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import io.github.headgate.benchmarks.overload.scenario.FieldFormat;
+import io.github.headgate.benchmarks.overload.scenario.PhasedScenario;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -41,7 +41,8 @@ class OverloadCommandTest {
         Files.write(folder.resolve("traces/calls.txt"), List.of("0.5 0.1", "1.0 3.0"));
         Path file = Files.write(folder.resolve("own.txt"), List.of("two seconds=5 workers=2", "  a trace=calls.txt"));
         ByteArrayOutputStream printed = new ByteArrayOutputStream();
-        List<String> arguments = List.of("field", file.toString(), "--traces", folder.resolve("traces").toString());
+        List<String> arguments = List.of(
+                "field", file.toString(), "--traces", folder.resolve("traces").toString());
         new OverloadCommand(folder, arguments).run(new PrintStream(printed, true, UTF_8));
 
         // The second call takes longer than the deadline of 2 s.
@@ -67,7 +68,12 @@ class OverloadCommandTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"--help, usage", "field, usage", "--sedes 3, usage", "--seeds 0, --seeds takes", "absent.tsv, absent.tsv is not a file"
+    @CsvSource({
+        "--help, usage",
+        "field, usage",
+        "--sedes 3, usage",
+        "--seeds 0, --seeds takes",
+        "absent.tsv, absent.tsv is not a file"
     })
     void explainsBadArguments(String line, String message) {
         assertThatIllegalArgumentException()

@@ -1,21 +1,22 @@
 package io.github.headgate.benchmarks.overload;
 
-import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions.Algorithm;
-import io.github.headgate.benchmarks.overload.limiters.Contender;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.github.headgate.benchmarks.overload.limiters.FixedLimiter;
-import io.github.headgate.benchmarks.overload.limiters.HeadgateLimiter;
-import java.io.IOException;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.github.headgate.benchmarks.overload.scenario.PhasedScenario;
-import io.github.headgate.core.policy.Priority;
-import io.github.headgate.benchmarks.overload.simulation.Score;
-import io.github.headgate.benchmarks.overload.simulation.Setup;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+
+import io.github.headgate.benchmarks.overload.limiters.Contender;
+import io.github.headgate.benchmarks.overload.limiters.FixedLimiter;
+import io.github.headgate.benchmarks.overload.limiters.HeadgateLimiter;
+import io.github.headgate.benchmarks.overload.scenario.PhasedScenario;
+import io.github.headgate.benchmarks.overload.simulation.Score;
+import io.github.headgate.benchmarks.overload.simulation.Setup;
+import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions.Algorithm;
+import io.github.headgate.core.policy.Priority;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The overload targets, in virtual time with fixed seeds. */
 class OverloadTargetsTest {
@@ -48,7 +49,19 @@ class OverloadTargetsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"surge", "brownout", "cold-overload", "creep", "slow-small", "mixed-surge", "five-a-second", "slow-heavy", "shares-processors", "hangs"})
+    @ValueSource(
+            strings = {
+                "surge",
+                "brownout",
+                "cold-overload",
+                "creep",
+                "slow-small",
+                "mixed-surge",
+                "five-a-second",
+                "slow-heavy",
+                "shares-processors",
+                "hangs"
+            })
     void capacityKeepsTheUpstreamAtWorkWithAShortTailAndQuickRefusals(String name) throws IOException {
         PhasedScenario scenario = Scenarios.phased(name);
         Score score = new Setup(scenario.toScenario(), HeadgateLimiter.of(Algorithm.CAPACITY)).run(1);
@@ -60,7 +73,8 @@ class OverloadTargetsTest {
     @ParameterizedTest
     @CsvSource({"brownout, 85", "slow-small, 85", "mixed-surge, 85", "healthy-slower, 98.5", "healthy-errors, 98.5"})
     void theRateFactorKeepsTheUpstreamAtWork(String name, double target) throws IOException {
-        assertThat(Contender.RATE_CAPACITY.goodput(Scenarios.phased(name), 1, 1)).isGreaterThanOrEqualTo(target);
+        assertThat(Contender.RATE_CAPACITY.goodput(Scenarios.phased(name), 1, 1))
+                .isGreaterThanOrEqualTo(target);
     }
 
     @ParameterizedTest
@@ -72,7 +86,8 @@ class OverloadTargetsTest {
     @Test
     void theFewSurviveTheMany() {
         for (PriorityScenarios.Case each : List.of(
-                PriorityScenarios.byPriority(Priority.CRITICAL, Priority.NORMAL), PriorityScenarios.oneHeavyClient(true))) {
+                PriorityScenarios.byPriority(Priority.CRITICAL, Priority.NORMAL),
+                PriorityScenarios.oneHeavyClient(true))) {
             assertThat(each.fewServed(each.setup().runs(1))).isGreaterThanOrEqualTo(99);
         }
     }

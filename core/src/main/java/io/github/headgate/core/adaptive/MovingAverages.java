@@ -11,7 +11,8 @@ final class MovingAverages {
     private final AtomicDouble errorRate = new AtomicDouble(0);
     private final AtomicDouble latencyNanos = new AtomicDouble(0);
 
-    // After a quiet spell one outcome makes up nearly all of a mean. These sums fade alike, but count each outcome once.
+    // After a quiet spell one outcome makes up nearly all of a mean. These sums fade alike, but count each outcome
+    // once.
     private final AtomicDouble outcomes = new AtomicDouble(0);
     private final AtomicDouble errors = new AtomicDouble(0);
     private final AtomicDouble latencySum = new AtomicDouble(0);

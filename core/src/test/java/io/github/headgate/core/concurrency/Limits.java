@@ -53,7 +53,19 @@ public final class Limits {
     }
 
     public static AdaptiveConcurrencyLimitOptions bounded(Algorithm algorithm, int initial, int min, int max) {
-        return new AdaptiveConcurrencyLimitOptions(algorithm, null, initial, min, max, 0.9, 2, 0.05, Duration.ofSeconds(1), ReleaseOn.HEADERS, Scope.SERVICE, List.of());
+        return new AdaptiveConcurrencyLimitOptions(
+                algorithm,
+                null,
+                initial,
+                min,
+                max,
+                0.9,
+                2,
+                0.05,
+                Duration.ofSeconds(1),
+                ReleaseOn.HEADERS,
+                Scope.SERVICE,
+                List.of());
     }
 
     /** Takes permits until one is refused. */

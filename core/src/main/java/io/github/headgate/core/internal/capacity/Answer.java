@@ -1,6 +1,5 @@
 package io.github.headgate.core.internal.capacity;
 
-
 /**
  * How one call to a congested endpoint ended. Times are nanoseconds.
  *
@@ -11,7 +10,13 @@ package io.github.headgate.core.internal.capacity;
  * @param filledLimit whether it took the last free place
  */
 record Answer(
-        double work, double spread, double latency, double patience, boolean succeededUnderLimit, int level, boolean filledLimit) {
+        double work,
+        double spread,
+        double latency,
+        double patience,
+        boolean succeededUnderLimit,
+        int level,
+        boolean filledLimit) {
 
     boolean isLost() {
         return work == 0;

@@ -1,6 +1,5 @@
 package io.github.headgate.core.internal.capacity;
 
-
 /** One endpoint's mean latency with no queue. */
 final class Baseline {
 
@@ -8,7 +7,7 @@ final class Baseline {
     private static final int FEWEST = 4;
 
     /** The first calls that were sent met no queue, even in a start under overload. */
-    private static final int FIRST_CALLS = (int) Tuning.P("FIRST", 16);
+    private static final int FIRST_CALLS = 16;
 
     /** A call that met up to this multiple of the usual number in flight probably met no queue either. */
     private static final double QUIET_LOAD = 1.5;
@@ -32,8 +31,8 @@ final class Baseline {
     private boolean lastWasOutlier;
     private double nanos;
     private double squares;
- private double samples;
- private double quietLevel;
+    private double samples;
+    private double quietLevel;
     private long firstSuccess;
 
     boolean isKnown() {
@@ -60,10 +59,10 @@ final class Baseline {
         if (!isKnown() || first || (!changed && level <= QUIET_LOAD * quietLevel + 1)) {
             samples = Math.min(memory, samples + 1);
             quietLevel += (level - quietLevel) / samples;
- mix(latency, 1 / samples);
+            mix(latency, 1 / samples);
         } else {
             quietLevel += (level - quietLevel) * BUSY_WEIGHT / memory;
- mix(latency, BUSY_WEIGHT / memory);
+            mix(latency, BUSY_WEIGHT / memory);
         }
     }
 
@@ -77,7 +76,7 @@ final class Baseline {
         double factor = recent / nanos;
         nanos *= factor;
         squares *= factor * factor;
-        
+
         samples = Math.min(samples, FIRST_CALLS);
     }
 
@@ -90,6 +89,4 @@ final class Baseline {
     double spread() {
         return Math.max(0, squares / (nanos * nanos) - 1);
     }
-
-    
 }

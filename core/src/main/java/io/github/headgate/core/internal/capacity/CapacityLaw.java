@@ -4,11 +4,11 @@ import io.github.headgate.core.internal.traffic.Call;
 import io.github.headgate.core.internal.traffic.LimitedGroup;
 import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
 import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions.Algorithm;
+import io.github.headgate.core.signal.Outcome;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.github.headgate.core.signal.Outcome;
 
 /**
  * Sets no limit until calls pile up at the upstream. Then it limits only the endpoints that are delayed, to the least
@@ -43,7 +43,8 @@ public final class CapacityLaw {
     /** An {@code initial-limit} other than the default holds from the start, for every endpoint. */
     public CapacityLaw(AdaptiveConcurrencyLimitOptions options) {
         this.options = options;
-        int unstated = AdaptiveConcurrencyLimitOptions.defaults(Algorithm.CAPACITY).initialLimit();
+        int unstated =
+                AdaptiveConcurrencyLimitOptions.defaults(Algorithm.CAPACITY).initialLimit();
         if (options.initialLimit() != options.clamp(unstated)) {
             congestion = new Congestion(LimitSearch.fromInitialLimit(options), true);
         }
@@ -62,7 +63,8 @@ public final class CapacityLaw {
         EndpointLoad endpoint = endpoints.of(call.endpoint(), now);
         ClientLoads.Client failing = clients.failing(call);
         boolean isolated = endpoint.failures.isOwnFault(call.client())
-                || (failing != null && failing.failures.isOwnFault(call.endpoint().id()));
+                || (failing != null
+                        && failing.failures.isOwnFault(call.endpoint().id()));
         TrackedCall tracked = new TrackedCall(this, call, endpoint, isolated, now);
         if (congestion != null && !congestion.review(tracked, now)) {
             lift(congestion, 1);
@@ -176,14 +178,17 @@ public final class CapacityLaw {
     }
 
     public String reason() {
-        return congestion == null ? "latency shows no queue" : congestion.search().reason();
+        return congestion == null
+                ? "latency shows no queue"
+                : congestion.search().reason();
     }
 
     /** The endpoints under the limit, the heaviest first, and then the clients at fault. */
     public List<LimitedGroup> limitedGroups(long now) {
         List<LimitedGroup> groups = new ArrayList<>();
         endpoints.all().stream()
-                .filter(load -> load.failures.isActive(now) || (load.congestion != null && !load.congestion.isInitial()))
+                .filter(load ->
+                        load.failures.isActive(now) || (load.congestion != null && !load.congestion.isInitial()))
                 .sorted(Comparator.comparingDouble(EndpointLoad::weight).reversed())
                 .forEach(load -> groups.add(load.describe(now)));
         clients.describe(congestion == null ? 0 : congestion.counted(), now, groups);

@@ -2,12 +2,11 @@ package io.github.headgate.core.internal.capacity;
 
 import io.github.headgate.core.internal.traffic.Call;
 import io.github.headgate.core.internal.traffic.LimitedGroup;
-import java.util.Objects;
-import io.github.headgate.core.signal.Outcome;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +21,7 @@ final class ClientLoads {
     private static final double FLOOD_SHARE = 0.3;
 
     /** And at least so many, since one call is no flood. */
- private static final int FEWEST_FOR_A_FLOOD = 2;
+    private static final int FEWEST_FOR_A_FLOOD = 2;
 
     static final class Client {
         final long id;
@@ -74,7 +73,7 @@ final class ClientLoads {
     }
 
     void onEnd(TrackedCall tracked) {
- Client client = Objects.requireNonNull(tracked.client);
+        Client client = Objects.requireNonNull(tracked.client);
         client.inFlight--;
         client.counted -= tracked.counted ? 1 : 0;
         forgetIfIdle(client);
@@ -116,6 +115,4 @@ final class ClientLoads {
     private static LimitedGroup group(Client client, String reason) {
         return new LimitedGroup(LimitedGroup.Kind.CLIENT, client.label, client.inFlight, reason);
     }
-
-    
 }

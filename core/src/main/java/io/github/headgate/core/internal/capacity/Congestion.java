@@ -2,17 +2,17 @@ package io.github.headgate.core.internal.capacity;
 
 import java.util.LinkedHashSet;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The endpoints that are delayed, and the limit that they share. It lasts from an alarm until the limit is lifted. */
 final class Congestion {
 
     /** The limit is lifted once it has held nothing back for so many times the callers' patience. */
-    private static final double CALM_PATIENCES = Tuning.P("CALM", 1.5);
+    private static final double CALM_PATIENCES = 1.5;
 
     /** After calls were lost it stays this long, so that the next burst waits here and not at the upstream. */
-    private static final double CALM_PATIENCES_AFTER_LOSS = Tuning.P("HARMED", 15);
+    private static final double CALM_PATIENCES_AFTER_LOSS = 15;
 
     /** An endpoint is heavy from this share of the heaviest one's weight, so that equals rank alike. */
     private static final double HEAVY_SHARE = 0.5;
@@ -122,21 +122,25 @@ final class Congestion {
         counted++;
         tracked.endpoint.counted++;
         tracked.counted = true;
- tracked.level = inFlight;
+        tracked.level = inFlight;
         tracked.episode = tracked.endpoint.episode;
         tracked.filledLimit = counted >= search.limit();
     }
 
     void onOutcome(TrackedCall tracked, boolean success, double latency, long now) {
         Baseline baseline = tracked.endpoint.baseline;
-        if (!success && latency - CapacityLaw.JITTER_NANOS < QUICK_ERROR_SHARE * baseline.nanos() + CapacityLaw.JITTER_NANOS) {
+        if (!success
+                && latency - CapacityLaw.JITTER_NANOS
+                        < QUICK_ERROR_SHARE * baseline.nanos() + CapacityLaw.JITTER_NANOS) {
             return;
         }
         boolean prompt = latency <= tracked.promptNanos;
         boolean lost = !success && (tracked.callerLeft || (!prompt && 2 * latency > tracked.patienceNanos()));
         callsLost |= lost;
         if (success && tracked.counted) {
-            overtaking = prompt && endpoints.size() == 1 && search.isMostlyUndrained(inFlight - counted) ? overtaking + 1 : 0;
+            overtaking = prompt && endpoints.size() == 1 && search.isMostlyUndrained(inFlight - counted)
+                    ? overtaking + 1
+                    : 0;
         }
         search.onAnswer(
                 new Answer(
@@ -145,8 +149,8 @@ final class Congestion {
                         latency,
                         tracked.patienceNanos(),
                         success && tracked.counted,
- tracked.level,
- tracked.filledLimit),
+                        tracked.level,
+                        tracked.filledLimit),
                 new Load(inFlight, inFlight - counted, slowest == null ? latency : slowest.recentNanos(), now));
     }
 

@@ -12,13 +12,13 @@ import java.util.Arrays;
 final class CongestionDetector {
 
     /** With no queue most calls are prompt, so this many late ones in a row are no accident. */
-    private static final int FOLLOWED = (int) Tuning.P("FOLLOWED", 16);
+    private static final int FOLLOWED = 16;
 
     /** The verdict does not wait for the last quarter of them, which may be long polls. */
     private static final int DECISIVE = FOLLOWED * 3 / 4;
 
     /** Fewer calls in flight than this multiple of the usual number cannot be a long queue. */
-    private static final double CROWDED = Tuning.P("CROWDED", 3);
+    private static final double CROWDED = 3;
 
     /** The usual number in flight follows within so many latencies: far more slowly than a queue grows. */
     private static final double LEVEL_MEMORY = 256;
@@ -97,10 +97,10 @@ final class CongestionDetector {
     }
 
     boolean isCrowded() {
- return inFlight > CROWDED * (usualInFlight + 1);
-}
+        return inFlight > CROWDED * (usualInFlight + 1);
+    }
 
- void restart() {
+    void restart() {
         firstFollowed = sent;
         promptOthers = 0;
         quickErrors = 0;

@@ -2,8 +2,8 @@ package io.github.headgate.core.internal.capacity;
 
 import io.github.headgate.core.internal.traffic.Call;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Learns the baselines of the endpoints that are under no limit, and raises the alarm when some are congested.
@@ -14,7 +14,7 @@ import java.util.Set;
 final class CongestionWatch {
 
     /** A delay of up to this share of the callers' patience is harmless, and sets no limit. */
-    private static final double HARMLESS_SHARE = 1 / Tuning.P("HARMLESS", 12);
+    private static final double HARMLESS_SHARE = 1.0 / 12;
 
     /** A false alarm would refuse a call that cannot wait, so such calls must really be late by this share. */
     private static final double PROVEN_DELAY_SHARE = 2 * HARMLESS_SHARE;
@@ -42,7 +42,8 @@ final class CongestionWatch {
             return alarm(List.of(endpoint), endpoint.detector, baseline, now);
         }
         if (overall.isCongested(tolerable, now)) {
-            return alarm(endpoints.all().stream().filter(each -> each.isOverdue(now)).toList(), overall, baseline, now);
+            return alarm(
+                    endpoints.all().stream().filter(each -> each.isOverdue(now)).toList(), overall, baseline, now);
         }
         return null;
     }

@@ -1,6 +1,5 @@
 package io.github.headgate.core.internal.capacity;
 
-
 /** Measures the upstream while it works off the calls that were sent before the limit. It is then as busy as can be. */
 final class Drain {
 
@@ -26,8 +25,8 @@ final class Drain {
     private double spread;
     private boolean callsLost;
     private boolean caughtUp;
- private int lightAnswers;
- private double lightSlowdowns;
+    private int lightAnswers;
+    private double lightSlowdowns;
 
     Drain(int level, CongestionWatch.Alarm alarm, long now) {
         this.level = level;
@@ -53,7 +52,8 @@ final class Drain {
      * and is only slower, and the result is by what factor. Otherwise it is 0.
      */
     double falseAlarmSlowdown(Answer answer, int limit) {
-        if (answer.succeededUnderLimit() && answer.level() <= Math.max(LIGHT_SHARE * level, Math.min(limit, level / 2))) {
+        if (answer.succeededUnderLimit()
+                && answer.level() <= Math.max(LIGHT_SHARE * level, Math.min(limit, level / 2))) {
             lightAnswers++;
             lightSlowdowns += answer.latency() / answer.work();
         }

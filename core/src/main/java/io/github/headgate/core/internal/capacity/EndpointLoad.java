@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 final class EndpointLoad {
 
     /** About three calls in four are answered within this multiple of their mean. */
-    private static final double PROMPT = Tuning.P("PROMPT", 1.3);
+    private static final double PROMPT = 1.3;
 
     /** Where the gateway has no timeout, callers are assumed to wait so many baselines, and at least two seconds. */
     private static final double ASSUMED_PATIENCE = 40;
@@ -55,7 +55,7 @@ final class EndpointLoad {
 
     private long dueAt;
     private double recentNanos;
- private double slowdown = 1;
+    private double slowdown = 1;
     private double leaveAfterNanos = Double.POSITIVE_INFINITY;
 
     EndpointLoad(Endpoint endpoint) {
@@ -74,7 +74,7 @@ final class EndpointLoad {
         }
         failures.add(success, tracked.call.client(), latency, tracked.successesBefore, allSuccesses, now);
         slowdown = success && latency < baseline.nanos() ? 1 : slowdown;
- if (success || latency > tracked.promptNanos) {
+        if (success || latency > tracked.promptNanos) {
             recentNanos = recentNanos == 0 ? latency : recentNanos + (latency - recentNanos) / RECENT_CALLS;
         }
     }
@@ -117,8 +117,6 @@ final class EndpointLoad {
     boolean isSlowerThan(EndpointLoad other) {
         return recentNanos > other.recentNanos;
     }
-
-    
 
     /** How long callers are thought to wait for an answer: the timeout, or less if they are seen to leave sooner. */
     double patienceNanos(Call call) {

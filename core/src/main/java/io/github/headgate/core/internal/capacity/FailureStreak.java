@@ -1,6 +1,5 @@
 package io.github.headgate.core.internal.capacity;
 
-
 /**
  * The failures in a row of one endpoint or one client. A group of which nothing succeeds is cut down to a few calls at
  * a time, until one succeeds or the failures stop.

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * Searches for the least number in flight that gets the most done.
  *
  * <p>With {@code slowdown = latency / baseline}, Little's law gives {@code throughput = in flight / slowdown}, in
- * workers. The first guess is {@code limit = (1.2 + spread / 4) x workers + 1.2}. Latency alone cannot tell a full
+ * workers. The first guess is {@code limit = (1.2 + spread / 4) x workers + 1.4}. Latency alone cannot tell a full
  * upstream from a slower one, so every move is a test, and is judged by the throughput that follows.
  *
  * <pre>
@@ -34,15 +34,15 @@ final class LimitSearch {
     }
 
     /** Covers the error of the guess, at little cost to an upstream that thrashes beyond its workers. */
-    private static final double HEADROOM = Tuning.P("HEADROOM", 1.2);
+    private static final double HEADROOM = 1.2;
 
     /** Calls that vary widely make the guess worse and a wait matter less, so each unit of spread adds this much. */
-    private static final double HEADROOM_FOR_SPREAD = Tuning.P("HS", 0.25);
+    private static final double HEADROOM_FOR_SPREAD = 0.25;
 
     private static final double MOST_SPREAD = 5;
 
     /** Added places, which matter only to a very small upstream. Each of several gateways adds them. */
-    private static final double SPARE_PLACES = Tuning.P("SPARE", 1.4);
+    private static final double SPARE_PLACES = 1.4;
 
     /** Lost calls hide the upstream's pace, and fewer places than this would take long to measure it again. */
     private static final int FEWEST_AFTER_LOSS = 4;
@@ -56,42 +56,42 @@ final class LimitSearch {
     private static final double CLIMB = 2;
 
     /** A raise is worth its delay if throughput gains this much. These three are logarithms: 0.06 is about 6%. */
-    private static final double WORTHWHILE_GAIN = Tuning.P("GAIN", 0.06);
+    private static final double WORTHWHILE_GAIN = 0.06;
 
     /** A trim below the upstream's workers loses 0.36, so one that loses less than this was above them. */
-    private static final double HARMLESS_LOSS = Tuning.P("FREE", 0.1);
+    private static final double HARMLESS_LOSS = 0.1;
 
     /** The throughput before a cut is known only roughly, so a cut is wrong only if it loses this much. */
-    private static final double WRONG_CUT_LOSS = Tuning.P("LOST", 0.15);
+    private static final double WRONG_CUT_LOSS = 0.15;
 
     /** A difference of so many standard errors is acted on before the measurement is precise. */
-    private static final double SURE = Tuning.P("SURE", 2.5);
+    private static final double SURE = 2.5;
 
     /** Half the worthwhile gain. A cut is judged at twice this error, since every moment of a wrong one costs. */
-    private static final double PRECISE_ERROR = Tuning.P("PRECISION", 0.03);
+    private static final double PRECISE_ERROR = 0.03;
 
     /** Calls that vary widely never get that precise, so a measurement also ends after so many rounds. */
-    private static final double MOST_ROUNDS = Tuning.P("MOST_ROUNDS", 30);
+    private static final double MOST_ROUNDS = 30;
 
     /** Or so many, or so many answers, while the limit may be far too low. */
-    private static final double MOST_ROUNDS_IN_A_HURRY = Tuning.P("HR", 8);
+    private static final double MOST_ROUNDS_IN_A_HURRY = 8;
 
-    private static final double MOST_ANSWERS_IN_A_HURRY = Tuning.P("HA", 300);
+    private static final double MOST_ANSWERS_IN_A_HURRY = 300;
 
     /** Two slowdowns within this ratio are the same, as far as can be measured. */
-    private static final double SAME = Tuning.P("SAME", 1.15);
+    private static final double SAME = 1.15;
 
     /** Headroom and one raise explain a slowdown up to this. More is a long queue, or a slower upstream. */
-    private static final double QUEUED = Tuning.P("QUEUED", 1.8);
+    private static final double QUEUED = 1.8;
 
     /** The tests of several gateways together stay under this slowdown, so that they do not alarm each other. */
-    private static final double ALARMING = Tuning.P("ALARMING", 2.5);
+    private static final double ALARMING = 2.5;
 
     /** Callers often give up well before the timeout, so no raise is tried beyond this share of their patience. */
-    private static final double PATIENCE_TO_RAISE = Tuning.P("PTR", 0.1);
+    private static final double PATIENCE_TO_RAISE = 0.1;
 
     /** Beyond this share there is no headroom, and at twice this share a raise is undone whatever it gained. */
-    private static final double PATIENCE_AT_RISK = Tuning.P("PAR", 0.22);
+    private static final double PATIENCE_AT_RISK = 0.22;
 
     private final ProbeSchedule schedule = new ProbeSchedule();
     private AdaptiveConcurrencyLimitOptions options;
@@ -154,12 +154,11 @@ final class LimitSearch {
         slowerUnderLoad = false;
         climbing = false;
         trimmed = false;
-        if (Tuning.TRACE) System.out.printf("drain%n");
     }
 
     void onAnswer(Answer answer, Load load) {
         now = load.now();
- falseAlarmSlowdown = drain == null ? 0 : drain.falseAlarmSlowdown(answer, limit);
+        falseAlarmSlowdown = drain == null ? 0 : drain.falseAlarmSlowdown(answer, limit);
         if (drain != null && state == State.DRAINING) {
             whileDraining(drain, answer, load);
             return;
@@ -172,26 +171,12 @@ final class LimitSearch {
         Measurement measured = window.measurement();
         Measurement before = reference == null ? measured : reference;
         boolean precise = isPrecise(window, measured);
-        if (Tuning.TRACE) trace(window, state, measured, () -> {
         switch (state) {
             case CUTTING -> afterCut(before, measured, precise);
             case RAISING -> afterRaise(before, measured, precise);
             case TRIMMING -> afterTrim(before, measured, precise);
             default -> whileHolding(before, measured, precise, answer.patience());
         }
-        }); else
-        switch (state) {
-            case CUTTING -> afterCut(before, measured, precise);
-            case RAISING -> afterRaise(before, measured, precise);
-            case TRIMMING -> afterTrim(before, measured, precise);
-            default -> whileHolding(before, measured, precise, answer.patience());
-        }
-    }
-
-    private void trace(MeasurementWindow was, State wasState, Measurement m, Runnable r) {
-        r.run();
-        if (was != window && (state != wasState || state != State.HOLDING) || falseAlarmSlowdown > 0)
-            System.out.printf("%.3f %s n=%d l=%.1f slow=%.2f x=%.1f err=%.3f%s%s pu=%.2f -> %s %d base=%.2f%s fa=%.1f%n", now / 1e9, wasState, was.count(), m.level(), m.slowdown(), m.throughput(), m.error(), m.saturated() ? "" : " unsat", m.looksQueued() ? " N" : "", m.patienceUsed(), state, limit, unqueued, slowerUnderLoad ? " SUL" : "", falseAlarmSlowdown);
     }
 
     private boolean isPrecise(MeasurementWindow current, Measurement measured) {
@@ -207,14 +192,14 @@ final class LimitSearch {
     private void whileDraining(Drain running, Answer answer, Load load) {
         running.add(answer, now);
         // If the answers are as quick as before, the newly congested endpoint has not slowed the others.
-        int floor = Math.max(running.slowdown() < QUEUED ? referenceLimit : 0, running.hasLostCalls() ? FEWEST_AFTER_LOSS : 0);
+        int floor = Math.max(
+                running.slowdown() < QUEUED ? referenceLimit : 0, running.hasLostCalls() ? FEWEST_AFTER_LOSS : 0);
         limit = options.clamp(Math.max(floor, withHeadroom(Math.max(1, running.workers()), running.spread())));
         if (running.isOver(load.earlier(), limit, answer.patience(), now)) {
             reference = running.measurement();
             referenceLimit = (int) reference.level();
             saturatedSince = now;
             move(State.CUTTING, limit, "testing whether the delay was a queue");
-            if (Tuning.TRACE) System.out.printf("%.3f drained l=%.0f x=%.1f/%.1f slow=%.2f B=%.4f spread=%.2f%n", now / 1e9, reference.level(), running.workers(), reference.throughput(), running.slowdown(), answer.work() / 1e9, running.spread());
         }
     }
 
@@ -240,7 +225,7 @@ final class LimitSearch {
 
     private void undoCut(Measurement before, Measurement after) {
         boolean stretched = drain != null && !after.looksQueued();
-        
+
         // The workers that the upstream had before the cut, if the present latency is its own.
         double workers = before.throughput() * after.slowdown();
         boolean tight = after.looksQueued() || after.patienceUsed() > PATIENCE_AT_RISK;
@@ -272,7 +257,10 @@ final class LimitSearch {
         if (!free && (tooSlow || !welcome || (unexplained && !mayRaise(before)))) {
             unexplained = false;
             hold(before, referenceLimit, "more in flight got no more done");
-        } else if (gained && after.saturated() && limit < options.maxLimit() && (free || (climbing && mayRaise(after)))) {
+        } else if (gained
+                && after.saturated()
+                && limit < options.maxLimit()
+                && (free || (climbing && mayRaise(after)))) {
             climbing |= !showsQueue(after, 0);
             test(State.RAISING, after, (climbing && after.patienceUsed() < PATIENCE_AT_RISK ? CLIMB : RAISE) * limit);
         } else {
@@ -312,7 +300,10 @@ final class LimitSearch {
             jumped = !jumped;
             window = new MeasurementWindow(limit, now);
             if (!jumped) {
-                test(State.CUTTING, after, Math.min(TRIM * limit, withHeadroom(after.throughput() * unqueued, after.spread())));
+                test(
+                        State.CUTTING,
+                        after,
+                        Math.min(TRIM * limit, withHeadroom(after.throughput() * unqueued, after.spread())));
             }
             return;
         }
@@ -381,7 +372,8 @@ final class LimitSearch {
     }
 
     private static int withHeadroom(double workers, double spread) {
-        return (int) Math.round((HEADROOM + HEADROOM_FOR_SPREAD * Math.min(MOST_SPREAD, spread)) * workers + SPARE_PLACES);
+        return (int)
+                Math.round((HEADROOM + HEADROOM_FOR_SPREAD * Math.min(MOST_SPREAD, spread)) * workers + SPARE_PLACES);
     }
 
     private void test(State kind, Measurement from, double to) {

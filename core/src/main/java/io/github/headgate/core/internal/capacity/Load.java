@@ -1,6 +1,5 @@
 package io.github.headgate.core.internal.capacity;
 
-
 /**
  * The calls to congested endpoints at the moment of an answer.
  *

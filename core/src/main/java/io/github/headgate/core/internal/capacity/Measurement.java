@@ -1,6 +1,5 @@
 package io.github.headgate.core.internal.capacity;
 
-
 /**
  * What the upstream did with a certain number of calls in flight.
  *

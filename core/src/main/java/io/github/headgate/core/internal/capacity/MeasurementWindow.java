@@ -1,6 +1,5 @@
 package io.github.headgate.core.internal.capacity;
 
-
 /** Gathers answers into a {@link Measurement}. A <i>round</i> is the time in which the calls in flight are replaced. */
 final class MeasurementWindow {
 
@@ -8,19 +7,19 @@ final class MeasurementWindow {
     private static final int FEWEST = 16;
 
     /** After a change of the limit, answers met the old load for about so many rounds. */
-    private static final double SETTLING_ROUNDS = Tuning.P("SKIP", 0.7);
+    private static final double SETTLING_ROUNDS = 0.7;
 
     /** The answers' latencies must add up to the time spent in flight, to within this share. */
-    private static final double BALANCE = Tuning.P("BALANCE", 0.15);
+    private static final double BALANCE = 0.15;
 
     /** Calls that end with no outcome keep a window from ever balancing, so after so many rounds it need not. */
     private static final double LONGEST_UNBALANCED = 8;
 
     /** With this share of calls taking the last place, the limit is what holds throughput back. */
-    private static final double SATURATED_SHARE = Tuning.P("SAT", 0.3);
+    private static final double SATURATED_SHARE = 0.3;
 
     /** A wait as long as the work leaves a quarter of the spread, and chance seldom leaves less than this share. */
-    private static final double QUEUED_SPREAD_SHARE = Tuning.P("NARROW", 0.55);
+    private static final double QUEUED_SPREAD_SHARE = 0.55;
 
     /** Calls that all take about the same time have no spread to tell a queue by. */
     private static final double LEAST_SPREAD = 0.05;

@@ -1,16 +1,15 @@
 package io.github.headgate.core.internal.capacity;
 
-
 /** When a limit that is being held is next tested, and in which direction. Tests cost work, so they grow rare. */
 final class ProbeSchedule {
 
     /** The rest between tests, in measurements. It doubles after each test that changes nothing. */
-    private static final int SHORTEST_REST = (int) Tuning.P("SHORTEST_REST", 2);
+    private static final int SHORTEST_REST = 2;
 
     private static final int LONGEST_REST = 32;
 
     /** A full limit with no queue behind it may be too low, and trying more costs nothing, so that rest is short. */
-    private static final int UNQUEUED_REST = (int) Tuning.P("UR", 4);
+    private static final int UNQUEUED_REST = 4;
 
     enum Probe {
         NONE,

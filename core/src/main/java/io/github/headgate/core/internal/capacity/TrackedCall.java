@@ -1,14 +1,14 @@
 package io.github.headgate.core.internal.capacity;
 
 import io.github.headgate.core.internal.traffic.Call;
-import org.jspecify.annotations.Nullable;
 import io.github.headgate.core.signal.Outcome;
+import org.jspecify.annotations.Nullable;
 
 /** One call on its way through the {@link CapacityLaw}, from its claim on a permit to its end. */
 public final class TrackedCall {
 
     /** The rest of the callers' patience is left for the upstream. */
-    private static final double WAIT_SHARE = Tuning.P("WAIT", 0.75);
+    private static final double WAIT_SHARE = 0.75;
 
     private final CapacityLaw law;
     final Call call;
@@ -37,8 +37,8 @@ public final class TrackedCall {
     int episode;
     boolean filledLimit;
 
- /** The calls to congested endpoints that were then in flight, itself included. */
- int level;
+    /** The calls to congested endpoints that were then in flight, itself included. */
+    int level;
 
     TrackedCall(CapacityLaw law, Call call, EndpointLoad endpoint, boolean isolated, long now) {
         this.law = law;

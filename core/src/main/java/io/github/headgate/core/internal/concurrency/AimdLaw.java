@@ -25,9 +25,9 @@ final class AimdLaw implements LimitLaw {
     private String reason = "the initial limit";
 
     private double leaveAfter = Double.POSITIVE_INFINITY;
- private long leftAt;
+    private long leftAt;
 
- private boolean started;
+    private boolean started;
     private long windowStart;
     private long successes;
     private long errors;
@@ -64,8 +64,8 @@ final class AimdLaw implements LimitLaw {
         busy |= sample.busy();
         if (now - windowStart >= options.samplingWindow().toNanos()) {
             leaveAfter = now - leftAt > DEPARTURE_MEMORY_NANOS ? Double.POSITIVE_INFINITY : leaveAfter;
- decide();
- windowStart = now;
+            decide();
+            windowStart = now;
             successes = 0;
             errors = 0;
             latencySum = 0;

@@ -1,7 +1,5 @@
 package io.github.headgate.core.internal.concurrency;
 
-import io.github.headgate.core.internal.capacity.Tuning;
-
 /**
  * Tells a burst, which the wait queue should absorb, from lasting overload, which it cannot.
  *
@@ -12,7 +10,7 @@ import io.github.headgate.core.internal.capacity.Tuning;
 final class Backlog {
 
     /** Growth is judged after each such share of the longest wait. */
-    private static final double CHECK_SHARE = Tuning.P("CI", 0.3);
+    private static final double CHECK_SHARE = 0.3;
 
     /** The first judgement holds the burst itself, so only a later one can find lasting growth. */
     private static final int FEWEST_CHECKS = 2;
@@ -21,16 +19,15 @@ final class Backlog {
     private static final int CHANCE_GROWTH = 2;
 
     /** Two arrivals for each completion. Passing over the oldest then delays none of them beyond the worst wait. */
-    private static final double QUICK_GROWTH = Tuning.P("AS", 0.67);
+    private static final double QUICK_GROWTH = 0.67;
 
     /** The share of arrivals among arrivals and completions follows within about so many of them. */
     private static final double RECENT_EVENTS = 32;
 
     /** Shedding ends after so many longest waits with no refusal. Near capacity, refusals come in spells. */
-    private static final double CALM_WAITS = Tuning.P("CW", 3);
+    private static final double CALM_WAITS = 3;
 
-    static final double TL = Tuning.P("TL", 1);
- private long since;
+    private long since;
     private boolean moving;
     private long completed;
     private long checkedAt;
@@ -65,7 +62,7 @@ final class Backlog {
             grownForLong = false;
         }
         count(1);
-        tooLong = (double) waiting * (double) (now - since) > TL *  (double) maxWait * (double) (Math.max(0, completed) + 1);
+        tooLong = (double) waiting * (double) (now - since) > (double) maxWait * (double) (Math.max(0, completed) + 1);
         if ((double) (now - checkedAt) >= CHECK_SHARE * (double) maxWait) {
             grownForLong = ++checks >= FEWEST_CHECKS && growth > CHANCE_GROWTH && (automatic || tooLong);
             checkedAt = now;

@@ -10,6 +10,6 @@ sealed interface LimitLaw permits AimdLaw, FixedLaw {
 
     void onSample(Sample sample, long now);
 
- /** A caller has given up after this long. An error is reported as well. */
- default void onCallerGaveUp(long elapsedNanos, long now) {}
+    /** A caller has given up after this long. An error is reported as well. */
+    default void onCallerGaveUp(long elapsedNanos, long now) {}
 }

@@ -1,7 +1,6 @@
 package io.github.headgate.core.internal.concurrency;
 
 import io.github.headgate.core.internal.traffic.Hashes;
-import io.github.headgate.core.internal.capacity.Tuning;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -17,10 +16,10 @@ final class WaitQueue {
     static final int CAPACITY = 10_000;
 
     /** While shedding, a line holds this share of the limit, which adds that share of a call's latency at most. */
-    private static final double SHORT_LINE_SHARE = Tuning.P("SL", 0.4);
+    private static final double SHORT_LINE_SHARE = 0.4;
 
     /** Even a small limit needs a few waiters, or its places would stand empty between arrivals. */
-    private static final int SHORTEST_LINE = (int) Tuning.P("ML", 3);
+    private static final int SHORTEST_LINE = 3;
 
     /** A rank that is served before other waiters moves quickly, so its line may be so many times as long. */
     private static final double FAVOURED_LINES = 4;
@@ -45,7 +44,8 @@ final class WaitQueue {
      */
     boolean hasShortLineFor(Claim claim, int limit, long now) {
         long bits = Hashes.combine(claim.call().client(), Math.floorDiv(now, ROTATION_NANOS));
-        double lot = hasWaitersBehind(claim.queueRank()) ? FAVOURED_LINES : (double) (bits >>> 1) / (double) Long.MAX_VALUE;
+        double lot =
+                hasWaitersBehind(claim.queueRank()) ? FAVOURED_LINES : (double) (bits >>> 1) / (double) Long.MAX_VALUE;
         return lines.get(claim.queueRank()).size() <= lot * shortLine(limit);
     }
 

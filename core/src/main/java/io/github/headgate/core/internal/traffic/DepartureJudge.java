@@ -71,6 +71,4 @@ public final class DepartureJudge {
         evidenceAt = now;
         return true;
     }
-
-    
 }

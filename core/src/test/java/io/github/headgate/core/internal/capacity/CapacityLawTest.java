@@ -1,22 +1,22 @@
 package io.github.headgate.core.internal.capacity;
 
-import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
-import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions.Algorithm;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.github.headgate.core.internal.traffic.Endpoint;
-import io.github.headgate.core.internal.concurrency.HeldPermit;
-import io.github.headgate.core.internal.concurrency.LimiterSnapshot;
-import io.github.headgate.core.concurrency.Limits;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Objects;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.github.headgate.core.policy.Priority;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.headgate.core.concurrency.Limits;
 import io.github.headgate.core.internal.capacity.ModelGateway.Traffic;
+import io.github.headgate.core.internal.concurrency.HeldPermit;
+import io.github.headgate.core.internal.concurrency.LimiterSnapshot;
+import io.github.headgate.core.internal.traffic.Endpoint;
+import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
+import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions.Algorithm;
+import io.github.headgate.core.policy.Priority;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Before ten workers, which serve 500 calls of 20 ms a second. */
 class CapacityLawTest {

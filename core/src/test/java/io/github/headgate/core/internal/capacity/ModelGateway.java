@@ -1,21 +1,21 @@
 package io.github.headgate.core.internal.capacity;
 
-import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
+import io.github.headgate.core.internal.concurrency.ConcurrencyLimiter;
+import io.github.headgate.core.internal.concurrency.HeldPermit;
+import io.github.headgate.core.internal.concurrency.Waiter;
 import io.github.headgate.core.internal.traffic.Call;
+import io.github.headgate.core.internal.traffic.Endpoint;
+import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
+import io.github.headgate.core.policy.Priority;
+import io.github.headgate.core.signal.Outcome;
 import java.util.Collections;
 import java.util.Comparator;
-import io.github.headgate.core.internal.concurrency.ConcurrencyLimiter;
-import java.util.function.Consumer;
-import io.github.headgate.core.internal.traffic.Endpoint;
 import java.util.HashMap;
-import io.github.headgate.core.internal.concurrency.HeldPermit;
-import java.util.function.LongSupplier;
 import java.util.Map;
-import io.github.headgate.core.signal.Outcome;
-import io.github.headgate.core.policy.Priority;
 import java.util.PriorityQueue;
 import java.util.SplittableRandom;
-import io.github.headgate.core.internal.concurrency.Waiter;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 
 /** A limiter in virtual time, in front of ten workers and a queue. The simulator in benchmarks has the hard cases. */
 final class ModelGateway {
@@ -79,7 +79,8 @@ final class ModelGateway {
     private void send(HeldPermit permit, Traffic traffic) {
         long done = now + TIMEOUT;
         if (traffic.millis() > 0) {
-            done = Math.max(now, workersFreeAt.remove()) + (long) (traffic.millis() * MILLI * random.nextDouble(0.3, 1.7));
+            done = Math.max(now, workersFreeAt.remove())
+                    + (long) (traffic.millis() * MILLI * random.nextDouble(0.3, 1.7));
             workersFreeAt.add(done);
         }
         long latency = Math.min(TIMEOUT, done - now);

@@ -1,33 +1,34 @@
 package io.github.headgate.core.internal.concurrency;
 
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.BeforeEach;
-import io.github.headgate.core.internal.traffic.Call;
-import java.util.Deque;
-import java.time.Duration;
-import io.github.headgate.core.internal.traffic.Endpoint;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.HashSet;
-import io.github.headgate.core.concurrency.Limits;
-import java.util.List;
-import io.github.headgate.core.policy.ManualTicker;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.github.headgate.core.policy.Priority;
-import io.github.headgate.core.policy.Scope;
-import io.github.headgate.core.policy.Selector;
-import java.util.Set;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static io.github.headgate.core.policy.Priority.CRITICAL;
 import static io.github.headgate.core.policy.Priority.NORMAL;
 import static io.github.headgate.core.policy.Priority.SHEDDABLE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+
+import io.github.headgate.core.concurrency.Limits;
+import io.github.headgate.core.internal.traffic.Call;
+import io.github.headgate.core.internal.traffic.Endpoint;
+import io.github.headgate.core.policy.ManualTicker;
+import io.github.headgate.core.policy.Priority;
+import io.github.headgate.core.policy.Scope;
+import io.github.headgate.core.policy.Selector;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class WaitQueueTest {
     private static final long SECOND = 1_000_000_000;
@@ -156,7 +157,8 @@ class WaitQueueTest {
             }
         };
         ExecutorService threads = Executors.newFixedThreadPool(4);
-        for (Future<?> done : Stream.generate(() -> threads.submit(caller)).limit(4).toList()) {
+        for (Future<?> done :
+                Stream.generate(() -> threads.submit(caller)).limit(4).toList()) {
             done.get();
         }
         threads.shutdown();

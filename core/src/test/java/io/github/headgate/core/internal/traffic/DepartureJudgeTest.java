@@ -1,9 +1,10 @@
 package io.github.headgate.core.internal.traffic;
 
-import java.util.stream.LongStream;
-import io.github.headgate.core.policy.Priority;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.headgate.core.policy.Priority;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
 
 class DepartureJudgeTest {
     private static final long MILLI = 1_000_000;

@@ -1,16 +1,17 @@
 package io.github.headgate.core.internal.traffic;
 
-import java.util.stream.Collectors;
-import org.junit.jupiter.params.provider.CsvSource;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.HashSet;
 import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.UUID;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.util.UUID;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class EndpointLearnerTest {
     private final EndpointLearner learner = new EndpointLearner(7);
@@ -71,7 +72,12 @@ class EndpointLearnerTest {
     void aFullTreeStartsAfreshAndGivesTheSameIds() {
         Endpoint before = get("/orders/1");
         for (int i = 0; i < 20_000; i++) {
-            get("/x/" + String.join("/", Stream.generate(() -> word().substring(0, 1)).limit(5).toList()));
+            get("/x/"
+                    + String.join(
+                            "/",
+                            Stream.generate(() -> word().substring(0, 1))
+                                    .limit(5)
+                                    .toList()));
         }
         assertThat(get("/orders/2")).isEqualTo(before).isNotSameAs(before);
     }
@@ -81,7 +87,8 @@ class EndpointLearnerTest {
         String path = "/reset/secret/" + new UUID(1, 2);
         assertThat(get(path).label())
                 .matches("shop GET #[0-9a-f]{8}")
-                .isNotEqualTo(new EndpointLearner(8).endpointOf("shop", "GET", path).label());
+                .isNotEqualTo(
+                        new EndpointLearner(8).endpointOf("shop", "GET", path).label());
         assertThat(learner.endpointOf("shop", "secret", "/").label()).startsWith("shop OTHER #");
     }
 
