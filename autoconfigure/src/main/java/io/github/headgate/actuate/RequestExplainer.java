@@ -4,13 +4,13 @@ import io.github.headgate.core.admission.Attached;
 import io.github.headgate.core.admission.Placement;
 import io.github.headgate.core.admission.PolicyHandle;
 import io.github.headgate.core.internal.facade.Facades;
-import io.github.headgate.core.internal.pipeline.Match;
+import io.github.headgate.core.internal.pipeline.ConditionMatch;
 import io.github.headgate.core.internal.pipeline.PolicySelector;
 import io.github.headgate.core.policy.Caller;
 import io.github.headgate.gateway.Generations;
 import io.github.headgate.internal.generation.RunningConfiguration;
 import io.github.headgate.internal.identity.HttpRequestView;
-import io.github.headgate.internal.identity.KnownRequest;
+import io.github.headgate.internal.identity.InMemoryRequestView;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,7 +53,7 @@ record RequestExplainer(Generations generations, Supplier<RouteLocator> routes) 
             String name = each.policy().name();
             PolicyHandle handle = generation.core().policy(name).orElseThrow();
             boolean applies = selected.contains(name);
-            String skipped = request.meetsConditionsOf(name) != Match.NO_READING
+            String skipped = request.meetsConditionsOf(name) != ConditionMatch.NO_READING
                     ? "replaced by another policy"
                     : "its conditions do not hold";
             double factor = handle.factorFor(placement.service());
@@ -81,7 +81,7 @@ record RequestExplainer(Generations generations, Supplier<RouteLocator> routes) 
 
     private static HttpRequestView view(
             RunningConfiguration generation, DescribedRequest question, Placement placement) {
-        return new KnownRequest(generation.lookup().rules, question, question.identity(), placement);
+        return new InMemoryRequestView(generation.lookup().rules, question, question.identity(), placement);
     }
 
     private Placement place(RunningConfiguration generation, DescribedRequest question, List<String> listeners) {

@@ -6,8 +6,8 @@ import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.core.rate.RemoteStore;
 import io.github.headgate.gateway.Generations;
 import io.github.headgate.gateway.Notices;
+import io.github.headgate.internal.lifecycle.ConfigPropsView;
 import io.github.headgate.internal.lifecycle.RefreshFailureReporter;
-import io.github.headgate.internal.lifecycle.SettingsInForce;
 import io.github.headgate.spi.ConsumerResolver;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.LazyInitializationExcludeFilter;
@@ -49,8 +49,8 @@ public final class HeadgateAutoConfiguration {
     }
 
     @Bean
-    SettingsInForce headgateSettingsInForce(Generations generations) {
-        return new SettingsInForce(Facades.unwrap(generations));
+    ConfigPropsView headgateSettingsInForce(Generations generations) {
+        return new ConfigPropsView(Facades.unwrap(generations));
     }
 
     @Bean

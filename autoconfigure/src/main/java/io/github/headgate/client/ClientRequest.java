@@ -1,7 +1,7 @@
 package io.github.headgate.client;
 
 import io.github.headgate.core.admission.Request;
-import io.github.headgate.core.internal.pipeline.Match;
+import io.github.headgate.core.internal.pipeline.ConditionMatch;
 import io.github.headgate.core.policy.Policy;
 import io.github.headgate.core.policy.Selector;
 import io.github.headgate.internal.identity.HttpRequestView;
@@ -42,6 +42,6 @@ public final class ClientRequest implements Request {
 
     @Override
     public boolean meetsConditionsOf(Policy policy) {
-        return view.meetsConditionsOf(policy.name()) != Match.NO_READING;
+        return view.meetsConditionsOf(policy.name()) != ConditionMatch.NO_READING;
     }
 }

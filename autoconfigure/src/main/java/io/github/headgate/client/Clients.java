@@ -11,7 +11,7 @@ import io.github.headgate.core.policy.Selector;
 import io.github.headgate.internal.exchange.ClientLookup;
 import io.github.headgate.internal.exchange.ExchangeRequest;
 import io.github.headgate.internal.identity.IdentityRules;
-import io.github.headgate.internal.identity.KnownRequest;
+import io.github.headgate.internal.identity.InMemoryRequestView;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -56,7 +56,7 @@ public final class Clients extends Facade<ClientLookup> {
     }
 
     public ClientRequest request(Facts facts, Identity identity, Placement placement) {
-        return new ClientRequest(new KnownRequest(lookup().rules, facts, identity, placement));
+        return new ClientRequest(new InMemoryRequestView(lookup().rules, facts, identity, placement));
     }
 
     /** Asks the {@code KeyResolver} beans that the selected policies name; null if they name none. */

@@ -8,7 +8,7 @@ import io.github.headgate.core.policy.RedisOptions;
 import io.github.headgate.core.policy.Scope;
 import io.github.headgate.core.policy.Store;
 import io.github.headgate.core.policy.Window;
-import io.github.headgate.internal.settings.BoundToHeadgate;
+import io.github.headgate.internal.settings.HeadgatePrefix;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
@@ -23,7 +23,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  *     PropertiesReader} to read the configuration.
  */
 @Deprecated
-@BoundToHeadgate
+@HeadgatePrefix
 public record HeadgateSchema(
         @DefaultValue("true") boolean enabled,
         Map<String, PolicyBlock> policies,

@@ -4,7 +4,7 @@ import io.github.headgate.core.admission.Generation;
 import io.github.headgate.core.admission.Placement;
 import io.github.headgate.core.internal.facade.Facades;
 import io.github.headgate.core.internal.pipeline.ActivePolicy;
-import io.github.headgate.core.internal.pipeline.Match;
+import io.github.headgate.core.internal.pipeline.ConditionMatch;
 import io.github.headgate.core.internal.pipeline.RequestView;
 import io.github.headgate.core.internal.pipeline.Ticket;
 import io.github.headgate.core.internal.rate.RateCheck;
@@ -57,8 +57,8 @@ public final class MigratedRateLimiter extends AbstractRateLimiter<MigratedLimit
         }
 
         @Override
-        public Match meetsConditionsOf(ActivePolicy policy) {
-            return Match.EVERY_READING;
+        public ConditionMatch meetsConditionsOf(ActivePolicy policy) {
+            return ConditionMatch.EVERY_READING;
         }
     }
 

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class BatchingTest {
 
     @RegisterExtension
-    final Started started = new Started();
+    final CloseAfterTest started = new CloseAfterTest();
 
     @Test
     void waitingRequestsShareCallsAndAreEachDecidedAllOrNothing() {

@@ -37,7 +37,7 @@ class FailingCallsTest {
     private static final Policy TWENTY = byIp("p", perHour(20));
 
     @RegisterExtension
-    final Started started = new Started();
+    final CloseAfterTest started = new CloseAfterTest();
 
     private Instance instanceOn(RedisServer server, Policy policy) {
         return started.add(new Instance(Stores.connectionTo(server), policy));

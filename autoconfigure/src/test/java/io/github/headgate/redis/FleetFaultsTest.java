@@ -41,7 +41,7 @@ class FleetFaultsTest {
             byIp("p", perHour(24), new Window(100, Duration.ofDays(1), 18)));
 
     @RegisterExtension
-    final Started started = new Started();
+    final CloseAfterTest started = new CloseAfterTest();
 
     private final RedisServer server = started.add(new RedisServer());
     private final DelayingProxy network = started.add(new DelayingProxy(server.port(), Duration.ZERO));

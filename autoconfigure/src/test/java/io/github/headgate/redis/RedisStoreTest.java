@@ -32,7 +32,7 @@ class RedisStoreTest {
     private static final Caller CLIENT = TestCaller.at("192.0.2.7");
 
     @RegisterExtension
-    final Started started = new Started();
+    final CloseAfterTest started = new CloseAfterTest();
 
     private RedisStore storeOn(LettuceConnectionFactory factory) {
         started.<AutoCloseable>add(factory::destroy);

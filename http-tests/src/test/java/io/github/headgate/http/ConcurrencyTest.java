@@ -164,7 +164,7 @@ class ConcurrencyTest extends SharedGateway {
         });
         GATEWAY.statuses(2, "/a");
 
-        assertThat(Blocking.drain()).hasSize(1);
+        assertThat(BlockingCallCheck.drain()).hasSize(1);
     }
 
     @Test

@@ -19,7 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Two gateways on one Redis. The first has real clocks; the other's stand still, years away. */
-@ExtendWith(Blocking.class)
+@ExtendWith(BlockingCallCheck.class)
 class FleetTest {
 
     private static RedisServer redis;
@@ -140,8 +140,8 @@ class FleetTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"local, 3, 429", "allow, 8, 200", "deny, 0, 503"})
-    void f3AnOutageFollowsOnFailureAndEndsByItself(String mode, int admitted, int lastStatus) {
+    @CsvSource({"local, 3, 429, 4", "allow, 8, 200, 7", "deny, 0, 503, 7"})
+    void f3AnOutageFollowsOnFailureAndEndsByItself(String mode, int admitted, int lastStatus, int leftAfterwards) {
         runOnBoth(hourly(7), "on-failure: " + mode);
         try (Logs logs = new Logs()) {
             redis.kill();
@@ -160,7 +160,7 @@ class FleetTest {
             }
             awaitFleet();
 
-            assertThat(one.admitted(4, "/x") + other.admitted(4, "/x")).isEqualTo(7);
+            assertThat(one.admitted(4, "/x") + other.admitted(4, "/x")).isEqualTo(leftAfterwards);
             assertThat(logs.with("Redis is")).hasSize(4);
         }
     }

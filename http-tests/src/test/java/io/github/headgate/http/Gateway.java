@@ -57,7 +57,7 @@ public final class Gateway implements AutoCloseable {
     private final Path policies;
 
     private Gateway(String surroundings, String headgate, Set<Part> parts, Class<?>... beans) {
-        Blocking.watch();
+        BlockingCallCheck.watch();
         policies = Programs.scratchFile("policies.yml", headgate);
         context = new SpringApplicationBuilder(Application.class)
                 .sources(beans)

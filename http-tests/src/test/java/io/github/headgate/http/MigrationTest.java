@@ -13,7 +13,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import reactor.core.publisher.Mono;
 
-@ExtendWith(Blocking.class)
+@ExtendWith(BlockingCallCheck.class)
 class MigrationTest {
 
     private static final String ROUTES = """

@@ -34,7 +34,7 @@ import org.springframework.security.oauth2.jwt.ReactiveJwtDecoder;
 import reactor.core.publisher.Mono;
 
 /** Runs the recipes as the manual prints them, with local stand-ins for the hosts and paths that they name. */
-@ExtendWith(Blocking.class)
+@ExtendWith(BlockingCallCheck.class)
 class RecipesTest {
 
     private static final byte[] SECRET = "the signing key of the recipes' issuer".getBytes(UTF_8);

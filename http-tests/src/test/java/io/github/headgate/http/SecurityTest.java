@@ -30,7 +30,7 @@ import org.springframework.security.oauth2.jwt.ReactiveJwtDecoder;
 import org.springframework.security.web.server.SecurityWebFilterChain;
 import reactor.core.publisher.Mono;
 
-@ExtendWith(Blocking.class)
+@ExtendWith(BlockingCallCheck.class)
 class SecurityTest {
 
     private static final byte[] SECRET = "a key of at least thirty-two bytes".getBytes(StandardCharsets.UTF_8);

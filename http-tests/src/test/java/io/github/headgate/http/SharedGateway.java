@@ -18,7 +18,7 @@ import org.springframework.web.server.WebFilter;
 import reactor.core.publisher.Mono;
 
 /** Tests on one gateway that has a route for each feature. Every test brings its own policies. */
-@ExtendWith(Blocking.class)
+@ExtendWith(BlockingCallCheck.class)
 public abstract class SharedGateway {
 
     private static final String ROUTES = """

@@ -22,7 +22,7 @@ import org.springframework.context.annotation.Configuration;
 import reactor.core.publisher.Mono;
 
 /** Gateways that are each set up in their own way. */
-@ExtendWith(Blocking.class)
+@ExtendWith(BlockingCallCheck.class)
 class SmokeTest {
 
     private static final String ONE_A_MINUTE =

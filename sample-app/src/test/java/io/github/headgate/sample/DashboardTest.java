@@ -80,23 +80,39 @@ class DashboardTest {
     }
 
     @Test
-    void theQueueAndAnEndpointAtFaultShowWithNoPath() throws IOException {
-        try (Demo troubled = Demo.start(
+    void theQueueShows() throws IOException {
+        try (Demo narrow = Demo.start(
                 "headgate.routes.orders.policies=narrow",
                 "headgate.policies.narrow.concurrency.algorithm=fixed",
                 "headgate.policies.narrow.concurrency.initial-limit=2",
-                "headgate.policies.narrow.concurrency.max-wait=2s",
-                "headgate.policies.orders-guard.adaptive.enabled=false")) {
-            browser.emulate(1280, 1100, "light");
-            browser.driver().get(troubled.url("/actuator/headgate#narrow"));
-            SOON.until(() -> browser.text("#state").contains("waiting for up to 2 s"));
-            browser.screenshot("queue");
+                "headgate.policies.narrow.concurrency.max-wait=2s")) {
+            awaitOnPage(narrow, "narrow", "#state", "waiting for up to 2 s");
+        }
+    }
 
-            troubled.control("/upstream/failing");
-            browser.driver().get(troubled.url("/actuator/headgate#orders-guard"));
-            SOON.until(() -> browser.text("#at-fault").contains("orders GET #"));
-            assertThat(browser.text("#at-fault")).doesNotContain("/orders");
-            browser.screenshot("at-fault");
+    @Test
+    void anEndpointAtFaultShowsWithNoPath() throws IOException {
+        try (Demo troubled = Demo.start("headgate.policies.orders-guard.adaptive.enabled=false")) {
+            // The guard first needs to see the endpoint well.
+            for (int i = 0; i < 20; i++) {
+                troubled.get("/orders/" + i);
+            }
+            troubled.control("/upstream/slow");
+
+            assertThat(awaitOnPage(troubled, "orders-guard", "#at-fault", "orders GET #"))
+                    .doesNotContain("/orders");
+        }
+    }
+
+    /** Returns the element's text, and leaves the page, which would otherwise go on polling a closed demo. */
+    private static String awaitOnPage(Demo shown, String policy, String element, String part) throws IOException {
+        try {
+            browser.emulate(1280, 1100, "light");
+            browser.driver().get(shown.url("/actuator/headgate#" + policy));
+            SOON.until(() -> browser.text(element).contains(part));
+            browser.screenshot(policy);
+            return browser.text(element);
+        } finally {
             browser.driver().get("about:blank");
         }
     }

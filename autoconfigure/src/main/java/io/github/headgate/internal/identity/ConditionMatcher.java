@@ -2,7 +2,7 @@ package io.github.headgate.internal.identity;
 
 import io.github.headgate.client.Facts;
 import io.github.headgate.client.Identity;
-import io.github.headgate.core.internal.pipeline.Match;
+import io.github.headgate.core.internal.pipeline.ConditionMatch;
 import io.github.headgate.core.policy.Conditions;
 import java.util.Collections;
 import java.util.List;
@@ -38,37 +38,39 @@ public final class ConditionMatcher {
         return parser.parse(basePath + path.substring(parser.isCaseSensitive() ? 0 : IGNORE_CASE.length()));
     }
 
-    Match match(HttpRequestView request, Identity identity) {
-        Match match = matchMethod(request.method());
-        if (match != Match.NO_READING && !paths.isEmpty()) {
+    ConditionMatch match(HttpRequestView request, Identity identity) {
+        ConditionMatch match = matchMethod(request.method());
+        if (match != ConditionMatch.NO_READING && !paths.isEmpty()) {
             match = match.and(matchPaths(request.pathReadings()));
         }
-        return match != Match.NO_READING
+        return match != ConditionMatch.NO_READING
                         && (networks.isEmpty() || networks.contains(request.clientAddress()))
                         && matchesHeaders(request)
                         && matchesIdentity(identity)
                 ? match
-                : Match.NO_READING;
+                : ConditionMatch.NO_READING;
     }
 
     /** Servers answer HEAD by running the handler of GET, and some take a method in any letter case. */
-    private Match matchMethod(String method) {
+    private ConditionMatch matchMethod(String method) {
         Set<String> wanted = conditions.methods();
         if (wanted.isEmpty() || wanted.contains(method)) {
-            return Match.EVERY_READING;
+            return ConditionMatch.EVERY_READING;
         }
         String upper = method.toUpperCase(Locale.ROOT);
         return wanted.contains(upper) || (upper.equals("HEAD") && wanted.contains("GET"))
-                ? Match.SOME_READINGS
-                : Match.NO_READING;
+                ? ConditionMatch.SOME_READINGS
+                : ConditionMatch.NO_READING;
     }
 
-    private Match matchPaths(List<PathContainer> readings) {
+    private ConditionMatch matchPaths(List<PathContainer> readings) {
         int matching = 0;
         for (PathContainer reading : readings) {
             matching += matchesPath(reading) ? 1 : 0;
         }
-        return matching == 0 || matching == readings.size() ? Match.of(matching > 0) : Match.SOME_READINGS;
+        return matching == 0 || matching == readings.size()
+                ? ConditionMatch.of(matching > 0)
+                : ConditionMatch.SOME_READINGS;
     }
 
     /** A trailing slash is optional, in the path as in the pattern. */

@@ -4,7 +4,7 @@ import io.github.headgate.client.Facts;
 import io.github.headgate.client.Identity;
 import io.github.headgate.core.admission.Placement;
 import io.github.headgate.core.internal.pipeline.ActivePolicy;
-import io.github.headgate.core.internal.pipeline.Match;
+import io.github.headgate.core.internal.pipeline.ConditionMatch;
 import io.github.headgate.core.internal.pipeline.RequestView;
 import io.github.headgate.core.internal.table.ExtendedSelectors;
 import io.github.headgate.core.internal.traffic.Endpoint;
@@ -119,17 +119,18 @@ public abstract class HttpRequestView implements RequestView, Facts {
     }
 
     @Override
-    public final Match meetsConditionsOf(ActivePolicy policy) {
+    public final ConditionMatch meetsConditionsOf(ActivePolicy policy) {
         return meetsConditionsOf(policy.name());
     }
 
-    public final Match meetsConditionsOf(String policy) {
+    public final ConditionMatch meetsConditionsOf(String policy) {
         IdentityRules.PolicyConditions own = rules.conditions.get(policy);
         if (own == null) {
-            return Match.EVERY_READING;
+            return ConditionMatch.EVERY_READING;
         }
-        Match when = own.when() == null ? Match.EVERY_READING : own.when().match(this, identity);
-        return when == Match.NO_READING || own.unless() == null
+        ConditionMatch when =
+                own.when() == null ? ConditionMatch.EVERY_READING : own.when().match(this, identity);
+        return when == ConditionMatch.NO_READING || own.unless() == null
                 ? when
                 : when.and(own.unless().match(this, identity).not());
     }

@@ -33,6 +33,8 @@ public final class LoadCommand {
                 FleetQuotaRun::run,
                 "outage",
                 RedisOutageRun::run,
+                "redis-memory",
+                RedisMemoryRun::run,
                 "round-trips",
                 RedisRoundTripsRun::run));
         Supplier<String> run = args.length >= 1 ? runs.get(args[0]) : null;

@@ -44,7 +44,7 @@ public class AdaptiveFactorBenchmark {
     }
 
     @Benchmark
-    public void recordOutcome(ThreadPosition cursor) {
+    public void recordOutcome(RequestCursor cursor) {
         int call = cursor.advance(100);
         controller.recordOutcome(
                 "api", "orders", call == 0 ? Outcome.ERROR : Outcome.SUCCESS, 1_000_000L + 1000L * call);

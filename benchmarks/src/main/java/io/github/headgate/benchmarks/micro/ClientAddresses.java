@@ -48,7 +48,7 @@ final class ClientAddresses {
         }
     }
 
-    String next(ThreadPosition cursor) {
+    String next(RequestCursor cursor) {
         return addresses[cursor.advance(addresses.length)];
     }
 }

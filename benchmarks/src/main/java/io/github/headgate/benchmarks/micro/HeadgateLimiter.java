@@ -4,7 +4,7 @@ import io.github.headgate.core.admission.Generation;
 import io.github.headgate.core.admission.Placement;
 import io.github.headgate.core.internal.facade.Facades;
 import io.github.headgate.core.internal.pipeline.ActivePolicy;
-import io.github.headgate.core.internal.pipeline.Match;
+import io.github.headgate.core.internal.pipeline.ConditionMatch;
 import io.github.headgate.core.internal.pipeline.Pipeline;
 import io.github.headgate.core.internal.pipeline.RequestView;
 import io.github.headgate.core.internal.pipeline.Ticket;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class HeadgateLimiter implements KeyedLimiter {
 
     /** A request whose route and address are known already. */
-    record KnownRequest(Placement placement, String address) implements RequestView {
+    record InMemoryRequestView(Placement placement, String address) implements RequestView {
 
         @Override
         public @Nullable String valueOf(Selector selector) {
@@ -30,8 +30,8 @@ final class HeadgateLimiter implements KeyedLimiter {
         }
 
         @Override
-        public Match meetsConditionsOf(ActivePolicy policy) {
-            return Match.EVERY_READING;
+        public ConditionMatch meetsConditionsOf(ActivePolicy policy) {
+            return ConditionMatch.EVERY_READING;
         }
     }
 
@@ -56,7 +56,7 @@ final class HeadgateLimiter implements KeyedLimiter {
 
     @Override
     public Ticket check(String key) {
-        return pipeline.admit(new KnownRequest(ORDERS, key));
+        return pipeline.admit(new InMemoryRequestView(ORDERS, key));
     }
 
     @Override

@@ -34,13 +34,13 @@ public class ManyConsumersBenchmark {
                 .ints(0, configured)
                 .distinct()
                 .limit(Math.min(sending, configured))
-                .mapToObj(i -> new HeadgateLimiter.KnownRequest(
+                .mapToObj(i -> new HeadgateLimiter.InMemoryRequestView(
                         HeadgateLimiter.placementOf(PolicyPerConsumer.consumer(i)), ClientAddresses.address(i)))
                 .toArray(RequestView[]::new);
     }
 
     @Benchmark
-    public Ticket admit(ThreadPosition position) {
+    public Ticket admit(RequestCursor position) {
         Ticket ticket = pipeline.admit(senders[position.advance(senders.length)]);
         if (ticket.state() != Ticket.State.ADMITTED) {
             throw new IllegalStateException("A budget ran out");

@@ -35,7 +35,7 @@ public class OneRuleBenchmark {
     }
 
     @Benchmark
-    public Object check(ThreadPosition cursor) {
+    public Object check(RequestCursor cursor) {
         return limiter.check(traffic.next(cursor));
     }
 

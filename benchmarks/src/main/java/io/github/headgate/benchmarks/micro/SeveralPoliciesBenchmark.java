@@ -36,7 +36,7 @@ public class SeveralPoliciesBenchmark {
     }
 
     @Benchmark
-    public Object check(ThreadPosition cursor) {
+    public Object check(RequestCursor cursor) {
         return limiter.check(traffic.next(cursor));
     }
 

@@ -6,7 +6,7 @@ import io.github.headgate.benchmarks.overload.limiters.Contender;
 import io.github.headgate.benchmarks.overload.scenario.Phase;
 import io.github.headgate.benchmarks.overload.scenario.PhasedScenario;
 import io.github.headgate.benchmarks.overload.simulation.Score;
-import io.github.headgate.benchmarks.overload.simulation.Scores;
+import io.github.headgate.benchmarks.overload.simulation.ScoresOverSeeds;
 import io.github.headgate.benchmarks.report.Plot;
 import io.github.headgate.benchmarks.report.Table;
 import java.io.IOException;
@@ -38,12 +38,12 @@ final class PhasedStudy {
                 "scenario", "tail", "tail with no queue", "ratio", "calls that failed, %", "median refusal, ms"));
         Map<Contender, Double> worst = new LinkedHashMap<>();
         for (PhasedScenario scenario : scenarios) {
-            Map<Contender, Scores> scores = new LinkedHashMap<>();
+            Map<Contender, ScoresOverSeeds> scores = new LinkedHashMap<>();
             Contender.ALL.forEach(contender -> scores.put(
                     contender, contender.bestRuns(scenario.toScenario(), 1, seeds, runs -> runs.goodput(scenario))));
             scores.forEach((contender, score) -> worst.merge(contender, score.goodput(scenario), Math::min));
             goodput.add(row(scenario.name(), scores.values().stream().map(runs -> runs.goodput(scenario))));
-            Scores ours = requireNonNull(scores.get(Contender.CAPACITY));
+            ScoresOverSeeds ours = requireNonNull(scores.get(Contender.CAPACITY));
             double tail = ours.mean(Score::tail);
             double bare = scenario.shape().tail();
             tails.add(List.of(
@@ -66,7 +66,7 @@ final class PhasedStudy {
     }
 
     /** The p99 latency as a multiple of the p99 with no queue. */
-    static String tailRatio(Scores scores, PhasedScenario scenario) {
+    static String tailRatio(ScoresOverSeeds scores, PhasedScenario scenario) {
         return String.format(
                 Locale.ROOT, "%.2f", scores.mean(Score::tail) / scenario.shape().tail());
     }

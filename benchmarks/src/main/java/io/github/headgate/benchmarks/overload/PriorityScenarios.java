@@ -5,7 +5,7 @@ import io.github.headgate.benchmarks.overload.scenario.Phase;
 import io.github.headgate.benchmarks.overload.scenario.PhasedScenario;
 import io.github.headgate.benchmarks.overload.scenario.RequestStream;
 import io.github.headgate.benchmarks.overload.scenario.Shape;
-import io.github.headgate.benchmarks.overload.simulation.Scores;
+import io.github.headgate.benchmarks.overload.simulation.ScoresOverSeeds;
 import io.github.headgate.benchmarks.overload.simulation.Setup;
 import io.github.headgate.core.internal.traffic.Call;
 import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
@@ -21,7 +21,7 @@ final class PriorityScenarios {
     /** {@code few} are the indexes of the streams that deserve to be served. */
     record Case(PhasedScenario load, Setup setup, List<Integer> few) {
 
-        double fewServed(Scores scores) {
+        double fewServed(ScoresOverSeeds scores) {
             return scores.mean(
                     score -> score.served(few.stream().mapToInt(i -> i).toArray()));
         }

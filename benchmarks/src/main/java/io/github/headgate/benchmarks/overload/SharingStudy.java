@@ -2,7 +2,7 @@ package io.github.headgate.benchmarks.overload;
 
 import io.github.headgate.benchmarks.overload.limiters.Contender;
 import io.github.headgate.benchmarks.overload.scenario.PhasedScenario;
-import io.github.headgate.benchmarks.overload.simulation.Scores;
+import io.github.headgate.benchmarks.overload.simulation.ScoresOverSeeds;
 import io.github.headgate.benchmarks.report.Table;
 import io.github.headgate.core.policy.Priority;
 import java.io.IOException;
@@ -27,7 +27,7 @@ final class SharingStudy {
         cases.put("the same without", PriorityScenarios.oneHeavyClient(false));
         Table table = new Table(List.of("traffic", "the few succeed, %", "goodput, %", "p99"));
         cases.forEach((name, each) -> {
-            Scores scores = each.setup().runs(seeds);
+            ScoresOverSeeds scores = each.setup().runs(seeds);
             table.add(List.of(
                     name,
                     each.fewServed(scores),
@@ -43,7 +43,7 @@ final class SharingStudy {
         columns.add("p99");
         Table table = new Table(columns);
         for (PhasedScenario scenario : scenarios) {
-            List<Scores> scores = Contender.WITH_PEERS.stream()
+            List<ScoresOverSeeds> scores = Contender.WITH_PEERS.stream()
                     .map(contender ->
                             contender.bestRuns(scenario.toScenario(), GATEWAYS, seeds, runs -> runs.goodput(scenario)))
                     .toList();

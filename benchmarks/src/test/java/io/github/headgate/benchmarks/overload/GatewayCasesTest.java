@@ -7,7 +7,7 @@ import io.github.headgate.benchmarks.overload.limiters.HeadgateLimiter;
 import io.github.headgate.benchmarks.overload.scenario.PhasedScenario;
 import io.github.headgate.benchmarks.overload.scenario.Scenario;
 import io.github.headgate.benchmarks.overload.simulation.Limiter;
-import io.github.headgate.benchmarks.overload.simulation.Scores;
+import io.github.headgate.benchmarks.overload.simulation.ScoresOverSeeds;
 import io.github.headgate.benchmarks.overload.simulation.Setup;
 import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
 import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions.Algorithm;
@@ -64,7 +64,7 @@ class GatewayCasesTest {
         String scenario = "seconds=80 skip=20 workers=10 deadline=5; read rate=50 work=0.01;"
                 + " report rate=2,10:100 work=0.5 sigma=" + sigma;
         for (Scenario each : fromManyAndFromOne(scenario)) {
-            Scores scores = runs(each, Algorithm.CAPACITY);
+            ScoresOverSeeds scores = runs(each, Algorithm.CAPACITY);
             assertThat(scores.mean(score -> score.served(0))).isGreaterThan(97);
             assertThat(scores.mean(score -> score.served(1))).isGreaterThan(17);
         }
@@ -86,7 +86,7 @@ class GatewayCasesTest {
         return List.of(Scenarios.parse("s " + scenario), Scenarios.parse("s " + oneAddress));
     }
 
-    private static Scores runs(Scenario scenario, Algorithm algorithm) {
+    private static ScoresOverSeeds runs(Scenario scenario, Algorithm algorithm) {
         return new Setup(scenario, HeadgateLimiter.of(algorithm)).runs(3);
     }
 }

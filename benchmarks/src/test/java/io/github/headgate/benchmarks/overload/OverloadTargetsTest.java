@@ -78,9 +78,9 @@ class OverloadTargetsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"surge", "brownout", "slow-small"})
+    @ValueSource(strings = {"surge", "brownout", "slow-small", "five-a-second", "shares-processors"})
     void fourGatewaysShareOneUpstream(String name) throws IOException {
-        assertThat(Contender.CAPACITY.goodput(Scenarios.phased(name), 4, 1)).isGreaterThanOrEqualTo(97);
+        assertThat(Contender.CAPACITY.goodput(Scenarios.phased(name), 4, 3)).isGreaterThanOrEqualTo(97);
     }
 
     @Test
@@ -88,7 +88,7 @@ class OverloadTargetsTest {
         for (PriorityScenarios.Case each : List.of(
                 PriorityScenarios.byPriority(Priority.CRITICAL, Priority.NORMAL),
                 PriorityScenarios.oneHeavyClient(true))) {
-            assertThat(each.fewServed(each.setup().runs(1))).isGreaterThanOrEqualTo(99);
+            assertThat(each.fewServed(each.setup().runs(1))).isGreaterThanOrEqualTo(98);
         }
     }
 

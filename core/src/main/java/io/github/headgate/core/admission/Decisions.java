@@ -1,7 +1,7 @@
 package io.github.headgate.core.admission;
 
 import io.github.headgate.core.internal.pipeline.Ticket;
-import io.github.headgate.core.internal.rate.Evaluations;
+import io.github.headgate.core.internal.rate.DeprecatedEvaluations;
 import io.github.headgate.core.rate.Evaluation;
 
 /** Gives a ticket in the form that the deprecated methods of {@link Generation} return. */
@@ -11,7 +11,7 @@ final class Decisions {
     private Decisions() {}
 
     static Decision of(Ticket ticket) {
-        Evaluation budget = Evaluations.of(ticket.rateCheck());
+        Evaluation budget = DeprecatedEvaluations.of(ticket.rateCheck());
         if (budget instanceof Evaluation.Admitted admitted) {
             return new Decision.Admitted(admitted, new Passage(ticket), ticket.wouldReject());
         }

@@ -1,7 +1,7 @@
 package io.github.headgate.core.admission;
 
 import io.github.headgate.core.internal.pipeline.Ticket;
-import io.github.headgate.core.internal.rate.Evaluations;
+import io.github.headgate.core.internal.rate.DeprecatedEvaluations;
 import io.github.headgate.core.internal.rate.RateCheck;
 import io.github.headgate.core.policy.AdaptiveOptions;
 import io.github.headgate.core.rate.Evaluation;
@@ -54,7 +54,9 @@ public final class Passage {
     /** Spends the charges, once, and returns the tightest of the budgets that were charged. */
     public Evaluation.Admitted settle(Receipt receipt) {
         RateCheck charged = ticket.settle(receipt);
-        return charged == null ? Evaluation.Admitted.UNLIMITED : (Evaluation.Admitted) Evaluations.of(charged);
+        return charged == null
+                ? Evaluation.Admitted.UNLIMITED
+                : (Evaluation.Admitted) DeprecatedEvaluations.of(charged);
     }
 
     /** Gives back the permits that are held until the final response headers. */

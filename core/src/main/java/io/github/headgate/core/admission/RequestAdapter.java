@@ -1,7 +1,7 @@
 package io.github.headgate.core.admission;
 
 import io.github.headgate.core.internal.pipeline.ActivePolicy;
-import io.github.headgate.core.internal.pipeline.Match;
+import io.github.headgate.core.internal.pipeline.ConditionMatch;
 import io.github.headgate.core.internal.pipeline.RequestView;
 import io.github.headgate.core.policy.Selector;
 import java.util.List;
@@ -27,7 +27,7 @@ record RequestAdapter(Request request) implements RequestView {
     }
 
     @Override
-    public Match meetsConditionsOf(ActivePolicy policy) {
-        return Match.of(request.meetsConditionsOf(policy.options()));
+    public ConditionMatch meetsConditionsOf(ActivePolicy policy) {
+        return ConditionMatch.of(request.meetsConditionsOf(policy.options()));
     }
 }

@@ -92,7 +92,7 @@ public final class Budgets {
             boolean stored = remote != null
                     && storedAs != null
                     && remote.forget(storedAs).toCompletableFuture().join();
-            for (KeyTable table : found.rule().tables().toList()) {
+            for (KeyTable table : found.rule().tables()) {
                 stored |= table.forget(found.key().fingerprint());
             }
             held += stored ? 1 : 0;

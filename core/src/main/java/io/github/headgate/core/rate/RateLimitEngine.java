@@ -3,7 +3,7 @@ package io.github.headgate.core.rate;
 import io.github.headgate.core.internal.facade.Facade;
 import io.github.headgate.core.internal.rate.CompiledRule;
 import io.github.headgate.core.internal.rate.CompiledRules;
-import io.github.headgate.core.internal.rate.Evaluations;
+import io.github.headgate.core.internal.rate.DeprecatedEvaluations;
 import io.github.headgate.core.internal.rate.PolicyRules;
 import io.github.headgate.core.internal.rate.RateChecker;
 import io.github.headgate.core.internal.table.KeyTable;
@@ -73,7 +73,7 @@ public final class RateLimitEngine extends Facade<RateChecker> {
 
     /** Forgets full buckets and gives their memory back. Checks do the same as needed; this serves idle rules. */
     public void sweep() {
-        checker.rules().all().flatMap(CompiledRule::tables).forEach(KeyTable::sweep);
+        checker.rules().all().forEach(rule -> rule.tables().forEach(KeyTable::sweep));
     }
 
     /** The buckets held: a key counts once for each window. */
@@ -98,32 +98,32 @@ public final class RateLimitEngine extends Facade<RateChecker> {
     /** {@link #evaluate} with every quota as written. */
     @Deprecated
     public Evaluation check(List<String> policies, Caller caller) {
-        return Evaluations.of(checker.spend(named(policies, Terms.PLAIN), caller, Terms.PLAIN::openGate));
+        return DeprecatedEvaluations.of(checker.spend(named(policies, Terms.PLAIN), caller, Terms.PLAIN::openGate));
     }
 
     /** Spends from every live budget of the request, or from none. It treats a shared store as unreachable. */
     @Deprecated
     public Evaluation evaluate(List<String> policies, Caller caller, Terms terms) {
-        return Evaluations.of(checker.spend(named(policies, terms), caller, terms::openGate));
+        return DeprecatedEvaluations.of(checker.spend(named(policies, terms), caller, terms::openGate));
     }
 
     /** {@link #evaluate} for policies with rules in the shared store. The gate may have opened for a refused request. */
     @Deprecated
     public CompletionStage<Evaluation> evaluateShared(List<String> policies, Caller caller, Terms terms) {
         return checker.spendShared(named(policies, terms), caller, terms::openGate)
-                .thenApply(Evaluations::of);
+                .thenApply(DeprecatedEvaluations::of);
     }
 
     /** What an evaluation would find, as far as this instance knows, spending nothing and asking no gate. */
     @Deprecated
     public Evaluation peek(List<String> policies, Caller caller, Terms terms) {
-        return Evaluations.of(checker.peek(named(policies, terms), caller));
+        return DeprecatedEvaluations.of(checker.peek(named(policies, terms), caller));
     }
 
     /** Spends in the rules with a {@code charge} that covers the receipt, and returns the tightest of them. */
     @Deprecated
     public Evaluation.Admitted charge(List<String> policies, Caller caller, Terms terms, Receipt receipt) {
-        return (Evaluation.Admitted) Evaluations.of(checker.charge(named(policies, terms), caller, receipt));
+        return (Evaluation.Admitted) DeprecatedEvaluations.of(checker.charge(named(policies, terms), caller, receipt));
     }
 
     private List<NamedPolicy> named(List<String> names, Terms terms) {

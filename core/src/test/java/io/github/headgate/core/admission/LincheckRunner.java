@@ -25,7 +25,7 @@ final class LincheckRunner {
 
     /** No switch inside these can change a decision: they are pure, confined to a thread, or only count. */
     private static final Pattern UNEVENTFUL = Pattern.compile(
-            ".*\\.core\\.(policy\\..*|internal\\.table\\.(Gcra|KeyHasher|TopKeys|NamedKey|WindowMatching)|admission\\.Selection)"
+            ".*\\.core\\.(policy\\..*|internal\\.table\\.(Gcra|KeyHasher|TopKeys|NamedKey|ReloadWindowMatching)|admission\\.Selection)"
                     + "|java\\.(time\\..*|util\\.(stream\\..*|HashMap|ArrayList|Arrays|TimSort|concurrent\\.atomic\\.LongAdder))");
 
     private static final Map<String, Boolean> IS_UNEVENTFUL = new ConcurrentHashMap<>();

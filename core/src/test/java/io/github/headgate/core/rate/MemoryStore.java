@@ -1,7 +1,7 @@
 package io.github.headgate.core.rate;
 
 import io.github.headgate.core.internal.table.Gcra;
-import io.github.headgate.core.internal.table.WindowMatching;
+import io.github.headgate.core.internal.table.ReloadWindowMatching;
 import io.github.headgate.core.policy.Policy;
 import io.github.headgate.core.policy.RateRule;
 import io.github.headgate.core.policy.RedisOptions;
@@ -171,7 +171,7 @@ public final class MemoryStore implements RemoteStore {
         if (stored == null) {
             return Collections.nCopies(windows.size(), 0.0);
         }
-        int[] sources = WindowMatching.sources(arithmeticOf(stored.windows()), arithmeticOf(windows));
+        int[] sources = ReloadWindowMatching.sources(arithmeticOf(stored.windows()), arithmeticOf(windows));
         List<Double> spent = new ArrayList<>();
         for (Window window : windows) {
             int source = sources[spent.size()];

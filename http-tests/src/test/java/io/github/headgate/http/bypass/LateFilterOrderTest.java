@@ -4,7 +4,7 @@ import static com.github.tomakehurst.wiremock.client.WireMock.aResponse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.github.headgate.http.Blocking;
+import io.github.headgate.http.BlockingCallCheck;
 import io.github.headgate.http.Gateway;
 import io.github.headgate.http.Reply;
 import io.github.headgate.http.SharedGateway;
@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 /** With a {@code filter-order} after the route's own filters, Headgate runs inside Retry and inside the response's writer. */
-@ExtendWith(Blocking.class)
+@ExtendWith(BlockingCallCheck.class)
 class LateFilterOrderTest {
 
     private static Gateway gateway;

@@ -22,7 +22,7 @@ import io.github.headgate.gateway.ProblemWriter;
 import io.github.headgate.gateway.Refusals;
 import io.github.headgate.gateway.ReleaseFilter;
 import io.github.headgate.gateway.UnroutedMapping;
-import io.github.headgate.http.Blocking;
+import io.github.headgate.http.BlockingCallCheck;
 import io.github.headgate.http.Gateway;
 import io.github.headgate.http.Logs;
 import io.github.headgate.http.Reply;
@@ -70,7 +70,7 @@ import reactor.core.publisher.Mono;
  * <p>Each bean is built so that its effect differs from the default's. There are three gateways because a bean must be
  * picked up by Headgate's own beans: with all replaced at once, the test would only check its own wiring.
  */
-@ExtendWith(Blocking.class)
+@ExtendWith(BlockingCallCheck.class)
 class ReplacedBeansTest {
 
     private static final String WRITTEN_BY = "X-Written-By";

@@ -2,7 +2,7 @@ package io.github.headgate.http.interop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.headgate.http.Blocking;
+import io.github.headgate.http.BlockingCallCheck;
 import io.github.headgate.http.Gateway;
 import io.github.headgate.http.Logs;
 import io.github.headgate.http.Reply;
@@ -21,7 +21,7 @@ import org.springframework.context.annotation.Primary;
 import reactor.core.publisher.Mono;
 
 /** Migration beside the application's own limiters: what moves, what stays, and what the log says of it. */
-@ExtendWith(Blocking.class)
+@ExtendWith(BlockingCallCheck.class)
 class MigrationReportTest {
 
     private static final String ROUTES = """

@@ -3,7 +3,7 @@ package io.github.headgate.http.interop;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.github.headgate.http.Blocking;
+import io.github.headgate.http.BlockingCallCheck;
 import io.github.headgate.http.Gateway;
 import io.github.headgate.http.Raw;
 import io.github.headgate.http.SharedGateway;
@@ -31,7 +31,7 @@ import reactor.netty.http.server.HttpServer;
 import reactor.netty.http.server.ProxyProtocolSupportType;
 
 /** gRPC's statuses and the PROXY protocol, on a gateway that is initialized lazily. */
-@ExtendWith(Blocking.class)
+@ExtendWith(BlockingCallCheck.class)
 class ProtocolTest {
 
     private static DisposableServer upstream;

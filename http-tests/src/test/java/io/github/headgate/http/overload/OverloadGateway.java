@@ -3,7 +3,7 @@ package io.github.headgate.http.overload;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.github.headgate.http.Blocking;
+import io.github.headgate.http.BlockingCallCheck;
 import io.github.headgate.http.Gateway;
 import io.github.headgate.http.Reply;
 import io.github.headgate.http.Time;
@@ -13,7 +13,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 /** Tests on one gateway, with a route to one upstream and routes to a balanced pair. The clock moves only when told to. */
-@ExtendWith(Blocking.class)
+@ExtendWith(BlockingCallCheck.class)
 abstract class OverloadGateway {
 
     static final HoldingUpstream ONE = new HoldingUpstream();

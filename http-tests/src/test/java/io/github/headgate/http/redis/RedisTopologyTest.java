@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
-import io.github.headgate.http.Blocking;
+import io.github.headgate.http.BlockingCallCheck;
 import io.github.headgate.http.Gateway;
 import io.github.headgate.http.Logs;
 import io.github.headgate.http.Upstreams;
@@ -17,7 +17,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.boot.SpringBootVersion;
 
 /** What depends on Spring Boot's properties and on the version of Lettuce, and so runs on every Boot line. */
-@ExtendWith(Blocking.class)
+@ExtendWith(BlockingCallCheck.class)
 class RedisTopologyTest {
 
     private static Gateway gateway(String connection, String onFailure, int requests) {

@@ -8,7 +8,7 @@ import com.netflix.concurrency.limits.limit.WindowedLimit;
 import io.github.headgate.benchmarks.overload.scenario.PhasedScenario;
 import io.github.headgate.benchmarks.overload.scenario.Scenario;
 import io.github.headgate.benchmarks.overload.simulation.Limiter;
-import io.github.headgate.benchmarks.overload.simulation.Scores;
+import io.github.headgate.benchmarks.overload.simulation.ScoresOverSeeds;
 import io.github.headgate.benchmarks.overload.simulation.Setup;
 import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions.Algorithm;
 import io.github.headgate.core.policy.AdaptiveOptions;
@@ -69,7 +69,8 @@ public record Contender(String label, List<Limiter.Factory> variants) {
     }
 
     /** The runs of the variant that scores highest. */
-    public Scores bestRuns(Scenario scenario, int gateways, int seeds, ToDoubleFunction<Scores> score) {
+    public ScoresOverSeeds bestRuns(
+            Scenario scenario, int gateways, int seeds, ToDoubleFunction<ScoresOverSeeds> score) {
         return variants.stream()
                 .map(variant -> new Setup(scenario, variant, gateways).runs(seeds))
                 .max(Comparator.comparingDouble(score))
@@ -77,7 +78,7 @@ public record Contender(String label, List<Limiter.Factory> variants) {
     }
 
     public double served(Scenario scenario, int seeds) {
-        return bestRuns(scenario, 1, seeds, Scores::served).served();
+        return bestRuns(scenario, 1, seeds, ScoresOverSeeds::served).served();
     }
 
     public double goodput(PhasedScenario scenario, int gateways, int seeds) {

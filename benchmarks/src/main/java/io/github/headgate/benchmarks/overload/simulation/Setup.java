@@ -15,7 +15,8 @@ public record Setup(Scenario scenario, Limiter.Factory limiter, int gateways) {
     }
 
     /** One run for each seed from 1. */
-    public Scores runs(int seeds) {
-        return new Scores(LongStream.rangeClosed(1, seeds).mapToObj(this::run).toList());
+    public ScoresOverSeeds runs(int seeds) {
+        return new ScoresOverSeeds(
+                LongStream.rangeClosed(1, seeds).mapToObj(this::run).toList());
     }
 }

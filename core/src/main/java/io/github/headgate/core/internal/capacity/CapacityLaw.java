@@ -1,7 +1,7 @@
 package io.github.headgate.core.internal.capacity;
 
 import io.github.headgate.core.internal.traffic.Call;
-import io.github.headgate.core.internal.traffic.LimitedGroup;
+import io.github.headgate.core.internal.traffic.LimitedEndpointOrClient;
 import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
 import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions.Algorithm;
 import io.github.headgate.core.signal.Outcome;
@@ -29,6 +29,12 @@ public final class CapacityLaw {
 
     /** Added to every latency, so that the jitter of a very quick upstream is not taken for a queue. */
     static final double JITTER_NANOS = 1e6;
+
+    /** A failing endpoint or client may have so many calls in flight, which is enough to notice a recovery at once. */
+    private static final int TRIAL_CALLS = 8;
+
+    /** While others wait for the upstream, it gets at most this share of their limit. */
+    private static final double TRIAL_SHARE = 0.1;
 
     private final EndpointLoads endpoints = new EndpointLoads();
     private final ClientLoads clients = new ClientLoads();
@@ -85,7 +91,7 @@ public final class CapacityLaw {
         for (EndpointLoad endpoint : alarm.endpoints()) {
             congestion.add(endpoint, now);
         }
-        congestion.search().startDraining(new Drain(congestion.inFlight(), alarm, now));
+        congestion.search().startDraining(new DrainMeasurement(congestion.inFlight(), alarm, now));
     }
 
     /** {@code slowdown} is how much slower the upstream has turned out to be with no queue. */
@@ -98,9 +104,11 @@ public final class CapacityLaw {
     boolean isCutOff(TrackedCall tracked, long now) {
         Call call = tracked.call;
         ClientLoads.Client client = clients.failing(call);
-        return tracked.endpoint.failures.cutsOff(call.client(), tracked.endpoint.inFlight, options.minLimit(), now)
-                || (client != null
-                        && client.failures.cutsOff(call.endpoint().id(), client.inFlight, options.minLimit(), now));
+        boolean othersWait = tracked.isolated && congestedInFlight() >= limit();
+        int trials = Math.max(
+                options.minLimit(), othersWait ? (int) Math.min(TRIAL_CALLS, TRIAL_SHARE * limit()) : TRIAL_CALLS);
+        return tracked.endpoint.failures.cutsOff(call.client(), trials, now)
+                || (client != null && client.failures.cutsOff(call.endpoint().id(), trials, now));
     }
 
     ClientLoads.@Nullable Client floodingClient() {
@@ -119,6 +127,8 @@ public final class CapacityLaw {
         }
         tracked.endpoint.onSent(tracked);
         tracked.client = clients.onSent(tracked.call, limited != null);
+        tracked.endpointTrial = tracked.endpoint.failures.onSent(now);
+        tracked.clientTrial = tracked.client.failures.onSent(now);
     }
 
     void onOutcome(TrackedCall tracked, Outcome outcome, double latency, long now) {
@@ -184,8 +194,8 @@ public final class CapacityLaw {
     }
 
     /** The endpoints under the limit, the heaviest first, and then the clients at fault. */
-    public List<LimitedGroup> limitedGroups(long now) {
-        List<LimitedGroup> groups = new ArrayList<>();
+    public List<LimitedEndpointOrClient> limitedGroups(long now) {
+        List<LimitedEndpointOrClient> groups = new ArrayList<>();
         endpoints.all().stream()
                 .filter(load ->
                         load.failures.isActive(now) || (load.congestion != null && !load.congestion.isInitial()))

@@ -1,7 +1,7 @@
 package io.github.headgate.core.internal.capacity;
 
 import io.github.headgate.core.internal.traffic.Call;
-import io.github.headgate.core.internal.traffic.LimitedGroup;
+import io.github.headgate.core.internal.traffic.LimitedEndpointOrClient;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -75,6 +75,9 @@ final class ClientLoads {
     void onEnd(TrackedCall tracked) {
         Client client = Objects.requireNonNull(tracked.client);
         client.inFlight--;
+        if (tracked.clientTrial) {
+            client.failures.onTrialEnd();
+        }
         client.counted -= tracked.counted ? 1 : 0;
         forgetIfIdle(client);
     }
@@ -100,7 +103,7 @@ final class ClientLoads {
                 : null;
     }
 
-    void describe(int counted, long now, List<LimitedGroup> groups) {
+    void describe(int counted, long now, List<LimitedEndpointOrClient> groups) {
         Client flooder = counted == 0 ? null : flooding(counted);
         for (Client client : failing) {
             if (client.failures.isActive(now)) {
@@ -112,7 +115,7 @@ final class ClientLoads {
         }
     }
 
-    private static LimitedGroup group(Client client, String reason) {
-        return new LimitedGroup(LimitedGroup.Kind.CLIENT, client.label, client.inFlight, reason);
+    private static LimitedEndpointOrClient group(Client client, String reason) {
+        return new LimitedEndpointOrClient(LimitedEndpointOrClient.Kind.CLIENT, client.label, client.inFlight, reason);
     }
 }

@@ -143,7 +143,7 @@ final class Congestion {
                     : 0;
         }
         search.onAnswer(
-                new Answer(
+                new CallResult(
                         success ? baseline.nanos() : lost ? 0 : Math.min(baseline.nanos(), latency),
                         baseline.spread(),
                         latency,

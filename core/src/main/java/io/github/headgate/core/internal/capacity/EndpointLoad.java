@@ -2,7 +2,7 @@ package io.github.headgate.core.internal.capacity;
 
 import io.github.headgate.core.internal.traffic.Call;
 import io.github.headgate.core.internal.traffic.Endpoint;
-import io.github.headgate.core.internal.traffic.LimitedGroup;
+import io.github.headgate.core.internal.traffic.LimitedEndpointOrClient;
 import io.github.headgate.core.signal.Figures;
 import org.jspecify.annotations.Nullable;
 
@@ -81,6 +81,9 @@ final class EndpointLoad {
 
     void onEnd(TrackedCall tracked) {
         inFlight--;
+        if (tracked.endpointTrial) {
+            failures.onTrialEnd();
+        }
         pooled -= tracked.isolated ? 0 : 1;
     }
 
@@ -149,11 +152,11 @@ final class EndpointLoad {
         return (counted + 1) * baseline.nanos();
     }
 
-    LimitedGroup describe(long now) {
+    LimitedEndpointOrClient describe(long now) {
         String reason = failures.isActive(now)
                 ? FailureStreak.reason()
                 : "its calls take " + shown(recentNanos) + ", and " + shown(baseline.nanos()) + " with no queue";
-        return new LimitedGroup(LimitedGroup.Kind.ENDPOINT, endpoint::label, inFlight, reason);
+        return new LimitedEndpointOrClient(LimitedEndpointOrClient.Kind.ENDPOINT, endpoint::label, inFlight, reason);
     }
 
     private static String shown(double nanos) {

@@ -12,9 +12,6 @@ final class FailureStreak {
     /** A group that fails half its calls reaches this once in a billion. */
     private static final int LENGTH = 30;
 
-    /** Enough to notice a recovery at once. */
-    private static final int TRIAL_CALLS = 8;
-
     /** So many successes of other groups show that the upstream as a whole is well. */
     private static final int OTHER_SUCCESSES = 8;
 
@@ -25,6 +22,7 @@ final class FailureStreak {
     private static final int LAPSE = 2;
 
     private int failures;
+    private int trials;
     private long firstPartner;
     private boolean severalPartners;
     private long successesAtStart;
@@ -63,8 +61,20 @@ final class FailureStreak {
         return isLong() && othersSucceed && covers(partner);
     }
 
-    boolean cutsOff(long partner, int inFlight, int minLimit, long now) {
-        return isActive(now) && covers(partner) && inFlight >= Math.max(TRIAL_CALLS, minLimit);
+    /** Calls from before the streak are no trials: they may hang for long after the group has recovered. */
+    boolean cutsOff(long partner, int mostTrials, long now) {
+        return isActive(now) && covers(partner) && trials >= mostTrials;
+    }
+
+    /** Returns whether the call is a trial, which {@link #onTrialEnd} must follow. */
+    boolean onSent(long now) {
+        boolean trial = isActive(now);
+        trials += trial ? 1 : 0;
+        return trial;
+    }
+
+    void onTrialEnd() {
+        trials--;
     }
 
     private boolean covers(long partner) {

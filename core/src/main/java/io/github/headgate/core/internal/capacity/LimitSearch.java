@@ -88,10 +88,16 @@ final class LimitSearch {
     private static final double ALARMING = 2.5;
 
     /** Callers often give up well before the timeout, so no raise is tried beyond this share of their patience. */
-    private static final double PATIENCE_TO_RAISE = 0.1;
+    private static final double PATIENCE_TO_RAISE = 0.15;
 
     /** Beyond this share there is no headroom, and at twice this share a raise is undone whatever it gained. */
     private static final double PATIENCE_AT_RISK = 0.22;
+
+    /** A trim that lowers the slowdown by less than this ratio removed no queue, so there may be room for a raise. */
+    private static final double FLAT = 1.1;
+
+    /** A limit that has been full for this share of the callers' patience is under more than a burst. */
+    private static final double LASTING = 0.5;
 
     private final ProbeSchedule schedule = new ProbeSchedule();
     private AdaptiveConcurrencyLimitOptions options;
@@ -102,7 +108,7 @@ final class LimitSearch {
     private long now;
 
     /** Set from an alarm until its cut has been judged. */
-    private @Nullable Drain drain;
+    private @Nullable DrainMeasurement drain;
 
     private @Nullable MeasurementWindow window;
 
@@ -127,6 +133,7 @@ final class LimitSearch {
     private boolean jumped;
 
     private boolean trimmed;
+    private boolean raised;
     private long saturatedSince;
     private double falseAlarmSlowdown;
 
@@ -144,7 +151,7 @@ final class LimitSearch {
     }
 
     /** Starts afresh, as more endpoints have become congested. */
-    void startDraining(Drain started) {
+    void startDraining(DrainMeasurement started) {
         drain = started;
         state = State.DRAINING;
         reason = "calls are piling up at the upstream";
@@ -154,9 +161,10 @@ final class LimitSearch {
         slowerUnderLoad = false;
         climbing = false;
         trimmed = false;
+        raised = false;
     }
 
-    void onAnswer(Answer answer, Load load) {
+    void onAnswer(CallResult answer, Load load) {
         now = load.now();
         falseAlarmSlowdown = drain == null ? 0 : drain.falseAlarmSlowdown(answer, limit);
         if (drain != null && state == State.DRAINING) {
@@ -189,7 +197,7 @@ final class LimitSearch {
                 : current.rounds() >= MOST_ROUNDS_IN_A_HURRY || current.count() >= MOST_ANSWERS_IN_A_HURRY;
     }
 
-    private void whileDraining(Drain running, Answer answer, Load load) {
+    private void whileDraining(DrainMeasurement running, CallResult answer, Load load) {
         running.add(answer, now);
         // If the answers are as quick as before, the newly congested endpoint has not slowed the others.
         int floor = Math.max(
@@ -213,7 +221,9 @@ final class LimitSearch {
                 && after.slowdown() * (1 - sure * after.error()) > ALARMING;
         if (after.saturated() && (lost || stillSlow)) {
             undoCut(before, after);
-        } else if (after.saturated() && !showsQueue(after, 2 * after.error()) && !beatsBaseline(after)) {
+        } else if (after.saturated() && !showsQueue(after, precise ? 0 : 2 * after.error()) && !beatsBaseline(after)) {
+            test(State.RAISING, after, RAISE * limit);
+        } else if (precise && after.saturated() && after.slowdown() > QUEUED && mayRaise(after)) {
             test(State.RAISING, after, RAISE * limit);
         } else if (precise) {
             // Baselines that were learned under overload are too high, and the headroom probably holds a queue.
@@ -256,11 +266,15 @@ final class LimitSearch {
         boolean welcome = gained || (climbing && gain > -noise / 2) || (!after.saturated() && mayRaise(after));
         if (!free && (tooSlow || !welcome || (unexplained && !mayRaise(before)))) {
             unexplained = false;
+            raised = true;
             hold(before, referenceLimit, "more in flight got no more done");
+            if (!trimmed && !slowerUnderLoad) {
+                schedule.hurry(ProbeSchedule.Probe.TRIM);
+            }
         } else if (gained
                 && after.saturated()
                 && limit < options.maxLimit()
-                && (free || (climbing && mayRaise(after)))) {
+                && (free || ((climbing || !after.looksQueued()) && mayRaise(after)))) {
             climbing |= !showsQueue(after, 0);
             test(State.RAISING, after, (climbing && after.patienceUsed() < PATIENCE_AT_RISK ? CLIMB : RAISE) * limit);
         } else {
@@ -291,6 +305,12 @@ final class LimitSearch {
                 : Math.max(referenceLimit, withHeadroom(before.throughput() * after.slowdown(), after.spread()));
         int to = Math.min(trimmedFrom, enough);
         hold(to == referenceLimit ? before : null, to, "fewer in flight got less done");
+        if (before.slowdown() < FLAT * after.slowdown()
+                && after.saturated()
+                && to == trimmedFrom
+                && to == referenceLimit) {
+            raiseIfUseful(before);
+        }
     }
 
     private void whileHolding(Measurement before, Measurement after, boolean precise, double patience) {
@@ -316,7 +336,7 @@ final class LimitSearch {
         reference = reference == null || quicker ? after : reference;
         window = new MeasurementWindow(0, now);
         if (after.saturated()) {
-            probeIfDue(after, quicker, unqueued < 1 || (double) (now - saturatedSince) > patience);
+            probeIfDue(after, quicker, unqueued < 1 || (double) (now - saturatedSince) > LASTING * patience);
             return;
         }
         saturatedSince = now;
@@ -333,18 +353,27 @@ final class LimitSearch {
             return;
         }
         ProbeSchedule.Probe probe = schedule.onMeasurement(showsQueue(held, 0));
-        if (probe == ProbeSchedule.Probe.RAISE && mayRaise(held)) {
-            test(State.RAISING, held, RAISE * limit);
-        } else if (probe == ProbeSchedule.Probe.RAISE && unexplained && held.patienceUsed() < PATIENCE_AT_RISK) {
-            test(State.RAISING, held, CLIMB * limit);
+        if (probe == ProbeSchedule.Probe.RAISE) {
+            raiseIfUseful(held);
         } else if (probe == ProbeSchedule.Probe.TRIM && !lasting) {
             schedule.hurry(probe);
+            if (!raised) {
+                raiseIfUseful(held);
+            }
         } else if (probe == ProbeSchedule.Probe.TRIM
                 && canTrim()
                 && (!trimmed || held.slowdown() > RAISE * SAME * unqueued || held.patienceUsed() > PATIENCE_AT_RISK)) {
             trimmed = true;
             trimmedFrom = limit;
             test(State.TRIMMING, held, TRIM * limit);
+        }
+    }
+
+    private void raiseIfUseful(Measurement held) {
+        if (mayRaise(held)) {
+            test(State.RAISING, held, RAISE * limit);
+        } else if (unexplained && held.patienceUsed() < PATIENCE_AT_RISK) {
+            test(State.RAISING, held, CLIMB * limit);
         }
     }
 

@@ -53,7 +53,7 @@ final class MeasurementWindow {
         start = now;
     }
 
-    void add(Answer answer, Load load) {
+    void add(CallResult answer, Load load) {
         double age = (double) (load.now() - start);
         if (!open) {
             toSkip = Math.max(0, toSkip - 1);

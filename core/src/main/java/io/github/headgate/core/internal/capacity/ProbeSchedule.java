@@ -31,7 +31,7 @@ final class ProbeSchedule {
             left = rest;
             return due;
         }
-        if (unqueued < UNQUEUED_REST) {
+        if (unqueued < Math.max(UNQUEUED_REST, rest / 2)) {
             return Probe.NONE;
         }
         unqueued = 0;
@@ -39,7 +39,6 @@ final class ProbeSchedule {
     }
 
     void onLimitConfirmed() {
-        left = rest;
         rest = Math.min(LONGEST_REST, 2 * rest);
     }
 

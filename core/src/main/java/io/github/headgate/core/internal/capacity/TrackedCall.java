@@ -26,6 +26,8 @@ public final class TrackedCall {
 
     // Set when it is sent.
     ClientLoads.@Nullable Client client;
+    boolean endpointTrial;
+    boolean clientTrial;
     long successesBefore;
     double promptNanos;
     CongestionDetector.@Nullable Entry atEndpoint;
@@ -84,6 +86,10 @@ public final class TrackedCall {
 
     public long maxWaitNanos() {
         return (long) (WAIT_SHARE * patienceNanos());
+    }
+
+    public long baselineNanos() {
+        return (long) endpoint.baseline.nanos();
     }
 
     public long ageNanos(long now) {

@@ -27,6 +27,9 @@ final class Backlog {
     /** Shedding ends after so many longest waits with no refusal. Near capacity, refusals come in spells. */
     private static final double CALM_WAITS = 3;
 
+    /** Or after so many calls' time, so that a long wait does not keep it up from one pause of the upstream to the next. */
+    private static final double CALM_BASELINES = 100;
+
     private long since;
     private boolean moving;
     private long completed;
@@ -72,7 +75,7 @@ final class Backlog {
             return false;
         }
         shedding = true;
-        onRefusal(maxWait, now);
+        onRefusal(maxWait, 0, now);
         return true;
     }
 
@@ -93,8 +96,10 @@ final class Backlog {
         arrivalShare += ((change > 0 ? 1 : 0) - arrivalShare) / RECENT_EVENTS;
     }
 
-    void onRefusal(long maxWait, long now) {
-        calmAt = now + (long) (CALM_WAITS * (double) maxWait);
+    /** {@code baseline} is the call's latency with no queue, or 0 if that is not known. */
+    void onRefusal(long maxWait, long baseline, long now) {
+        double calm = CALM_WAITS * (double) maxWait;
+        calmAt = now + (long) (baseline > 0 ? Math.min(calm, CALM_BASELINES * (double) baseline) : calm);
     }
 
     boolean isShedding(long now) {

@@ -99,7 +99,8 @@ public final class ConcurrencyLimiter {
         }
         if (backlog.isShedding(now)) {
             if (!queue.hasShortLineFor(claim, pool.bindingLimit(), now)) {
-                backlog.onRefusal(maxWait, now);
+                backlog.onRefusal(
+                        maxWait, claim.tracked() == null ? 0 : claim.tracked().baselineNanos(), now);
                 return null;
             }
             maxWait = automatic ? (long) (SHEDDING_WAIT_SHARE * (double) maxWait) : maxWait;

@@ -1,6 +1,6 @@
 package io.github.headgate.core.internal.concurrency;
 
-import io.github.headgate.core.internal.traffic.LimitedGroup;
+import io.github.headgate.core.internal.traffic.LimitedEndpointOrClient;
 import java.util.List;
 
 /**
@@ -19,4 +19,4 @@ public record LimiterSnapshot(
         long maxWaitNanos,
         boolean shedding,
         String reason,
-        List<LimitedGroup> groups) {}
+        List<LimitedEndpointOrClient> groups) {}

@@ -3,7 +3,7 @@ package io.github.headgate.core.internal.concurrency;
 import io.github.headgate.core.internal.capacity.CapacityLaw;
 import io.github.headgate.core.internal.capacity.TrackedCall;
 import io.github.headgate.core.internal.traffic.Call;
-import io.github.headgate.core.internal.traffic.LimitedGroup;
+import io.github.headgate.core.internal.traffic.LimitedEndpointOrClient;
 import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
 import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions.Algorithm;
 import io.github.headgate.core.policy.Priority;
@@ -174,7 +174,7 @@ final class PermitPool {
         return capacity == null ? law.reason() : capacity.reason();
     }
 
-    List<LimitedGroup> limitedGroups(long now) {
+    List<LimitedEndpointOrClient> limitedGroups(long now) {
         return capacity == null ? List.of() : capacity.limitedGroups(now);
     }
 }

@@ -24,6 +24,9 @@ final class WaitQueue {
     /** A rank that is served before other waiters moves quickly, so its line may be so many times as long. */
     private static final double FAVOURED_LINES = 4;
 
+    /** Chance moves a short line all the time, so lots are held against its mean over about so many arrivals. */
+    private static final double RECENT_ARRIVALS = 128;
+
     /** Long enough for a user to finish a task, and short enough that nobody is shut out for good. */
     private static final long ROTATION_NANOS = 60_000_000_000L;
 
@@ -32,21 +35,27 @@ final class WaitQueue {
             .toList();
     private List<Waiter> finished = new ArrayList<>();
     private int size;
+    private double usuallyFilled;
 
     int size() {
         return size;
     }
 
     /**
-     * Whether a call may join while shedding. Each client has a lot from 0 to 1, and joins only a line that is shorter
-     * than that share of the most. The line settles at the length that lets in as many as are served, so the same
+     * Whether a call may join while shedding. Each client has a lot from 0 to 1, and joins only if the line is usually
+     * filled to less than that share. The line settles at the length that lets in as many as are served, so the same
      * clients are refused until the lots are drawn again.
      */
     boolean hasShortLineFor(Claim claim, int limit, long now) {
+        int length = lines.get(claim.queueRank()).size();
+        double filled = length / shortLine(limit);
+        if (hasWaitersBehind(claim.queueRank())) {
+            return filled <= FAVOURED_LINES;
+        }
+        usuallyFilled += (Math.min(1, filled) - usuallyFilled) / RECENT_ARRIVALS;
         long bits = Hashes.combine(claim.call().client(), Math.floorDiv(now, ROTATION_NANOS));
-        double lot =
-                hasWaitersBehind(claim.queueRank()) ? FAVOURED_LINES : (double) (bits >>> 1) / (double) Long.MAX_VALUE;
-        return lines.get(claim.queueRank()).size() <= lot * shortLine(limit);
+        double lot = (double) (bits >>> 1) / (double) Long.MAX_VALUE;
+        return length == 0 || (filled <= 1 && lot >= usuallyFilled);
     }
 
     private boolean hasWaitersBehind(int rank) {

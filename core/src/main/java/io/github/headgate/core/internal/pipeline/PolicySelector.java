@@ -86,11 +86,11 @@ public final class PolicySelector {
         List<AppliedPolicy> selected = new ArrayList<>(attached.size());
         Set<String> replaced = Set.of();
         for (ActivePolicy policy : attached) {
-            Match match = request.meetsConditionsOf(policy);
-            if (match != Match.NO_READING) {
+            ConditionMatch match = request.meetsConditionsOf(policy);
+            if (match != ConditionMatch.NO_READING) {
                 AppliedPolicy applied =
                         new AppliedPolicy(policy, request.placement().service(), policy.isDryRun());
-                applied.mayGrant = match == Match.EVERY_READING && !applied.dryRun;
+                applied.mayGrant = match == ConditionMatch.EVERY_READING && !applied.dryRun;
                 selected.add(applied);
                 if (!policy.replaces.isEmpty() && applied.mayGrant) {
                     replaced = new HashSet<>(replaced);

@@ -16,7 +16,7 @@ public interface RequestView extends Caller {
     Placement placement();
 
     /** Whether the policy's {@code when} conditions hold and its {@code unless} conditions do not. */
-    Match meetsConditionsOf(ActivePolicy policy);
+    ConditionMatch meetsConditionsOf(ActivePolicy policy);
 
     /** The kind of call that this is, by its route, method and path. */
     default Endpoint endpointIn(EndpointLearner endpoints) {

@@ -11,7 +11,6 @@ import io.github.headgate.core.policy.Selector;
 import io.github.headgate.core.rate.Quota;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,8 +30,8 @@ public record CompiledRule(
         @Nullable RemoteRule remote) {
 
     /** All that hold the rule's keys. */
-    public Stream<KeyTable> tables() {
-        return remote == null ? Stream.of(table) : Stream.of(table, remote.ledger.share(), remote.ledger.unreported());
+    public List<KeyTable> tables() {
+        return remote == null ? List.of(table) : List.of(table, remote.ledger.share(), remote.ledger.unreported());
     }
 
     public NamedKey name(long key, Caller caller, Set<Selector> reveal) {

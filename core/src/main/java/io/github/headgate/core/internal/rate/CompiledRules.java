@@ -105,9 +105,13 @@ public final class CompiledRules {
 
     /** Brings the tables of a rule that stays to its new cap and quota. */
     private static void update(CompiledRule old, RateRule options, List<Quota> quotas, Gcra[] windows, int maxKeys) {
-        old.tables().forEach(table -> table.limitTo(maxKeys));
+        for (KeyTable table : old.tables()) {
+            table.limitTo(maxKeys);
+        }
         if (!old.quotas().equals(quotas) || old.options().cost() != options.cost()) {
-            old.tables().forEach(table -> table.adopt(windows));
+            for (KeyTable table : old.tables()) {
+                table.adopt(windows);
+            }
             RemoteRule remote = old.remote();
             if (remote != null && options.store() == Store.REDIS) {
                 remote.onQuotaChange();

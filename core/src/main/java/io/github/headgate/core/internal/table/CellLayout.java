@@ -50,7 +50,7 @@ final class CellLayout {
     }
 
     CellLayout changedTo(Gcra[] fresh) {
-        int[] sources = WindowMatching.sources(tracked, fresh);
+        int[] sources = ReloadWindowMatching.sources(tracked, fresh);
         List<Gcra> all = new ArrayList<>(List.of(fresh));
         for (int window = 0; window < tracked.length && all.size() < fresh.length + MAX_REMOVED_WINDOWS; window++) {
             int old = window;
@@ -66,7 +66,7 @@ final class CellLayout {
         if (!carries) {
             return (before, after) -> System.arraycopy(before, 0, after, 0, after.length);
         }
-        int[] continued = WindowMatching.sources(old.tracked, windows);
+        int[] continued = ReloadWindowMatching.sources(old.tracked, windows);
         List<Gcra> removed = List.of(old.tracked);
         return (before, after) -> {
             Arrays.fill(after, now);

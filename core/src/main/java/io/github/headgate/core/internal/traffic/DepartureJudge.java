@@ -35,8 +35,8 @@ public final class DepartureJudge {
     /** The least recently used comes first. */
     private final Map<Long, Usual> usual = new LinkedHashMap<>(4, 0.75f, true);
 
-    private final RecentClients served = new RecentClients();
-    private final RecentClients departed = new RecentClients();
+    private final LastTwoClients served = new LastTwoClients();
+    private final LastTwoClients departed = new LastTwoClients();
     private boolean anyEvidence;
     private long evidenceAt;
 

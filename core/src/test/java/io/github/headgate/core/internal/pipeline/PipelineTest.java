@@ -45,8 +45,8 @@ class PipelineTest {
         }
 
         @Override
-        public Match meetsConditionsOf(ActivePolicy policy) {
-            return Match.EVERY_READING;
+        public ConditionMatch meetsConditionsOf(ActivePolicy policy) {
+            return ConditionMatch.EVERY_READING;
         }
 
         @Override

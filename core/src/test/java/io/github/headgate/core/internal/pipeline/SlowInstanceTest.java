@@ -116,8 +116,8 @@ class SlowInstanceTest {
         }
 
         @Override
-        public Match meetsConditionsOf(ActivePolicy policy) {
-            return Match.EVERY_READING;
+        public ConditionMatch meetsConditionsOf(ActivePolicy policy) {
+            return ConditionMatch.EVERY_READING;
         }
 
         @Override

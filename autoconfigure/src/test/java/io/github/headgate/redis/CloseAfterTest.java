@@ -6,7 +6,7 @@ import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** Closes what a test has started, the last first. */
-final class Started implements AfterEachCallback {
+final class CloseAfterTest implements AfterEachCallback {
     private final Deque<AutoCloseable> open = new ArrayDeque<>();
 
     <T extends AutoCloseable> T add(T closeable) {

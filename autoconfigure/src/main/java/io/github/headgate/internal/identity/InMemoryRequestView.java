@@ -8,11 +8,11 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.PathContainer;
 
 /** A request whose facts and consumer are given beforehand, such as one that an operator describes. */
-public final class KnownRequest extends HttpRequestView {
+public final class InMemoryRequestView extends HttpRequestView {
 
     private final Facts facts;
 
-    public KnownRequest(IdentityRules rules, Facts facts, Identity identity, Placement placement) {
+    public InMemoryRequestView(IdentityRules rules, Facts facts, Identity identity, Placement placement) {
         super(rules, placement);
         this.facts = facts;
         identifyAs(identity);

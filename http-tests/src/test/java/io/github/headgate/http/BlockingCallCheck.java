@@ -12,7 +12,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 import reactor.blockhound.BlockHound;
 
 /** Fails a test during which Headgate's code blocked a thread that must not block. */
-public final class Blocking implements AfterEachCallback {
+public final class BlockingCallCheck implements AfterEachCallback {
 
     private static final Queue<Throwable> FOUND = new ConcurrentLinkedQueue<>();
 

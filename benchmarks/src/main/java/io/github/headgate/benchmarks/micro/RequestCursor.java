@@ -7,7 +7,7 @@ import org.openjdk.jmh.infra.ThreadParams;
 
 /** One thread's place in a cycle of requests. Threads start far apart. */
 @State(Scope.Thread)
-public class ThreadPosition {
+public class RequestCursor {
 
     private double start;
     private int position = -1;

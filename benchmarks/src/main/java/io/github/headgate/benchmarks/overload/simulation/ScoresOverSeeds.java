@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.function.ToDoubleFunction;
 
 /** Runs that differ only in their seed. */
-public record Scores(List<Score> runs) {
+public record ScoresOverSeeds(List<Score> runs) {
 
     public double mean(ToDoubleFunction<Score> figure) {
         return runs.stream().mapToDouble(figure).average().orElseThrow();

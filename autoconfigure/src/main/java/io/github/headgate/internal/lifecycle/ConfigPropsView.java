@@ -11,7 +11,7 @@ import io.github.headgate.core.policy.Selector;
 import io.github.headgate.internal.generation.GenerationHolder;
 import io.github.headgate.internal.generation.RunningConfiguration;
 import io.github.headgate.internal.routing.ServiceNames;
-import io.github.headgate.internal.settings.BoundToHeadgate;
+import io.github.headgate.internal.settings.HeadgatePrefix;
 import java.lang.reflect.RecordComponent;
 import java.net.URI;
 import java.time.Duration;
@@ -27,14 +27,14 @@ import org.springframework.util.ReflectionUtils;
  * Shows the running configuration at {@code /actuator/configprops}, with its defaults and without secrets. Nothing is bound
  * to it.
  */
-@BoundToHeadgate
-public final class SettingsInForce {
+@HeadgatePrefix
+public final class ConfigPropsView {
 
     private static final String HIDDEN = "******";
 
     private final GenerationHolder generations;
 
-    public SettingsInForce(GenerationHolder generations) {
+    public ConfigPropsView(GenerationHolder generations) {
         this.generations = generations;
     }
 
@@ -107,7 +107,7 @@ public final class SettingsInForce {
             map.forEach((key, each) -> entries.put(key.toString(), plain(each)));
             return entries;
         } else if (value instanceof Collection<?> items) {
-            return items.stream().map(SettingsInForce::plain).toList();
+            return items.stream().map(ConfigPropsView::plain).toList();
         } else if (value instanceof URI uri) {
             return uri.getScheme() + "://" + ServiceNames.authority(uri);
         }

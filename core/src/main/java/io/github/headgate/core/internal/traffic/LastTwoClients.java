@@ -1,7 +1,7 @@
 package io.github.headgate.core.internal.traffic;
 
 /** The last two different clients to which something happened. That is enough to tell one client from several. */
-final class RecentClients {
+final class LastTwoClients {
 
     private int known;
     private long latest;

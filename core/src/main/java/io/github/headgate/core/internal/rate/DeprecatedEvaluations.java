@@ -8,9 +8,9 @@ import java.util.Objects;
 
 /** Gives a check's findings in the form that the deprecated public methods return. */
 @SuppressWarnings("deprecation")
-public final class Evaluations {
+public final class DeprecatedEvaluations {
 
-    private Evaluations() {}
+    private DeprecatedEvaluations() {}
 
     public static Evaluation of(RateCheck check) {
         Gcra window = check.window();

@@ -7,7 +7,7 @@ import java.util.function.Supplier;
  *
  * @param label gives only what operators may see. It may call out, so ask it under no lock
  */
-public record LimitedGroup(Kind kind, Supplier<String> label, int inFlight, String reason) {
+public record LimitedEndpointOrClient(Kind kind, Supplier<String> label, int inFlight, String reason) {
 
     public enum Kind {
         ENDPOINT,

@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The demo's file, as other editors and other people would write it. */
-class RetypedSampleTest {
+class SampleYamlVariantsTest {
 
     private static String sample() throws IOException {
         return Files.readString(TestConfigurations.PROJECT.resolve("sample-app/src/main/resources/application.yml"))

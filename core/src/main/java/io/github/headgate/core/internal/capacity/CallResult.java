@@ -9,7 +9,7 @@ package io.github.headgate.core.internal.capacity;
  * @param level how many were in flight once it was sent under the limit
  * @param filledLimit whether it took the last free place
  */
-record Answer(
+record CallResult(
         double work,
         double spread,
         double latency,

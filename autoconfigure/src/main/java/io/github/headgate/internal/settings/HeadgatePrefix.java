@@ -10,4 +10,4 @@ import org.springframework.boot.context.properties.ConfigurationProperties;
  */
 @Retention(RetentionPolicy.RUNTIME)
 @ConfigurationProperties("headgate")
-public @interface BoundToHeadgate {}
+public @interface HeadgatePrefix {}

@@ -4,9 +4,9 @@ import java.time.Duration;
 import java.util.Arrays;
 
 /** Decides which old window each window of a changed rule continues: by {@code per}, then by position. */
-public final class WindowMatching {
+public final class ReloadWindowMatching {
 
-    private WindowMatching() {}
+    private ReloadWindowMatching() {}
 
     /** For each fresh window the index of an old one, or {@link OpenAddressedMap#ABSENT}. */
     public static int[] sources(Gcra[] old, Gcra[] fresh) {
