@@ -36,7 +36,7 @@ public final class OverloadCommand {
     private @Nullable Path traces;
     private int seeds = 3;
     private int random = 200;
-    private int draw = 1226;
+    private int draw = 31415;
 
     /** {@code home} is the folder of the benchmarks module. */
     OverloadCommand(Path home, List<String> arguments) {

@@ -135,7 +135,7 @@ final class Congestion {
             return;
         }
         boolean prompt = latency <= tracked.promptNanos;
-        boolean lost = !success && (tracked.callerLeft || (!prompt && 2 * latency > tracked.patienceNanos()));
+        boolean lost = !success && tracked.isLost(latency);
         callsLost |= lost;
         if (success && tracked.counted) {
             overtaking = prompt && endpoints.size() == 1 && search.isMostlyUndrained(inFlight - counted)

@@ -19,8 +19,12 @@ final class CongestionWatch {
     /** A false alarm would refuse a call that cannot wait, so such calls must really be late by this share. */
     private static final double PROVEN_DELAY_SHARE = 2 * HARMLESS_SHARE;
 
-    /** The endpoints that are congested, and the work that was done in the {@code nanos} that showed it. */
-    record Alarm(List<EndpointLoad> endpoints, double work, double nanos) {}
+    /**
+     * The endpoints that are congested, and the work that was done in the {@code nanos} that showed it.
+     *
+     * @param bypassed whether some calls pass the queue by, so that prompt answers refute nothing
+     */
+    record Alarm(List<EndpointLoad> endpoints, double work, double nanos, boolean bypassed) {}
 
     private final EndpointLoads endpoints;
     private final CongestionDetector overall = new CongestionDetector();
@@ -37,7 +41,10 @@ final class CongestionWatch {
             return null;
         }
         double baseline = endpoint.baseline.nanos();
-        double tolerable = baseline + Math.max(baseline, HARMLESS_SHARE * tracked.patienceNanos());
+        double tolerable = tolerableNanos(tracked);
+        if (endpoint.ramp.isComplete()) {
+            return new Alarm(List.of(endpoint), 0, 0, true);
+        }
         if (endpoint.detector.isCongested(tolerable, now)) {
             return alarm(List.of(endpoint), endpoint.detector, baseline, now);
         }
@@ -48,11 +55,16 @@ final class CongestionWatch {
         return null;
     }
 
+    private static double tolerableNanos(TrackedCall tracked) {
+        double baseline = tracked.endpoint.baseline.nanos();
+        return baseline + Math.max(baseline, HARMLESS_SHARE * tracked.patienceNanos());
+    }
+
     private @Nullable Alarm alarm(List<EndpointLoad> congested, CongestionDetector witness, double baseline, long now) {
         overall.restart();
         return congested.isEmpty()
                 ? null
-                : new Alarm(congested, witness.recentSuccesses() * baseline, witness.recentNanos(now));
+                : new Alarm(congested, witness.recentSuccesses() * baseline, witness.recentNanos(now), false);
     }
 
     /** Whether calls are piling up at an endpoint that is under no limit, and so may be what delays the others. */
@@ -67,6 +79,7 @@ final class CongestionWatch {
         for (EndpointLoad endpoint : freed) {
             endpoint.detector.acceptAsUsual(harmless / freed.size(), slowdown);
             endpoint.acceptSlowdown(slowdown);
+            endpoint.ramp.restart();
         }
     }
 
@@ -102,6 +115,11 @@ final class CongestionWatch {
             endpoint.onPromptAnswer();
         }
         endpoint.detector.onAnswer(tracked.atEndpoint, success, prompt);
+        if (success && latency > tolerableNanos(tracked)) {
+            endpoint.ramp.onDelayedSuccess(latency);
+        } else if (!success && tracked.isLost(latency)) {
+            endpoint.ramp.onLost(latency);
+        }
         if (tracked.overall != null) {
             overall.onAnswer(tracked.overall, success, prompt);
         }

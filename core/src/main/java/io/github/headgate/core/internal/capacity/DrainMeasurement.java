@@ -84,7 +84,7 @@ final class DrainMeasurement {
     }
 
     boolean isMostlyUndrained(int earlier) {
-        return 2 * earlier > level;
+        return !alarm.bypassed() && 2 * earlier > level;
     }
 
     /** Lost calls still occupy the upstream, so one that was sent under the limit must have got through. */

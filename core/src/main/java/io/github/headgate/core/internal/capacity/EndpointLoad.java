@@ -31,6 +31,7 @@ final class EndpointLoad {
     final Endpoint endpoint;
     final Baseline baseline = new Baseline();
     final CongestionDetector detector = new CongestionDetector();
+    final TimeoutRamp ramp = new TimeoutRamp();
     final FailureStreak failures = new FailureStreak();
     long usedAt;
 

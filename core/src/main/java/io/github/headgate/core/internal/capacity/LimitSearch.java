@@ -120,6 +120,9 @@ final class LimitSearch {
     /** The limit to which a run of trims returns at most. */
     private int trimmedFrom;
 
+    /** The throughput that the run has cost so far, since small losses add up. */
+    private double trimLoss;
+
     /** The slowdown with no queue. It is 1 for as long as the baselines are right. */
     private double unqueued = 1;
 
@@ -292,7 +295,8 @@ final class LimitSearch {
             return;
         }
         unqueued = Math.min(unqueued, after.slowdown() * (1 + after.error()));
-        if (gain > noise / 2 - HARMLESS_LOSS && after.saturated() && canTrim()) {
+        trimLoss = Math.max(0, trimLoss) - gain;
+        if (trimLoss < HARMLESS_LOSS - noise / 2 && after.saturated() && canTrim()) {
             // An upstream that thrashes does more with fewer, and should get no headroom above that.
             trimmedFrom = gain > WORTHWHILE_GAIN + noise / 2 ? limit : referenceLimit;
             test(State.TRIMMING, after, TRIM * limit);
@@ -364,6 +368,7 @@ final class LimitSearch {
                 && canTrim()
                 && (!trimmed || held.slowdown() > RAISE * SAME * unqueued || held.patienceUsed() > PATIENCE_AT_RISK)) {
             trimmed = true;
+            trimLoss = 0;
             trimmedFrom = limit;
             test(State.TRIMMING, held, TRIM * limit);
         }

@@ -30,6 +30,9 @@ final class MeasurementWindow {
     /** A window in which nothing succeeded has this slowdown, so that its throughput is next to nothing. */
     private static final double STALLED = 1e6;
 
+    /** Time in flight beyond this multiple of the latencies was spent by calls that ended with no outcome. */
+    private static final double MOST_CORRECTION = 1.5;
+
     private int toSkip;
     private boolean open;
     private long start;
@@ -104,7 +107,8 @@ final class MeasurementWindow {
         double error = Math.sqrt(Math.max(residuals / (latency * latency), workVariance / (work * work)));
         // Calls that are alike end in waves, so their latency is steadier than their count. With a wide spread it is
         // the other way round: the slowest are still out, and only the time in flight includes them.
-        double correction = Math.pow(timeInFlight / latency, Math.min(1, spread / WIDE_SPREAD));
+        double correction =
+                Math.pow(Math.min(MOST_CORRECTION, timeInFlight / latency), Math.min(1, spread / WIDE_SPREAD));
         return new Measurement(level, slowdown * correction, error, spread, latency / patience, saturated, looksQueued);
     }
 }

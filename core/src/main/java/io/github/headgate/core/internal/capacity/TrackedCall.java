@@ -126,6 +126,11 @@ public final class TrackedCall {
         }
     }
 
+    /** Whether a call that failed after this time was given up on, and so may still occupy the upstream. */
+    boolean isLost(double latency) {
+        return callerLeft || (latency > promptNanos && 2 * latency > patienceNanos());
+    }
+
     double patienceNanos() {
         return endpoint.patienceNanos(call);
     }
