@@ -37,6 +37,8 @@ class GatewayCasesTest {
             polls on the same path       | seconds=90 workers=50; a rate=20 work=0.01; b endpoint=a every=20 batch=30 work=20 sigma=0 idle=1 timeout=30
             quick 429s at start-up       | seconds=60 workers=200 skip=0.3; a rate=40 work=0.002,0.3:0.75 errors=1,0.3:0 sigma=0.2
             a start during an outage     | seconds=60 workers=200 down-to=20 skip=20; a rate=100 work=0.75 sigma=0.2
+            one shard hangs              | seconds=90 workers=200; a rate=200 work=0.05; b endpoint=a rate=50 work=0.05,30:60 idle=1
+            one shard turns slow         | seconds=90 workers=200; a rate=200 work=0.05; b endpoint=a rate=50 work=0.05,30:4 idle=1
             quick calls turn slow        | seconds=60 workers=200; a rate=40 work=0.005,10:0.75 sigma=0.2
             """)
     void everyHealthyCallIsServed(String name, String scenario) {
@@ -68,6 +70,24 @@ class GatewayCasesTest {
             assertThat(scores.mean(score -> score.served(0))).isGreaterThan(97);
             assertThat(scores.mean(score -> score.served(1))).isGreaterThan(17);
         }
+    }
+
+    /** Misses come at 1.2 times what the workers can do, while hits on the same path stay prompt. */
+    @Test
+    void aQueueThatCacheHitsHideIsFound() {
+        Scenario scenario = Scenarios.parse("s seconds=300 workers=20 skip=30; miss rate=100,30:240 work=0.1;"
+                + " hit endpoint=miss rate=400 work=0.005 idle=1");
+
+        assertThat(runs(scenario, Algorithm.CAPACITY).served()).isGreaterThan(Contender.NONE.served(scenario, 1) + 10);
+    }
+
+    /** Three workers can serve 376 of the 629 calls a second, so 76% of the whole run is the most. */
+    @Test
+    void callersThatLeaveLongBeforeTheTimeoutAreServed() {
+        Scenario scenario = Scenarios.parse("s seconds=22.8 workers=14,8.99:3 deadline=0.16 timeout=1.19 leave=1;"
+                + " a rate=629 work=0.00797 sigma=0.748");
+
+        assertThat(runs(scenario, Algorithm.CAPACITY).served()).isGreaterThan(0.9 * 76);
     }
 
     @Test
