@@ -145,7 +145,7 @@ class KeyMemoryTest {
         load(cap, perHour(10));
         engine.sweep();
 
-        assertThat(IntStream.range(0, 20).map(i -> passes(() -> "new-" + i, 15)))
+        assertThat(IntStream.range(0, cap / 5).map(i -> passes(() -> "new-" + i, 15)))
                 .containsOnly(10);
         assertThat(passes(THROTTLED, 1)).isZero();
         assertThat(engine.liveKeys()).isEqualTo(cap);

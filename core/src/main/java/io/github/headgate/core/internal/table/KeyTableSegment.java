@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +22,9 @@ public final class KeyTableSegment extends OpenAddressedMap {
 
     /** A key may be evicted while no window is more than half spent. */
     private static final double LIGHT_LOAD = 0.5;
+
+    /** So many random draws for each slot miss only one in 3,000. */
+    private static final int DRAWS_A_SLOT = 8;
 
     private final KeyCounter counter;
     private CellLayout layout;
@@ -213,14 +217,22 @@ public final class KeyTableSegment extends OpenAddressedMap {
             }
         }
         counter.removed(before - size());
+        // In slot order alone, the keys that stay would all lie together, and a search elsewhere would find none to
+        // evict.
+        for (int draw = 0; draw < DRAWS_A_SLOT * capacity() && counter.mustShrink(size()); draw++) {
+            shrinkAt(slotAt(ThreadLocalRandom.current().nextInt(capacity())), now);
+        }
         for (int index = 0; index < capacity() && counter.mustShrink(size()); index++) {
-            int slot = slotAt(index);
-            while (isTaken(slot) && counter.mustShrink(size()) && load(slot, now) <= LIGHT_LOAD) {
-                evict(slot, now);
-                counter.removed(1);
-            }
+            shrinkAt(slotAt(index), now);
         }
         fit();
+    }
+
+    private void shrinkAt(int slot, long now) {
+        while (isTaken(slot) && counter.mustShrink(size()) && load(slot, now) <= LIGHT_LOAD) {
+            evict(slot, now);
+            counter.removed(1);
+        }
     }
 
     boolean forget(long key) {
