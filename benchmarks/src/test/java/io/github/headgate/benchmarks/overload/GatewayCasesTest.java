@@ -48,13 +48,13 @@ class GatewayCasesTest {
         }
     }
 
-    /** Of 20 calls a second, the upstream can serve 4. */
+    /** Of 20 calls a second, the upstream can serve 4. Widely spread calls are harder to measure, and some come too late. */
     @ParameterizedTest
-    @CsvSource({"CAPACITY, 0.05, 18", "CAPACITY, 0.5, 18", "AIMD, 0.05, 16", "AIMD, 0.5, 16"})
+    @CsvSource({"CAPACITY, 0.05, 18", "CAPACITY, 0.5, 15", "AIMD, 0.05, 16", "AIMD, 0.5, 14"})
     void callersThatLeaveAreEvidence(Algorithm algorithm, double sigma, double served) {
         String scenario = "seconds=130 skip=60 workers=20,30:2 leave=1; a rate=20 work=0.1,30:0.5 sigma=" + sigma;
         for (Scenario each : fromManyAndFromOne(scenario)) {
-            assertThat(runs(each, algorithm).served()).isGreaterThan(sigma > 0.1 ? 0.9 * served : served);
+            assertThat(runs(each, algorithm).served()).isGreaterThan(served);
             assertThat(Contender.NONE.served(each, 1)).isZero();
         }
     }

@@ -41,7 +41,7 @@ final class ModelGateway {
     }
 
     void run(int seconds, Traffic... all) {
-        long end = now + seconds * 1000 * MILLI;
+        long end = now + seconds * 1000L * MILLI;
         for (Traffic traffic : all) {
             for (long at = now; at < end; at += (long) (random.nextExponential() * 1e9 / traffic.perSecond())) {
                 events.add(new Event(at, () -> arrive(traffic)));
