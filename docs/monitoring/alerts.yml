@@ -23,6 +23,20 @@ groups:
         annotations:
           summary: "{{ $labels.policy }} is at max-keys, and serves new clients without a limit"
 
+      - alert: HeadgateUsageNotSaved
+        expr: headgate_usage_up == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} counts usage in memory only, and would lose it in a stop"
+
+      - alert: HeadgateDirectoryTrouble
+        expr: sum by (job, outcome) (rate(headgate_directory_lookups_total{outcome=~"failed|malformed"}[5m])) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Look-ups of consumers are {{ $labels.outcome }}, so sign-ups and upgrades may not take effect"
+
       - alert: HeadgateRedisUnreachable
         expr: headgate_redis_up == 0
         for: 1m

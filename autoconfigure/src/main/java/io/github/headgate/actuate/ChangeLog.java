@@ -102,6 +102,22 @@ final class ChangeLog {
         if (now.reloadError() != null && !now.reloadError().equals(old.reloadError())) {
             add("", "reload refused", "the running generation stays");
         }
+        if (now.usage() != null
+                && old.usage() != null
+                && now.usage().up() != old.usage().up()) {
+            add(
+                    "",
+                    now.usage().up() ? "usage is saved again" : "usage is not being saved",
+                    Objects.requireNonNullElse(now.usage().problem(), ""));
+        }
+        if (now.directory() != null
+                && old.directory() != null
+                && now.directory().up() != old.directory().up()) {
+            add(
+                    "",
+                    now.directory().up() ? "the directory is back" : "the directory fails",
+                    Objects.requireNonNullElse(now.directory().problem(), ""));
+        }
         GatewayOverview.Redis redis = now.redis();
         if (redis != null && old.redis() != null && redis.up() != old.redis().up()) {
             add(

@@ -8,7 +8,8 @@ import java.util.Map;
 import java.util.Objects;
 
 /** What enforcing a dry policy would refuse: a share of the requests that it has seen, and the keys most affected. */
-record DryRunReport(long requests, long wouldReject, double share, List<KeyView> keys) {
+record DryRunReport(
+        long requests, long wouldReject, double share, List<KeyView> keys, List<QuotaView.KeyUsage> quotas) {
 
     /** By policy, for those that run dry now. */
     static Map<String, DryRunReport> of(Generations generations) {
@@ -26,7 +27,11 @@ record DryRunReport(long requests, long wouldReject, double share, List<KeyView>
                                 requests,
                                 view.wouldReject(),
                                 (double) view.wouldReject() / Math.max(1, requests),
-                                refused));
+                                refused,
+                                view.quotas().stream()
+                                        .flatMap(quota -> Objects.requireNonNull(quota.keys()).stream())
+                                        .filter(key -> key.used() > key.limit())
+                                        .toList()));
             }
         }
         return reports;

@@ -1,9 +1,14 @@
 package io.github.headgate.actuate;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import io.github.headgate.core.internal.facade.Facades;
+import io.github.headgate.core.internal.usage.LastingUsage;
 import io.github.headgate.core.rate.RemoteStore;
 import io.github.headgate.gateway.Generations;
 import io.github.headgate.gateway.Notices;
+import io.github.headgate.internal.directory.DirectoryCache;
+import io.github.headgate.internal.directory.DirectoryStatistics;
+import io.github.headgate.internal.generation.PlanServices;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +22,8 @@ record GatewayOverview(
         long errors,
         @Nullable String reloadError,
         @Nullable Redis redis,
+        @Nullable UsageHealth usage,
+        @Nullable Directory directory,
         Map<String, PolicyView> policies) {
 
     @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -26,6 +33,44 @@ record GatewayOverview(
             long calls,
             long failures,
             @Nullable String problem) {}
+
+    /** {@code up} is false while usage cannot be saved. */
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    record UsageHealth(boolean up, long unsaved, @Nullable String problem) {
+
+        /** Null unless there is a quota. */
+        static @Nullable UsageHealth of(Generations generations) {
+            PlanServices plans = Facades.unwrap(generations).planServices();
+            LastingUsage.Health health = plans == null ? null : plans.stores().health();
+            return health == null
+                    ? null
+                    : new UsageHealth(health.problem() == null, health.unsaved(), health.problem());
+        }
+    }
+
+    /** @param lookups by how they ended */
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    record Directory(
+            boolean up,
+            long consumers,
+            Map<String, Long> lookups,
+            @Nullable String problem) {
+
+        /** Null unless there is one. */
+        static @Nullable Directory of(Generations generations) {
+            DirectoryCache cache =
+                    Facades.unwrap(generations).current().lookup().consumers().directory();
+            if (cache == null) {
+                return null;
+            }
+            Map<String, Long> lookups = new LinkedHashMap<>();
+            for (DirectoryStatistics.Result result : DirectoryStatistics.Result.values()) {
+                lookups.put(result.label(), cache.statistics().count(result));
+            }
+            String problem = cache.statistics().problem();
+            return new Directory(problem == null, cache.cachedConsumers(), lookups, problem);
+        }
+    }
 
     static GatewayOverview of(Generations generations, Notices notices) {
         long generation = generations.current().core().number();
@@ -46,6 +91,8 @@ record GatewayOverview(
                                 store.calls(),
                                 store.failures(),
                                 store.problem()),
+                UsageHealth.of(generations),
+                Directory.of(generations),
                 policies);
     }
 }

@@ -3,6 +3,7 @@ package io.github.headgate.actuate;
 import io.github.headgate.core.policy.Caller;
 import io.github.headgate.gateway.Generations;
 import io.github.headgate.gateway.Notices;
+import io.github.headgate.internal.usage.UsageCsv;
 import java.security.Principal;
 import java.time.Clock;
 import java.util.Map;
@@ -32,7 +33,8 @@ import reactor.core.scheduler.Schedulers;
     RequestExplainer.Explanation.class,
     DryRunReport.class,
     MetricsHistory.Report.class,
-    GatewayOverview.class
+    GatewayOverview.class,
+    UsageReports.JsonPage.class
 })
 @SuppressWarnings("deprecation") // Only Spring's own Nullable marks a parameter as optional on every supported Boot.
 public final class HeadgateEndpoint implements InitializingBean, DisposableBean {
@@ -97,9 +99,55 @@ public final class HeadgateEndpoint implements InitializingBean, DisposableBean 
 
     /** Reports take two segments, {@code reports/NAME}, so that no policy's name is taken. */
     @ReadOperation
-    public @Nullable Object report(
+    @Nullable
+    Object anyReport(
             @Selector String reports,
             @Selector String name,
+            @Nullable String policy,
+            @Nullable String route,
+            @Nullable String consumer,
+            @Nullable String address,
+            @Nullable String method,
+            @Nullable String path,
+            @Nullable String headers,
+            @Nullable String claims,
+            @Nullable String authorities,
+            @Nullable Integer port,
+            @Nullable String host,
+            @Nullable String at,
+            @Nullable String next) {
+        return isUsage(reports, name)
+                ? new UsageReports(generations, clock).json(at, next)
+                : report(
+                        reports,
+                        name,
+                        policy,
+                        route,
+                        consumer,
+                        address,
+                        method,
+                        path,
+                        headers,
+                        claims,
+                        authorities,
+                        port,
+                        host);
+    }
+
+    @ReadOperation(produces = UsageCsv.TYPE)
+    @Nullable
+    UsageCsv csvReport(@Selector String reports, @Selector String name, @Nullable String at) {
+        return isUsage(reports, name) ? new UsageReports(generations, clock).csv(at) : null;
+    }
+
+    private static boolean isUsage(String reports, String name) {
+        return reports.equals("reports") && name.equals("usage");
+    }
+
+    /** The reports other than that of usage, whose parameters this released signature has no room for. */
+    public @Nullable Object report(
+            String reports,
+            String name,
             @Nullable String policy,
             @Nullable String route,
             @Nullable String consumer,

@@ -3,12 +3,14 @@ package io.github.headgate.actuate;
 import io.github.headgate.core.admission.Counts;
 import io.github.headgate.core.admission.PolicyHandle;
 import io.github.headgate.core.admission.Snapshot;
+import io.github.headgate.core.internal.facade.Facades;
 import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
 import io.github.headgate.core.policy.AdaptiveOptions;
 import io.github.headgate.core.policy.Scope;
 import io.github.headgate.core.rate.RemoteStore;
 import io.github.headgate.gateway.Generations;
 import io.github.headgate.gateway.Notices;
+import io.github.headgate.internal.generation.PlanServices;
 import io.github.headgate.spi.Verdict;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
@@ -21,8 +23,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.DoubleSupplier;
+import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps a registry's meters in step with the policies and services. They only read, so requests pay nothing. */
 public final class HeadgateMeters implements MeterBinder {
@@ -58,6 +62,7 @@ public final class HeadgateMeters implements MeterBinder {
         Map<Id, DoubleSupplier> wanted = new HashMap<>();
         generations.policies().forEach(policy -> describe(policy, wanted));
         describeGateway(wanted);
+        describePlans(wanted);
         readers = wanted;
         Map<Id, Meter> meters = registered.computeIfAbsent(registry, fresh -> new HashMap<>());
         for (Id id : List.copyOf(meters.keySet())) {
@@ -124,9 +129,54 @@ public final class HeadgateMeters implements MeterBinder {
         }
     }
 
-    private DoubleSupplier redis(ToDoubleFunction<RemoteStore.Status> read) {
+    private void describePlans(Map<Id, DoubleSupplier> meters) {
+        PlanServices plans = Facades.unwrap(generations).planServices();
+        if (plans != null) {
+            plans.statistics().forEach((quota, statistics) -> {
+                meters.put(
+                        new Id("headgate.quota.spent", Tags.of("quota", quota), true), statistics.spent::doubleValue);
+                meters.put(
+                        new Id("headgate.quota.refused", Tags.of("quota", quota), true),
+                        statistics.refused::doubleValue);
+            });
+        }
+        if (GatewayOverview.UsageHealth.of(generations) != null) {
+            meters.put(
+                    new Id("headgate.usage.up", Tags.empty(), false),
+                    read(GatewayOverview.UsageHealth::of, usage -> usage.up() ? 1 : 0));
+            meters.put(
+                    new Id("headgate.usage.unsaved", Tags.empty(), false),
+                    read(GatewayOverview.UsageHealth::of, usage -> (double) usage.unsaved()));
+        }
+        GatewayOverview.Directory directory = GatewayOverview.Directory.of(generations);
+        if (directory != null) {
+            meters.put(
+                    new Id("headgate.directory.up", Tags.empty(), false),
+                    read(GatewayOverview.Directory::of, now -> now.up() ? 1 : 0));
+            meters.put(
+                    new Id("headgate.directory.consumers", Tags.empty(), false),
+                    read(GatewayOverview.Directory::of, now -> (double) now.consumers()));
+            directory
+                    .lookups()
+                    .keySet()
+                    .forEach(outcome -> meters.put(
+                            new Id("headgate.directory.lookups", Tags.of("outcome", outcome), true),
+                            read(
+                                    GatewayOverview.Directory::of,
+                                    now -> now.lookups()
+                                            .getOrDefault(outcome, 0L)
+                                            .doubleValue())));
+        }
+    }
+
+    /** Gives 0 once the part is gone. */
+    private <T> DoubleSupplier read(Function<Generations, @Nullable T> part, ToDoubleFunction<T> figure) {
         return () ->
-                Stream.ofNullable(generations.storeStatus()).mapToDouble(read).sum();
+                Stream.ofNullable(part.apply(generations)).mapToDouble(figure).sum();
+    }
+
+    private DoubleSupplier redis(ToDoubleFunction<RemoteStore.Status> read) {
+        return read(Generations::storeStatus, read);
     }
 
     private static long count(Counts counts, Verdict.Result result) {

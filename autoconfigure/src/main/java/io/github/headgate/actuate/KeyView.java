@@ -1,6 +1,9 @@
 package io.github.headgate.actuate;
 
+import io.github.headgate.core.internal.quota.ConsumerSettings;
 import io.github.headgate.core.internal.table.ExtendedSelectors;
+import io.github.headgate.core.internal.table.Gcra;
+import io.github.headgate.core.policy.Caller;
 import io.github.headgate.core.policy.Window;
 import io.github.headgate.core.rate.KeyStanding;
 import java.time.Duration;
@@ -19,10 +22,19 @@ record KeyView(
     record WindowView(long requests, double perSeconds, long limit, long remaining, long fullInSeconds) {}
 
     static List<KeyView> all(List<KeyStanding> standings) {
-        return standings.stream().map(KeyView::of).toList();
+        return standings.stream().map(standing -> of(standing, 1)).toList();
     }
 
-    private static KeyView of(KeyStanding standing) {
+    /** With the windows as the caller's {@code scale} makes them. */
+    static List<KeyView> all(List<KeyStanding> standings, Caller caller) {
+        return standings.stream()
+                .map(standing -> of(
+                        standing,
+                        ConsumerSettings.of(caller, standing.selectors()).scale()))
+                .toList();
+    }
+
+    private static KeyView of(KeyStanding standing, double scale) {
         List<KeyStanding.Balance> balances = standing.windows();
         return new KeyView(
                 standing.key(),
@@ -37,15 +49,15 @@ record KeyView(
                         .mapToLong(KeyStanding.Balance::waitNanos)
                         .max()
                         .orElseThrow())),
-                balances.stream().map(KeyView::window).toList());
+                balances.stream().map(balance -> window(balance, scale)).toList());
     }
 
-    private static WindowView window(KeyStanding.Balance balance) {
+    private static WindowView window(KeyStanding.Balance balance, double scale) {
         Window window = balance.quota().window();
         return new WindowView(
-                window.requests(),
+                Gcra.scaled(window.requests(), scale),
                 window.per().toNanos() / 1e9,
-                window.burst(),
+                Math.max(1, Gcra.scaled(window.burst(), scale)),
                 balance.remaining(),
                 PolicyView.seconds(Duration.ofNanos(balance.fullInNanos())));
     }

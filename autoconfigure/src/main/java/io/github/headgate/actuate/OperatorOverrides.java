@@ -1,6 +1,8 @@
 package io.github.headgate.actuate;
 
 import io.github.headgate.core.admission.PolicyHandle;
+import io.github.headgate.core.internal.facade.Facades;
+import io.github.headgate.core.internal.quota.ActiveQuota;
 import io.github.headgate.core.policy.Caller;
 import io.github.headgate.core.rate.KeyStanding;
 import io.github.headgate.core.signal.Figures;
@@ -9,7 +11,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
+import java.util.function.Function;
 import java.util.function.IntSupplier;
+import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -27,18 +31,37 @@ record OperatorOverrides(ChangeLog changes, String operator, PolicyHandle policy
 
     /** A name that no key has may be a credential pasted by mistake, so it is not repeated. */
     Map<String, Object> reset(String key) {
-        int held = refill(() -> policy.budgets().reset(key));
+        int held = refill(() -> policy.budgets().reset(key) + resetQuotas(quota -> key));
         return done(held == 0 ? "reset a key that was not held" : "reset key " + key, "reset", held);
     }
 
     Map<String, Object> reset(Caller caller) {
-        int held = refill(() -> policy.budgets().reset(caller));
-        List<String> keys = policy.budgets().of(caller, 1).stream()
-                .filter(key -> !key.selectors().isEmpty())
-                .map(KeyStanding::key)
+        int held = refill(() ->
+                policy.budgets().reset(caller) + resetQuotas(quota -> isShared(quota) ? null : quota.keyOf(caller)));
+        List<String> keys = Stream.concat(
+                        policy.budgets().of(caller, 1).stream()
+                                .filter(key -> !key.selectors().isEmpty())
+                                .map(KeyStanding::key),
+                        Facades.unwrap(policy).quotas().stream()
+                                .filter(quota -> !isShared(quota))
+                                .map(quota -> quota.keyOf(caller)))
                 .distinct()
                 .toList();
         return done("reset key " + String.join(" and ", keys), "reset", held);
+    }
+
+    private static boolean isShared(ActiveQuota quota) {
+        return quota.options().selectors().isEmpty();
+    }
+
+    /** Sets the present period's count to zero, and returns in how many quotas it was above that. */
+    private int resetQuotas(Function<ActiveQuota, @Nullable String> keyIn) {
+        int held = 0;
+        for (ActiveQuota quota : Facades.unwrap(policy).quotas()) {
+            String key = keyIn.apply(quota);
+            held += key != null && quota.reset(key).join() ? 1 : 0;
+        }
+        return held;
     }
 
     private int refill(IntSupplier reset) {

@@ -36,7 +36,8 @@ record PolicyView(
         Map<String, LimiterView> concurrency,
         @Nullable Long dryRunSeconds,
         @Nullable Long pinnedSeconds,
-        @Nullable List<KeyView> keys) {
+        @Nullable List<KeyView> keys,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<QuotaView> quotas) {
 
     record Service(double factor, double errorRate, double latencyMs, long backoffSeconds, String reason) {}
 
@@ -76,7 +77,8 @@ record PolicyView(
                 limiters,
                 suspended ? seconds(snapshot.suspendedFor()) : null,
                 pin == null ? null : seconds(pin.left()),
-                withKeys ? KeyView.all(handle.budgets().sample(lowest.factor())) : null);
+                withKeys ? KeyView.all(handle.budgets().sample(lowest.factor())) : null,
+                QuotaView.all(handle, withKeys));
     }
 
     private static Service service(FactorState state, Snapshot.@Nullable Pin pin) {

@@ -1,20 +1,24 @@
 package io.github.headgate.actuate;
 
-import io.github.headgate.core.admission.Attached;
+import io.github.headgate.core.admission.Level;
 import io.github.headgate.core.admission.Placement;
 import io.github.headgate.core.admission.PolicyHandle;
 import io.github.headgate.core.internal.facade.Facades;
+import io.github.headgate.core.internal.pipeline.ActivePolicy;
 import io.github.headgate.core.internal.pipeline.ConditionMatch;
 import io.github.headgate.core.internal.pipeline.PolicySelector;
 import io.github.headgate.core.policy.Caller;
+import io.github.headgate.core.policy.Selector;
 import io.github.headgate.gateway.Generations;
 import io.github.headgate.internal.generation.RunningConfiguration;
 import io.github.headgate.internal.identity.HttpRequestView;
 import io.github.headgate.internal.identity.InMemoryRequestView;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -36,21 +40,23 @@ record RequestExplainer(Generations generations, Supplier<RouteLocator> routes) 
             String status,
             boolean dryRun,
             double factor,
-            List<KeyView> keys) {}
+            List<KeyView> keys,
+            List<QuotaView.KeyUsage> quotas) {}
 
     Explanation explain(DescribedRequest question, int port, String host) {
         RunningConfiguration generation = Facades.unwrap(generations).current();
         Placement placement = place(generation, question, generation.listeners().at(port, host));
         HttpRequestView request = view(generation, question, placement);
         request.address(); // Refuses a malformed one, whether or not a rule asks for it.
-        List<Attached> attached = generation.core().attachedTo(placement);
         PolicySelector selector = generation.pipeline().selector();
-        Set<String> selected = selector.select(selector.attachedTo(placement), request).stream()
+        Map<ActivePolicy, Level> attached = new LinkedHashMap<>();
+        selector.forEachAttachment(request.placement(), request.consumerSettings(), attached::putIfAbsent);
+        Set<String> selected = selector.select(List.copyOf(attached.keySet()), request).stream()
                 .map(applied -> applied.policy().name())
                 .collect(Collectors.toSet());
         List<Finding> findings = new ArrayList<>();
-        for (Attached each : attached) {
-            String name = each.policy().name();
+        for (Map.Entry<ActivePolicy, Level> each : attached.entrySet()) {
+            String name = each.getKey().name();
             PolicyHandle handle = generation.core().policy(name).orElseThrow();
             boolean applies = selected.contains(name);
             String skipped = request.meetsConditionsOf(name) != ConditionMatch.NO_READING
@@ -59,12 +65,13 @@ record RequestExplainer(Generations generations, Supplier<RouteLocator> routes) 
             double factor = handle.factorFor(placement.service());
             findings.add(new Finding(
                     name,
-                    each.level().name().toLowerCase(Locale.ROOT),
+                    each.getValue().name().toLowerCase(Locale.ROOT),
                     applies,
-                    applies ? "applies" : skipped,
+                    applies ? statusOf(each.getKey(), request) : skipped,
                     handle.runsDry(),
                     factor,
-                    applies ? KeyView.all(handle.budgets().of(request, factor)) : List.of()));
+                    applies ? KeyView.all(handle.budgets().of(request, factor), request) : List.of(),
+                    applies ? QuotaView.standingOf(request, each.getKey()) : List.of()));
         }
         return new Explanation(
                 placement.route(),
@@ -74,6 +81,12 @@ record RequestExplainer(Generations generations, Supplier<RouteLocator> routes) 
                 findings);
     }
 
+    private static String statusOf(ActivePolicy applying, HttpRequestView request) {
+        return applying.requiresConsumer() && request.valueOf(Selector.CREDENTIAL) == null
+                ? "applies, and refuses a request with no consumer"
+                : "applies";
+    }
+
     Caller caller(DescribedRequest question) {
         RunningConfiguration generation = Facades.unwrap(generations).current();
         return view(generation, question, place(generation, question, List.of()));
@@ -81,7 +94,12 @@ record RequestExplainer(Generations generations, Supplier<RouteLocator> routes) 
 
     private static HttpRequestView view(
             RunningConfiguration generation, DescribedRequest question, Placement placement) {
-        return new InMemoryRequestView(generation.lookup().rules, question, question.identity(), placement);
+        HttpRequestView view =
+                new InMemoryRequestView(generation.lookup().rules, question, question.identity(), placement);
+        if (question.consumer() != null) {
+            view.identifyAs(question.identity(), generation.lookup().consumers().describe(question.consumer()));
+        }
+        return view;
     }
 
     private Placement place(RunningConfiguration generation, DescribedRequest question, List<String> listeners) {

@@ -4,6 +4,7 @@ import io.github.headgate.actuate.HeadgateEndpoint;
 import io.github.headgate.actuate.HeadgateMeters;
 import io.github.headgate.gateway.Generations;
 import io.github.headgate.gateway.Notices;
+import io.github.headgate.internal.usage.UsageCsvWriter;
 import java.time.Clock;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
@@ -24,6 +25,11 @@ final class ActuatorConfiguration {
     @ConditionalOnClass(
             name = "org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint")
     static final class Endpoints {
+
+        @Bean
+        UsageCsvWriter headgateUsageCsvWriter() {
+            return new UsageCsvWriter();
+        }
 
         @Bean
         @ConditionalOnMissingBean

@@ -6,9 +6,13 @@ import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.core.rate.RemoteStore;
 import io.github.headgate.gateway.Generations;
 import io.github.headgate.gateway.Notices;
+import io.github.headgate.internal.generation.PlanServices;
 import io.github.headgate.internal.lifecycle.ConfigPropsView;
 import io.github.headgate.internal.lifecycle.RefreshFailureReporter;
+import io.github.headgate.spi.ConsumerDirectory;
 import io.github.headgate.spi.ConsumerResolver;
+import java.time.Clock;
+import java.util.Optional;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.LazyInitializationExcludeFilter;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -23,6 +27,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportRuntimeHints;
+import org.springframework.http.codec.ServerCodecConfigurer;
 
 /** Reads the policies and keeps them current. A bean of a released type gives way to an application's own. */
 @AutoConfiguration(
@@ -86,6 +91,19 @@ public final class HeadgateAutoConfiguration {
                 source.atStart().properties(), ticker, resolvers, source.basePath(), store.getIfAvailable());
     }
 
+    /** Made after the shared store, and so closed before it, as its last save needs. */
+    @Bean
+    PlanServices headgatePlanServices(
+            Optional<RemoteStore> madeFirst,
+            Ticker ticker,
+            ObjectProvider<Clock> clock,
+            ObjectProvider<ConsumerDirectory> directory,
+            ServerCodecConfigurer codecs,
+            ApplicationContext context) {
+        return new PlanServices(
+                clock.getIfUnique(Clock::systemUTC), ticker, context, codecs, directory.getIfAvailable());
+    }
+
     @Bean
     @ConditionalOnMissingBean
     RouteChangeListener headgateRouteChangeListener(
@@ -99,9 +117,10 @@ public final class HeadgateAutoConfiguration {
             PropertiesLoader source,
             Generations generations,
             RouteChangeListener audit,
-            HttpClientProperties httpClient) {
+            HttpClientProperties httpClient,
+            PlanServices plans) {
         // Here and not where the bean is made, because that bean may be the application's own.
-        Facades.unwrap(generations).complete(source.atStart(), httpClient::getResponseTimeout);
+        Facades.unwrap(generations).complete(source.atStart(), httpClient::getResponseTimeout, plans);
         return new ConfigurationReloader(source, generations, audit);
     }
 

@@ -1,6 +1,7 @@
 package io.github.headgate.autoconfigure;
 
 import io.github.headgate.config.ConfigurationWarnings;
+import io.github.headgate.core.internal.facade.Facades;
 import io.github.headgate.gateway.GatewayGeneration;
 import io.github.headgate.gateway.Generations;
 import java.util.LinkedHashSet;
@@ -63,7 +64,9 @@ final class RouteChangeListener implements ApplicationListener<RefreshRoutesResu
         GatewayGeneration generation = generations.current();
         generations.retain(current);
         Set<String> warnings = new LinkedHashSet<>(ConfigurationWarnings.of(generation.properties()));
-        warnings.addAll(new RouteWarnings(generation, current, httpClient.getResponseTimeout()).all());
+        boolean hasDirectory =
+                Facades.unwrap(generations).current().lookup().consumers().directory() != null;
+        warnings.addAll(new RouteWarnings(generation, current, httpClient.getResponseTimeout(), hasDirectory).all());
         warnings.stream().filter(warning -> !warned.contains(warning)).forEach(LOG::warn);
         warned = warnings;
     }

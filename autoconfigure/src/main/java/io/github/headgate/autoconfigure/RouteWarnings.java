@@ -23,7 +23,8 @@ import org.springframework.cloud.gateway.route.Route;
 record RouteWarnings(
         GatewayGeneration generation,
         List<Route> routes,
-        @Nullable Duration defaultTimeout) {
+        @Nullable Duration defaultTimeout,
+        boolean hasDirectory) {
 
     List<String> all() {
         return Stream.of(
@@ -37,6 +38,9 @@ record RouteWarnings(
     }
 
     private Stream<String> attachedNowhere() {
+        if (hasDirectory) {
+            return Stream.empty(); // Its answers may name any policy.
+        }
         Attachments attachments = generation.properties().policySet().attachments();
         Set<String> attached = new HashSet<>(attachments.global());
         Stream.of(attachments.listeners(), attachments.services(), attachments.routes(), attachments.consumers())

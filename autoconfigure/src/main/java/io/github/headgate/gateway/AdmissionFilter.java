@@ -1,5 +1,6 @@
 package io.github.headgate.gateway;
 
+import io.github.headgate.core.internal.pipeline.RequestView;
 import io.github.headgate.core.internal.pipeline.Ticket;
 import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.internal.exchange.MonoOnTermination;
@@ -48,7 +49,7 @@ public final class AdmissionFilter implements GlobalFilter, Ordered {
                 && earlier.request().placement().route().equals(route.getId())) {
             gatekeeper.close(exchange, earlier); // Retry is starting another try, which takes permits of its own.
         }
-        Ticket ticket = gatekeeper.admit(exchange, route, context);
+        Ticket ticket = gatekeeper.admit(exchange, route, context, RequestView.Purpose.SERVE);
         if (ticket == null) {
             return chain.filter(exchange);
         }

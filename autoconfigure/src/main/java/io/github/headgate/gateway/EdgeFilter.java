@@ -1,5 +1,6 @@
 package io.github.headgate.gateway;
 
+import io.github.headgate.core.internal.pipeline.RequestView;
 import io.github.headgate.core.internal.pipeline.Ticket;
 import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.internal.edge.RecentAuthFailures;
@@ -104,7 +105,7 @@ public final class EdgeFilter implements WebFilter, Ordered {
             return answer.get();
         }
         return gatekeeper
-                .refusalOfUnrouted(exchange)
+                .refusalOfUnrouted(exchange, RequestView.Purpose.ANSWERED)
                 .map(ticket -> {
                     HEADERS_OF_THE_OLD_ANSWER.forEach(
                             name -> exchange.getResponse().getHeaders().put(name, List.of()));

@@ -22,8 +22,12 @@ public final class Exemptions {
     }
 
     /** A separate management port has a context of its own, which inherits the filters of this one. */
+    boolean isOnMainPort(ServerWebExchange exchange) {
+        return context.equals(exchange.getApplicationContext());
+    }
+
     boolean coverAnyPathOf(ServerWebExchange exchange) {
-        return !context.equals(exchange.getApplicationContext()) || isPreflight(exchange.getRequest());
+        return !isOnMainPort(exchange) || isPreflight(exchange.getRequest());
     }
 
     boolean cover(ServerWebExchange exchange) {

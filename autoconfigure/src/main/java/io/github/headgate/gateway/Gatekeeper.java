@@ -1,6 +1,7 @@
 package io.github.headgate.gateway;
 
 import io.github.headgate.core.internal.facade.Facades;
+import io.github.headgate.core.internal.pipeline.RequestView;
 import io.github.headgate.core.internal.pipeline.Ticket;
 import io.github.headgate.internal.exchange.ClientConnection;
 import io.github.headgate.internal.exchange.ExchangeRequest;
@@ -78,17 +79,22 @@ public final class Gatekeeper {
         });
     }
 
+    UsagePath usagePath() {
+        return new UsagePath(this, generations, refusals);
+    }
+
     RunningConfiguration generation() {
         return generations.current();
     }
 
     /** Starts the decision; {@link #awaitDecision} must follow. Null after a fault. With no route, the request is unrouted. */
     @Nullable
-    Ticket admit(ServerWebExchange exchange, @Nullable Route route, ContextView context) {
+    Ticket admit(ServerWebExchange exchange, @Nullable Route route, ContextView context, RequestView.Purpose purpose) {
         return quietlyGet(() -> {
             RunningConfiguration generation = generation();
-            Ticket ticket =
-                    generation.pipeline().admit(generation.request(exchange, route, context), ticketOf(exchange));
+            Ticket ticket = generation
+                    .pipeline()
+                    .admit(generation.request(exchange, route, context, purpose), ticketOf(exchange));
             exchange.getAttributes().put(TICKET, ticket);
             return ticket;
         });
@@ -109,16 +115,18 @@ public final class Gatekeeper {
     }
 
     /** Charges a request that no route took, unless it is decided already. Gives the ticket only if that refuses. */
-    Mono<Ticket> refusalOfUnrouted(ServerWebExchange exchange) {
+    Mono<Ticket> refusalOfUnrouted(ServerWebExchange exchange, RequestView.Purpose purpose) {
         return Mono.deferContextual(
-                context -> refusal(exchange, claim(exchange) ? admit(exchange, null, context) : null));
+                context -> refusal(exchange, claim(exchange) ? admit(exchange, null, context, purpose) : null));
     }
 
     /** Gives a ticket only if the sender, taken as anonymous and unrouted, is over a rate limit. It spends nothing. */
     Mono<Ticket> refusalIfOverLimit(ServerWebExchange exchange) {
         return Mono.deferContextual(context -> refusal(exchange, quietlyGet(() -> {
             RunningConfiguration generation = generation();
-            return generation.pipeline().refuseIfOverLimit(generation.request(exchange, null, context));
+            return generation
+                    .pipeline()
+                    .refuseIfOverLimit(generation.request(exchange, null, context, RequestView.Purpose.ANSWERED));
         })));
     }
 

@@ -1,18 +1,16 @@
 package io.github.headgate.gateway;
 
+import io.github.headgate.core.internal.pipeline.Ticket;
+import io.github.headgate.internal.json.JsonCodec;
 import io.github.headgate.spi.Refusal;
 import io.github.headgate.spi.RefusalWriter;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import org.springframework.core.ResolvableType;
-import org.springframework.core.codec.Encoder;
-import org.springframework.core.io.buffer.DataBuffer;
-import org.springframework.core.io.buffer.DefaultDataBufferFactory;
+import java.util.function.Function;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.MediaType;
-import org.springframework.http.codec.EncoderHttpMessageWriter;
 import org.springframework.http.codec.HttpMessageWriter;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.web.server.ServerWebExchange;
@@ -24,35 +22,31 @@ public final class ProblemWriter implements RefusalWriter {
     /** The names for {@code violated-policies}, which a client must be able to match with the IETF headers. */
     static final String VIOLATED = ProblemWriter.class.getName() + ".violated";
 
+    /** The ticket's state, which says more than the released kinds of refusal can. */
+    static final String REASON = ProblemWriter.class.getName() + ".reason";
+
     private static final String TYPES = "https://iana.org/assignments/http-problem-types#";
-    private static final ResolvableType MAP =
-            ResolvableType.forClassWithGenerics(Map.class, String.class, Object.class);
     private static final int MAX_CACHED = 1024;
 
     /** All that a document depends on, so that a flood of refusals encodes nothing. */
-    private record Problem(Refusal.Kind kind, int status, String policy, List<String> violated) {}
+    private record Problem(Ticket.State reason, int status, String policy, List<String> violated) {}
 
-    private final Encoder<Object> json;
+    private final Function<Map<String, Object>, byte[]> json;
     private final Map<Problem, byte[]> documents = new ConcurrentHashMap<>();
 
-    @SuppressWarnings("unchecked") // canWrite has just vouched for the type.
     public ProblemWriter(List<HttpMessageWriter<?>> writers) {
-        json = writers.stream()
-                .filter(writer ->
-                        writer instanceof EncoderHttpMessageWriter && writer.canWrite(MAP, MediaType.APPLICATION_JSON))
-                .map(writer -> ((EncoderHttpMessageWriter<Object>) writer).getEncoder())
-                .findFirst()
-                .orElseThrow(
-                        () -> new IllegalStateException(
-                                "Headgate writes refusals as JSON, but the application has no JSON codec. Add Jackson, or declare a RefusalWriter bean."));
+        json = JsonCodec.writer(
+                writers,
+                "Headgate writes refusals as JSON, but the application has no JSON codec. Add Jackson, or declare a RefusalWriter bean.");
         encode(new Problem(
-                Refusal.Kind.LIMITED, 429, "warm-up", List.of())); // Loads the codec's classes off the event loop.
+                Ticket.State.LIMITED, 429, "warm-up", List.of())); // Loads the codec's classes off the event loop.
     }
 
     @Override
     public Mono<Void> write(ServerWebExchange exchange, Refusal refusal) {
         Problem problem = new Problem(
-                refusal.kind(),
+                exchange.getAttributeOrDefault(
+                        REASON, refusal.kind() == Refusal.Kind.LIMITED ? Ticket.State.LIMITED : Ticket.State.SHED),
                 refusal.status(),
                 refusal.policy(),
                 exchange.getAttributeOrDefault(VIOLATED, refusal.violatedPolicies()));
@@ -71,23 +65,28 @@ public final class ProblemWriter implements RefusalWriter {
     }
 
     private byte[] encode(Problem problem) {
-        boolean limited = problem.kind() == Refusal.Kind.LIMITED;
         String policy = problem.policy();
         Map<String, Object> document = new LinkedHashMap<>();
-        document.put("type", TYPES + (limited ? "quota-exceeded" : "temporary-reduced-capacity"));
-        document.put("title", limited ? "Quota exceeded" : "Temporarily reduced capacity");
+        if (problem.reason() == Ticket.State.NO_CONSUMER) {
+            document.put("type", "about:blank");
+            document.put("title", "Unauthorized");
+        } else {
+            boolean limited = problem.reason().blamesClient();
+            document.put("type", TYPES + (limited ? "quota-exceeded" : "temporary-reduced-capacity"));
+            document.put("title", limited ? "Quota exceeded" : "Temporarily reduced capacity");
+        }
         document.put("status", problem.status());
         document.put(
                 "detail",
-                limited
-                        ? "The request is over the rate limit of policy '" + policy + "'."
-                        : "Policy '" + policy + "' cannot take the request now.");
+                switch (problem.reason()) {
+                    case LIMITED -> "The request is over the rate limit of policy '" + policy + "'.";
+                    case OVER_QUOTA -> "The request is over the quota of policy '" + policy + "'.";
+                    case NO_CONSUMER -> "Policy '" + policy + "' needs a valid API key or login.";
+                    case DIRECTORY_UNREACHABLE -> "The request's credentials cannot be checked now.";
+                    default -> "Policy '" + policy + "' cannot take the request now.";
+                });
         document.put("policy", policy);
         document.put("violated-policies", problem.violated());
-        DataBuffer buffer = json.encodeValue(
-                document, DefaultDataBufferFactory.sharedInstance, MAP, MediaType.APPLICATION_JSON, null);
-        byte[] bytes = new byte[buffer.readableByteCount()];
-        buffer.read(bytes);
-        return bytes;
+        return json.apply(document);
     }
 }

@@ -1,6 +1,7 @@
 package io.github.headgate.gateway;
 
 import io.github.headgate.core.internal.pipeline.Ticket;
+import io.github.headgate.internal.identity.HttpRequestView;
 import io.github.headgate.internal.response.GrpcRefusalWriter;
 import io.github.headgate.internal.response.TicketResponses;
 import io.github.headgate.spi.Refusal;
@@ -46,6 +47,7 @@ public final class Refusals {
     Mono<Void> write(ServerWebExchange exchange, Ticket ticket) {
         Refusal refusal = describe(ticket);
         exchange.getAttributes().put(ProblemWriter.VIOLATED, ticket.violatedAsInHeaders());
+        exchange.getAttributes().put(ProblemWriter.REASON, ticket.state());
         Instant decidedAt = clock.instant();
         Mono<Void> answer = Mono.defer(() -> answer(exchange, ticket, refusal, decidedAt));
         if (exchange.getRequest().getHeaders().getFirst(HttpHeaders.ORIGIN) != null) {
@@ -56,7 +58,7 @@ public final class Refusals {
 
     private static Refusal describe(Ticket ticket) {
         Refusal.Kind kind = switch (ticket.state()) {
-            case LIMITED -> Refusal.Kind.LIMITED;
+            case LIMITED, OVER_QUOTA, NO_CONSUMER -> Refusal.Kind.LIMITED;
             case SHED -> Refusal.Kind.SHED;
             default -> Refusal.Kind.UNAVAILABLE;
         };
@@ -79,7 +81,7 @@ public final class Refusals {
     }
 
     /** Safe to repeat: a rule skips a response that already allows the origin, and rejects only by a status that is then replaced. */
-    private Mono<Void> applyCors(ServerWebExchange exchange) {
+    Mono<Void> applyCors(ServerWebExchange exchange) {
         return Flux.fromIterable(corsRules)
                 .concatMap(rule -> rule.filter(exchange, unused -> Mono.empty()))
                 .doOnError(notices::fault)
@@ -95,12 +97,16 @@ public final class Refusals {
         response.setStatusCode(HttpStatusCode.valueOf(refusal.status()));
         HttpHeaders headers = response.getHeaders();
         TicketResponses.writeHeaders(ticket, headers, decidedAt, decidedAt);
+        if (ticket.state() == Ticket.State.NO_CONSUMER && ticket.request() instanceof HttpRequestView request) {
+            // RFC 9110 requires a challenge with every 401.
+            headers.set(HttpHeaders.WWW_AUTHENTICATE, "ApiKey header=\"" + request.apiKeyHeader() + "\"");
+        }
         if (exchange.getRequest().getHeaders().getFirst(HttpHeaders.EXPECT) != null) {
             // The client was never told to send its body, so what it sends next could be either that or a request.
             headers.set(HttpHeaders.CONNECTION, "close");
         }
         if (GrpcRefusalWriter.isWantedBy(exchange.getRequest())) {
-            return GrpcRefusalWriter.write(exchange, refusal);
+            return GrpcRefusalWriter.write(exchange, refusal, ticket.state());
         }
         return Mono.defer(() -> writer.write(exchange, refusal))
                 .onErrorResume(failure -> !response.isCommitted(), failure -> {

@@ -1,5 +1,6 @@
 package io.github.headgate.gateway;
 
+import io.github.headgate.core.internal.pipeline.RequestView;
 import java.util.List;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -50,6 +51,10 @@ public final class UnroutedMapping implements HandlerMapping, Ordered, SmartInit
 
     @Override
     public Mono<Object> getHandler(ServerWebExchange exchange) {
+        String usagePath = gatekeeper.generation().usagePath();
+        if (usagePath != null && UsagePath.isAskedFor(exchange, usagePath) && exemptions.isOnMainPort(exchange)) {
+            return Mono.just(gatekeeper.usagePath());
+        }
         if (!gatekeeper.generation().limitsUnrouted()
                 || Gatekeeper.isClaimed(exchange)
                 || exemptions.coverAnyPathOf(exchange)) {
@@ -66,7 +71,7 @@ public final class UnroutedMapping implements HandlerMapping, Ordered, SmartInit
     }
 
     private Mono<Object> refusal(ServerWebExchange exchange) {
-        return gatekeeper.refusalOfUnrouted(exchange).map(ticket ->
+        return gatekeeper.refusalOfUnrouted(exchange, RequestView.Purpose.SERVE).map(ticket ->
                 (WebHandler) same -> gatekeeper.refuse(same, ticket));
     }
 }

@@ -15,22 +15,29 @@ record BudgetScript(LuaScript script, LongAdder calls) {
     /** One key of a call, and its terms as the script reads them. */
     record Entry(String key, String terms) {
 
-        static Entry spend(String namespace, RemoteStore.Claim claim) {
+        /** @param room what must be left in each bucket */
+        static Entry spend(String namespace, RemoteStore.Claim claim, double room) {
             String mode = claim.dryRun() ? "dry" : "spend";
-            return of(namespace + claim.key(), mode, claim.rule(), claim.lease(), text(claim.amount()));
+            return of(namespace + claim.key(), mode, claim.rule(), room, claim.lease(), text(claim.amount()));
         }
 
         static Entry adjust(String key, RateRule rule, double amount, double lease) {
-            return of(key, "adjust", rule, lease, text(amount));
+            return of(key, "adjust", rule, (double) rule.cost(), lease, text(amount));
         }
 
         static Entry adjustEachWindow(String key, RateRule rule, List<Double> amounts) {
-            return of(key, "adjust", rule, 0, amounts.stream().map(Entry::text).collect(Collectors.joining(",")));
+            return of(
+                    key,
+                    "adjust",
+                    rule,
+                    (double) rule.cost(),
+                    0,
+                    amounts.stream().map(Entry::text).collect(Collectors.joining(",")));
         }
 
-        private static Entry of(String key, String mode, RateRule rule, double lease, String amount) {
+        private static Entry of(String key, String mode, RateRule rule, double room, double lease, String amount) {
             StringBuilder terms = new StringBuilder(64).append(mode);
-            terms.append(' ').append(rule.cost()).append(' ').append(text(lease));
+            terms.append(' ').append(text(room)).append(' ').append(text(lease));
             terms.append(' ').append(amount);
             for (Window window : rule.windows()) {
                 terms.append(' ').append(window.per().toNanos());

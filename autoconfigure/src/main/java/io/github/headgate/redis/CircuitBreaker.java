@@ -41,8 +41,12 @@ final class CircuitBreaker {
     }
 
     void open(Throwable failure) {
+        state = new State(null, describe(failure));
+    }
+
+    static String describe(Throwable failure) {
         Throwable cause = NestedExceptionUtils.getMostSpecificCause(failure);
-        state = new State(null, cause instanceof TimeoutException ? "no answer within the timeout" : cause.toString());
+        return cause instanceof TimeoutException ? "no answer within the timeout" : cause.toString();
     }
 
     void close(BudgetSender sender) {

@@ -1,7 +1,5 @@
 package io.github.headgate.redis;
 
-import io.github.headgate.core.internal.remote.OutageReports;
-import io.github.headgate.core.policy.RateRule;
 import io.github.headgate.core.policy.RedisOptions;
 import io.github.headgate.core.rate.RemoteStore.Answer;
 import io.github.headgate.redis.BudgetScript.Entry;
@@ -17,7 +15,7 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
 
 /** Puts the timeout on each call that requests and operators make, and tells the breaker and the probe how it ended. */
-final class GuardedCalls implements OutageReports {
+final class GuardedCalls {
 
     private static final String FORMAT = "v1";
     private static final long TICK_MILLIS = 5;
@@ -51,11 +49,6 @@ final class GuardedCalls implements OutageReports {
         return guard(sender -> sender.send(request), () -> request.forEach(entry -> probe.noteFailure(entry.key())));
     }
 
-    @Override
-    public CompletionStage<?> report(String key, RateRule rule, List<Double> spent) {
-        return send(List.of(Entry.adjustEachWindow(namespace() + key, rule, spent)));
-    }
-
     /** Tells whether the key was there. */
     CompletionStage<Boolean> delete(String key) {
         return guard(
@@ -74,10 +67,7 @@ final class GuardedCalls implements OutageReports {
             return CompletableFuture.failedFuture(new IllegalStateException("Redis is unreachable"));
         }
         CompletableFuture<T> result = call.apply(sender);
-        Timeout timeout = timer.newTimeout(
-                due -> result.completeExceptionally(new TimeoutException()),
-                options.timeout().toNanos(),
-                TimeUnit.NANOSECONDS);
+        Timeout timeout = failAtTimeout(result);
         return result.whenComplete((value, failure) -> {
             timeout.cancel();
             if (failure == null) {
@@ -88,5 +78,12 @@ final class GuardedCalls implements OutageReports {
                 breaker.failed(failure);
             }
         });
+    }
+
+    Timeout failAtTimeout(CompletableFuture<?> call) {
+        return timer.newTimeout(
+                due -> call.completeExceptionally(new TimeoutException()),
+                options.timeout().toNanos(),
+                TimeUnit.NANOSECONDS);
     }
 }

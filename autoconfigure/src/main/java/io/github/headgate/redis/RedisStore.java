@@ -1,7 +1,7 @@
 package io.github.headgate.redis;
 
 import io.github.headgate.core.internal.facade.Facade;
-import io.github.headgate.core.internal.remote.OutageReports;
+import io.github.headgate.core.internal.remote.StoreExtensions;
 import io.github.headgate.core.policy.RedisOptions;
 import io.github.headgate.core.rate.RemoteStore;
 import io.github.headgate.redis.BudgetScript.Entry;
@@ -15,13 +15,13 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
 /** The shared store on Redis. No call waits longer than the timeout, and none waits at all while the breaker is open. */
-public final class RedisStore extends Facade<OutageReports> implements RemoteStore, AutoCloseable {
+public final class RedisStore extends Facade<StoreExtensions> implements RemoteStore, AutoCloseable {
 
     private static final Duration LEASE_LIFE = Duration.ofSeconds(1);
     private static final Duration BEAT_PERIOD = Duration.ofMillis(250);
 
     final GuardedCalls calls;
-    final FleetHeartbeat fleet = new FleetHeartbeat();
+    final FleetHeartbeat fleet;
     final BudgetScript budget;
     private final Supplier<LettuceConnectionFactory> application;
     private final Duration leaseLife;
@@ -35,7 +35,7 @@ public final class RedisStore extends Facade<OutageReports> implements RemoteSto
 
     RedisStore(
             Supplier<LettuceConnectionFactory> application, LuaScript budget, Duration leaseLife, Duration beatPeriod) {
-        this(application, budget, leaseLife, beatPeriod, new GuardedCalls());
+        this(application, budget, leaseLife, beatPeriod, new RedisExtensions(new GuardedCalls(), new FleetHeartbeat()));
     }
 
     private RedisStore(
@@ -43,9 +43,10 @@ public final class RedisStore extends Facade<OutageReports> implements RemoteSto
             LuaScript budget,
             Duration leaseLife,
             Duration beatPeriod,
-            GuardedCalls calls) {
-        super(calls);
-        this.calls = calls;
+            RedisExtensions extensions) {
+        super(extensions);
+        this.calls = extensions.calls();
+        this.fleet = extensions.fleet();
         this.application = application;
         this.budget = new BudgetScript(budget, calls.roundTrips);
         this.leaseLife = leaseLife;
@@ -102,7 +103,7 @@ public final class RedisStore extends Facade<OutageReports> implements RemoteSto
         String namespace = calls.namespace();
         List<Entry> request = new ArrayList<>(claims.size());
         for (Claim claim : claims) {
-            request.add(Entry.spend(namespace, claim));
+            request.add(Entry.spend(namespace, claim, (double) claim.rule().cost()));
         }
         return calls.send(request);
     }

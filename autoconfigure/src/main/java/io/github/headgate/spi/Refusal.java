@@ -11,18 +11,18 @@ import java.util.List;
  * @param policy the most specific policy that refuses
  * @param violatedPolicies all that refuse, starting with {@code policy}
  * @param status the HTTP status of the answer
- * @param limit the refusing window's burst, the current concurrency limit, or 0 while Redis is unreachable
+ * @param limit the refusing window's burst, the quota's limit, the current concurrency limit, or else 0
  * @param retryAfter whole seconds, at least one
  */
 public record Refusal(
         Kind kind, String policy, List<String> violatedPolicies, int status, long limit, Duration retryAfter) {
 
     public enum Kind {
-        /** The client is over a rate limit. */
+        /** The client is over a rate limit or a quota, or, with status 401, is not the consumer that a policy requires. */
         LIMITED,
         /** The upstream is at its concurrency limit. */
         SHED,
-        /** Redis is unreachable, and {@code on-failure} is {@code deny}. */
+        /** Redis is unreachable and {@code on-failure} is {@code deny}, or a required consumer cannot be looked up. */
         UNAVAILABLE
     }
 }

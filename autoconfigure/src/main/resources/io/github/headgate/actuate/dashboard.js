@@ -132,6 +132,10 @@
     + (key.selectors.length ? ' by ' + key.selectors.join(', ') : ' for all');
   const left = key => key.retryAfterSeconds > 0 ? `wait ${key.retryAfterSeconds} s` : number(key.remaining);
 
+  const share = key => key.limit ? key.used / key.limit : 1;
+  const exact = value => value.toLocaleString('en');
+  const date = text => new Date(text).toLocaleString('en-GB', {dateStyle: 'medium', timeStyle: 'short'});
+
   function showPolicy(name, policy) {
     const seen = policy.allowed + policy.wouldReject;
     const limiters = Object.entries(policy.concurrency).sort(([, a], [, b]) => b.limiting - a.limiting);
@@ -148,15 +152,24 @@
       row([group.name, 'key'], [`${group.kind} of ${service}`, 'muted'], [number(group.inFlight), 'n'], [group.reason])));
     $('at-fault').closest('section').hidden = atFault.length === 0;
     $('at-fault').replaceChildren(...atFault.slice(0, MOST_ROWS));
+    const fullest = (policy.quotas ?? []).flatMap(quota => quota.keys).sort((a, b) => share(b) - share(a));
+    $('quotas').closest('section').hidden = !policy.quotas;
+    fill('quotas', fullest.slice(0, 20).map(key => row([key.key, 'key'], [key.quota, 'muted whole'], [exact(key.used), 'n'],
+      [exact(key.limit), 'n'], [Math.floor(100 * share(key)) + '%', key.remaining ? 'n' : 'n amber'],
+      [date(key.resetsAt), 'muted whole'])), 'No use since this instance started.');
     fill('keys', policy.keys.slice(0, 20).map(key => row([key.key, 'key'],
       [number(key.refused), key.refused ? 'n amber' : 'n'], [number(key.requests), 'n'], [left(key), 'n'],
       [rule(key), 'muted whole'])), 'No keys in the last 15 minutes.');
   }
 
-  function showGateway({generation, liveKeys, redis, reloadError, errors}, changes) {
+  function showGateway({generation, liveKeys, redis, usage, directory, reloadError, errors}, changes) {
     $('summary').textContent = [`generation ${generation}`, `${number(liveKeys)} live keys`,
-      redis?.up && `Redis up, ${redis.instances} in the fleet`, 'updated ' + clock(Date.now())].filter(Boolean).join(' · ');
+      redis?.up && `Redis up, ${redis.instances} in the fleet`,
+      directory && `${number(directory.consumers)} consumers looked up`, 'updated ' + clock(Date.now())].filter(Boolean).join(' · ');
     warn([redis && !redis.up && 'Redis is unreachable: ' + redis.problem,
+      usage && !usage.up && `Usage is not being saved, and ${number(usage.unsaved)} counts are in memory only: ${usage.problem}`,
+      directory && !directory.up && 'The consumer directory fails: ' + directory.problem,
+      directory?.lookups.malformed > 0 && `${directory.lookups.malformed} answers of the directory were malformed. See the log.`,
       errors > 0 && `${errors} internal errors let requests through. See the log.`,
       reloadError && 'The last reload was refused. ' + reloadError].filter(Boolean).join('\n'));
     fill('changes', changes.slice(0, 50).map(change => {
@@ -209,7 +222,8 @@
       const {policies} = await read('/reports/explain?' + new URLSearchParams(new FormData(event.target)));
       fill('explanation', policies.map(found => row([found.policy, 'whole'], [found.level + ' level', 'muted whole'],
         [found.status + (found.dryRun ? ' as a dry run' : ''), found.applies ? '' : 'muted'],
-        [found.keys.map(key => `${key.key}: ${left(key)}${key.retryAfterSeconds ? '' : ' left'} (${rule(key)})`).join('; ')])),
+        [found.keys.map(key => `${key.key}: ${left(key)}${key.retryAfterSeconds ? '' : ' left'} (${rule(key)})`)
+          .concat(found.quotas.map(key => `${key.key}: ${exact(key.remaining)} of ${exact(key.limit)} ${key.quota} left`)).join('; ')])),
       'No policy is attached.');
     } catch (failure) {
       fill('explanation', [], `No answer (${failure.message}). Check the route's id and the address.`);

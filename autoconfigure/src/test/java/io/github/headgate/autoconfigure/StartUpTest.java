@@ -109,8 +109,9 @@ class StartUpTest {
                             "headgateRateLimiter",
                             "headgateEndpoint",
                             "headgateMeters");
-            ApplicationContextInitializer<GenericApplicationContext> own = context -> names.forEach(
-                    name -> context.getBeanFactory().registerSingleton("own-" + name, first.getBean(name)));
+            ApplicationContextInitializer<GenericApplicationContext> own = context -> names.stream()
+                    .filter(name -> !name.equals("headgatePlanServices"))
+                    .forEach(name -> context.getBeanFactory().registerSingleton("own-" + name, first.getBean(name)));
 
             try (ConfigurableApplicationContext second =
                     start(yaml + "\nspring.cloud.gateway.server.webflux.redis.enabled: false", own)) {
@@ -120,6 +121,8 @@ class StartUpTest {
                                 "headgateEagerBeans",
                                 "headgateRefreshFailureReporter",
                                 "headgateSettingsInForce",
+                                "headgatePlanServices",
+                                "headgateUsageCsvWriter",
                                 "headgatePrimaryLimiter",
                                 "headgateFilterMigration");
             }

@@ -219,4 +219,22 @@ class RecipesTest {
             };
         }
     }
+
+    @Test
+    void freeAndPaidPlans() throws IOException {
+        String plans = yaml("Free and paid plans")
+                .replace(
+                        "/var/lib/gateway/usage.db",
+                        Programs.scratchFile("usage.db", "").toString());
+        String keys = "\nHOBBYIST_KEY: one\nACME_KEY: two\n";
+        gateway.run(plans.replace("limit: 1000,", "limit: 3,") + keys);
+
+        assertThat(gateway.get("/x").status()).isEqualTo(401);
+        assertThat(gateway.statuses(4, "/x", "X-API-Key", "one")).containsExactly(200, 200, 200, 429);
+        assertThat(gateway.get("/x", "X-API-Key", "two").header("X-RateLimit-Limit"))
+                .isEqualTo("200");
+        Reply standing = gateway.get("/quota", "X-API-Key", "two");
+        assertThat(standing.number("quotas/0/remaining")).isEqualTo(4_999_999);
+        assertThat(standing.json("quotas/0/resetsAt")).isEqualTo("2030-01-30T23:00:00Z");
+    }
 }

@@ -236,7 +236,7 @@ public record ConfigNode(ReadContext context, String property, List<PropertyEntr
     }
 
     private String shown(PropertyEntry entry) {
-        String text = SecretRedaction.withoutUserInfo(asTyped(entry).strip().replaceAll("\\p{Cntrl}", "?"));
+        String text = SecretRedaction.withoutUrlSecrets(asTyped(entry).strip().replaceAll("\\p{Cntrl}", "?"));
         return text.length() > LONGEST_SHOWN ? text.substring(0, LONGEST_SHOWN) + "..." : text;
     }
 }

@@ -9,9 +9,14 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Splits a map of the configuration by its keys, keeping each as it was written: dots, at signs and all. */
 public final class MapSplitter {
+
+    /** These end a key only where no other property does, so that a name such as {@code pat@example.zone} stays whole. */
+    private static final Set<String> LATER_FIELDS = Set.of("quotas", "zone", "anchor", "limits", "scale");
 
     private MapSplitter() {}
 
@@ -22,7 +27,13 @@ public final class MapSplitter {
      */
     public static Map<String, ConfigNode> blocks(ConfigNode map, Class<?> schema, Map<String, String> spellings) {
         Set<String> fields = ConfigNode.relaxedFieldsOf(schema);
-        return split(map, spellings, entry -> keySteps(entry, fields));
+        Set<String> older =
+                fields.stream().filter(field -> !LATER_FIELDS.contains(field)).collect(Collectors.toSet());
+        return split(map, spellings, entry -> {
+            boolean hasOlder =
+                    IntStream.range(1, entry.path().size()).anyMatch(start -> entry.stepsMatching(start, older) > 0);
+            return keySteps(entry, hasOlder ? older : fields);
+        });
     }
 
     private static int keySteps(PropertyEntry entry, Set<String> fields) {

@@ -42,9 +42,13 @@ public final class ReadContext {
     /** Ends the pass with an {@link InvalidConfigurationException} if there was any mistake. */
     public void throwIfAnyMistake() {
         if (!mistakes.isEmpty()) {
-            throw BeanUtils.instantiateClass(
-                    exceptionConstructor(), mistakes.stream().distinct().toList());
+            throw refusalOf(mistakes.stream().distinct().toList());
         }
+    }
+
+    /** Also for a mistake that shows only when a value is used, such as a file that cannot be opened. */
+    public static InvalidConfigurationException refusalOf(List<Mistake> found) {
+        return BeanUtils.instantiateClass(exceptionConstructor(), found);
     }
 
     /** By reflection, because a public constructor would become part of the released API. */

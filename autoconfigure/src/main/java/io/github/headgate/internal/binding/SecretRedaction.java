@@ -7,7 +7,9 @@ final class SecretRedaction {
 
     private static final Pattern INDEX = Pattern.compile("\\[\\d+]$");
     private static final Pattern SECRET_NAME = Pattern.compile("apikey(?!header)|password|secret|token");
-    private static final Pattern HEADER_CONDITION = Pattern.compile("\\.(when|unless)\\.headers");
+    private static final Pattern HEADERS = Pattern.compile("\\.(when|unless|directory)\\.headers");
+    private static final Pattern CONSUMER_SETTING =
+            Pattern.compile("\\.(policies|zone|anchor|scale|limits\\.[\\w-]+)$");
 
     private SecretRedaction() {}
 
@@ -20,11 +22,17 @@ final class SecretRedaction {
         String path = INDEX.matcher(property).replaceFirst("");
         String name = RelaxedNames.relaxed(path.substring(path.lastIndexOf('.') + 1));
         return SECRET_NAME.matcher(name).find()
-                || HEADER_CONDITION.matcher(path).find()
-                || (areUnder(path) && !name.equals("policies"));
+                || HEADERS.matcher(path).find()
+                || (areUnder(path) && !CONSUMER_SETTING.matcher(path).find())
+                || (path.startsWith("headgate.directory") && !name.equals("url") && !name.equals("cache"));
     }
 
-    static String withoutUserInfo(String text) {
+    /** A URL may hold credentials before its host, and in its query. */
+    static String withoutUrlSecrets(String text) {
+        return withoutUserInfo(text).replaceFirst("(/[^?]*\\?).*=.*", "$1...");
+    }
+
+    private static String withoutUserInfo(String text) {
         int start = text.indexOf("//");
         int end = text.lastIndexOf('@');
         return start >= 0 && end > start ? text.substring(0, start) + "//..." + text.substring(end) : text;

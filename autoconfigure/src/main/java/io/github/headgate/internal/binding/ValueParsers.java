@@ -2,13 +2,18 @@ package io.github.headgate.internal.binding;
 
 import io.github.headgate.core.policy.Window;
 import java.math.BigDecimal;
+import java.time.DateTimeException;
 import java.time.Duration;
+import java.time.LocalDate;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.DoublePredicate;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.convert.DurationStyle;
 
@@ -17,6 +22,9 @@ public final class ValueParsers {
 
     /** Ample for any legal value, and short enough that BigDecimal parses it at once. */
     private static final int LONGEST_NUMBER = 40;
+
+    private static final Map<String, String> ZONES = ZoneId.getAvailableZoneIds().stream()
+            .collect(Collectors.toMap(id -> id.toLowerCase(Locale.ROOT), id -> id));
 
     private ValueParsers() {}
 
@@ -105,6 +113,25 @@ public final class ValueParsers {
         return null;
     }
 
+    public static @Nullable ZoneId zone(ConfigNode node) {
+        return parse(
+                node,
+                "Write a time zone such as Europe/Berlin or UTC, or an offset in quotes such as \"+02:00\".",
+                ValueParsers::zoneOf);
+    }
+
+    /** In any letter case. It throws a {@link DateTimeException} for an unknown zone. */
+    public static ZoneId zoneOf(String text) {
+        return ZoneId.of(ZONES.getOrDefault(text.toLowerCase(Locale.ROOT), text.toUpperCase(Locale.ROOT)));
+    }
+
+    public static @Nullable LocalDate date(ConfigNode node) {
+        return parse(
+                node,
+                "Write a date as year-month-day, such as 2026-01-31.",
+                text -> text.matches("\\d{4}-.*") ? LocalDate.parse(text) : null);
+    }
+
     public static <E extends Enum<E>> E choice(ConfigNode node, E otherwise) {
         return Objects.requireNonNullElse(choice(node, otherwise.getDeclaringClass()), otherwise);
     }
@@ -153,7 +180,7 @@ public final class ValueParsers {
     private static <T> @Nullable T attempt(String text, Function<String, @Nullable T> parser) {
         try {
             return parser.apply(text);
-        } catch (IllegalArgumentException | ArithmeticException malformed) {
+        } catch (IllegalArgumentException | ArithmeticException | DateTimeException malformed) {
             return null;
         }
     }

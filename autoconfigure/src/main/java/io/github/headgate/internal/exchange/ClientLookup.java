@@ -2,7 +2,10 @@ package io.github.headgate.internal.exchange;
 
 import io.github.headgate.client.Identity;
 import io.github.headgate.client.Resolvers;
+import io.github.headgate.core.internal.pipeline.RequestView;
 import io.github.headgate.core.policy.Selector;
+import io.github.headgate.internal.directory.ConsumerFinder;
+import io.github.headgate.internal.identity.FoundConsumer;
 import io.github.headgate.internal.identity.HttpRequestView;
 import io.github.headgate.internal.identity.IdentityRules;
 import io.github.headgate.internal.identity.PrincipalReader;
@@ -12,6 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.server.ServerWebExchange;
@@ -27,15 +31,28 @@ public final class ClientLookup {
 
     public final IdentityRules rules;
     private final Resolvers resolvers;
+    private ConsumerFinder consumers = ConsumerFinder.NONE;
+    boolean hasDirectory;
 
     public ClientLookup(IdentityRules rules, Resolvers resolvers) {
         this.rules = rules;
         this.resolvers = resolvers;
     }
 
+    /** Set once, before the first request. The released constructor that leads here cannot carry it. */
+    public void configure(ConsumerFinder finder) {
+        consumers = finder;
+        hasDirectory = finder.directory() != null;
+    }
+
+    public ConsumerFinder consumers() {
+        return consumers;
+    }
+
     /** An exchange to read the address and other facts from, outside admission. */
     public ExchangeRequest read(ServerWebExchange exchange) {
-        return new ExchangeRequest(exchange, null, ExchangeRequest.UNROUTED, this, Context.empty());
+        return new ExchangeRequest(
+                exchange, null, ExchangeRequest.UNROUTED, this, Context.empty(), RequestView.Purpose.SERVE);
     }
 
     /** Always gives an identity, if only the anonymous one. */
@@ -51,6 +68,25 @@ public final class ClientLookup {
                 .filter(name -> !name.isBlank())
                 .map(name -> renamed(identity, name))
                 .defaultIfEmpty(renamed(identity, null)));
+    }
+
+    /** Tells the request who its consumer is, once the file or the directory has had its say. */
+    Mono<Void> findConsumer(Identity identity, HttpRequestView request) {
+        CompletableFuture<FoundConsumer> found;
+        if (identity.consumer() != null) {
+            found = consumers.byName(identity.consumer());
+        } else {
+            found = resolvers.consumerResolver() == null
+                    ? consumers.byApiKey(request)
+                    : CompletableFuture.completedFuture(FoundConsumer.NOBODY);
+        }
+        if (found.isDone()) {
+            request.identifyAs(identity, found.join());
+            return Mono.empty();
+        }
+        return Mono.fromFuture(found, true)
+                .doOnNext(consumer -> request.identifyAs(identity, consumer))
+                .then();
     }
 
     /** Asks the {@code KeyResolver} beans that the selectors name, and has the request remember their answers. */

@@ -25,6 +25,7 @@ public final class ExchangeRequest extends HttpRequestView {
     private final ClientConnection connection;
     private final ClientLookup lookup;
     private final ContextView context;
+    private final Purpose purpose;
     private final @Nullable RouteBinding route;
     private @Nullable InetAddress clientAddress;
 
@@ -34,19 +35,31 @@ public final class ExchangeRequest extends HttpRequestView {
             @Nullable RouteBinding route,
             Placement placement,
             ClientLookup lookup,
-            ContextView context) {
+            ContextView context,
+            Purpose purpose) {
         super(lookup.rules, placement);
         this.exchange = exchange;
         this.connection = new ClientConnection(exchange);
         this.lookup = lookup;
         this.context = context;
         this.route = route;
+        this.purpose = purpose;
+    }
+
+    @Override
+    public Purpose purpose() {
+        return purpose;
+    }
+
+    @Override
+    public boolean alwaysNeedsConsumer() {
+        return purpose == Purpose.READ_USAGE || lookup.hasDirectory;
     }
 
     @Override
     public CompletableFuture<?> identify() {
         return lookup.identify(exchange, this)
-                .doOnNext(this::identifyAs)
+                .flatMap(identity -> lookup.findConsumer(identity, this))
                 .contextWrite(context)
                 .toFuture();
     }

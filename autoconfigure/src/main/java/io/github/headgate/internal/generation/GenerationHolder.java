@@ -8,8 +8,10 @@ import io.github.headgate.core.admission.PolicyHandle;
 import io.github.headgate.core.internal.pipeline.WaitAndSteerOptions;
 import io.github.headgate.core.policy.Policy;
 import io.github.headgate.core.policy.PolicySet;
+import io.github.headgate.core.policy.Store;
 import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.core.rate.RemoteStore;
+import io.github.headgate.internal.settings.PlanSettings;
 import io.github.headgate.internal.settings.Settings;
 import java.time.Duration;
 import java.util.List;
@@ -41,6 +43,8 @@ public final class GenerationHolder {
     private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
     private volatile Supplier<@Nullable Duration> defaultTimeout = () -> null;
     private Map<String, WaitAndSteerOptions> waitAndSteer = Map.of();
+    private PlanSettings plans = PlanSettings.NONE;
+    private volatile @Nullable PlanServices services;
     private volatile RunningConfiguration current;
     private volatile @Nullable String reloadError;
 
@@ -56,7 +60,7 @@ public final class GenerationHolder {
         this.basePath = basePath;
         this.store = store;
         this.current = compile(properties, null);
-        openStore(properties);
+        openStore(properties, plans);
     }
 
     public RunningConfiguration current() {
@@ -109,25 +113,47 @@ public final class GenerationHolder {
      *
      * @param responseTimeout the gateway's, for routes that have none of their own
      */
-    public synchronized void complete(Settings atStart, Supplier<@Nullable Duration> responseTimeout) {
+    public synchronized void complete(
+            Settings atStart, Supplier<@Nullable Duration> responseTimeout, PlanServices planServices) {
         defaultTimeout = responseTimeout;
-        waitAndSteer = atStart.waitAndSteer();
-        current.configure(waitAndSteer);
+        services = planServices;
+        prepare(new Settings(current.properties(), atStart.waitAndSteer(), atStart.plans()));
+        publish(current, atStart);
+        announce();
+    }
+
+    /** Null until {@link #complete}, which an application that runs this class by itself may never call. */
+    public @Nullable PlanServices planServices() {
+        return services;
     }
 
     /** Keeps the settings that these properties have no room for. */
     public synchronized void reload(HeadgateProperties properties) {
-        reload(new Settings(properties, waitAndSteer));
+        reload(new Settings(properties, waitAndSteer, plans));
     }
 
     public synchronized void reload(Settings settings) {
-        openStore(settings.properties());
-        RunningConfiguration fresh = compile(settings.properties(), current.core());
-        waitAndSteer = settings.waitAndSteer();
-        fresh.configure(waitAndSteer);
-        current = fresh;
+        prepare(settings);
+        publish(compile(settings.properties(), current.core()), settings);
         reloadError = null;
         announce();
+    }
+
+    private void prepare(Settings settings) {
+        if (services != null) {
+            services.prepare(settings.plans(), store);
+        }
+        openStore(settings.properties(), settings.plans());
+    }
+
+    private void publish(RunningConfiguration fresh, Settings settings) {
+        waitAndSteer = settings.waitAndSteer();
+        plans = settings.plans();
+        fresh.configure(waitAndSteer, plans, current);
+        if (services != null) {
+            services.join(fresh, plans, store);
+        }
+        current = fresh;
     }
 
     public void reloadFailed(String reason) {
@@ -160,8 +186,8 @@ public final class GenerationHolder {
                 && generation.policySet().policies().get(0).equals(policy);
     }
 
-    private void openStore(HeadgateProperties properties) {
-        if (store != null && properties.usesRedis()) {
+    private void openStore(HeadgateProperties properties, PlanSettings planned) {
+        if (store != null && (properties.usesRedis() || planned.hasQuotaIn(Store.REDIS))) {
             store.open(properties.redis(), new RemoteEventHandler(this));
         }
     }

@@ -7,7 +7,9 @@ import io.github.headgate.core.admission.Generation;
 import io.github.headgate.core.admission.Placement;
 import io.github.headgate.core.admission.PolicyHandle;
 import io.github.headgate.core.internal.facade.Facades;
+import io.github.headgate.core.internal.pipeline.ActivePolicy;
 import io.github.headgate.core.internal.pipeline.Pipeline;
+import io.github.headgate.core.internal.pipeline.RequestView;
 import io.github.headgate.core.internal.pipeline.ResponseRules;
 import io.github.headgate.core.internal.pipeline.WaitAndSteerOptions;
 import io.github.headgate.core.policy.Attachments;
@@ -16,9 +18,12 @@ import io.github.headgate.internal.exchange.ExchangeRequest;
 import io.github.headgate.internal.exchange.RouteBinding;
 import io.github.headgate.internal.routing.ListenerMatcher;
 import io.github.headgate.internal.routing.ServiceNames;
+import io.github.headgate.internal.settings.PlanSettings;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -32,6 +37,9 @@ import reactor.util.context.ContextView;
 @SuppressWarnings("deprecation")
 public final class RunningConfiguration {
 
+    /** What a request to {@code usage.path} has for a route, so that its consumer's own rate limits apply. */
+    private static final String USAGE_ROUTE = "headgate-usage";
+
     private final HeadgateProperties properties;
     private final Generation core;
     private final Clients clients;
@@ -43,6 +51,11 @@ public final class RunningConfiguration {
     private final boolean limitsUnrouted;
     private final Supplier<@Nullable Duration> defaultTimeout;
     private final Map<String, RouteBinding> bindings = new ConcurrentHashMap<>();
+    private PlanSettings plans = PlanSettings.NONE;
+    private @Nullable String usagePath;
+
+    /** The policies in the metadata of any route. */
+    private volatile Set<String> namedByRoutes = Set.of();
 
     RunningConfiguration(
             HeadgateProperties properties,
@@ -74,7 +87,11 @@ public final class RunningConfiguration {
         return compiled.with(rules);
     }
 
-    void configure(Map<String, WaitAndSteerOptions> byPolicy) {
+    /** Set once, before the first request. */
+    void configure(Map<String, WaitAndSteerOptions> byPolicy, PlanSettings planned, RunningConfiguration previous) {
+        plans = planned;
+        usagePath = planned.usage().path();
+        namedByRoutes = previous.namedByRoutes;
         pipeline.selector()
                 .policies()
                 .forEach((name, policy) -> policy.configure(byPolicy.getOrDefault(name, WaitAndSteerOptions.DEFAULTS)));
@@ -128,6 +145,9 @@ public final class RunningConfiguration {
         core.retainServices(
                 Stream.concat(Stream.of(""), routes.stream().map(services::of)).collect(Collectors.toSet())::contains);
         routes.forEach(this::prepare);
+        namedByRoutes = routes.stream()
+                .flatMap(route -> bindingOf(route).policies.stream())
+                .collect(Collectors.toSet());
     }
 
     /** Makes a route's factors and limiters ahead of its first request, so that they show from the start. */
@@ -148,13 +168,39 @@ public final class RunningConfiguration {
         return lookup;
     }
 
-    public ExchangeRequest request(ServerWebExchange exchange, @Nullable Route route, ContextView context) {
-        Placement placement = place(route, null, hasListeners ? listeners.of(exchange) : List.of());
-        return new ExchangeRequest(exchange, route == null ? null : bindingOf(route), placement, lookup, context);
+    public ExchangeRequest request(
+            ServerWebExchange exchange, @Nullable Route route, ContextView context, RequestView.Purpose purpose) {
+        List<String> listenerNames = hasListeners ? listeners.of(exchange) : List.of();
+        Placement placement = purpose == RequestView.Purpose.READ_USAGE
+                ? new Placement(null, USAGE_ROUTE, List.of(), "", listenerNames)
+                : place(route, null, listenerNames);
+        return new ExchangeRequest(
+                exchange, route == null ? null : bindingOf(route), placement, lookup, context, purpose);
     }
 
     /** Whether an unrouted request can meet any policy. */
     public boolean limitsUnrouted() {
         return limitsUnrouted;
+    }
+
+    public PlanSettings plans() {
+        return plans;
+    }
+
+    /** Null if there is none. */
+    public @Nullable String usagePath() {
+        return usagePath;
+    }
+
+    /** Those attached to any route or service. One may come more than once. */
+    Stream<ActivePolicy> policiesOfRoutes() {
+        Attachments attachments = properties.policySet().attachments();
+        Stream<String> attached = Stream.of(attachments.routes(), attachments.services())
+                .flatMap(level -> level.values().stream())
+                .flatMap(List::stream);
+        return Stream.concat(attached, namedByRoutes.stream())
+                .sorted()
+                .map(pipeline.selector().policies()::get)
+                .filter(Objects::nonNull);
     }
 }

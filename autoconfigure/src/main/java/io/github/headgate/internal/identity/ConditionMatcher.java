@@ -43,12 +43,21 @@ public final class ConditionMatcher {
         if (match != ConditionMatch.NO_READING && !paths.isEmpty()) {
             match = match.and(matchPaths(request.pathReadings()));
         }
-        return match != ConditionMatch.NO_READING
-                        && (networks.isEmpty() || networks.contains(request.clientAddress()))
-                        && matchesHeaders(request)
-                        && matchesIdentity(identity)
+        return match != ConditionMatch.NO_READING && matchesCaller(request, identity)
                 ? match
                 : ConditionMatch.NO_READING;
+    }
+
+    ConditionMatch matchOnAnyPath(HttpRequestView request, Identity identity) {
+        boolean narrowed = !paths.isEmpty() || !conditions.methods().isEmpty();
+        return ConditionMatch.of(matchesCaller(request, identity))
+                .and(narrowed ? ConditionMatch.SOME_READINGS : ConditionMatch.EVERY_READING);
+    }
+
+    private boolean matchesCaller(HttpRequestView request, Identity identity) {
+        return (networks.isEmpty() || networks.contains(request.clientAddress()))
+                && matchesHeaders(request)
+                && matchesIdentity(identity);
     }
 
     /** Servers answer HEAD by running the handler of GET, and some take a method in any letter case. */

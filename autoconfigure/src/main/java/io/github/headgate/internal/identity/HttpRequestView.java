@@ -6,6 +6,7 @@ import io.github.headgate.core.admission.Placement;
 import io.github.headgate.core.internal.pipeline.ActivePolicy;
 import io.github.headgate.core.internal.pipeline.ConditionMatch;
 import io.github.headgate.core.internal.pipeline.RequestView;
+import io.github.headgate.core.internal.quota.ConsumerSettings;
 import io.github.headgate.core.internal.table.ExtendedSelectors;
 import io.github.headgate.core.internal.traffic.Endpoint;
 import io.github.headgate.core.internal.traffic.EndpointLearner;
@@ -38,6 +39,9 @@ public abstract class HttpRequestView implements RequestView, Facts {
     private final IdentityRules rules;
     private Placement placement;
     private Identity identity = Identity.ANONYMOUS;
+    private @Nullable ConsumerSettings consumerSettings;
+    private boolean lookupFailed;
+    private @Nullable String apiKeyDigest;
     private @Nullable Map<Selector, Optional<String>> remembered;
     private @Nullable String address;
     private @Nullable List<PathContainer> pathReadings;
@@ -124,15 +128,23 @@ public abstract class HttpRequestView implements RequestView, Facts {
     }
 
     public final ConditionMatch meetsConditionsOf(String policy) {
+        return meets(policy, matcher -> matcher.match(this, identity));
+    }
+
+    /** How this caller's requests meet the policy's conditions, if each method and path is taken as one reading. */
+    public final ConditionMatch meetsConditionsOnAnyPath(String policy) {
+        return meets(policy, matcher -> matcher.matchOnAnyPath(this, identity));
+    }
+
+    private ConditionMatch meets(String policy, Function<ConditionMatcher, ConditionMatch> match) {
         IdentityRules.PolicyConditions own = rules.conditions.get(policy);
         if (own == null) {
             return ConditionMatch.EVERY_READING;
         }
-        ConditionMatch when =
-                own.when() == null ? ConditionMatch.EVERY_READING : own.when().match(this, identity);
+        ConditionMatch when = own.when() == null ? ConditionMatch.EVERY_READING : match.apply(own.when());
         return when == ConditionMatch.NO_READING || own.unless() == null
                 ? when
-                : when.and(own.unless().match(this, identity).not());
+                : when.and(match.apply(own.unless()).not());
     }
 
     @Override
@@ -153,6 +165,26 @@ public abstract class HttpRequestView implements RequestView, Facts {
         }
     }
 
+    /** As above, with what the file or the directory adds. A principal that the directory does not know keeps its name. */
+    public final void identifyAs(Identity authenticated, FoundConsumer found) {
+        consumerSettings = found.settings();
+        lookupFailed = found.failed();
+        identifyAs(
+                found.name() == null
+                        ? authenticated
+                        : new Identity(found.name(), authenticated.authorities(), authenticated.claims()));
+    }
+
+    @Override
+    public final @Nullable ConsumerSettings consumerSettings() {
+        return consumerSettings;
+    }
+
+    @Override
+    public final boolean isLookupFailed() {
+        return lookupFailed;
+    }
+
     /** Keeps the first value read for a selector. A blank one is no value. */
     public final @Nullable String remember(Selector selector, Function<String, @Nullable String> readByName) {
         if (remembered == null) {
@@ -168,8 +200,21 @@ public abstract class HttpRequestView implements RequestView, Facts {
 
     /** The consumer that owns the request's API key, if any. */
     public final @Nullable String ownerOfApiKey() {
-        String key = rules.apiKeyOwners.isEmpty() ? null : header(rules.apiKeyHeader);
-        return key == null ? null : rules.apiKeyOwners.get(Sha256.hex(key));
+        String digest = rules.apiKeyOwners.isEmpty() ? null : apiKeyDigest();
+        return digest == null ? null : rules.apiKeyOwners.get(digest);
+    }
+
+    /** Null if the request has no API key. */
+    public final @Nullable String apiKeyDigest() {
+        String key = apiKeyDigest == null ? header(rules.apiKeyHeader) : null;
+        if (key != null && !key.isBlank()) {
+            apiKeyDigest = Sha256.hex(key);
+        }
+        return apiKeyDigest;
+    }
+
+    public final String apiKeyHeader() {
+        return rules.apiKeyHeader;
     }
 
     /** Skips trusted proxies, by the PROXY protocol and then by header. {@code headerLines} gives a header as it was received, before any filter. */

@@ -2,6 +2,8 @@ package io.github.headgate.internal.lifecycle;
 
 import io.github.headgate.config.HeadgateProperties;
 import io.github.headgate.core.internal.pipeline.ActivePolicy;
+import io.github.headgate.core.internal.quota.ActiveQuota;
+import io.github.headgate.core.internal.quota.ConsumerSettings;
 import io.github.headgate.core.internal.table.ExtendedSelectors;
 import io.github.headgate.core.internal.traffic.Call;
 import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
@@ -16,6 +18,7 @@ import java.lang.reflect.RecordComponent;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeMap;
@@ -58,11 +61,20 @@ public final class ConfigPropsView {
         settings.put("migrateRequestRateLimiter", properties.migrateRequestRateLimiter());
         settings.put("store", plain(properties.store()));
         settings.put("redis", plain(properties.redis()));
+        Map<String, ConsumerSettings> consumers = new HashMap<>(running.plans().consumers());
+        consumers.values().removeIf(ConsumerSettings.NONE::equals);
+        settings.put("consumers", plain(consumers));
+        settings.put("directory", running.plans().directory().toString());
+        settings.put("usage", plain(running.plans().usage()));
         return settings;
     }
 
     private static Map<String, Object> describe(ActivePolicy policy) {
         Map<String, Object> fields = fieldsOf(policy.options());
+        fields.put("requireConsumer", policy.requiresConsumer());
+        fields.put(
+                "quotas",
+                plain(policy.quotas().stream().map(ActiveQuota::options).toList()));
         AdaptiveConcurrencyLimitOptions concurrency = policy.options().concurrency();
         if (concurrency != null) {
             long wait = policy.waitAndSteer().maxWaitNanos();

@@ -1,5 +1,6 @@
 package io.github.headgate.internal.response;
 
+import io.github.headgate.core.internal.pipeline.Ticket;
 import io.github.headgate.spi.Refusal;
 import java.util.stream.Stream;
 import org.springframework.http.HttpHeaders;
@@ -15,6 +16,7 @@ public final class GrpcRefusalWriter {
     private static final String GRPC = "application/grpc";
     private static final String RESOURCE_EXHAUSTED = "8";
     private static final String UNAVAILABLE = "14";
+    private static final String UNAUTHENTICATED = "16";
 
     private GrpcRefusalWriter() {}
 
@@ -22,16 +24,23 @@ public final class GrpcRefusalWriter {
         return contentTypeStartsWith(request, GRPC);
     }
 
-    public static Mono<Void> write(ServerWebExchange exchange, Refusal refusal) {
+    public static Mono<Void> write(ServerWebExchange exchange, Refusal refusal, Ticket.State reason) {
         ServerHttpResponse response = exchange.getResponse();
-        boolean limited = refusal.kind() == Refusal.Kind.LIMITED;
+
         response.setStatusCode(HttpStatus.OK);
         HttpHeaders headers = response.getHeaders();
         headers.set(HttpHeaders.CONTENT_TYPE, contentTypeFor(exchange.getRequest()));
-        headers.set("grpc-status", limited ? RESOURCE_EXHAUSTED : UNAVAILABLE);
-        headers.set(
-                "grpc-message", (limited ? "Over the rate limit of policy " : "Shed by policy ") + refusal.policy());
-        headers.set("grpc-retry-pushback-ms", Long.toString(refusal.retryAfter().toMillis()));
+        if (reason == Ticket.State.NO_CONSUMER) {
+            headers.set("grpc-status", UNAUTHENTICATED);
+            headers.set("grpc-message", "No valid API key or login for policy " + refusal.policy());
+        } else {
+            String over =
+                    reason == Ticket.State.OVER_QUOTA ? "Over the quota of policy " : "Over the rate limit of policy ";
+            headers.set("grpc-status", reason.blamesClient() ? RESOURCE_EXHAUSTED : UNAVAILABLE);
+            headers.set("grpc-message", (reason.blamesClient() ? over : "Shed by policy ") + refusal.policy());
+            headers.set(
+                    "grpc-retry-pushback-ms", Long.toString(refusal.retryAfter().toMillis()));
+        }
         TicketResponses.expose(headers, "grpc-status, grpc-message, grpc-retry-pushback-ms");
         return response.setComplete();
     }

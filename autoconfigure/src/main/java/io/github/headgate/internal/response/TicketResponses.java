@@ -8,6 +8,7 @@ import io.micrometer.common.KeyValue;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatusCode;
 import org.springframework.http.server.reactive.ServerHttpResponse;
@@ -41,10 +42,19 @@ public final class TicketResponses {
             return;
         }
         ticket.onHeaders();
+        if (isRefusedByAnotherLimiter(exchange)) {
+            ticket.refundQuotas();
+        }
         if (ticket.owesCharges()) {
             ticket.settle(UpstreamCall.receipt(exchange, response));
         }
         write(ticket, headers, ticket.headers(decidedAt, now), keepsFigures(ticket, response));
+    }
+
+    /** Such as a route's {@code RequestRateLimiter}, which runs after admission. */
+    private static boolean isRefusedByAnotherLimiter(ServerWebExchange exchange) {
+        HttpStatusCode status = exchange.getResponse().getStatusCode();
+        return status != null && status.value() == 429 && !ServerWebExchangeUtils.isAlreadyRouted(exchange);
     }
 
     /** An upstream that refuses has the last word on what is left, and so has an earlier ticket with less. */
@@ -67,11 +77,11 @@ public final class TicketResponses {
         for (ResponseRules.Header header : headers) {
             if (header.appends()) {
                 response.add(header.name(), header.value());
-            } else if (!keepsFigures) {
+            } else if (!keepsFigures || header.describesQuota()) {
                 response.set(header.name(), header.value());
             }
         }
-        if (ticket.isRefused() || ticket.rateCheck().window() != null) {
+        if (ticket.isRefused() || ticket.rateCheck().window() != null || ticket.tightestQuota() != null) {
             expose(response, ticket.headerNames());
         }
     }
@@ -101,7 +111,7 @@ public final class TicketResponses {
 
     private static Verdict verdictOf(Ticket ticket) {
         if (ticket.isRefused()) {
-            boolean limited = ticket.state() == Ticket.State.LIMITED;
+            boolean limited = ticket.state().blamesClient();
             return new Verdict(
                     limited ? Verdict.Result.LIMITED : Verdict.Result.SHED,
                     ticket.violated().get(0));

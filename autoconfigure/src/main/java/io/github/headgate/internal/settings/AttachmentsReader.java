@@ -23,6 +23,10 @@ final class AttachmentsReader {
     final List<HeadgateProperties.Listener> listeners = new ArrayList<>();
     final Map<String, List<URI>> serviceUris = new LinkedHashMap<>();
     final Map<String, String> apiKeyOwners = new HashMap<>();
+
+    /** By name, for the reader of their plans. */
+    final Map<String, ConfigNode.Block> consumers = new LinkedHashMap<>();
+
     final Attachments attachments;
 
     private final PolicyReferenceReader names;
@@ -76,6 +80,7 @@ final class AttachmentsReader {
     }
 
     private void consumer(String name, ConfigNode.Block block) {
+        consumers.put(name, block);
         ValueParsers.each(block.get("api-keys"), item -> {
             String key = item.text();
             PropertyEntry entry = item.entries().get(0);

@@ -38,10 +38,7 @@ record RateRuleReader(SelectorReader selectors, Store defaultStore, boolean redi
             selectorList.reject(
                     "A rule needs selectors. Write [ip] for a budget for each address, or [] for one that all share.");
         }
-        boolean ignoreCase = ValueParsers.flag(block.get("ignore-case"), false);
-        List<Selector> keyedBy = selectors.read(selectorList).stream()
-                .map(selector -> ignoreCase ? ExtendedSelectors.ignoringCase(selector) : selector)
-                .toList();
+        List<Selector> keyedBy = keyedBy(block, selectors.read(selectorList));
         List<Window> windows = windows(block.get("windows"));
         long cost = ValueParsers.wholeNumber(block.get("cost"), 1, Window.MAX_REQUESTS, 1);
         long smallestBurst = windows.stream().mapToLong(Window::burst).min().orElse(cost);
@@ -52,6 +49,14 @@ record RateRuleReader(SelectorReader selectors, Store defaultStore, boolean redi
         Charge charge = charge(block.get("charge"));
         Store store = store(block.get("store"), defaultStore, redisAvailable);
         return node.buildIfNoMistakeSince(before, () -> new RateRule(keyedBy, windows, cost, charge, store));
+    }
+
+    /** Applies the block's {@code ignore-case}. */
+    static List<Selector> keyedBy(ConfigNode.Block block, List<Selector> written) {
+        boolean ignoreCase = ValueParsers.flag(block.get("ignore-case"), false);
+        return written.stream()
+                .map(selector -> ignoreCase ? ExtendedSelectors.ignoringCase(selector) : selector)
+                .toList();
     }
 
     private static List<Window> windows(ConfigNode list) {
@@ -88,7 +93,7 @@ record RateRuleReader(SelectorReader selectors, Store defaultStore, boolean redi
         }
     }
 
-    private static @Nullable Charge charge(ConfigNode node) {
+    static @Nullable Charge charge(ConfigNode node) {
         ConfigNode.Block block = node.block(SettingsSchema.ChargeBlock.class);
         Set<Integer> statuses = HttpValueParsers.statuses(block.get("statuses"));
         String costHeader = HttpValueParsers.headerName(block.get("cost-header"));

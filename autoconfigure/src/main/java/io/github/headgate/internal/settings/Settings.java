@@ -9,4 +9,5 @@ import java.util.Map;
  *
  * @param waitAndSteer by policy
  */
-public record Settings(HeadgateProperties properties, Map<String, WaitAndSteerOptions> waitAndSteer) {}
+public record Settings(
+        HeadgateProperties properties, Map<String, WaitAndSteerOptions> waitAndSteer, PlanSettings plans) {}

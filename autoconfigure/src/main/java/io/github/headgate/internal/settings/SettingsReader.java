@@ -66,8 +66,8 @@ public final class SettingsReader {
         PolicyReferenceReader names = new PolicyReferenceReader(policyNodes.keySet());
         SelectorReader selectors = new SelectorReader(surroundings.keyResolverBeans());
         Store store = RateRuleReader.store(root.get("store"), Store.LOCAL, surroundings.redisAvailable());
-        PolicyReader policyReader =
-                new PolicyReader(names, new RateRuleReader(selectors, store, surroundings.redisAvailable()));
+        RateRuleReader rules = new RateRuleReader(selectors, store, surroundings.redisAvailable());
+        PolicyReader policyReader = new PolicyReader(names, rules);
         List<Policy> policies = policyNodes.entrySet().stream()
                 .map(named -> policyReader.read(named.getKey(), named.getValue()))
                 .filter(Objects::nonNull)
@@ -100,8 +100,9 @@ public final class SettingsReader {
                 name,
                 ConcurrencyReader.waitAndSteer(
                         node.block(SettingsSchema.PolicyBlock.class).get("concurrency"), properties.filterOrder())));
+        PlanSettings plans = PlanReader.read(root, policyNodes, levels.consumers, rules);
         context.throwIfAnyMistake();
-        return new Settings(properties, waitAndSteer);
+        return new Settings(properties, waitAndSteer, plans);
     }
 
     /**

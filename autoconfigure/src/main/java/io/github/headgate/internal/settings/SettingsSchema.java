@@ -1,6 +1,7 @@
 package io.github.headgate.internal.settings;
 
 import io.github.headgate.config.HeadgateProperties;
+import io.github.headgate.core.internal.usage.CalendarUnit;
 import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
 import io.github.headgate.core.policy.AdaptiveOptions;
 import io.github.headgate.core.policy.Priority;
@@ -32,7 +33,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param maxKeys The most keys that each rule holds.
  * @param filterOrder The order of the admission filter. By default it runs before the gateway reads a body.
  * @param migrateRequestRateLimiter Whether routes that use RequestRateLimiter run on Headgate.
- * @param store Where rules keep their budgets, unless they say otherwise.
+ * @param store Where rules and quotas keep their budgets, unless they say otherwise.
  */
 @ConfigurationProperties("headgate")
 public record SettingsSchema(
@@ -54,12 +55,16 @@ public record SettingsSchema(
 
         @DefaultValue("false") boolean migrateRequestRateLimiter,
         @DefaultValue("local") Store store,
-        RedisBlock redis) {
+        RedisBlock redis,
+        DirectoryBlock directory,
+        UsageBlock usage) {
 
     public record PolicyBlock(
             boolean dryRun,
             List<String> replaces,
+            boolean requireConsumer,
             List<RuleBlock> rateLimits,
+            List<QuotaBlock> quotas,
             AdaptiveBlock adaptive,
             ConcurrencyBlock concurrency,
             Priority priority,
@@ -70,6 +75,19 @@ public record SettingsSchema(
             List<String> selectors,
             boolean ignoreCase,
             List<WindowBlock> windows,
+            long cost,
+            ChargeBlock charge,
+            Store store) {}
+
+    public record QuotaBlock(
+            String name,
+            List<String> selectors,
+            boolean ignoreCase,
+            long limit,
+            CalendarUnit per,
+            String zone,
+            List<String> warnAt,
+            boolean overage,
             long cost,
             ChargeBlock charge,
             Store store) {}
@@ -124,7 +142,13 @@ public record SettingsSchema(
 
     public record RouteBlock(List<String> policies) {}
 
-    public record ConsumerBlock(List<String> apiKeys, List<String> policies) {}
+    public record ConsumerBlock(
+            List<String> apiKeys,
+            List<String> policies,
+            String zone,
+            String anchor,
+            Map<String, Long> limits,
+            double scale) {}
 
     /**
      * How a client is recognised.
@@ -163,4 +187,28 @@ public record SettingsSchema(
             @DefaultValue("headgate") String keyPrefix,
             @DefaultValue("100ms") Duration timeout,
             @DefaultValue("local") RedisOptions.OnFailure onFailure) {}
+
+    /**
+     * Where the consumers that are not in this configuration are looked up.
+     *
+     * @param url Answers GET with key-sha256 or principal as a parameter: the consumer as JSON, or 404.
+     * @param headers Sent with each look-up, such as Authorization.
+     * @param cache How long an answer is used before the directory is asked again.
+     */
+    public record DirectoryBlock(
+            URI url,
+            Map<String, String> headers,
+            @DefaultValue("1m") Duration cache) {}
+
+    /**
+     * What is kept of the use of quotas.
+     *
+     * @param file Where local quotas are kept. It is created only if there is one.
+     * @param keep The months of history.
+     * @param path The path at which callers read their own standing.
+     */
+    public record UsageBlock(
+            @DefaultValue("headgate-usage.db") String file,
+            @DefaultValue("13") int keep,
+            String path) {}
 }

@@ -2,8 +2,6 @@ package io.github.headgate.internal.settings;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.headgate.config.HeadgateProperties;
-import io.github.headgate.config.PropertiesReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,13 +24,24 @@ class DocumentationTest {
 
     /** Where the properties of each section of the reference are. */
     private static final Map<String, List<String>> SECTIONS = Map.of(
-            "Attaching policies", List.of(""),
-            "A policy", List.of("policies.NAME."),
-            "Rate limits", List.of("policies.NAME.rate-limits[0]."),
-            "Adaptive factor", List.of("policies.NAME.adaptive."),
-            "Concurrency limit", List.of("policies.NAME.concurrency."),
-            "Conditions", List.of("policies.NAME.when.", "policies.NAME.unless."),
-            "General settings", List.of(""));
+            "Attaching policies",
+            List.of(""),
+            "A policy",
+            List.of("policies.NAME."),
+            "Rate limits",
+            List.of("policies.NAME.rate-limits[0]."),
+            "Quotas",
+            List.of("policies.NAME.quotas[0]."),
+            "Consumers and usage",
+            List.of(""),
+            "Adaptive factor",
+            List.of("policies.NAME.adaptive."),
+            "Concurrency limit",
+            List.of("policies.NAME.concurrency."),
+            "Conditions",
+            List.of("policies.NAME.when.", "policies.NAME.unless."),
+            "General settings",
+            List.of(""));
 
     static List<Named<String>> blocks() throws IOException {
         List<Named<String>> blocks = new ArrayList<>();
@@ -52,10 +61,11 @@ class DocumentationTest {
     @ParameterizedTest
     @MethodSource("blocks")
     void everyYamlBlockIsReadWithNoMistake(String yaml) {
-        HeadgateProperties read = PropertiesReader.read(
-                TestConfigurations.environment(List.of(TestConfigurations.yaml(yaml))), TestConfigurations.REDIS);
+        // The samples take their secrets from variables.
+        Settings read = TestConfigurations.settings(
+                TestConfigurations.yaml(yaml.replaceAll("\\$\\{(\\w+_(KEY|TOKEN))}", "$1")));
 
-        assertThat(!read.equals(TestConfigurations.read("")))
+        assertThat(!read.equals(TestConfigurations.settings(TestConfigurations.yaml(""))))
                 .as("sets something")
                 .isEqualTo(yaml.lines().anyMatch(line -> line.strip().matches("headgate[.:].*")));
     }
@@ -84,7 +94,7 @@ class DocumentationTest {
     static Stream<String> defaults() throws IOException {
         return reference().entrySet().stream()
                 .filter(row -> row.getValue().matches("`.+`") && !row.getValue().matches("`(requests|headgate\\..*)`"))
-                .filter(row -> !row.getKey().matches(".*\\.(when|unless)\\..*"))
+                .filter(row -> !row.getKey().matches(".*\\.(when|unless|consumers)\\..*"))
                 .map(row -> row.getKey() + "=" + row.getValue().replace("`", ""));
     }
 
@@ -95,11 +105,20 @@ class DocumentationTest {
                 headgate.policies.NAME.rate-limits[0].selectors=route
                 headgate.policies.NAME.rate-limits[0].windows[0].requests=5
                 headgate.policies.NAME.rate-limits[0].windows[0].per=1s
+                headgate.policies.NAME.quotas[0].name=calls
+                headgate.policies.NAME.quotas[0].limit=5
+                headgate.policies.NAME.quotas[0].per=day
                 headgate.policies.NAME.adaptive.enabled=true
                 headgate.policies.NAME.concurrency.enabled=true
                 """;
 
-        assertThat(TestConfigurations.read(TestConfigurations.properties(policy + line)))
-                .isEqualTo(TestConfigurations.read(TestConfigurations.properties(policy)));
+        Settings stated = TestConfigurations.settings(TestConfigurations.properties(policy + line));
+        Settings leftOut = TestConfigurations.settings(TestConfigurations.properties(policy));
+
+        assertThat(stated.properties()).isEqualTo(leftOut.properties());
+        assertThat(stated.plans().quotas()).isEqualTo(leftOut.plans().quotas());
+        assertThat(stated.plans().requireConsumer()).isEmpty();
+        assertThat(stated.plans().usage()).isEqualTo(leftOut.plans().usage());
+        assertThat(stated.plans().directory()).isEqualTo(leftOut.plans().directory());
     }
 }

@@ -109,4 +109,8 @@ public final class TestConfigurations {
         }
         return documents;
     }
+
+    static Settings settings(PropertySource<?> source) {
+        return SettingsReader.read(environment(List.of(source)), REDIS);
+    }
 }

@@ -109,6 +109,7 @@ public final class Generation extends Facade<Pipeline> {
         pipeline.selector()
                 .forEachAttachment(
                         placement,
+                        null,
                         (policy, level) -> attached.putIfAbsent(policy.name(), new Attached(policy.options(), level)));
         return new ArrayList<>(attached.values());
     }

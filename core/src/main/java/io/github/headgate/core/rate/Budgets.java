@@ -1,5 +1,6 @@
 package io.github.headgate.core.rate;
 
+import io.github.headgate.core.internal.quota.ConsumerSettings;
 import io.github.headgate.core.internal.rate.CompiledRule;
 import io.github.headgate.core.internal.remote.RemoteRule;
 import io.github.headgate.core.internal.table.Gcra;
@@ -24,7 +25,7 @@ import java.util.stream.Stream;
  */
 public final class Budgets {
 
-    private record Found(CompiledRule rule, NamedKey key, long requests, long refused) {}
+    private record Found(CompiledRule rule, NamedKey key, long requests, long refused, double scale) {}
 
     private final List<CompiledRule> rules;
     private final Ticker ticker;
@@ -110,7 +111,11 @@ public final class Budgets {
     private Stream<Found> keysOf(Caller caller) {
         return rules.stream()
                 .map(rule -> new Found(
-                        rule, rule.name(KeyHasher.fingerprint(rule.selectors(), caller), caller, reveal), 0, 0));
+                        rule,
+                        rule.name(KeyHasher.fingerprint(rule.selectors(), caller), caller, reveal),
+                        0,
+                        0,
+                        ConsumerSettings.of(caller, rule.selectors()).scale()));
     }
 
     private Stream<Found> ranked() {
@@ -121,7 +126,7 @@ public final class Budgets {
                     .distinct()
                     .map(key -> {
                         long refusals = refused.getOrDefault(key, 0L);
-                        return new Found(rule, key, Math.max(busiest.getOrDefault(key, 0L), refusals), refusals);
+                        return new Found(rule, key, Math.max(busiest.getOrDefault(key, 0L), refusals), refusals, 1);
                     });
         });
     }
@@ -134,7 +139,7 @@ public final class Budgets {
                         found.rule().options().selectors(),
                         found.requests(),
                         found.refused(),
-                        balances(found.rule(), found.key().fingerprint(), factor)))
+                        balances(found.rule(), found.key().fingerprint(), factor, found.scale())))
                 .toList();
     }
 
@@ -146,15 +151,19 @@ public final class Budgets {
                 : remote.adjust(found.key().fingerprint(), storedAs, 0).toCompletableFuture();
     }
 
-    private static List<KeyStanding.Balance> balances(CompiledRule rule, long key, double factor) {
+    private static List<KeyStanding.Balance> balances(CompiledRule rule, long key, double factor, double scale) {
         return rule.table().locked(key, (segment, now) -> {
             List<KeyStanding.Balance> balances = new ArrayList<>();
             int slot = segment.find(key);
             for (Gcra window : segment.windows()) {
                 long debt = segment.debt(slot, balances.size(), now);
-                long wait = Math.max(window.waitFor(debt), 0);
+                long tested = debt + window.reserve(1, scale);
+                long wait = Math.max(window.waitFor(tested), 0);
                 balances.add(new KeyStanding.Balance(
-                        window.quota(), window.remaining(debt, factor), Gcra.toNanos(wait), Gcra.toNanos(debt)));
+                        window.quota(),
+                        window.remaining(tested, factor * scale, scale),
+                        Gcra.toNanos(wait),
+                        Gcra.toNanos(debt)));
             }
             return List.copyOf(balances);
         });

@@ -93,6 +93,12 @@ final class GatewayProcess implements AutoCloseable {
                 .join();
     }
 
+    /** Asks it to stop, as an operator would. */
+    void stop() {
+        process.destroy();
+        process.onExit().join();
+    }
+
     @Override
     public void close() {
         process.destroyForcibly().onExit().join();

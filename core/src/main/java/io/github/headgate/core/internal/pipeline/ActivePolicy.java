@@ -5,6 +5,7 @@ import io.github.headgate.core.concurrency.ConcurrencyLimiters;
 import io.github.headgate.core.internal.concurrency.ConcurrencyLimiter;
 import io.github.headgate.core.internal.concurrency.LimiterSnapshot;
 import io.github.headgate.core.internal.facade.Facades;
+import io.github.headgate.core.internal.quota.ActiveQuota;
 import io.github.headgate.core.internal.rate.CompiledRule;
 import io.github.headgate.core.internal.rate.CompiledRules;
 import io.github.headgate.core.internal.table.ExtendedSelectors;
@@ -42,11 +43,16 @@ public final class ActivePolicy {
     final @Nullable AdaptiveOptions adaptive;
     final @Nullable AdaptiveConcurrencyLimitOptions concurrency;
     final boolean usesSharedStore;
-    final boolean chargesAfterwards;
-    final boolean needsConsumer;
+
+    /** This and the next four are final once the policy takes requests. */
+    List<ActiveQuota> quotas = List.of();
+
+    boolean requiresConsumer;
+    boolean chargesAfterwards;
+    boolean needsConsumer;
 
     /** The selectors whose values come from the application's {@code KeyResolver} beans. */
-    final Set<Selector> resolvers;
+    Set<Selector> resolvers;
 
     private final Policy options;
     private final boolean dryRun;
@@ -86,9 +92,11 @@ public final class ActivePolicy {
     public static boolean needsConsumer(Policy policy) {
         return testConsumer(policy.when())
                 || testConsumer(policy.unless())
-                || selectorsOf(policy)
-                        .map(Selector::kind)
-                        .anyMatch(kind -> kind == Selector.Kind.CREDENTIAL || kind == Selector.Kind.CLAIM);
+                || selectorsOf(policy).anyMatch(ActivePolicy::needsConsumer);
+    }
+
+    private static boolean needsConsumer(Selector selector) {
+        return selector.kind() == Selector.Kind.CREDENTIAL || selector.kind() == Selector.Kind.CLAIM;
     }
 
     private static boolean testConsumer(Conditions conditions) {
@@ -143,6 +151,33 @@ public final class ActivePolicy {
         } else {
             state.instances.clear();
         }
+    }
+
+    /** As {@link #configure(WaitAndSteerOptions)}, for {@code quotas} and {@code require-consumer}. */
+    public void configure(List<ActiveQuota> added, boolean requireConsumer) {
+        List<Selector> selectors = added.stream()
+                .flatMap(quota -> quota.options().selectors().stream())
+                .map(ExtendedSelectors::plain)
+                .toList();
+        quotas = added;
+        requiresConsumer = requireConsumer;
+        chargesAfterwards |= added.stream().anyMatch(quota -> quota.options().charge() != null);
+        needsConsumer |= requireConsumer || selectors.stream().anyMatch(ActivePolicy::needsConsumer);
+        resolvers = Stream.concat(resolvers.stream(), selectors.stream())
+                .filter(selector -> selector.kind() == Selector.Kind.RESOLVER)
+                .collect(Collectors.toUnmodifiableSet());
+    }
+
+    public List<ActiveQuota> quotas() {
+        return quotas;
+    }
+
+    public boolean requiresConsumer() {
+        return requiresConsumer;
+    }
+
+    public Set<Selector> resolvers() {
+        return resolvers;
     }
 
     public WaitAndSteerOptions waitAndSteer() {
@@ -204,7 +239,7 @@ public final class ActivePolicy {
         } else if (result == Ticket.State.ADMITTED) {
             state.allowed.increment();
         } else if (place == 0) {
-            (result == Ticket.State.LIMITED ? state.limited : state.shed).increment();
+            (result.blamesClient() ? state.limited : state.shed).increment();
         }
         if (result == Ticket.State.LIMITED && place >= 0 && adaptive != null) {
             engines.factors().recordLimited(name, service);

@@ -54,6 +54,9 @@ public final class AppliedPolicy implements PolicyRules {
     /** Whether this dry run's concurrency limit would have refused. */
     boolean wouldShed;
 
+    /** Whether {@code require-consumer} refuses the request, or would. */
+    boolean lacksConsumer;
+
     private boolean waited;
 
     public AppliedPolicy(ActivePolicy policy, String service, boolean dryRun) {

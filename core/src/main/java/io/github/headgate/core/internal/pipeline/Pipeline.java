@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Takes a request through the stages of admission, in order: identify the consumer, select the policies, resolve
- * their keys, and reserve budgets and permits, waiting for one if need be. The {@link Ticket} then settles. Safe for any number of threads.
+ * their keys, reserve budgets and permits, waiting for one if need be, and spend the quotas. The {@link Ticket} then settles. Safe for any number of threads.
  *
  * <p>Each stage returns null once the ticket is decided, or else a future that completes when it is. A request that
  * waits for nothing is therefore decided within {@link #admit}, and no stage waits while it holds a lock.
@@ -40,7 +40,7 @@ public record Pipeline(PolicySelector selector, RateChecker rates, CallDescriber
     /** Refuses a request that is over a rate limit as an anonymous one. Otherwise nothing is spent or counted. */
     public Ticket refuseIfOverLimit(RequestView request) {
         Ticket ticket = new Ticket(this, request, null);
-        ticket.apply(selector.select(selector.attachedTo(request.placement()), request));
+        ticket.apply(selector.select(selector.attachedTo(request), request));
         ticket.decidedBy(after(resolveKeys(ticket, request), ticket, () -> {
             new Reservation(ticket).refuseIfOverLimit();
             return null;
@@ -49,19 +49,23 @@ public record Pipeline(PolicySelector selector, RateChecker rates, CallDescriber
     }
 
     private @Nullable CompletableFuture<?> identify(Ticket ticket, RequestView request) {
-        List<ActivePolicy> attached = selector.attachedTo(request.placement());
-        if (!selector.needsConsumer(request.placement(), attached)) {
+        List<ActivePolicy> attached = selector.attachedTo(request);
+        if (!selector.needsConsumer(request, attached)) {
             return select(ticket, request, attached);
         }
-        return after(
-                request.identify(), ticket, () -> select(ticket, request, selector.attachedTo(request.placement())));
+        return after(request.identify(), ticket, () -> select(ticket, request, selector.attachedTo(request)));
     }
 
     private @Nullable CompletableFuture<?> select(Ticket ticket, RequestView request, List<ActivePolicy> attached) {
         ticket.apply(selector.select(attached, request));
         return ticket.policies().isEmpty()
                 ? null
-                : after(resolveKeys(ticket, request), ticket, () -> new Reservation(ticket).reserve());
+                : after(
+                        resolveKeys(ticket, request),
+                        ticket,
+                        () -> ticket.meetsPlan() && PlanStage.refuses(ticket)
+                                ? null
+                                : new Reservation(ticket).reserve());
     }
 
     private static @Nullable CompletableFuture<?> resolveKeys(Ticket ticket, RequestView request) {

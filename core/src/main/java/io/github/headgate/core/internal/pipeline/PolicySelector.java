@@ -2,6 +2,7 @@ package io.github.headgate.core.internal.pipeline;
 
 import io.github.headgate.core.admission.Level;
 import io.github.headgate.core.admission.Placement;
+import io.github.headgate.core.internal.quota.ConsumerSettings;
 import io.github.headgate.core.policy.Attachments;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -38,9 +39,9 @@ public final class PolicySelector {
     }
 
     /** Most specific first, and each once. */
-    public List<ActivePolicy> attachedTo(Placement placement) {
+    public List<ActivePolicy> attachedTo(RequestView request) {
         List<ActivePolicy> attached = new ArrayList<>(2);
-        forEachAttachment(placement, (policy, level) -> {
+        forEachAttachment(request.placement(), request.consumerSettings(), (policy, level) -> {
             if (!attached.contains(policy)) {
                 attached.add(policy);
             }
@@ -49,9 +50,11 @@ public final class PolicySelector {
     }
 
     /** Visits every attachment, most specific first. Unknown names are left out. */
-    public void forEachAttachment(Placement placement, BiConsumer<ActivePolicy, Level> visitor) {
+    public void forEachAttachment(
+            Placement placement, @Nullable ConsumerSettings consumer, BiConsumer<ActivePolicy, Level> visitor) {
         if (placement.consumer() != null) {
             visit(byConsumer.get(placement.consumer()), Level.CONSUMER, visitor);
+            visit(consumer == null ? null : consumer.policies(), Level.CONSUMER, visitor);
         }
         visit(byRoute.get(placement.route()), Level.ROUTE, visitor);
         visit(placement.routePolicies(), Level.ROUTE, visitor);
@@ -72,13 +75,14 @@ public final class PolicySelector {
     }
 
     /** A consumer's own policies apply only to routed requests. */
-    boolean needsConsumer(Placement placement, List<ActivePolicy> attached) {
+    boolean needsConsumer(RequestView request, List<ActivePolicy> attached) {
         for (ActivePolicy policy : attached) {
             if (policy.needsConsumer) {
                 return true;
             }
         }
-        return hasConsumerPolicies && !placement.route().isEmpty();
+        return (hasConsumerPolicies || request.alwaysNeedsConsumer())
+                && !request.placement().route().isEmpty();
     }
 
     /** Keeps the policies whose conditions may hold, less those that one of them replaces. */

@@ -1,6 +1,7 @@
 package io.github.headgate.core.internal.pipeline;
 
 import io.github.headgate.core.admission.Placement;
+import io.github.headgate.core.internal.quota.ConsumerSettings;
 import io.github.headgate.core.internal.traffic.Endpoint;
 import io.github.headgate.core.internal.traffic.EndpointLearner;
 import io.github.headgate.core.policy.Caller;
@@ -10,7 +11,35 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A request as the pipeline sees it, whether it came from a server or from elsewhere. Used by one thread at a time. */
-public interface RequestView extends Caller {
+public interface RequestView extends Caller, ConsumerSettings.Source {
+
+    enum Purpose {
+        /** To be served by an upstream or by the application. */
+        SERVE,
+        /** To read the caller's own usage, which spends no quota. */
+        READ_USAGE,
+        /** A web filter has answered it before anything could tell who its consumer is. Only rate limits apply. */
+        ANSWERED
+    }
+
+    default Purpose purpose() {
+        return Purpose.SERVE;
+    }
+
+    @Override
+    default @Nullable ConsumerSettings consumerSettings() {
+        return null;
+    }
+
+    /** Whether its consumer must be found even if the file has no use for it, as when a directory may name policies. */
+    default boolean alwaysNeedsConsumer() {
+        return false;
+    }
+
+    /** Whether the directory could not say who the consumer is. */
+    default boolean isLookupFailed() {
+        return false;
+    }
 
     /** Its route, service and listeners, and its consumer once {@link #identify} has completed. */
     Placement placement();

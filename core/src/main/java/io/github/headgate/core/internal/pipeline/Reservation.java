@@ -97,6 +97,8 @@ public final class Reservation implements PermitStep {
     private @Nullable CompletableFuture<?> concludeOrWait(RateCheck check) {
         if (check.result() != RateCheck.Result.PASSED) {
             releasePermits();
+        } else if (ticket.quotas != null) {
+            return PlanStage.spend(ticket, ticket.quotas, check, this::releasePermits);
         }
         AppliedPolicy awaited = check.result() == RateCheck.Result.NO_PERMIT ? full : null;
         CompletableFuture<@Nullable HeldPermit> wait = awaited == null ? null : awaited.waitForPermit(ticket);
@@ -122,12 +124,7 @@ public final class Reservation implements PermitStep {
     private void conclude(RateCheck check) {
         switch (check.result()) {
             case PASSED -> ticket.admit(check);
-            case LIMITED ->
-                ticket.refuse(
-                        Ticket.State.LIMITED,
-                        check,
-                        check.violated(),
-                        Objects.requireNonNull(check.window()).burst());
+            case LIMITED -> ticket.refuse(Ticket.State.LIMITED, check, check.violated(), check.limit());
             case NO_PERMIT -> {
                 AppliedPolicy refusing = Objects.requireNonNull(full);
                 ticket.refuse(

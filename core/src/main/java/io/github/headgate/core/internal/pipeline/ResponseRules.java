@@ -1,5 +1,7 @@
 package io.github.headgate.core.internal.pipeline;
 
+import io.github.headgate.core.internal.quota.ConsumerSettings;
+import io.github.headgate.core.internal.quota.QuotaLine;
 import io.github.headgate.core.internal.rate.RateCheck;
 import io.github.headgate.core.internal.table.Gcra;
 import io.github.headgate.core.rate.Quota;
@@ -11,6 +13,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
@@ -28,13 +31,26 @@ public final class ResponseRules {
     private static final String RESET = "X-RateLimit-Reset";
     private static final String IETF_POLICY = "RateLimit-Policy";
     private static final String IETF_LIMIT = "RateLimit";
+    private static final String QUOTA_LIMIT = "X-Quota-Limit";
+    private static final String QUOTA_REMAINING = "X-Quota-Remaining";
+    private static final String QUOTA_RESET = "X-Quota-Reset";
+    private static final String SHOULD_RETRY = "x-should-retry";
+
+    /** The SDKs of model APIs ignore a longer {@code Retry-After} and try again at once, unless they are told not to. */
+    private static final Duration LONGEST_HEEDED_WAIT = Duration.ofSeconds(60);
+
     private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
 
     /** Nobody knows when a permit will be free, so a shed client is told the shortest wait that the header can say. */
     private static final Duration SHED_RETRY = Duration.ofSeconds(1);
 
     /** One that {@code appends} is added to the upstream's values of that name, instead of replacing them. */
-    public record Header(String name, String value, boolean appends) {}
+    public record Header(String name, String value, boolean appends) {
+
+        public boolean describesQuota() {
+            return name.startsWith("X-Quota-");
+        }
+    }
 
     private final int limitedStatus;
     private final int shedStatus;
@@ -62,7 +78,7 @@ public final class ResponseRules {
         }
         if (ietfHeaders) {
             names.addAll(List.of(IETF_LIMIT, IETF_POLICY));
-            policies.forEach(policy -> ietfItemsByPolicy.put(policy.name, ietfItems(policy)));
+            policies.forEach(policy -> ietfItemsByPolicy.put(policy.name, ietfItems(policy, null)));
         }
         this.headerNames = String.join(", ", names);
     }
@@ -72,13 +88,21 @@ public final class ResponseRules {
     }
 
     static Duration retryAfter(Ticket refused) {
-        return refused.state() == Ticket.State.LIMITED
-                ? Duration.ofSeconds(wholeSeconds(refused.rateCheck().resetNanos()))
-                : SHED_RETRY;
+        return switch (refused.state()) {
+            case LIMITED -> Duration.ofSeconds(wholeSeconds(refused.rateCheck().resetNanos()));
+            case OVER_QUOTA ->
+                Duration.ofSeconds(Objects.requireNonNull(refused.quotas).waitSeconds());
+            default -> SHED_RETRY;
+        };
     }
 
     int statusOf(Ticket refused) {
-        return refused.state() == Ticket.State.LIMITED ? limitedStatus : shedStatus;
+        return switch (refused.state()) {
+            case LIMITED, OVER_QUOTA -> limitedStatus;
+            case NO_CONSUMER -> 401;
+            case DIRECTORY_UNREACHABLE -> 503;
+            default -> shedStatus;
+        };
     }
 
     Outcome outcomeOf(int upstreamStatus) {
@@ -91,15 +115,27 @@ public final class ResponseRules {
                 : refused.violated();
     }
 
-    String headerNames() {
-        return headerNames;
+    String headerNames(Ticket ticket) {
+        return ticket.tightestQuota() == null || !(classicHeaders || ietfHeaders)
+                ? headerNames
+                : String.join(", ", headerNames, QUOTA_LIMIT, QUOTA_REMAINING, QUOTA_RESET);
     }
 
     /** @param charged what the charges after the response found, if there were any */
     List<Header> headersOf(Ticket ticket, @Nullable RateCheck charged, Instant decidedAt, Instant now) {
         List<Header> headers = new ArrayList<>(3);
-        if (ticket.isRefused()) {
-            headers.add(new Header(RETRY_AFTER, Long.toString(retryAfter(ticket).toSeconds()), false));
+        if (ticket.isRefused() && ticket.state() != Ticket.State.NO_CONSUMER) {
+            Duration wait = retryAfter(ticket);
+            headers.add(new Header(RETRY_AFTER, Long.toString(wait.toSeconds()), false));
+            if (wait.compareTo(LONGEST_HEEDED_WAIT) > 0) {
+                headers.add(new Header(SHOULD_RETRY, "false", false));
+            }
+        }
+        QuotaLine quota = ticket.tightestQuota();
+        if (quota != null && (classicHeaders || ietfHeaders)) {
+            headers.add(new Header(QUOTA_LIMIT, Long.toString(quota.limit()), false));
+            headers.add(new Header(QUOTA_REMAINING, Long.toString(quota.remaining()), false));
+            headers.add(new Header(QUOTA_RESET, Long.toString(quota.period().end()), false));
         }
         if (charged != null && isTighter(charged, ticket.rateCheck())) {
             describeBudget(headers, ticket, charged, now);
@@ -121,7 +157,7 @@ public final class ResponseRules {
         Gcra window = check.window();
         if (window != null && classicHeaders) {
             long reset = checkedAt.getEpochSecond() + wholeSeconds(checkedAt.getNano() + check.resetNanos());
-            headers.add(new Header(LIMIT, Long.toString(window.burst()), false));
+            headers.add(new Header(LIMIT, Long.toString(check.limit()), false));
             headers.add(new Header(REMAINING, Long.toString(check.remaining()), false));
             headers.add(new Header(RESET, Long.toString(reset), false));
         }
@@ -139,22 +175,28 @@ public final class ResponseRules {
     private String ietfPolicies(Ticket ticket) {
         return ticket.policies().stream()
                 .filter(applied -> !applied.dryRun && !applied.rules().isEmpty())
-                .map(applied -> ietfItemsByPolicy.get(applied.policy.name))
+                .map(applied -> ticket.request().consumerSettings() == null
+                        ? ietfItemsByPolicy.get(applied.policy.name)
+                        : ietfItems(applied.policy, ticket.request()))
                 .collect(Collectors.joining(", "));
     }
 
-    private static String ietfItems(ActivePolicy policy) {
+    private static String ietfItems(ActivePolicy policy, @Nullable RequestView request) {
         return policy.rules.stream()
-                .flatMap(rule -> rule.quotas().stream())
-                .map(ResponseRules::ietfItem)
+                .flatMap(rule -> {
+                    double scale = request == null
+                            ? 1
+                            : ConsumerSettings.of(request, rule.selectors()).scale();
+                    return rule.quotas().stream().map(quota -> ietfItem(quota, scale));
+                })
                 .collect(Collectors.joining(", "));
     }
 
     /** The field knows only whole seconds, so a shorter window is stated as what it allows in one. */
-    private static String ietfItem(Quota quota) {
+    private static String ietfItem(Quota quota, double scale) {
         long nanos = quota.window().per().toNanos();
         long seconds = wholeSeconds(nanos);
-        long requests = (long) (quota.window().requests() * ((double) (seconds * SECOND) / nanos));
+        long requests = (long) (Gcra.scaled(quota.window().requests(), scale) * ((double) (seconds * SECOND) / nanos));
         return "\"" + quota.name() + "\";q=" + requests + ";w=" + seconds;
     }
 }

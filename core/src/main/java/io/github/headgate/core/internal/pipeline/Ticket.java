@@ -1,5 +1,7 @@
 package io.github.headgate.core.internal.pipeline;
 
+import io.github.headgate.core.internal.quota.QuotaCheck;
+import io.github.headgate.core.internal.quota.QuotaLine;
 import io.github.headgate.core.internal.rate.RateCheck;
 import io.github.headgate.core.policy.AdaptiveOptions;
 import io.github.headgate.core.rate.Receipt;
@@ -32,7 +34,18 @@ public final class Ticket {
         /** Over a concurrency limit. */
         SHED,
         /** The shared store is unreachable, and {@code on-failure} is {@code deny}. */
-        STORE_UNREACHABLE
+        STORE_UNREACHABLE,
+        /** Over a quota. */
+        OVER_QUOTA,
+        /** A policy has {@code require-consumer}, and the request has none. */
+        NO_CONSUMER,
+        /** The request's consumer must be known, and the directory could not be asked. */
+        DIRECTORY_UNREACHABLE;
+
+        /** Whether a refusal is for what the client did, and not for the state of the gateway or the upstream. */
+        public boolean blamesClient() {
+            return this == LIMITED || this == OVER_QUOTA || this == NO_CONSUMER;
+        }
     }
 
     final Pipeline pipeline;
@@ -43,6 +56,11 @@ public final class Ticket {
     private @Nullable CompletableFuture<?> pending;
     private @Nullable RateCheck check;
     private List<String> violated = List.of();
+
+    /** Null unless the request owes a quota. */
+    @Nullable
+    QuotaCheck quotas;
+
     private @Nullable InstanceAdmission instances;
     private long limit;
     private volatile State state = State.UNDECIDED;
@@ -125,7 +143,10 @@ public final class Ticket {
 
     private boolean wouldReject(AppliedPolicy applied) {
         return applied.dryRun
-                && (applied.wouldShed || (check != null && check.overDryLimits().contains(applied.policy.name)));
+                && (applied.wouldShed
+                        || applied.lacksConsumer
+                        || (check != null && check.overDryLimits().contains(applied.policy.name))
+                        || (quotas != null && quotas.isOverLimitOf(applied.policy.name)));
     }
 
     /** The stage that is still to come once a load balancer has picked an instance; null if there is none. */
@@ -133,12 +154,31 @@ public final class Ticket {
         return instances;
     }
 
-    /** Of a refusal: the window's burst, the concurrency limit, or 0 for an unreachable store. */
+    /** Of a refusal: the window's burst, the quota's limit, the concurrency limit, or else 0. */
     public long limit() {
         return limit;
     }
 
-    /** What the rate limits found. Only a decided ticket has it. */
+    /** Whether any policy has quotas or {@code require-consumer}. */
+    boolean meetsPlan() {
+        return anyPolicy(applied -> applied.policy.requiresConsumer || !applied.policy.quotas.isEmpty());
+    }
+
+    /** The quota that the headers describe, which may be an earlier ticket's; null if none is known. */
+    public @Nullable QuotaLine tightestQuota() {
+        QuotaLine own = quotas == null ? null : quotas.tightest();
+        QuotaLine earlier = predecessor == null || state == State.OVER_QUOTA ? null : predecessor.tightestQuota();
+        return own == null || (earlier != null && earlier.remaining() < own.remaining()) ? earlier : own;
+    }
+
+    /** Gives back what the request spent of its quotas, when some other limiter has refused it. */
+    public void refundQuotas() {
+        if (quotas != null) {
+            quotas.refund();
+        }
+    }
+
+    /** What the rate limits found. A ticket has it once it is admitted, limited or shed. */
     public RateCheck rateCheck() {
         return Objects.requireNonNull(check);
     }
@@ -161,7 +201,7 @@ public final class Ticket {
 
     /** The names of all such headers, for {@code Access-Control-Expose-Headers}. */
     public String headerNames() {
-        return pipeline.responses().headerNames();
+        return pipeline.responses().headerNames(this);
     }
 
     public boolean usesSharedStore() {
@@ -236,10 +276,13 @@ public final class Ticket {
         }
     }
 
-    /** Spends what the response costs under rules with {@code charge}. Null if nothing is owed, or it was paid before. */
+    /** Spends what the response costs under rules and quotas with {@code charge}. Null if nothing is owed, or it was paid before. */
     public @Nullable RateCheck settle(Receipt receipt) {
         if (!owesCharges() || !isFirstSettlement()) {
             return null;
+        }
+        if (quotas != null) {
+            quotas.charge(receipt);
         }
         List<AppliedPolicy> paying = new ArrayList<>(policies);
         paying.removeIf(applied -> rateCheck().overDryLimits().contains(applied.policy.name));
@@ -306,13 +349,15 @@ public final class Ticket {
         instances = anyPolicy(applied -> applied.limitsInstances) ? new InstanceAdmission(this) : null;
         state = State.ADMITTED;
         if (closed) {
-            close(); // The client left while the decision was being made.
+            // The client left while the decision was being made.
+            refundQuotas();
+            close();
         } else if (instances == null) {
             count();
         }
     }
 
-    void refuse(State reason, RateCheck found, List<String> refusing, long exceeded) {
+    void refuse(State reason, @Nullable RateCheck found, List<String> refusing, long exceeded) {
         refundUnlessSent();
         check = found;
         violated = refusing;
@@ -331,7 +376,10 @@ public final class Ticket {
                 admitted.add(each);
             }
         }
-        admitted.forEach(each -> each.pipeline.rates().refund(each.rateCheck(), each.request));
+        for (Ticket each : admitted) {
+            each.pipeline.rates().refund(each.rateCheck(), each.request);
+            each.refundQuotas();
+        }
     }
 
     /** Counts the request for its policies, once, when no instance's limiter can change the result any more. */

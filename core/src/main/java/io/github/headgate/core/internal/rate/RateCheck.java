@@ -59,6 +59,8 @@ public final class RateCheck {
 
         /** The instances among which the quota is divided while the shared store is unreachable; otherwise 1. */
         final int sharedBy;
+        /** The consumer's own multiple of the quota, which is part of {@link #factor} too. */
+        final double scale;
 
         /** What the shared store says is spent in each window. It takes the place of the local table. */
         @Nullable
@@ -69,12 +71,13 @@ public final class RateCheck {
         boolean refuses;
         private @Nullable Gcra slowest;
 
-        Line(CompiledRule rule, KeyTable table, long key, PolicyRules policy, long amount, int sharedBy) {
+        Line(CompiledRule rule, KeyTable table, long key, PolicyRules policy, long amount, int sharedBy, double scale) {
             this.rule = rule;
             this.key = key;
             this.table = table;
             this.segment = table.segmentFor(key);
-            this.factor = policy.factor() / sharedBy;
+            this.factor = policy.factor() * scale / sharedBy;
+            this.scale = scale;
             this.dryRun = policy.isDryRun();
             this.amount = amount;
             this.sharedBy = sharedBy;
@@ -99,6 +102,7 @@ public final class RateCheck {
     private int rules;
     private Result result = Result.PASSED;
     private @Nullable Gcra window;
+    private long limit;
     private long remaining;
     private long resetTicks;
     private List<String> violated = List.of();
@@ -116,6 +120,11 @@ public final class RateCheck {
      */
     public @Nullable Gcra window() {
         return window;
+    }
+
+    /** The burst of {@link #window}, for this consumer. */
+    public long limit() {
+        return limit;
     }
 
     /** How many more requests {@link #window} would pass now. */
@@ -236,7 +245,7 @@ public final class RateCheck {
         Gcra slowest = null;
         long wait = 0;
         for (int i = 0; i < windows.length; i++) {
-            long own = windows[i].waitFor(line.debt(i, now) + windows[i].reserve(line.sharedBy));
+            long own = windows[i].waitFor(line.debt(i, now) + windows[i].reserve(line.sharedBy, line.scale));
             if (own > wait) {
                 wait = own;
                 slowest = windows[i];
@@ -248,7 +257,10 @@ public final class RateCheck {
             overDryLimits = with(overDryLimits, line.rule.policy());
         } else if (line.refuses) {
             violated = with(violated, line.rule.policy());
-            window = window == null ? slowest : window;
+            if (window == null && slowest != null) {
+                window = slowest;
+                limit = slowest.burstAt(line.scale);
+            }
             resetTicks = Math.max(resetTicks, wait);
         }
     }
@@ -269,10 +281,12 @@ public final class RateCheck {
             if (spends && !tableShowsSpend) {
                 debt = windows[i].afterSpending(debt, line.amount, line.factor);
             }
-            long left = windows[i].remaining(debt + windows[i].reserve(line.sharedBy), line.factor);
+            long left =
+                    windows[i].remaining(debt + windows[i].reserve(line.sharedBy, line.scale), line.factor, line.scale);
             if (window == null || left < remaining) {
                 window = windows[i];
                 remaining = left;
+                limit = window.burstAt(line.scale);
                 resetTicks = debt;
             }
         }

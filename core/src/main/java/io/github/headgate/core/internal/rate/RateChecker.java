@@ -1,5 +1,7 @@
 package io.github.headgate.core.internal.rate;
 
+import io.github.headgate.core.internal.quota.Charges;
+import io.github.headgate.core.internal.quota.ConsumerSettings;
 import io.github.headgate.core.internal.remote.RemoteRule;
 import io.github.headgate.core.internal.table.KeyHasher;
 import io.github.headgate.core.internal.table.TopKeys;
@@ -12,7 +14,6 @@ import io.github.headgate.core.rate.Receipt;
 import io.github.headgate.core.rate.RemoteStore;
 import java.util.List;
 import java.util.Objects;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -68,15 +69,8 @@ public final class RateChecker {
             for (CompiledRule rule : policy.rules()) {
                 Charge charge = rule.options().charge();
                 if (charge != null && charge.covers(receipt.status())) {
-                    OptionalLong reported =
-                            charge.costHeader() == null ? OptionalLong.empty() : receipt.amountIn(charge.costHeader());
-                    add(
-                            check,
-                            policy,
-                            rule,
-                            caller,
-                            reported.orElse(rule.options().cost()),
-                            withoutStore);
+                    long amount = Charges.amountOf(charge, rule.options().cost(), receipt);
+                    add(check, policy, rule, caller, amount, withoutStore);
                 }
             }
         }
@@ -123,14 +117,17 @@ public final class RateChecker {
     /** Without the store, a shared rule gets this instance's share or is left out, as {@code on-failure} says. */
     private void add(
             RateCheck check, PolicyRules policy, CompiledRule rule, Caller caller, long amount, boolean withoutStore) {
+        double scale = caller instanceof ConsumerSettings.Source source && source.consumerSettings() != null
+                ? ConsumerSettings.of(caller, rule.selectors()).scale()
+                : 1;
         RemoteRule remote = rule.remote();
         if (!withoutStore || remote == null || store == null) {
-            check.add(new RateCheck.Line(rule, rule.table(), keyFor(rule, check, caller), policy, amount, 1));
+            check.add(new RateCheck.Line(rule, rule.table(), keyFor(rule, check, caller), policy, amount, 1, scale));
         } else if (store.options().onFailure() == RedisOptions.OnFailure.LOCAL) {
             long key = keyFor(rule, check, caller);
             int sharedBy = store.instances();
-            check.add(new RateCheck.Line(rule, rule.table(), key, policy, amount, sharedBy));
-            check.add(new RateCheck.Line(rule, remote.ledger.share(), key, policy, amount, sharedBy));
+            check.add(new RateCheck.Line(rule, rule.table(), key, policy, amount, sharedBy, scale));
+            check.add(new RateCheck.Line(rule, remote.ledger.share(), key, policy, amount, sharedBy, scale));
         }
     }
 

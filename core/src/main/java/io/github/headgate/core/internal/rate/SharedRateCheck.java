@@ -2,6 +2,7 @@ package io.github.headgate.core.internal.rate;
 
 import io.github.headgate.core.internal.remote.RemoteRule;
 import io.github.headgate.core.internal.remote.RemoteSpend;
+import io.github.headgate.core.internal.remote.StoreExtensions;
 import io.github.headgate.core.internal.table.Gcra;
 import io.github.headgate.core.policy.Caller;
 import io.github.headgate.core.policy.RedisOptions;
@@ -10,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentMap;
 import org.jspecify.annotations.Nullable;
 
@@ -108,7 +110,8 @@ final class SharedRateCheck {
                     long cost = permitted && !check.overDryLimits().contains(line.rule.policy()) ? line.amount : 0;
                     unfinished.add(new SharedLine(
                             line,
-                            new RemoteSpend(remote, line.key, caller, cost, line.factor, line.dryRun, startedAt)));
+                            new RemoteSpend(
+                                    remote, line.key, caller, cost, line.factor, line.scale, line.dryRun, startedAt)));
                 }
             }
             return sendClaims(overDry -> permitted);
@@ -131,7 +134,7 @@ final class SharedRateCheck {
         if (claims.isEmpty()) {
             return CompletableFuture.completedFuture(commit(alreadyAsked));
         }
-        return store.spend(claims).toCompletableFuture().handle((answers, failure) -> {
+        return send(claiming, claims).toCompletableFuture().handle((answers, failure) -> {
             if (failure != null) {
                 storeFailed = true;
                 finish(false);
@@ -142,6 +145,18 @@ final class SharedRateCheck {
             }
             return commit(alreadyAsked);
         });
+    }
+
+    private CompletionStage<List<RemoteStore.Answer>> send(List<RemoteSpend> claiming, List<RemoteStore.Claim> claims) {
+        boolean scaled = false;
+        for (SharedLine shared : unfinished) {
+            scaled |= shared.line().scale != 1;
+        }
+        StoreExtensions extended = scaled ? StoreExtensions.of(store) : null;
+        return extended == null
+                ? store.spend(claims)
+                : extended.spend(
+                        claims, claiming.stream().map(RemoteSpend::room).toList());
     }
 
     private RateCheck commit(PermitStep alreadyAsked) {

@@ -1,7 +1,5 @@
 package io.github.headgate.core.internal.remote;
 
-import io.github.headgate.core.internal.facade.Facade;
-import io.github.headgate.core.internal.facade.Facades;
 import io.github.headgate.core.internal.table.KeyTable;
 import io.github.headgate.core.policy.Caller;
 import io.github.headgate.core.policy.Charge;
@@ -37,7 +35,7 @@ public final class RemoteRule {
     final KeyTable mirror;
 
     /** Null for an application's own store, which is not told what an outage spent. */
-    private final @Nullable OutageReports reports;
+    private final @Nullable StoreExtensions reports;
 
     private final Ticker ticker;
     private final String policy;
@@ -54,8 +52,7 @@ public final class RemoteRule {
         this.options = options;
         this.mirror = mirror;
         this.ledger = ledger;
-        this.reports =
-                store instanceof Facade<?> facade && Facades.unwrap(facade) instanceof OutageReports own ? own : null;
+        this.reports = StoreExtensions.of(store);
         this.ticker = ticker;
         this.policy = identity.policy();
         this.ruleName = policy + ":" + Sha256.hex(spelling(identity)).substring(0, RULE_ID_DIGITS);

@@ -15,6 +15,7 @@ public final class RemoteSpend {
     private final Caller caller;
     private final double amount;
     private final double factor;
+    private final double room;
     private final boolean dryRun;
     private final long sentAt;
     private final Leases.Advice advice;
@@ -22,12 +23,25 @@ public final class RemoteSpend {
     private RemoteStore.@Nullable Answer answer;
 
     /** With a {@code cost} of zero, the rule is only tested. */
-    public RemoteSpend(RemoteRule rule, long key, Caller caller, long cost, double factor, boolean dryRun, long nanos) {
+    public RemoteSpend(
+            RemoteRule rule,
+            long key,
+            Caller caller,
+            long cost,
+            double factor,
+            double scale,
+            boolean dryRun,
+            long nanos) {
         this.rule = rule;
         this.key = key;
         this.caller = caller;
         this.amount = cost / factor;
         this.factor = factor;
+        double wanted = (double) rule.options.cost() / scale;
+        for (int i = 0; scale < 1 && i < rule.options.windows().size(); i++) {
+            wanted = Math.min(wanted, (double) rule.options.windows().get(i).burst());
+        }
+        this.room = wanted;
         this.dryRun = dryRun;
         this.sentAt = nanos;
         this.advice = amount > 0 && !dryRun ? rule.leases.advise(key, factor, nanos) : Leases.Ask.ALONE;
@@ -38,6 +52,11 @@ public final class RemoteSpend {
         return advice instanceof Leases.Ask ask
                 ? new RemoteStore.Claim(storedAs(), rule.options, amount, amount * ask.size(), dryRun)
                 : null;
+    }
+
+    /** The room that the request needs in each bucket: its cost, divided by its consumer's scale. */
+    public double room() {
+        return room;
     }
 
     public void onAnswer(RemoteStore.Answer fromStore) {
@@ -53,7 +72,7 @@ public final class RemoteSpend {
         List<Double> spent = new ArrayList<>(known.spent());
         // A request that the store passed must pass here too, even where the two round differently.
         for (int i = 0; known.passes() && i < spent.size(); i++) {
-            double most = (double) (rule.options.windows().get(i).burst() - rule.options.cost());
+            double most = (double) rule.options.windows().get(i).burst() - room;
             spent.set(i, Math.min(spent.get(i), most));
         }
         return spent;

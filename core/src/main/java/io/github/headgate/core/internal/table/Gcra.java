@@ -61,11 +61,21 @@ public final class Gcra {
     }
 
     /**
-     * The debt to add in a test while each of {@code sharedBy} instances enforces its share. A request then costs that
-     * many times its price, so it needs that much more room in the bucket.
+     * The debt to add in a test when the bucket stands for more or less than its quota: a consumer's {@code scale} times
+     * it, divided among {@code sharedBy} instances. A request then has another price, and needs that much room.
      */
-    public long reserve(int sharedBy) {
-        return sharedBy == 1 ? 0 : Math.min(tolerance, price(cost * (sharedBy - 1), 1));
+    public long reserve(int sharedBy, double scale) {
+        return sharedBy == 1 && scale == 1 ? 0 : Math.min(tolerance, price(cost * sharedBy, scale) - cost * interval);
+    }
+
+    /** The burst of a consumer with this {@code scale}. A full bucket always passes one request. */
+    public long burstAt(double scale) {
+        return Math.max(cost, scaled(burst, scale));
+    }
+
+    /** Rounds down, but not for the error of a decimal fraction, by which 0.29 times 100 is just under 29. */
+    public static long scaled(long requests, double scale) {
+        return scale == 1 ? requests : (long) (Math.nextUp((double) requests * scale));
     }
 
     /** The debt of a key that has spent this many requests of cost one. */
@@ -85,12 +95,12 @@ public final class Gcra {
         return Math.max(0, debt - price(amount, factor));
     }
 
-    /** How many requests would pass at this instant. */
-    public long remaining(long debt, double factor) {
+    /** How many requests would pass at this instant. The debt includes the reserve, and the factor the scale. */
+    public long remaining(long debt, double factor, double scale) {
         if (debt > tolerance) {
             return 0;
         }
-        return Math.min((tolerance - debt) / price(cost, factor) + 1, burst);
+        return Math.min((tolerance - debt) / price(cost, factor) + 1, burstAt(scale));
     }
 
     /** The share of the bucket that is spent; infinite for a key that is throttled. */

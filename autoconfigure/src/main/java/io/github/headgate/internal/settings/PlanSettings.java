@@ -1,0 +1,32 @@
+package io.github.headgate.internal.settings;
+
+import io.github.headgate.core.internal.quota.ConsumerSettings;
+import io.github.headgate.core.internal.quota.QuotaOptions;
+import io.github.headgate.core.policy.Store;
+import io.github.headgate.internal.directory.DirectoryOptions;
+import io.github.headgate.internal.usage.UsageOptions;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * The properties with which plans are sold.
+ *
+ * @param quotas by policy
+ * @param requireConsumer the policies that have it
+ * @param consumers those of the file, by name
+ */
+public record PlanSettings(
+        Map<String, List<QuotaOptions>> quotas,
+        Set<String> requireConsumer,
+        Map<String, ConsumerSettings> consumers,
+        DirectoryOptions directory,
+        UsageOptions usage) {
+
+    public static final PlanSettings NONE =
+            new PlanSettings(Map.of(), Set.of(), Map.of(), DirectoryOptions.DEFAULTS, UsageOptions.DEFAULTS);
+
+    public boolean hasQuotaIn(Store store) {
+        return quotas.values().stream().flatMap(List::stream).anyMatch(quota -> quota.store() == store);
+    }
+}

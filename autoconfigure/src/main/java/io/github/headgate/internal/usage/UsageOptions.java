@@ -1,0 +1,15 @@
+package io.github.headgate.internal.usage;
+
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The properties under {@code headgate.usage}.
+ *
+ * @param keep the months of history
+ * @param path where callers read their own standing, with no trailing slash; null for nowhere
+ */
+public record UsageOptions(Path file, int keep, @Nullable String path) {
+
+    public static final UsageOptions DEFAULTS = new UsageOptions(Path.of("headgate-usage.db"), 13, null);
+}

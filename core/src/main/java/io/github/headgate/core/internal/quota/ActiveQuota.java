@@ -1,0 +1,90 @@
+package io.github.headgate.core.internal.quota;
+
+import io.github.headgate.core.internal.usage.QuotaCalendar;
+import io.github.headgate.core.internal.usage.QuotaClaim;
+import io.github.headgate.core.internal.usage.QuotaId;
+import io.github.headgate.core.internal.usage.QuotaKey;
+import io.github.headgate.core.internal.usage.UsageStore;
+import io.github.headgate.core.policy.Caller;
+import io.github.headgate.core.policy.Selector;
+import java.time.Clock;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+
+/** One quota of one policy, ready for requests. */
+public final class ActiveQuota {
+    final QuotaOptions options;
+    final QuotaId id;
+    final UsageStore store;
+    final QuotaStatistics statistics;
+    final Clock clock;
+    final Set<Selector> reveal;
+
+    /** {@code warn-at} and the limit itself, in rising order. */
+    final List<Integer> thresholds;
+
+    public ActiveQuota(
+            QuotaOptions options, UsageStore store, QuotaStatistics statistics, Clock clock, Set<Selector> reveal) {
+        this.options = options;
+        this.id = new QuotaId(options.name(), options.per());
+        this.store = store;
+        this.statistics = statistics;
+        this.clock = clock;
+        this.reveal = reveal;
+        this.thresholds = Stream.concat(options.warnAt().stream(), Stream.of(100))
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    public QuotaOptions options() {
+        return options;
+    }
+
+    public QuotaStatistics statistics() {
+        return statistics;
+    }
+
+    public List<QuotaStatistics.KeyUsage> fullestKeys() {
+        return statistics.fullestKeys(now());
+    }
+
+    long now() {
+        return Math.floorDiv(clock.millis(), 1000);
+    }
+
+    QuotaCalendar calendarFor(ConsumerSettings consumer) {
+        return new QuotaCalendar(
+                options.per(),
+                Objects.requireNonNullElse(consumer.zone(), options.zone()),
+                Objects.requireNonNullElse(consumer.anchor(), QuotaCalendar.NEW_YEAR));
+    }
+
+    long limitFor(ConsumerSettings consumer) {
+        Long own = consumer.limits().get(options.name());
+        return own == null ? options.limit() : own;
+    }
+
+    /** The name under which reports show the caller's key. */
+    public String keyOf(Caller caller) {
+        return QuotaKey.of(options.selectors(), caller, reveal).shown();
+    }
+
+    /** Sets the count of the key with this name to zero, and tells whether it had any. */
+    public CompletableFuture<Boolean> reset(String key) {
+        statistics.forget(key);
+        return store.reset(new QuotaClaim(
+                id,
+                QuotaKey.ofShown(options.selectors(), key),
+                calendarFor(ConsumerSettings.NONE),
+                options.limit(),
+                QuotaClaim.UNENFORCED,
+                0,
+                0,
+                List.of(),
+                now()));
+    }
+}

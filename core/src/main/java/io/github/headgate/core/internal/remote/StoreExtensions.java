@@ -1,0 +1,30 @@
+package io.github.headgate.core.internal.remote;
+
+import io.github.headgate.core.internal.facade.Facade;
+import io.github.headgate.core.internal.facade.Facades;
+import io.github.headgate.core.internal.usage.LastingUsage;
+import io.github.headgate.core.internal.usage.UsageStore;
+import io.github.headgate.core.policy.RateRule;
+import io.github.headgate.core.rate.RemoteStore;
+import java.util.List;
+import java.util.concurrent.CompletionStage;
+import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** What Headgate's own shared store can do, and the released {@link RemoteStore} has no methods for. */
+public interface StoreExtensions {
+
+    /** Null for an application's own store. */
+    static @Nullable StoreExtensions of(@Nullable RemoteStore store) {
+        return store instanceof Facade<?> facade && Facades.unwrap(facade) instanceof StoreExtensions own ? own : null;
+    }
+
+    /** Adds what a key spent without the store to each window, with no test, ahead of any later call for the key. */
+    CompletionStage<?> report(String key, RateRule rule, List<Double> spent);
+
+    /** As {@link RemoteStore#spend}, but each claim is tested for the given room, in place of its rule's cost. */
+    CompletionStage<List<RemoteStore.Answer>> spend(List<RemoteStore.Claim> claims, List<Double> rooms);
+
+    /** Starts keeping the counts of quotas. Call it once, after the store is opened. */
+    LastingUsage openUsage(UsageStore.ThresholdListener listener, IntSupplier mostAnonymousKeys);
+}

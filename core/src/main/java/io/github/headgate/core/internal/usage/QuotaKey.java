@@ -1,0 +1,92 @@
+package io.github.headgate.core.internal.usage;
+
+import io.github.headgate.core.internal.table.ExtendedSelectors;
+import io.github.headgate.core.policy.Caller;
+import io.github.headgate.core.policy.Selector;
+import io.github.headgate.core.policy.Sha256;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Whose count it is, in a form that is safe to store and the same in every process. Its parts are joined by {@code |}.
+ * Consumers, routes, services and addresses stand as they are, and any other value as a digest.
+ *
+ * <p>Both stores hold these ids, so changing them needs new format versions.
+ *
+ * @param label the id with the values that {@code reveal} allows in place of their digests; null if there are none
+ * @param anonymous whether a client can make up such keys, so that their number must be bounded
+ */
+public record QuotaKey(String id, @Nullable String label, boolean anonymous) {
+    private static final int DIGEST_DIGITS = 24;
+    private static final int LONGEST_PART = 200;
+    private static final Pattern ADDRESS = Pattern.compile("[\\d.]{7,15}|[\\da-f]*:[\\da-f]*:[\\da-f:.]*(/\\d+)?");
+
+    public static QuotaKey of(List<Selector> selectors, Caller caller, Set<Selector> reveal) {
+        String id = "*";
+        String label = id;
+        boolean anonymous = false;
+        for (int i = 0; i < selectors.size(); i++) {
+            Selector plain = ExtendedSelectors.plain(selectors.get(i));
+            String value = caller.valueOf(selectors.get(i));
+            String text = value == null ? caller.address() : escaped(value);
+            String stored = value == null || plain.kind().isShown() ? text : digest(text);
+            String shown = reveal.contains(plain) ? text : stored;
+            id = i == 0 ? stored : id + "|" + stored;
+            label = i == 0 ? shown : label + "|" + shown;
+            anonymous |= value == null || !(plain.kind().isShown() || plain.kind() == Selector.Kind.CLAIM);
+        }
+        return new QuotaKey(id, label.equals(id) ? null : label, anonymous);
+    }
+
+    /** The key that {@link #shown} gives this name. */
+    public static QuotaKey ofShown(List<Selector> selectors, String shown) {
+        String[] parts = shown.split("\\|", -1);
+        for (int i = 0; i < Math.min(parts.length, selectors.size()); i++) {
+            boolean revealed = !ExtendedSelectors.plain(selectors.get(i)).kind().isShown()
+                    && !parts[i].startsWith("#")
+                    && !looksLikeAnAddress(parts[i]);
+            parts[i] = revealed ? digest(parts[i]) : parts[i];
+        }
+        return new QuotaKey(String.join("|", parts).replaceAll("\\p{Cntrl}", "?"), null, false);
+    }
+
+    public String shown() {
+        return label == null ? id : label;
+    }
+
+    /** Percent-encodes whatever could pose as a separator, a digest or an address. */
+    private static String escaped(String value) {
+        if (value.isEmpty()) {
+            return "%"; // Such as the route of an unrouted request. The stores sort an empty key before any.
+        }
+        if (value.length() > LONGEST_PART) {
+            return escaped(value.substring(0, LONGEST_PART)) + digest(value);
+        }
+        StringBuilder text = null;
+        boolean posesAsAddress = looksLikeAnAddress(value);
+        for (int i = 0; i < value.length(); i++) {
+            char c = value.charAt(i);
+            boolean special =
+                    c == '%' || c == '|' || Character.isISOControl(c) || (i == 0 && (c == '#' || posesAsAddress));
+            if (special) {
+                text = text == null ? new StringBuilder(value.substring(0, i)) : text;
+                text.append('%').append(HexFormat.of().withUpperCase().toHexDigits((byte) c));
+            } else if (text != null) {
+                text.append(c);
+            }
+        }
+        return text == null ? value : text.toString();
+    }
+
+    private static boolean looksLikeAnAddress(String text) {
+        return (text.indexOf('.') >= 0 || text.indexOf(':') >= 0)
+                && ADDRESS.matcher(text).matches();
+    }
+
+    private static String digest(String text) {
+        return "#" + Sha256.hex(text).substring(0, DIGEST_DIGITS);
+    }
+}
