@@ -15,10 +15,20 @@ headgate:
   routes:
     hello:
       policies: [five-a-minute]
+    api:
+      policies: [customers-only]
   consumers:
     acme:
       api-keys: [demo-key]           # curl -H 'X-API-Key: demo-key' localhost:8080/orders/1
       policies: [gold-plan]
+
+  # Other consumers are looked up:   curl -i -H 'X-API-Key: hobbyist-key' localhost:8080/api/weather
+  directory:
+    url: http://127.0.0.1:${demo.port}/consumers
+    cache: 5s
+  usage:
+    file: target/usage-${server.port}.db
+    path: /quota
 
   policies:
     per-client:                      # Each address gets 50 a second, and may save up 100.
@@ -61,6 +71,21 @@ headgate:
             - {requests: 500, per: 1s}
             - {requests: 1000000, per: 1d}
 
+    customers-only:
+      require-consumer: true
+
+    free-plan:                       # The directory attaches these two. They share a name, so an upgrade keeps the count.
+      quotas:
+        - {name: calls, limit: 10, per: day, warn-at: [80%]}
+      when:
+        paths: [/api/**]
+
+    paid-plan:
+      quotas:
+        - {name: calls, limit: 100000, per: day, overage: true}
+      when:
+        paths: [/api/**]
+
     background-work:                 # Attached in its route's metadata, below. Shed first under overload.
       priority: sheddable
 
@@ -77,6 +102,9 @@ spring:
             - id: hello
               uri: http://127.0.0.1:${demo.port}
               predicates: [Path=/hello]
+            - id: api
+              uri: http://127.0.0.1:${demo.port}
+              predicates: [Path=/api/**]
             - id: orders
               uri: http://127.0.0.1:${demo.port}
               predicates: [Path=/orders/**]

@@ -14,7 +14,7 @@ import reactor.netty.http.server.HttpServer;
 import reactor.netty.http.server.HttpServerRequest;
 import reactor.netty.http.server.HttpServerResponse;
 
-/** Serves the upstream and the demo's controls on a port of their own, where no policy can lock the controls out. */
+/** Serves the upstream, the directory and the demo's controls on a port of their own, where no policy can lock the controls out. */
 final class DemoControlServer implements AutoCloseable {
 
     private final DisposableServer server;
@@ -23,6 +23,7 @@ final class DemoControlServer implements AutoCloseable {
         String page = new ClassPathResource("controls.html")
                 .getContentAsString(StandardCharsets.UTF_8)
                 .replace("@PORT@", Integer.toString(gatewayPort));
+        DemoAccounts accounts = new DemoAccounts();
         server = HttpServer.create()
                 .host("127.0.0.1")
                 .port(port)
@@ -38,6 +39,16 @@ final class DemoControlServer implements AutoCloseable {
                                 "/traffic/{choice}",
                                 (request, response) ->
                                         choose(TrafficGenerator.Kind.values(), traffic::play, request, response))
+                        .get("/consumers", accounts::lookUp)
+                        .post(
+                                "/consumers/{name}/{plan}",
+                                (request, response) -> response.status(
+                                                accounts.enrol(
+                                                                String.valueOf(request.param("name")),
+                                                                String.valueOf(request.param("plan")))
+                                                        ? 204
+                                                        : 404)
+                                        .send())
                         .get("/hello", (request, response) -> response.sendString(Mono.just("hello\n")))
                         .route(any -> true, (request, response) -> upstream.serve(response)))
                 .bindNow();

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterAll;
@@ -77,6 +78,16 @@ class DashboardTest {
         assertThat(browser.scrollsSideways()).isFalse();
         browser.screenshot("phone-dark");
         demo.control("/upstream/healthy");
+    }
+
+    @Test
+    void aQuotaShowsWhoIsClosestToIt() throws IOException {
+        SOON.until(() -> demo.get("/api/weather", "X-API-Key", "hobbyist-key")
+                .headers()
+                .firstValue("X-Quota-Remaining")
+                .equals(Optional.of("0")));
+
+        assertThat(awaitOnPage(demo, "free-plan", "#quotas", "hobbyist")).contains("calls", "100%");
     }
 
     @Test

@@ -3,6 +3,7 @@ package io.github.headgate.sample;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.headgate.testing.Ports;
+import io.github.headgate.testing.Programs;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -10,6 +11,8 @@ import java.net.http.HttpResponse;
 import java.util.stream.Stream;
 import org.springframework.boot.SpringApplication;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.http.client.ReactorResourceFactory;
 
 /** The demo on free ports. */
 record Demo(ConfigurableApplicationContext context, int port, int stagePort) implements AutoCloseable {
@@ -20,11 +23,18 @@ record Demo(ConfigurableApplicationContext context, int port, int stagePort) imp
         int port = Ports.free();
         int stagePort = Ports.free();
         String[] arguments = Stream.concat(
-                        Stream.of("server.port=" + port, "demo.port=" + stagePort, "server.shutdown=immediate"),
+                        Stream.of(
+                                "server.port=" + port,
+                                "demo.port=" + stagePort,
+                                "server.shutdown=immediate",
+                                "headgate.usage.file=" + Programs.scratchFile("usage.db", "")),
                         Stream.of(settings))
                 .map(setting -> "--" + setting)
                 .toArray(String[]::new);
-        return new Demo(SpringApplication.run(SampleApplication.class, arguments), port, stagePort);
+        return new Demo(
+                SpringApplication.run(new Class<?>[] {SampleApplication.class, OwnEventLoops.class}, arguments),
+                port,
+                stagePort);
     }
 
     String url(String path) {
@@ -50,5 +60,16 @@ record Demo(ConfigurableApplicationContext context, int port, int stagePort) imp
     @Override
     public void close() {
         context.close();
+    }
+
+    /** Closing one demo would otherwise stop the event loops of another. */
+    static class OwnEventLoops {
+
+        @Bean
+        ReactorResourceFactory ownEventLoops() {
+            ReactorResourceFactory resources = new ReactorResourceFactory();
+            resources.setUseGlobalResources(false);
+            return resources;
+        }
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import java.time.Duration;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -18,6 +19,24 @@ class DemoTest {
             await().atMost(Duration.ofSeconds(30))
                     .until(() ->
                             demo.get("/actuator/headgate/orders-guard").body().contains("\"factor\":0.1,"));
+        }
+    }
+
+    @Test
+    void aFreeCustomerRunsOutUpgradesAndIsRevoked() {
+        try (Demo demo = Demo.start("demo.traffic=off", "headgate.directory.cache=100ms")) {
+            Supplier<Integer> call =
+                    () -> demo.get("/api/weather", "X-API-Key", "hobbyist-key").statusCode();
+            await().until(() -> call.get() == 429);
+            assertThat(demo.get("/quota", "X-API-Key", "hobbyist-key").body()).contains("\"limit\":10,\"used\":10,");
+
+            demo.control("/consumers/hobbyist/paid");
+            await().until(() -> call.get() == 200);
+            assertThat(demo.get("/quota", "X-API-Key", "hobbyist-key").body())
+                    .contains("\"limit\":100000,\"used\":11,");
+
+            demo.control("/consumers/hobbyist/none");
+            await().until(() -> call.get() == 401);
         }
     }
 }

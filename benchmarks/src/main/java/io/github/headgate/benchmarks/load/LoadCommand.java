@@ -29,6 +29,8 @@ public final class LoadCommand {
                 LiveOverloadRun::run,
                 "production",
                 () -> ProductionTrafficRun.run(List.of(args).subList(1, args.length)),
+                "plans",
+                PlansRun::run,
                 "fleet",
                 FleetQuotaRun::run,
                 "outage",

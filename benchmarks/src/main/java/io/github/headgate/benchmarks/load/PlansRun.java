@@ -1,0 +1,176 @@
+package io.github.headgate.benchmarks.load;
+
+import io.github.headgate.benchmarks.report.Table;
+import io.github.headgate.core.internal.usage.CalendarUnit;
+import io.github.headgate.core.internal.usage.Period;
+import io.github.headgate.core.internal.usage.QuotaCalendar;
+import io.github.headgate.core.internal.usage.QuotaId;
+import io.github.headgate.core.internal.usage.QuotaKey;
+import io.github.headgate.core.internal.usage.UsageRow;
+import io.github.headgate.internal.usage.UsageFile;
+import io.github.headgate.testing.Nginx;
+import io.github.headgate.testing.Programs;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.LocalDate;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.springframework.util.FileSystemUtils;
+import reactor.core.publisher.Mono;
+import reactor.netty.DisposableServer;
+import reactor.netty.http.server.HttpServer;
+
+/** What a looked-up consumer with a local quota costs a request, and what a large usage file costs the gateway. */
+final class PlansRun {
+
+    private static final int CLIENTS = 100_000;
+    private static final int MONTHS = 13;
+    private static final Duration PHASE = Duration.ofSeconds(15);
+    private static final Duration PACE = Duration.ofMillis(1);
+    private static final String RATE = "{rate-limits: [" + LimiterYaml.headgate("local", 100, "1s", 100) + "]}";
+
+    private PlansRun() {}
+
+    static String run() {
+        DisposableServer directory = HttpServer.create()
+                .host("127.0.0.1")
+                .port(0)
+                .handle((request, response) -> response.sendString(Mono.just(
+                        "{\"name\": \"" + request.uri().substring(request.uri().length() - 16) + "\"}")))
+                .bindNow();
+        try (Nginx nginx = Nginx.start()) {
+            String routes = GatewayProcess.routes(GatewayProcess.route("api", nginx.uri()));
+            String looksUp = routes + "headgate: {client.api-key-header: X-Client, directory: {url: 'http://127.0.0.1:"
+                    + directory.port()
+                    + "', cache: 1h}, routes.api.policies: [p], policies.p: {require-consumer: true, quotas: [{name: calls, limit: 100000000, per: month}]}}\n";
+            return throughput(routes, looksUp) + largeFiles(looksUp);
+        } finally {
+            directory.disposeNow();
+        }
+    }
+
+    /** A directory is asked about every routed request, so the rate limit alone needs a process of its own. */
+    private static String throughput(String routes, String looksUp) {
+        String rateAlone = routes + "headgate: {routes.api.policies: [p], policies.p: " + RATE + "}";
+        try (GatewayProcess rate = GatewayProcess.start(rateAlone);
+                GatewayProcess control = GatewayProcess.start(rateAlone);
+                GatewayProcess quota = GatewayProcess.start(
+                        looksUp + "headgate.usage.file: " + Programs.scratchFile("usage.db", ""))) {
+            Wrk inTurn = Wrk.naming("'client-' .. (n % " + CLIENTS + " + 1)");
+            Wrk many = Wrk.naming("'client-' .. math.random(" + CLIENTS + ")");
+            Stream.of(rate, control, quota).forEach(gateway -> inTurn.run(gateway.url("/api"), Duration.ofSeconds(50)));
+            if (!quota.get("/actuator/headgate", "").body().contains("\"consumers\":" + CLIENTS)) {
+                throw new IllegalStateException("The warm-up did not look every consumer up");
+            }
+            List<InterleavedMeasurement.Subject> subjects = List.of(
+                    new InterleavedMeasurement.Subject("a rate limit alone", rate, "api", many, false),
+                    new InterleavedMeasurement.Subject(
+                            "the same in a second process (control)", control, "api", many, false),
+                    new InterleavedMeasurement.Subject(
+                            "a cached consumer with a local quota", quota, "api", many, false));
+            return new InterleavedMeasurement(subjects).table(subjects.get(0), subjects);
+        }
+    }
+
+    private static String largeFiles(String looksUp) {
+        Table table = new Table(List.of(
+                "Consumers",
+                "File, MB",
+                "Start-up, s",
+                "Live heap, MB",
+                "Export, s",
+                "Median, ms",
+                "Median while exporting",
+                "p99, ms",
+                "p99 while exporting"));
+        for (int consumers : List.of(1, CLIENTS, 10 * CLIENTS)) {
+            Path file = fileOf(consumers);
+            long bytes = file.toFile().length();
+            try (GatewayProcess gateway =
+                    GatewayProcess.start(looksUp + "headgate.usage.file: " + file, List.of(), "-Xmx256m")) {
+                double heap = gateway.heapMegabytes();
+                Wrk.naming("'client'").run(gateway.url("/api"), Duration.ofSeconds(30));
+                export(gateway, consumers);
+                double seconds = export(gateway, consumers);
+                double[] quiet = latencies(gateway);
+                AtomicBoolean measuring = new AtomicBoolean(true);
+                CompletableFuture<Void> exports = CompletableFuture.runAsync(() -> {
+                    while (measuring.get() && consumers > 1) {
+                        export(gateway, consumers);
+                    }
+                });
+                double[] busy = latencies(gateway);
+                measuring.set(false);
+                exports.join();
+                table.add(List.of(
+                        consumers,
+                        bytes / 1e6,
+                        gateway.startUp().toMillis() / 1e3,
+                        heap,
+                        seconds,
+                        quiet[quiet.length / 2],
+                        busy[busy.length / 2],
+                        quiet[quiet.length * 99 / 100],
+                        busy[busy.length * 99 / 100]));
+            } finally {
+                FileSystemUtils.deleteRecursively(file.toFile().getParentFile());
+            }
+        }
+        return table.toString();
+    }
+
+    private static Path fileOf(int consumers) {
+        Path path = Programs.scratchFile("usage.db", "");
+        QuotaCalendar months = new QuotaCalendar(CalendarUnit.MONTH, ZoneId.of("UTC"), QuotaCalendar.NEW_YEAR);
+        try (UsageFile file = UsageFile.open(path)) {
+            for (int ago = MONTHS - 1; ago >= 0; ago--) {
+                Period period = months.periodAt(
+                        OffsetDateTime.now(ZoneOffset.UTC).minusMonths(ago).toEpochSecond());
+                file.write(IntStream.range(0, consumers)
+                        .mapToObj(i -> new UsageRow(
+                                new QuotaId("calls", CalendarUnit.MONTH),
+                                new QuotaKey("customer" + (10_000_000 + i), null, false),
+                                period,
+                                1 + i % 1000,
+                                1000,
+                                0))
+                        .toList());
+            }
+        }
+        return path;
+    }
+
+    /** Reads last month's report as CSV, checks that it is whole, and gives the seconds that it took. */
+    private static double export(GatewayProcess gateway, int consumers) {
+        long begun = System.nanoTime();
+        String url = gateway.url("/actuator/headgate/reports/usage?at="
+                + LocalDate.now(ZoneOffset.UTC).minusMonths(1));
+        String lines = Programs.run(List.of("sh", "-c", "curl -sf -H 'Accept: text/csv' '" + url + "' | wc -l"));
+        if (!lines.equals(Integer.toString(consumers + 1))) {
+            throw new IllegalStateException("The export has " + lines + " lines; see " + gateway.log());
+        }
+        return (System.nanoTime() - begun) / 1e9;
+    }
+
+    /** Of one client that sends a request a millisecond after each answer, sorted, in milliseconds. */
+    private static double[] latencies(GatewayProcess gateway) {
+        DoubleStream.Builder millis = DoubleStream.builder();
+        for (long end = System.nanoTime() + PHASE.toNanos(); System.nanoTime() - end < 0; ) {
+            long sent = System.nanoTime();
+            if (gateway.get("/api", "client").statusCode() != 200) {
+                throw new IllegalStateException("A request failed; see " + gateway.log());
+            }
+            millis.add((System.nanoTime() - sent) / 1e6);
+            LockSupport.parkNanos(PACE.toNanos());
+        }
+        return millis.build().sorted().toArray();
+    }
+}
