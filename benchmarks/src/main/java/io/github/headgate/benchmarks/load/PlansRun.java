@@ -33,6 +33,8 @@ final class PlansRun {
 
     private static final int CLIENTS = 100_000;
     private static final int MONTHS = 13;
+    private static final int MOST_WARM_UPS = 6;
+    private static final Duration WARM_UP = Duration.ofSeconds(40);
     private static final Duration PHASE = Duration.ofSeconds(15);
     private static final Duration PACE = Duration.ofMillis(1);
     private static final String RATE = "{rate-limits: [" + LimiterYaml.headgate("local", 100, "1s", 100) + "]}";
@@ -66,9 +68,14 @@ final class PlansRun {
                         looksUp + "headgate.usage.file: " + Programs.scratchFile("usage.db", ""))) {
             Wrk inTurn = Wrk.naming("'client-' .. (n % " + CLIENTS + " + 1)");
             Wrk many = Wrk.naming("'client-' .. math.random(" + CLIENTS + ")");
-            Stream.of(rate, control, quota).forEach(gateway -> inTurn.run(gateway.url("/api"), Duration.ofSeconds(50)));
-            if (!quota.get("/actuator/headgate", "").body().contains("\"consumers\":" + CLIENTS)) {
-                throw new IllegalStateException("The warm-up did not look every consumer up");
+
+            for (int more = 0;
+                    !quota.get("/actuator/headgate", "").body().contains("\"consumers\":" + CLIENTS);
+                    more++) {
+                if (more == MOST_WARM_UPS) {
+                    throw new IllegalStateException("The warm-up did not look every consumer up");
+                }
+                Stream.of(rate, control, quota).forEach(gateway -> inTurn.run(gateway.url("/api"), WARM_UP));
             }
             List<InterleavedMeasurement.Subject> subjects = List.of(
                     new InterleavedMeasurement.Subject("a rate limit alone", rate, "api", many, false),

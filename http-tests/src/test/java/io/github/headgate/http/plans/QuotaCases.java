@@ -24,6 +24,7 @@ import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a client and an operator see of quotas. It runs on both stores. */
 @ExtendWith(BlockingCallCheck.class)
@@ -172,6 +173,21 @@ abstract class QuotaCases {
         Reply report = gateway.endpoint("/reports/dry-run");
         assertThat(report.number("p/wouldReject")).isEqualTo(3);
         assertThat(report.each("p/quotas", "key")).containsExactly("acme");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "charge.statuses: [401]"})
+    void guessingKeysSpendsTheLimitOfTheAddressAndNothingThatOthersShare(String charge) {
+        String policy = "g" + year;
+        gateway.run("""
+headgate: {global-policies: [%s], consumers.acme.api-keys: [acme-key], client.trusted-proxies: [127.0.0.1], policies.%1$s: {require-consumer: true,
+  quotas: [{name: all, selectors: [], limit: 2, per: day}],
+  rate-limits: [{selectors: [], windows: [{requests: 2, per: 300d}]}, {selectors: [ip], windows: [{requests: 3, per: 300d}], %s}]}}""".formatted(policy, charge));
+
+        assertThat(gateway.statuses(5, "/x", "X-API-Key", "guess")).containsExactly(401, 401, 401, 429, 429);
+        assertThat(gateway.get("/x", ACME).status()).isEqualTo(429);
+        assertThat(gateway.admitted(3, "/x", "X-API-Key", "acme-key", "X-Forwarded-For", "192.0.2.1"))
+                .isEqualTo(2);
     }
 
     @Test

@@ -4,9 +4,11 @@ import io.github.headgate.core.internal.concurrency.ConcurrencyLimiter;
 import io.github.headgate.core.internal.concurrency.HeldPermit;
 import io.github.headgate.core.internal.rate.CompiledRule;
 import io.github.headgate.core.internal.rate.PolicyRules;
+import io.github.headgate.core.internal.table.ExtendedSelectors;
 import io.github.headgate.core.internal.traffic.Call;
 import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
 import io.github.headgate.core.policy.Scope;
+import io.github.headgate.core.policy.Selector;
 import io.github.headgate.core.signal.Outcome;
 import java.util.List;
 import java.util.Objects;
@@ -57,6 +59,9 @@ public final class AppliedPolicy implements PolicyRules {
     /** Whether {@code require-consumer} refuses the request, or would. */
     boolean lacksConsumer;
 
+    /** Whether the request is to be refused in any case, and only pays the rules that select by {@code ip}. */
+    boolean addressRulesOnly;
+
     private boolean waited;
 
     public AppliedPolicy(ActivePolicy policy, String service, boolean dryRun) {
@@ -72,6 +77,13 @@ public final class AppliedPolicy implements PolicyRules {
 
     @Override
     public List<CompiledRule> rules() {
+        if (addressRulesOnly && !paid) {
+            return policy.rules.stream()
+                    .filter(rule -> rule.selectors().stream()
+                            .map(ExtendedSelectors::plain)
+                            .anyMatch(Selector.IP::equals))
+                    .toList();
+        }
         return paid ? List.of() : policy.rules;
     }
 

@@ -5,9 +5,11 @@ import io.github.headgate.core.internal.quota.QuotaCheck;
 import io.github.headgate.core.internal.quota.QuotaLine;
 import io.github.headgate.core.internal.rate.RateCheck;
 import io.github.headgate.core.policy.Selector;
+import io.github.headgate.core.rate.Receipt;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +25,7 @@ final class PlanStage {
     /** The first step. Tells whether it has refused the request. */
     static boolean refuses(Ticket ticket) {
         return switch (ticket.request().purpose()) {
-            case SERVE -> refusesForConsumer(ticket) || refusesForQuota(ticket);
+            case SERVE -> refusesForConsumer(ticket) || (ticket.lackingConsumer.isEmpty() && refusesForQuota(ticket));
             case READ_USAGE -> refusesForConsumer(ticket);
             case ANSWERED -> false;
         };
@@ -36,10 +38,34 @@ final class PlanStage {
         }
         ticket.policies().forEach(applied -> applied.lacksConsumer = applied.policy.requiresConsumer);
         List<String> refusing = livePolicies(ticket, applied -> applied.lacksConsumer);
-        if (!refusing.isEmpty()) {
-            ticket.refuse(failed ? Ticket.State.DIRECTORY_UNREACHABLE : Ticket.State.NO_CONSUMER, null, refusing, 0);
+        if (!refusing.isEmpty() && failed) {
+            ticket.refuse(Ticket.State.DIRECTORY_UNREACHABLE, null, refusing, 0);
+        } else if (!refusing.isEmpty()) {
+            // It still pays the limits of its address, or keys could be guessed at any speed, but none that others
+            // share.
+            ticket.lackingConsumer = refusing;
+            ticket.policies().forEach(applied -> applied.addressRulesOnly = true);
         }
-        return !refusing.isEmpty();
+        return ticket.isRefused();
+    }
+
+    /** Decides a request that has no consumer, once the limits of its address have passed it. */
+    static void refuseForNoConsumer(Ticket ticket, RateCheck passed) {
+        ticket.pipeline.rates().charge(ticket.policies(), ticket.request(), new Unauthorized());
+        ticket.refuse(Ticket.State.NO_CONSUMER, passed, ticket.lackingConsumer, 0);
+    }
+
+    private record Unauthorized() implements Receipt {
+
+        @Override
+        public int status() {
+            return ResponseRules.UNAUTHORIZED;
+        }
+
+        @Override
+        public OptionalLong amountIn(String header) {
+            return OptionalLong.empty();
+        }
     }
 
     private static boolean refusesForQuota(Ticket ticket) {

@@ -30,7 +30,7 @@ public final class Reservation implements PermitStep {
         this.rates = ticket.pipeline.rates();
         this.policies = ticket.policies();
         boolean followsUpstream = false;
-        for (int i = 0; i < policies.size(); i++) {
+        for (int i = 0; i < policies.size() && ticket.lackingConsumer.isEmpty(); i++) {
             followsUpstream |= policies.get(i).findLimiter(ticket.request());
         }
         if (followsUpstream) {
@@ -97,6 +97,9 @@ public final class Reservation implements PermitStep {
     private @Nullable CompletableFuture<?> concludeOrWait(RateCheck check) {
         if (check.result() != RateCheck.Result.PASSED) {
             releasePermits();
+        } else if (!ticket.lackingConsumer.isEmpty()) {
+            PlanStage.refuseForNoConsumer(ticket, check);
+            return null;
         } else if (ticket.quotas != null) {
             return PlanStage.spend(ticket, ticket.quotas, check, this::releasePermits);
         }

@@ -25,6 +25,8 @@ public final class ResponseRules {
     /** For callers that turn no ticket into a response. */
     public static final ResponseRules UNUSED = new ResponseRules(429, 503, Set.of(), false, false, List.of());
 
+    static final int UNAUTHORIZED = 401;
+
     private static final String RETRY_AFTER = "Retry-After";
     private static final String LIMIT = "X-RateLimit-Limit";
     public static final String REMAINING = "X-RateLimit-Remaining";
@@ -99,7 +101,7 @@ public final class ResponseRules {
     int statusOf(Ticket refused) {
         return switch (refused.state()) {
             case LIMITED, OVER_QUOTA -> limitedStatus;
-            case NO_CONSUMER -> 401;
+            case NO_CONSUMER -> UNAUTHORIZED;
             case DIRECTORY_UNREACHABLE -> 503;
             default -> shedStatus;
         };

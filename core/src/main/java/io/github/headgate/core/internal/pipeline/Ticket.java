@@ -61,6 +61,9 @@ public final class Ticket {
     @Nullable
     QuotaCheck quotas;
 
+    /** The live policies whose {@code require-consumer} the request does not meet. */
+    List<String> lackingConsumer = List.of();
+
     private @Nullable InstanceAdmission instances;
     private long limit;
     private volatile State state = State.UNDECIDED;
