@@ -75,7 +75,7 @@ public final class Gcra {
 
     /** Rounds down, but not for the error of a decimal fraction, by which 0.29 times 100 is just under 29. */
     public static long scaled(long requests, double scale) {
-        return scale == 1 ? requests : (long) (Math.nextUp((double) requests * scale));
+        return scale == 1 ? requests : (long) Math.nextUp((double) requests * scale);
     }
 
     /** The debt of a key that has spent this many requests of cost one. */

@@ -6,6 +6,8 @@ import org.jspecify.annotations.Nullable;
 public interface LastingUsage extends AutoCloseable {
 
     /**
+     * Whether the counts are being saved.
+     *
      * @param unsaved the counts with changes that only this process knows
      * @param problem why the latest attempt to save failed; null if it did not
      */
