@@ -1,5 +1,7 @@
 package io.github.headgate.actuate;
 
+import io.github.headgate.core.internal.pipeline.ActivePolicy;
+
 import io.github.headgate.core.admission.Counts;
 import io.github.headgate.core.admission.PolicyHandle;
 import io.github.headgate.core.admission.Snapshot;
@@ -93,7 +95,12 @@ public final class HeadgateMeters implements MeterBinder {
                 (double) policy.budgets().evictions());
         meters.put(new Id("headgate.keys.untracked", tags, true), () ->
                 (double) policy.budgets().untracked());
-        Snapshot snapshot = policy.snapshot();
+        ActivePolicy active = Facades.unwrap(policy);
+if (active.staged() != null) {
+meters.put(new Id("headgate.waiting", tags, false), active.state().waiting::doubleValue);
+meters.put(new Id("headgate.charges.estimated", tags, true), active.state().estimated::doubleValue);
+}
+Snapshot snapshot = policy.snapshot();
         AdaptiveOptions adaptive = policy.policy().adaptive();
         if (adaptive != null) {
             for (String service : snapshot.factors().keySet()) {

@@ -1,5 +1,8 @@
 package io.github.headgate.actuate;
 
+import io.github.headgate.core.internal.pipeline.ActivePolicy;
+import io.github.headgate.core.internal.facade.Facades;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.github.headgate.core.adaptive.FactorState;
 import io.github.headgate.core.admission.Counts;
@@ -37,7 +40,7 @@ record PolicyView(
         @Nullable Long dryRunSeconds,
         @Nullable Long pinnedSeconds,
         @Nullable List<KeyView> keys,
-        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<QuotaView> quotas) {
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<QuotaView> quotas, @Nullable Integer waiting, @Nullable Long estimatedCharges) {
 
     record Service(double factor, double errorRate, double latencyMs, long backoffSeconds, String reason) {}
 
@@ -57,7 +60,8 @@ record PolicyView(
                 .forEach((service, state) -> limiters.put(
                         service.isEmpty() ? handle.limiterName() : service, LimiterView.of(handle, service)));
         boolean suspended = !snapshot.suspendedFor().isZero();
-        return new PolicyView(
+        ActivePolicy active = Facades.unwrap(handle);
+return new PolicyView(
                 handle.policy().dryRun() || suspended,
                 snapshot.liveKeys(),
                 snapshot.evictions(),
@@ -78,7 +82,7 @@ record PolicyView(
                 suspended ? seconds(snapshot.suspendedFor()) : null,
                 pin == null ? null : seconds(pin.left()),
                 withKeys ? KeyView.all(handle.budgets().sample(lowest.factor())) : null,
-                QuotaView.all(handle, withKeys));
+                QuotaView.all(handle, withKeys), active.staged() == null ? null : active.state().waiting.get(), active.staged() == null ? null : active.state().estimated.sum());
     }
 
     private static Service service(FactorState state, Snapshot.@Nullable Pin pin) {

@@ -1,5 +1,7 @@
 package io.github.headgate.gateway;
 
+import io.github.headgate.internal.body.KeptBody;
+
 import io.github.headgate.core.internal.pipeline.RequestView;
 import io.github.headgate.core.internal.pipeline.Ticket;
 import io.github.headgate.core.policy.Ticker;
@@ -54,7 +56,7 @@ public final class AdmissionFilter implements GlobalFilter, Ordered {
             return chain.filter(exchange);
         }
         Mono<Void> waiting = gatekeeper.awaitDecision(exchange, ticket);
-        if (waiting == null && !ticket.needsFollowing()) {
+        if (waiting == null && !ticket.needsFollowing() && ticket.holdings() == null) {
             // Such a ticket holds nothing, and every operator that this common case is spared shows in the throughput.
             return proceed(exchange, chain, ticket);
         }
@@ -86,10 +88,9 @@ public final class AdmissionFilter implements GlobalFilter, Ordered {
         if (ticket.isRefused()) {
             return gatekeeper.refuse(exchange, ticket);
         }
-        ServerWebExchange followed = ticket.needsFollowing()
-                ? gatekeeper.quietlyGet(() -> UpstreamCall.begin(exchange, ticket, ticker))
-                : null;
-        Mono<Void> onward = chain.filter(followed == null ? exchange : followed);
+        ServerWebExchange withBody = ticket.holdings() == null ? exchange : KeptBody.replaying(exchange);
+ServerWebExchange followed = ticket.needsFollowing() ? gatekeeper.quietlyGet(() -> UpstreamCall.begin(withBody, ticket, ticker)) : null;
+Mono<Void> onward = chain.filter(followed == null ? withBody : followed);
         return ticket.instances() == null
                 ? onward
                 : onward.then(Mono.defer(() -> gatekeeper.refuseIfShedLate(exchange, ticket)));

@@ -1,5 +1,9 @@
 package io.github.headgate.gateway;
 
+import io.github.headgate.internal.generation.RunningConfiguration;
+import io.github.headgate.internal.exchange.ExchangeRequest;
+import io.github.headgate.internal.body.KeptBody;
+
 import io.github.headgate.core.internal.pipeline.RequestView;
 import io.github.headgate.core.internal.pipeline.Ticket;
 import io.github.headgate.core.policy.Ticker;
@@ -56,8 +60,13 @@ public final class EdgeFilter implements WebFilter, Ordered {
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
-        Mono<Void> handled = guard(exchange, chain);
-        return gatekeeper.admitsInsideResponse() ? handled.doFinally(signal -> closeTickets(exchange)) : handled;
+        RunningConfiguration generation = gatekeeper.generation();
+boolean followsUnrouted = generation.hasStages() && generation.limitsUnrouted();
+if (followsUnrouted) {
+exchange.getAttributes().put(ExchangeRequest.FOLLOWED, true);
+}
+Mono<Void> handled = guard(followsUnrouted ? KeptBody.replaying(exchange) : exchange, chain);
+return followsUnrouted || gatekeeper.admitsInsideResponse() ? handled.doFinally(signal -> closeTickets(exchange)) : handled;
     }
 
     private void closeTickets(ServerWebExchange exchange) {

@@ -1,5 +1,8 @@
 package io.github.headgate.gateway;
 
+import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
+import io.github.headgate.internal.body.KeptBody;
+
 import io.github.headgate.core.internal.facade.Facades;
 import io.github.headgate.core.internal.pipeline.RequestView;
 import io.github.headgate.core.internal.pipeline.Ticket;
@@ -74,9 +77,10 @@ public final class Gatekeeper {
             ticket.close();
             UpstreamCall call = UpstreamCall.of(exchange);
             if (call != null) {
-                call.end();
-            }
-        });
+                call.end(); } });
+if (ticket.holdings() != null) {
+KeptBody.release(exchange);
+}
     }
 
     UsagePath usagePath() {
@@ -194,7 +198,10 @@ public final class Gatekeeper {
         if (ticket.instances() != null) {
             publish(exchange, latest); // The instance's limiter may have changed the verdict.
         }
-        TicketResponses.onCommit(exchange, ticket, latest, decidedAt, clock.instant());
+        if (ticket.holdings() != null && ServerWebExchangeUtils.isAlreadyRouted(exchange)) {
+KeptBody.release(exchange); // No other try can follow, and a stream may go on for minutes.
+}
+TicketResponses.onCommit(exchange, ticket, latest, decidedAt, clock.instant());
     }
 
     void quietly(Runnable step) {

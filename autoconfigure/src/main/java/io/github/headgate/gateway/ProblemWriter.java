@@ -1,5 +1,7 @@
 package io.github.headgate.gateway;
 
+import org.springframework.http.HttpStatus;
+
 import io.github.headgate.core.internal.pipeline.Ticket;
 import io.github.headgate.internal.json.JsonCodec;
 import io.github.headgate.spi.Refusal;
@@ -25,11 +27,14 @@ public final class ProblemWriter implements RefusalWriter {
     /** The ticket's state, which says more than the released kinds of refusal can. */
     static final String REASON = ProblemWriter.class.getName() + ".reason";
 
-    private static final String TYPES = "https://iana.org/assignments/http-problem-types#";
+    /** What is wrong with a refused body; otherwise empty. */
+static final String DETAIL = ProblemWriter.class.getName() + ".detail";
+
+private static final String TYPES = "https://iana.org/assignments/http-problem-types#";
     private static final int MAX_CACHED = 1024;
 
     /** All that a document depends on, so that a flood of refusals encodes nothing. */
-    private record Problem(Ticket.State reason, int status, String policy, List<String> violated) {}
+    private record Problem(Ticket.State reason, int status, String policy, List<String> violated, String detail) {}
 
     private final Function<Map<String, Object>, byte[]> json;
     private final Map<Problem, byte[]> documents = new ConcurrentHashMap<>();
@@ -39,7 +44,7 @@ public final class ProblemWriter implements RefusalWriter {
                 writers,
                 "Headgate writes refusals as JSON, but the application has no JSON codec. Add Jackson, or declare a RefusalWriter bean.");
         encode(new Problem(
-                Ticket.State.LIMITED, 429, "warm-up", List.of())); // Loads the codec's classes off the event loop.
+                Ticket.State.LIMITED, 429, "warm-up", List.of(), "")); // Loads the codec's classes off the event loop.
     }
 
     @Override
@@ -49,7 +54,7 @@ public final class ProblemWriter implements RefusalWriter {
                         REASON, refusal.kind() == Refusal.Kind.LIMITED ? Ticket.State.LIMITED : Ticket.State.SHED),
                 refusal.status(),
                 refusal.policy(),
-                exchange.getAttributeOrDefault(VIOLATED, refusal.violatedPolicies()));
+                exchange.getAttributeOrDefault(VIOLATED, refusal.violatedPolicies()), exchange.getAttributeOrDefault(DETAIL, ""));
         byte[] document = documents.get(problem);
         if (document == null) {
             if (documents.size() >= MAX_CACHED) {
@@ -67,9 +72,9 @@ public final class ProblemWriter implements RefusalWriter {
     private byte[] encode(Problem problem) {
         String policy = problem.policy();
         Map<String, Object> document = new LinkedHashMap<>();
-        if (problem.reason() == Ticket.State.NO_CONSUMER) {
+        if (problem.reason().isFinal() || problem.reason() == Ticket.State.BODY_TOO_SLOW) {
             document.put("type", "about:blank");
-            document.put("title", "Unauthorized");
+            document.put("title", HttpStatus.valueOf(problem.status()).getReasonPhrase());
         } else {
             boolean limited = problem.reason().blamesClient();
             document.put("type", TYPES + (limited ? "quota-exceeded" : "temporary-reduced-capacity"));
@@ -81,7 +86,10 @@ public final class ProblemWriter implements RefusalWriter {
                 switch (problem.reason()) {
                     case LIMITED -> "The request is over the rate limit of policy '" + policy + "'.";
                     case OVER_QUOTA -> "The request is over the quota of policy '" + policy + "'.";
-                    case NO_CONSUMER -> "Policy '" + policy + "' needs a valid API key or login.";
+                    case OVER_IN_FLIGHT -> "The client has as many requests in flight as policy '" + policy + "' allows.";
+case NEVER_FITS -> "The prompt alone is larger than the budget of policy '" + policy + "', so the request can never pass. Shorten it.";
+case BAD_BODY, BODY_TOO_LARGE, BODY_TOO_SLOW, NO_ROOM_FOR_BODY -> problem.detail();
+case NO_CONSUMER -> "Policy '" + policy + "' needs a valid API key or login.";
                     case DIRECTORY_UNREACHABLE -> "The request's credentials cannot be checked now.";
                     default -> "Policy '" + policy + "' cannot take the request now.";
                 });

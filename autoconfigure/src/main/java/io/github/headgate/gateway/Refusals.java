@@ -1,5 +1,7 @@
 package io.github.headgate.gateway;
 
+import java.util.Objects;
+
 import io.github.headgate.core.internal.pipeline.Ticket;
 import io.github.headgate.internal.identity.HttpRequestView;
 import io.github.headgate.internal.response.GrpcRefusalWriter;
@@ -48,7 +50,8 @@ public final class Refusals {
         Refusal refusal = describe(ticket);
         exchange.getAttributes().put(ProblemWriter.VIOLATED, ticket.violatedAsInHeaders());
         exchange.getAttributes().put(ProblemWriter.REASON, ticket.state());
-        Instant decidedAt = clock.instant();
+        exchange.getAttributes().put(ProblemWriter.DETAIL, Objects.requireNonNullElse(ticket.detail(), ""));
+Instant decidedAt = clock.instant();
         Mono<Void> answer = Mono.defer(() -> answer(exchange, ticket, refusal, decidedAt));
         if (exchange.getRequest().getHeaders().getFirst(HttpHeaders.ORIGIN) != null) {
             answer = applyCors(exchange).then(answer);
@@ -57,11 +60,7 @@ public final class Refusals {
     }
 
     private static Refusal describe(Ticket ticket) {
-        Refusal.Kind kind = switch (ticket.state()) {
-            case LIMITED, OVER_QUOTA, NO_CONSUMER -> Refusal.Kind.LIMITED;
-            case SHED -> Refusal.Kind.SHED;
-            default -> Refusal.Kind.UNAVAILABLE;
-        };
+        Refusal.Kind kind = ticket.state() == Ticket.State.SHED ? Refusal.Kind.SHED : (ticket.state().blamesClient() ? Refusal.Kind.LIMITED : Refusal.Kind.UNAVAILABLE);
         return new Refusal(
                 kind,
                 ticket.violated().get(0),
@@ -101,7 +100,7 @@ public final class Refusals {
             // RFC 9110 requires a challenge with every 401.
             headers.set(HttpHeaders.WWW_AUTHENTICATE, "ApiKey header=\"" + request.apiKeyHeader() + "\"");
         }
-        if (exchange.getRequest().getHeaders().getFirst(HttpHeaders.EXPECT) != null) {
+        if (exchange.getRequest().getHeaders().getFirst(HttpHeaders.EXPECT) != null || ticket.state() == Ticket.State.BODY_TOO_SLOW) {
             // The client was never told to send its body, so what it sends next could be either that or a request.
             headers.set(HttpHeaders.CONNECTION, "close");
         }

@@ -1,5 +1,7 @@
 package io.github.headgate.redis;
 
+import io.github.headgate.core.internal.remote.StoreExtensions;
+
 import io.github.headgate.core.policy.RateRule;
 import io.github.headgate.core.policy.Window;
 import io.github.headgate.core.rate.RemoteStore;
@@ -15,29 +17,31 @@ record BudgetScript(LuaScript script, LongAdder calls) {
     /** One key of a call, and its terms as the script reads them. */
     record Entry(String key, String terms) {
 
-        /** @param room what must be left in each bucket */
-        static Entry spend(String namespace, RemoteStore.Claim claim, double room) {
+        static Entry spend(String namespace, RemoteStore.Claim claim, StoreExtensions.Room room) {
             String mode = claim.dryRun() ? "dry" : "spend";
             return of(namespace + claim.key(), mode, claim.rule(), room, claim.lease(), text(claim.amount()));
         }
 
         static Entry adjust(String key, RateRule rule, double amount, double lease) {
-            return of(key, "adjust", rule, (double) rule.cost(), lease, text(amount));
+            return of(key, "adjust", rule, plainRoom(rule), lease, text(amount));
         }
 
         static Entry adjustEachWindow(String key, RateRule rule, List<Double> amounts) {
             return of(
                     key,
                     "adjust",
-                    rule,
-                    (double) rule.cost(),
+                    rule, plainRoom(rule),
                     0,
                     amounts.stream().map(Entry::text).collect(Collectors.joining(",")));
         }
 
-        private static Entry of(String key, String mode, RateRule rule, double room, double lease, String amount) {
+        static StoreExtensions.Room plainRoom(RateRule rule) {
+return new StoreExtensions.Room((double) rule.cost(), 0);
+}
+
+private static Entry of(String key, String mode, RateRule rule, StoreExtensions.Room room, double lease, String amount) {
             StringBuilder terms = new StringBuilder(64).append(mode);
-            terms.append(' ').append(text(room)).append(' ').append(text(lease));
+            terms.append(' ').append(text(room.requests())).append(' ').append(room.waitNanos()).append(' ').append(text(lease));
             terms.append(' ').append(amount);
             for (Window window : rule.windows()) {
                 terms.append(' ').append(window.per().toNanos());

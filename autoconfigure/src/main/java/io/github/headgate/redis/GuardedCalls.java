@@ -49,7 +49,14 @@ final class GuardedCalls {
         return guard(sender -> sender.send(request), () -> request.forEach(entry -> probe.noteFailure(entry.key())));
     }
 
-    /** Tells whether the key was there. */
+    CompletionStage<List<String>> run(LuaScript script, String[] keys, String[] arguments) {
+return guard(sender -> {
+roundTrips.increment();
+return CompletableFuture.completedFuture(sender.connection).thenCompose(open -> script.run(open, keys, arguments));
+}, () -> probe.noteFailure(keys[0]));
+}
+
+/** Tells whether the key was there. */
     CompletionStage<Boolean> delete(String key) {
         return guard(
                 sender -> {

@@ -1,5 +1,7 @@
 package io.github.headgate.redis;
 
+import io.github.headgate.core.internal.hold.SharedHolds;
+
 import io.github.headgate.core.internal.remote.StoreExtensions;
 import io.github.headgate.core.internal.usage.LastingUsage;
 import io.github.headgate.core.internal.usage.UsageStore;
@@ -11,7 +13,11 @@ import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
 
 /** The part of {@link RedisStore} that its released interface has no methods for. */
-record RedisExtensions(GuardedCalls calls, FleetHeartbeat fleet) implements StoreExtensions {
+record RedisExtensions(GuardedCalls calls, FleetHeartbeat fleet, SharedHolds holds) implements StoreExtensions {
+
+RedisExtensions(GuardedCalls calls, FleetHeartbeat fleet) {
+this(calls, fleet, new RedisHolds(calls, fleet));
+}
 
     @Override
     public CompletionStage<?> report(String key, RateRule rule, List<Double> spent) {
@@ -19,7 +25,7 @@ record RedisExtensions(GuardedCalls calls, FleetHeartbeat fleet) implements Stor
     }
 
     @Override
-    public CompletionStage<List<RemoteStore.Answer>> spend(List<RemoteStore.Claim> claims, List<Double> rooms) {
+    public CompletionStage<List<RemoteStore.Answer>> spend(List<RemoteStore.Claim> claims, List<Room> rooms) {
         return calls.send(IntStream.range(0, claims.size())
                 .mapToObj(i -> BudgetScript.Entry.spend(calls.namespace(), claims.get(i), rooms.get(i)))
                 .toList());

@@ -1,5 +1,7 @@
 package io.github.headgate.redis;
 
+import io.github.headgate.core.internal.concurrency.Claim;
+
 import io.github.headgate.core.internal.facade.Facade;
 import io.github.headgate.core.internal.remote.StoreExtensions;
 import io.github.headgate.core.policy.RedisOptions;
@@ -103,7 +105,7 @@ public final class RedisStore extends Facade<StoreExtensions> implements RemoteS
         String namespace = calls.namespace();
         List<Entry> request = new ArrayList<>(claims.size());
         for (Claim claim : claims) {
-            request.add(Entry.spend(namespace, claim, (double) claim.rule().cost()));
+            request.add(Entry.spend(namespace, claim, Entry.plainRoom(claim.rule())));
         }
         return calls.send(request);
     }

@@ -18,11 +18,13 @@ public record Refusal(
         Kind kind, String policy, List<String> violatedPolicies, int status, long limit, Duration retryAfter) {
 
     public enum Kind {
-        /** The client is over a rate limit or a quota, or, with status 401, is not the consumer that a policy requires. */
+        /** The client is over a rate limit, a quota or an in-flight limit. With status 401 it is not the consumer that a policy
+ * requires, and with 400, 408 or 413 a policy cannot take its body. */
         LIMITED,
         /** The upstream is at its concurrency limit. */
         SHED,
-        /** Redis is unreachable and {@code on-failure} is {@code deny}, or a required consumer cannot be looked up. */
+        /** Redis is unreachable and {@code on-failure} is {@code deny}, a required consumer cannot be looked up, or there is no
+ * memory for the body. */
         UNAVAILABLE
     }
 }

@@ -1,6 +1,7 @@
 -- Decides the claims of one or more requests in turn, atomically and on Redis's clock.
 --
--- ARGV[i]    for KEYS[i]: 'MODE COST LEASE AMOUNT', then 'PER REQUESTS BURST' for each window; PER is in nanoseconds.
+-- ARGV[i]    for KEYS[i]: 'MODE COST WAIT LEASE AMOUNT', then 'PER REQUESTS BURST' for each window; WAIT and PER are in
+--            nanoseconds. A claim passes if each window will have room for COST within WAIT.
 --            MODE is 'spend', 'dry' or 'adjust', which does not test. AMOUNT may be a list, with one for each window.
 -- last ARGV  how many keys each request has
 -- value      'STAMP' in microseconds, then 'PER REQUESTS BURST SPENT' for each window, then, after a change of quota,
@@ -24,8 +25,9 @@ local parsed = {}
 local function termsOf(text)
   local terms = parsed[text]
   if not terms then
-    local mode, cost, lease, amount, quotas = string.match(text, '^(%S+) (%S+) (%S+) (%S+)(.*)')
-    terms = {mode = mode, cost = tonumber(cost), lease = tonumber(lease), amount = tonumber(amount) or 0}
+    local mode, cost, wait, lease, amount, quotas = string.match(text, '^(%S+) (%S+) (%S+) (%S+) (%S+)(.*)')
+    terms = {mode = mode, cost = tonumber(cost), wait = tonumber(wait), lease = tonumber(lease),
+      amount = tonumber(amount) or 0}
     local amounts = not tonumber(amount) and string.gmatch(amount, '[^,]+')
     for quota, per, requests, burst in string.gmatch(quotas, ' ((%S+) (%S+) (%S+))') do
       terms[#terms + 1] = {quota = quota, per = per, interval = per / requests, burst = tonumber(burst),
@@ -181,7 +183,7 @@ local function test(value, terms)
     local window = terms[i]
     local spent = equivalent(buckets[i], window.burst - terms.cost)
     -- A nanosecond's refill absorbs the rounding.
-    if terms.mode ~= 'adjust' and spent > window.burst - terms.cost + 1 / window.interval then
+    if terms.mode ~= 'adjust' and spent > window.burst - terms.cost + (terms.wait + 1) / window.interval then
       passes = false
     end
     if spent + terms.amount + lease > window.burst / 2 then

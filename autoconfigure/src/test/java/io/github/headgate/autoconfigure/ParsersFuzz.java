@@ -1,5 +1,8 @@
 package io.github.headgate.autoconfigure;
 
+import io.github.headgate.internal.metering.ResponseMeterTest;
+import io.github.headgate.internal.body.RequestBodyTest;
+
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import com.code_intelligence.jazzer.mutation.annotation.NotNull;
 import io.github.headgate.actuate.DescribedRequestInputsTest;
@@ -24,9 +27,7 @@ class ParsersFuzz {
         VALUES,
         READER,
         FORWARDED,
-        UPSTREAM,
-        QUESTION
-    }
+        UPSTREAM, QUESTION, BODY, USAGE }
 
     private record Target(List<String> seeds, Consumer<String> check) {}
 
@@ -40,7 +41,9 @@ class ParsersFuzz {
             case FORWARDED ->
                 new Target(ForwardedInputsTest.seeds(), new ForwardedInputsTest()::aClientCannotChooseItsAddress);
             case UPSTREAM -> new Target(UpstreamInputsTest.seeds(), new UpstreamInputsTest()::aWaitIsPositiveOrAbsent);
-            case QUESTION ->
+            case BODY -> new Target(RequestBodyTest.seeds(), new RequestBodyTest()::anyTextIsReadAsJacksonReadsItHoweverItIsCut);
+case USAGE -> new Target(ResponseMeterTest.seeds(), new ResponseMeterTest()::anyTextGivesTheSameReceiptHoweverItIsCut);
+case QUESTION ->
                 new Target(
                         DescribedRequestInputsTest.seeds(),
                         new DescribedRequestInputsTest()::anOperatorsTextIsAnsweredOrABadRequest);

@@ -35,7 +35,14 @@ public final class Raw implements AutoCloseable {
         socket.getOutputStream().write(text.getBytes(StandardCharsets.UTF_8));
     }
 
-    /** The status of the next response. */
+    /** Reads until so many lines have held the text. */
+public void awaitLines(String text, int lines) throws IOException {
+for (int seen = 0; seen < lines; ) {
+seen += reader.readLine().contains(text) ? 1 : 0;
+}
+}
+
+/** The status of the next response. */
     public int status() throws IOException {
         String line = reader.readLine();
         while (!line.contains("HTTP/1.1 ")) {

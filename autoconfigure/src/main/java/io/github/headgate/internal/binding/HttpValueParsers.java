@@ -23,7 +23,12 @@ public final class HttpValueParsers {
         return name.matches(TOKEN);
     }
 
-    public static @Nullable String headerName(ConfigNode node) {
+    /** Names joined by dots, such as {@code user.email}. */
+public static boolean isFieldPath(String path) {
+return path.matches("[^\\s,\\[\\]*]{1,256}") && !("." + path + ".").contains("..") && !path.startsWith("$.");
+}
+
+public static @Nullable String headerName(ConfigNode node) {
         return ValueParsers.parse(
                 node, "Write a header's name, with no spaces or colon.", text -> isHeaderName(text) ? text : null);
     }

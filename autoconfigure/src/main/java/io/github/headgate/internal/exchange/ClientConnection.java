@@ -1,6 +1,6 @@
 package io.github.headgate.internal.exchange;
 
-import io.github.headgate.core.internal.pipeline.RequestScheduler;
+import io.github.headgate.core.internal.waiting.RequestScheduler;
 import io.github.headgate.internal.identity.IpAddresses;
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;

@@ -1,7 +1,14 @@
 package io.github.headgate.internal.exchange;
 
+import java.util.stream.Stream;
+import java.util.Objects;
+
+import io.github.headgate.internal.body.RequestBody;
+import java.util.regex.Pattern;
+import io.github.headgate.core.internal.charge.Prompt;
+
 import io.github.headgate.core.admission.Placement;
-import io.github.headgate.core.internal.pipeline.RequestScheduler;
+import io.github.headgate.core.internal.waiting.RequestScheduler;
 import io.github.headgate.core.policy.Selector;
 import io.github.headgate.internal.identity.HttpRequestView;
 import java.net.InetAddress;
@@ -21,13 +28,24 @@ public final class ExchangeRequest extends HttpRequestView {
     /** For a request that is only read, and is not being admitted. */
     public static final Placement UNROUTED = new Placement(null, "", List.of(), "", List.of());
 
-    private final ServerWebExchange exchange;
+    /** The attribute of an exchange whose tickets are closed at its end even if no route takes it. */
+public static final String FOLLOWED = ExchangeRequest.class.getName() + ".followed";
+
+/** The official SDKs of OpenAI and Anthropic state their timeouts in these, in seconds. */
+private static final List<String> TIMEOUT_HEADERS = List.of("x-stainless-timeout", "x-stainless-read-timeout");
+
+private static final Pattern SECONDS = Pattern.compile("[1-9]\\d{0,8}(\\.\\d{1,9})?");
+
+private final ServerWebExchange exchange;
     private final ClientConnection connection;
     private final ClientLookup lookup;
     private final ContextView context;
     private final Purpose purpose;
     private final @Nullable RouteBinding route;
     private @Nullable InetAddress clientAddress;
+
+/** As the live policies and the dry runs have read it, in that order. */
+private List<RequestBody> readings = List.of();
 
     /** The {@code context} is the subscriber's, in which Spring Security keeps the principal. */
     public ExchangeRequest(
@@ -86,7 +104,34 @@ public final class ExchangeRequest extends HttpRequestView {
         return connection;
     }
 
-    public boolean hasUntrustedProxy() {
+    @Override
+public boolean isFollowedToItsEnd() {
+return route != null || exchange.getAttributes().containsKey(FOLLOWED);
+}
+
+@Override
+public long patienceNanos() {
+return TIMEOUT_HEADERS.stream().map(this::header).filter(text -> text != null && SECONDS.matcher(text).matches()).mapToLong(text -> (long) (Double.parseDouble(text) * 1e9)).min().orElse(Long.MAX_VALUE);
+}
+
+@Override
+public CompletableFuture<@Nullable BodyProblem> readBody(BodyNeeds needs) {
+RequestBody body = new RequestBody(exchange, needs);
+readings = Stream.concat(readings.stream(), Stream.of(body)).toList();
+return body.read(route != null).toFuture();
+}
+
+@Override
+protected @Nullable String bodyField(String path) {
+return readings.stream().map(body -> body.field(path)).filter(Objects::nonNull).findFirst().orElse(null);
+}
+
+@Override
+public Prompt prompt() {
+return readings.isEmpty() ? Prompt.NONE : readings.get(0).prompt();
+}
+
+public boolean hasUntrustedProxy() {
         return hasUntrustedProxy(name -> !connection.headerLines(name).isEmpty());
     }
 

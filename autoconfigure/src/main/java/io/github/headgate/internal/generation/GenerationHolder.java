@@ -5,7 +5,7 @@ import io.github.headgate.client.Resolvers;
 import io.github.headgate.config.HeadgateProperties;
 import io.github.headgate.core.admission.Generation;
 import io.github.headgate.core.admission.PolicyHandle;
-import io.github.headgate.core.internal.pipeline.WaitAndSteerOptions;
+import io.github.headgate.core.internal.policy.WaitAndSteerOptions;
 import io.github.headgate.core.policy.Policy;
 import io.github.headgate.core.policy.PolicySet;
 import io.github.headgate.core.policy.Store;
@@ -141,7 +141,7 @@ public final class GenerationHolder {
 
     private void prepare(Settings settings) {
         if (services != null) {
-            services.prepare(settings.plans(), store);
+            services.prepare(settings, store);
         }
         openStore(settings.properties(), settings.plans());
     }
@@ -187,7 +187,7 @@ public final class GenerationHolder {
     }
 
     private void openStore(HeadgateProperties properties, PlanSettings planned) {
-        if (store != null && (properties.usesRedis() || planned.hasQuotaIn(Store.REDIS))) {
+        if (store != null && (properties.usesRedis() || planned.hasQuotaIn(Store.REDIS) || planned.hasInFlightLimitIn(Store.REDIS))) {
             store.open(properties.redis(), new RemoteEventHandler(this));
         }
     }

@@ -1,5 +1,8 @@
 package io.github.headgate.internal.generation;
 
+import io.github.headgate.internal.settings.Settings;
+import io.github.headgate.core.internal.policy.InFlightAndWaits;
+
 import io.github.headgate.config.Mistake;
 import io.github.headgate.core.internal.pipeline.ActivePolicy;
 import io.github.headgate.core.internal.quota.ActiveQuota;
@@ -78,12 +81,14 @@ public final class PlanServices implements SmartLifecycle, AutoCloseable {
     }
 
     /** Does all that may fail, and changes nothing that a running configuration uses. */
-    void prepare(PlanSettings plans, @Nullable RemoteStore store) {
-        if (plans.hasQuotaIn(Store.REDIS) && StoreExtensions.of(store) == null) {
+    void prepare(Settings settings, @Nullable RemoteStore store) {
+PlanSettings plans = settings.plans();
+boolean waitsInRedis = settings.properties().policySet().policies().stream().anyMatch(policy -> policy.isShared() && !plans.inFlightAndWaits().getOrDefault(policy.name(), InFlightAndWaits.NONE).ruleWaits().isEmpty());
+if ((plans.hasQuotaIn(Store.REDIS) || plans.hasInFlightLimitIn(Store.REDIS) || waitsInRedis) && StoreExtensions.of(store) == null) {
             throw ReadContext.refusalOf(List.of(new Mistake(
                     "headgate.policies",
                     null,
-                    "A quota has store: redis, but the application's own RemoteStore bean cannot keep usage. Remove the bean, or use local.",
+                    "A quota, an in-flight limit or a max-wait has store: redis, which the application's own RemoteStore bean cannot serve. Remove the bean, or use local.",
                     null)));
         }
         if (plans.usage().path() != null && json == null) {
@@ -116,9 +121,10 @@ public final class PlanServices implements SmartLifecycle, AutoCloseable {
                         quota.name(), absent -> statistics.getOrDefault(absent, new QuotaStatistics()));
                 quotas.add(new ActiveQuota(quota, stores.countsIn(quota.store()), own, clock, set.reveal()));
             }
-            policy.configure(quotas, plans.requireConsumer().contains(name));
+            policy.configure(quotas, plans.requireConsumer().contains(name), plans.inFlightAndWaits().getOrDefault(name, InFlightAndWaits.NONE));
         });
         statistics = kept;
+configuration.noteStages();
         Map<String, FoundConsumer> inFile = new HashMap<>();
         plans.consumers()
                 .forEach((name, settings) -> inFile.put(

@@ -11,7 +11,7 @@ import io.github.headgate.core.internal.pipeline.ActivePolicy;
 import io.github.headgate.core.internal.pipeline.Pipeline;
 import io.github.headgate.core.internal.pipeline.RequestView;
 import io.github.headgate.core.internal.pipeline.ResponseRules;
-import io.github.headgate.core.internal.pipeline.WaitAndSteerOptions;
+import io.github.headgate.core.internal.policy.WaitAndSteerOptions;
 import io.github.headgate.core.policy.Attachments;
 import io.github.headgate.internal.exchange.ClientLookup;
 import io.github.headgate.internal.exchange.ExchangeRequest;
@@ -53,6 +53,7 @@ public final class RunningConfiguration {
     private final Map<String, RouteBinding> bindings = new ConcurrentHashMap<>();
     private PlanSettings plans = PlanSettings.NONE;
     private @Nullable String usagePath;
+private boolean hasStages;
 
     /** The policies in the metadata of any route. */
     private volatile Set<String> namedByRoutes = Set.of();
@@ -183,7 +184,17 @@ public final class RunningConfiguration {
         return limitsUnrouted;
     }
 
-    public PlanSettings plans() {
+    /** Called once, when the policies have all their options. */
+void noteStages() {
+hasStages = pipeline.selector().policies().values().stream().anyMatch(policy -> policy.staged() != null);
+}
+
+/** Whether a request may hold a place, or have its body read, so that even an unrouted one must be followed to its end. */
+public boolean hasStages() {
+return hasStages;
+}
+
+public PlanSettings plans() {
         return plans;
     }
 

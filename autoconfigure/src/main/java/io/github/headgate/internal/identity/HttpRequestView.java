@@ -36,7 +36,9 @@ import org.springframework.http.server.PathContainer;
  */
 public abstract class HttpRequestView implements RequestView, Facts {
 
-    private final IdentityRules rules;
+    private static final String BEARER = "Bearer ";
+
+private final IdentityRules rules;
     private Placement placement;
     private Identity identity = Identity.ANONYMOUS;
     private @Nullable ConsumerSettings consumerSettings;
@@ -85,7 +87,12 @@ public abstract class HttpRequestView implements RequestView, Facts {
             String value = valueOf(ExtendedSelectors.plain(selector));
             return value == null ? null : ExtendedSelectors.fold(value);
         }
-        String cookie = ExtendedSelectors.cookieName(selector);
+        String field = ExtendedSelectors.bodyField(selector);
+if (field != null) {
+String value = bodyField(field);
+return value == null || value.isBlank() ? null : value;
+}
+String cookie = ExtendedSelectors.cookieName(selector);
         return remember(selector, name -> cookie == null ? query(name) : cookie(cookie));
     }
 
@@ -94,7 +101,12 @@ public abstract class HttpRequestView implements RequestView, Facts {
         return PathReadings.hasDotSegment(path()) ? null : pathVariable(name);
     }
 
-    /** The first value of the cookie, with no quotes around it. */
+    /** Null until the body has been read. */
+protected @Nullable String bodyField(String path) {
+return null;
+}
+
+/** The first value of the cookie, with no quotes around it. */
     protected @Nullable String cookie(String name) {
         return Stream.ofNullable(header("Cookie"))
                 .flatMap(line -> ServerCookieDecoder.LAX.decodeAll(line).stream())
@@ -201,17 +213,22 @@ public abstract class HttpRequestView implements RequestView, Facts {
     /** The consumer that owns the request's API key, if any. */
     public final @Nullable String ownerOfApiKey() {
         String digest = rules.apiKeyOwners.isEmpty() ? null : apiKeyDigest();
-        return digest == null ? null : rules.apiKeyOwners.get(digest);
+        String owner = digest == null ? null : rules.apiKeyOwners.get(digest);
+String sent = owner == null && digest != null ? header(rules.apiKeyHeader) : null;
+// A key in the file may have been written with its scheme.
+return sent != null && isBearerToken(sent) ? rules.apiKeyOwners.get(Sha256.hex(sent)) : owner;
     }
 
     /** Null if the request has no API key. */
     public final @Nullable String apiKeyDigest() {
         String key = apiKeyDigest == null ? header(rules.apiKeyHeader) : null;
         if (key != null && !key.isBlank()) {
-            apiKeyDigest = Sha256.hex(key);
-        }
-        return apiKeyDigest;
-    }
+            apiKeyDigest = Sha256.hex(isBearerToken(key) ? key.substring(BEARER.length()).strip() : key); } return apiKeyDigest; }
+
+/** The SDKs of most model APIs send their key in this way. */
+private boolean isBearerToken(String value) {
+return rules.apiKeyHeader.equalsIgnoreCase("Authorization") && value.regionMatches(true, 0, BEARER, 0, BEARER.length());
+}
 
     public final String apiKeyHeader() {
         return rules.apiKeyHeader;

@@ -1,5 +1,9 @@
 package io.github.headgate.internal.lifecycle;
 
+import io.github.headgate.core.policy.Charge;
+import io.github.headgate.core.internal.policy.StagedPolicy;
+import io.github.headgate.core.internal.charge.BodyPrice;
+
 import io.github.headgate.config.HeadgateProperties;
 import io.github.headgate.core.internal.pipeline.ActivePolicy;
 import io.github.headgate.core.internal.quota.ActiveQuota;
@@ -75,7 +79,11 @@ public final class ConfigPropsView {
         fields.put(
                 "quotas",
                 plain(policy.quotas().stream().map(ActiveQuota::options).toList()));
-        AdaptiveConcurrencyLimitOptions concurrency = policy.options().concurrency();
+        StagedPolicy staged = policy.staged();
+if (staged != null) {
+fields.putAll(fieldsOf(staged.options));
+}
+AdaptiveConcurrencyLimitOptions concurrency = policy.options().concurrency();
         if (concurrency != null) {
             long wait = policy.waitAndSteer().maxWaitNanos();
             Map<String, Object> limit = fieldsOf(concurrency);
@@ -98,7 +106,12 @@ public final class ConfigPropsView {
                 fields.put(component.getName(), plain(value));
             }
         }
-        if (record instanceof Conditions conditions) {
+        BodyPrice price = record instanceof Charge charge ? BodyPrice.of(charge) : null;
+if (price != null) {
+fields.remove("costHeader");
+fields.put(price instanceof BodyPrice.Field ? "costField" : "tokens", plain(price));
+}
+if (record instanceof Conditions conditions) {
             // A header condition may compare with a shared secret.
             fields.put(
                     "headers",

@@ -34,8 +34,11 @@ public final class GrpcRefusalWriter {
             headers.set("grpc-status", UNAUTHENTICATED);
             headers.set("grpc-message", "No valid API key or login for policy " + refusal.policy());
         } else {
-            String over =
-                    reason == Ticket.State.OVER_QUOTA ? "Over the quota of policy " : "Over the rate limit of policy ";
+            String over = switch (reason) {
+case OVER_QUOTA -> "Over the quota of policy ";
+case LIMITED -> "Over the rate limit of policy ";
+default -> "Over a limit of policy ";
+};
             headers.set("grpc-status", reason.blamesClient() ? RESOURCE_EXHAUSTED : UNAVAILABLE);
             headers.set("grpc-message", (reason.blamesClient() ? over : "Shed by policy ") + refusal.policy());
             headers.set(

@@ -1,6 +1,6 @@
 package io.github.headgate.internal.settings;
 
-import io.github.headgate.core.internal.pipeline.WaitAndSteerOptions;
+import io.github.headgate.core.internal.policy.WaitAndSteerOptions;
 import io.github.headgate.core.internal.traffic.Call;
 import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
 import io.github.headgate.core.policy.Scope;
@@ -14,10 +14,10 @@ import org.jspecify.annotations.Nullable;
 /** Reads a policy's {@code concurrency} block. */
 final class ConcurrencyReader {
 
-    private static final int LARGEST_LIMIT = 1_000_000_000;
+    static final int LARGEST_LIMIT = 1_000_000_000;
 
     /** Few callers and proxies wait longer for a first byte. */
-    private static final Duration LONGEST_WAIT = Duration.ofMinutes(10);
+    static final Duration LONGEST_WAIT = Duration.ofMinutes(10);
 
     /** The order of the filter that steers, which stands just before the gateway's load balancer. */
     private static final int STEERING_ORDER = 10_149;

@@ -1,5 +1,7 @@
 package io.github.headgate.internal.settings;
 
+import io.github.headgate.core.internal.policy.InFlightAndWaits;
+
 import io.github.headgate.core.internal.quota.ConsumerSettings;
 import io.github.headgate.core.internal.quota.QuotaOptions;
 import io.github.headgate.internal.binding.ConfigNode;
@@ -20,7 +22,7 @@ import java.util.Objects;
 import java.util.Set;
 import org.springframework.util.StringUtils;
 
-/** Reads {@link PlanSettings}: quotas, what consumers have of their own, the directory and the usage settings. */
+/** Reads {@link PlanSettings}: quotas, in-flight limits, what consumers have of their own, the directory and the usage settings. */
 final class PlanReader {
 
     private static final int LONGEST_KEEP = 1200;
@@ -35,18 +37,21 @@ final class PlanReader {
         QuotaReader reader = new QuotaReader(rules);
         Map<String, List<QuotaOptions>> quotas = new HashMap<>();
         Set<String> requireConsumer = new HashSet<>();
+Map<String, InFlightAndWaits> inFlightAndWaits = new HashMap<>();
         policies.forEach((name, node) -> {
             ConfigNode.Block block = node.block(SettingsSchema.PolicyBlock.class);
             quotas.put(name, reader.read(block.get("quotas")));
+inFlightAndWaits.put(name, new InFlightReader(rules).read(block));
             if (ValueParsers.flag(block.get("require-consumer"), false)) {
                 requireConsumer.add(name);
             }
         });
         quotas.values().removeIf(List::isEmpty);
+inFlightAndWaits.values().removeIf(InFlightAndWaits.NONE::equals);
         Map<String, ConsumerSettings> settings = new HashMap<>();
         consumers.forEach((name, block) -> settings.put(name, consumer(block, reader.names)));
         return new PlanSettings(
-                quotas, requireConsumer, settings, directory(root.get("directory")), usage(root.get("usage")));
+                quotas, requireConsumer, inFlightAndWaits, settings, directory(root.get("directory")), usage(root.get("usage")));
     }
 
     private static ConsumerSettings consumer(ConfigNode.Block block, Map<String, String> quotaNames) {

@@ -65,7 +65,7 @@ final class QuotaReader {
             block.get("cost")
                     .reject("No request could ever pass. Lower the cost to " + limit + ", or raise the limit.");
         }
-        Charge charge = RateRuleReader.charge(block.get("charge"));
+        Charge charge = ChargeReader.read(block);
         Store store = RateRuleReader.store(block.get("store"), rules.defaultStore(), rules.redisAvailable());
         if (name == null || node.mistakeCount() != before) {
             return null;

@@ -33,12 +33,7 @@ record RateRuleReader(SelectorReader selectors, Store defaultStore, boolean redi
     RateRule read(ConfigNode node) {
         int before = node.mistakeCount();
         ConfigNode.Block block = node.block(SettingsSchema.RuleBlock.class);
-        ConfigNode selectorList = block.get("selectors");
-        if (selectorList.entries().isEmpty() || selectorList.isBlank()) {
-            selectorList.reject(
-                    "A rule needs selectors. Write [ip] for a budget for each address, or [] for one that all share.");
-        }
-        List<Selector> keyedBy = keyedBy(block, selectors.read(selectorList));
+        List<Selector> keyedBy = requiredSelectors(block);
         List<Window> windows = windows(block.get("windows"));
         long cost = ValueParsers.wholeNumber(block.get("cost"), 1, Window.MAX_REQUESTS, 1);
         long smallestBurst = windows.stream().mapToLong(Window::burst).min().orElse(cost);
@@ -46,12 +41,20 @@ record RateRuleReader(SelectorReader selectors, Store defaultStore, boolean redi
             block.get("cost")
                     .reject("No request could ever pass. Lower the cost to " + smallestBurst + ", or raise the burst.");
         }
-        Charge charge = charge(block.get("charge"));
+        Charge charge = ChargeReader.read(block);
         Store store = store(block.get("store"), defaultStore, redisAvailable);
         return node.buildIfNoMistakeSince(before, () -> new RateRule(keyedBy, windows, cost, charge, store));
     }
 
-    /** Applies the block's {@code ignore-case}. */
+    List<Selector> requiredSelectors(ConfigNode.Block block) {
+ConfigNode list = block.get("selectors");
+if (list.entries().isEmpty() || list.isBlank()) {
+list.reject("A rule needs selectors. Write [ip] for a budget for each address, or [] for one that all share.");
+}
+return keyedBy(block, selectors.read(list));
+}
+
+/** Applies the block's {@code ignore-case}. */
     static List<Selector> keyedBy(ConfigNode.Block block, List<Selector> written) {
         boolean ignoreCase = ValueParsers.flag(block.get("ignore-case"), false);
         return written.stream()
@@ -93,10 +96,5 @@ record RateRuleReader(SelectorReader selectors, Store defaultStore, boolean redi
         }
     }
 
-    static @Nullable Charge charge(ConfigNode node) {
-        ConfigNode.Block block = node.block(SettingsSchema.ChargeBlock.class);
-        Set<Integer> statuses = HttpValueParsers.statuses(block.get("statuses"));
-        String costHeader = HttpValueParsers.headerName(block.get("cost-header"));
-        return statuses.isEmpty() && costHeader == null ? null : new Charge(statuses, costHeader);
-    }
+    
 }

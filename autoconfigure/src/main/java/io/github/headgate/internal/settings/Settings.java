@@ -1,7 +1,7 @@
 package io.github.headgate.internal.settings;
 
 import io.github.headgate.config.HeadgateProperties;
-import io.github.headgate.core.internal.pipeline.WaitAndSteerOptions;
+import io.github.headgate.core.internal.policy.WaitAndSteerOptions;
 import java.util.Map;
 
 /**

@@ -3,7 +3,7 @@ package io.github.headgate.internal.settings;
 import io.github.headgate.config.HeadgateProperties;
 import io.github.headgate.config.InvalidConfigurationException;
 import io.github.headgate.config.Surroundings;
-import io.github.headgate.core.internal.pipeline.WaitAndSteerOptions;
+import io.github.headgate.core.internal.policy.WaitAndSteerOptions;
 import io.github.headgate.core.internal.table.ExtendedSelectors;
 import io.github.headgate.core.policy.Policy;
 import io.github.headgate.core.policy.PolicySet;

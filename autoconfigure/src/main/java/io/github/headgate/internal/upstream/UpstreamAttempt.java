@@ -11,7 +11,7 @@ import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
-import org.springframework.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpHeaders;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.netty.http.client.HttpClientResponse;
 
@@ -89,24 +89,20 @@ public final class UpstreamAttempt {
     }
 
     private void heedSignals(HttpClientResponse response) {
-        // On 2xx and 3xx the header is a hint for polling.
-        String retryAfter =
-                response.status().code() >= 400 ? response.responseHeaders().get(HttpHeaders.RETRY_AFTER) : null;
-        if (retryAfter != null && ticket.heeds(AdaptiveOptions.OriginSignal.RETRY_AFTER)) {
-            backOff(
-                    AdaptiveOptions.OriginSignal.RETRY_AFTER,
-                    BackoffHeaderParser.retryAfter(retryAfter, clock.instant()));
-        }
-        if (ticket.heeds(AdaptiveOptions.OriginSignal.RATE_LIMIT)) {
-            Instant now = clock.instant();
-            Duration untilReset = BackoffHeaderParser.exhaustedQuota(response.responseHeaders()::getAll, now);
-            // The IETF draft gives Retry-After precedence over the quota's reset.
-            boolean overruled = untilReset != null && BackoffHeaderParser.isRetryAfter(retryAfter, now);
-            backOff(
-                    AdaptiveOptions.OriginSignal.RATE_LIMIT,
-                    overruled ? BackoffHeaderParser.retryAfter(retryAfter, now) : untilReset);
-        }
-    }
+        HttpHeaders headers = response.responseHeaders();
+// On 2xx and 3xx, Retry-After is a hint for polling.
+boolean refuses = response.status().code() >= 400;
+if (refuses && ticket.heeds(AdaptiveOptions.OriginSignal.RETRY_AFTER)) {
+backOff(AdaptiveOptions.OriginSignal.RETRY_AFTER, BackoffHeaderParser.retryAfter(headers, clock.instant()));
+}
+if (ticket.heeds(AdaptiveOptions.OriginSignal.RATE_LIMIT)) {
+Instant now = clock.instant();
+Duration untilReset = BackoffHeaderParser.exhaustedQuota(headers, now);
+// The IETF draft gives Retry-After precedence over the quota's reset.
+boolean overruled = untilReset != null && refuses && BackoffHeaderParser.hasRetryAfter(headers, now);
+backOff(AdaptiveOptions.OriginSignal.RATE_LIMIT, overruled ? BackoffHeaderParser.retryAfter(headers, now) : untilReset);
+}
+}
 
     private void backOff(AdaptiveOptions.OriginSignal signal, @Nullable Duration wait) {
         if (wait != null) {

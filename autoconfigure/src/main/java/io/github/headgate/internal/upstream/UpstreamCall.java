@@ -64,17 +64,22 @@ public final class UpstreamCall {
     public static @Nullable UpstreamCall leaving(ServerWebExchange exchange) {
         UpstreamCall call = of(exchange);
         Route route = exchange.getAttribute(ServerWebExchangeUtils.GATEWAY_ROUTE_ATTR);
-        URI url = exchange.getAttribute(ServerWebExchangeUtils.GATEWAY_REQUEST_URL_ATTR);
         // A fallback that forwards into another route says nothing about this route's upstream.
         boolean ownRoute = call != null
                 && route != null
                 && route.getId().equals(call.ticket.request().placement().route());
-        boolean http = url != null
+        return ownRoute && goesOverHttp(exchange) ? call : null;
+}
+
+/** Whether the routing filter is about to send the request. */
+public static boolean goesOverHttp(ServerWebExchange exchange) {
+URI url = exchange.getAttribute(ServerWebExchangeUtils.GATEWAY_REQUEST_URL_ATTR);
+return url != null
                 && ("http".equalsIgnoreCase(url.getScheme()) || "https".equalsIgnoreCase(url.getScheme()))
                 && !ServerWebExchangeUtils.isAlreadyRouted(exchange)
                 && !"websocket"
                         .equalsIgnoreCase(exchange.getRequest().getHeaders().getFirst(HttpHeaders.UPGRADE));
-        return ownRoute && http ? call : null;
+        
     }
 
     /**

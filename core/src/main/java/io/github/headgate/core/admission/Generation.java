@@ -1,5 +1,7 @@
 package io.github.headgate.core.admission;
 
+import io.github.headgate.core.internal.metering.OpenRequests;
+
 import io.github.headgate.core.adaptive.AdaptiveController;
 import io.github.headgate.core.concurrency.ConcurrencyLimiters;
 import io.github.headgate.core.internal.facade.Facade;
@@ -90,6 +92,7 @@ public final class Generation extends Facade<Pipeline> {
                 new PolicySelector(policies, set.attachments()),
                 rates,
                 previous == null ? new CallDescriber() : previous.pipeline.calls(),
+previous == null ? new OpenRequests(ticker) : previous.pipeline.open(),
                 ResponseRules.UNUSED);
         return new Generation(previous == null ? 1 : previous.number + 1, set, ticker, pipeline, engine, engines);
     }

@@ -157,7 +157,7 @@ public final class Budgets {
             int slot = segment.find(key);
             for (Gcra window : segment.windows()) {
                 long debt = segment.debt(slot, balances.size(), now);
-                long tested = debt + window.reserve(1, scale);
+                long tested = debt + window.reserve(rule.options().cost(), 1, scale);
                 long wait = Math.max(window.waitFor(tested), 0);
                 balances.add(new KeyStanding.Balance(
                         window.quota(),

@@ -1,5 +1,13 @@
 package io.github.headgate.core.internal.pipeline;
 
+import io.github.headgate.core.internal.policy.InFlightAndWaits;
+import io.github.headgate.core.internal.remote.StoreExtensions;
+import io.github.headgate.core.internal.hold.SharedHolds;
+import io.github.headgate.core.internal.hold.InFlightOptions;
+import io.github.headgate.core.internal.policy.StagedPolicy;
+
+import io.github.headgate.core.internal.policy.WaitAndSteerOptions;
+
 import io.github.headgate.core.adaptive.AdaptiveController;
 import io.github.headgate.core.concurrency.ConcurrencyLimiters;
 import io.github.headgate.core.internal.concurrency.ConcurrencyLimiter;
@@ -44,12 +52,15 @@ public final class ActivePolicy {
     final @Nullable AdaptiveConcurrencyLimitOptions concurrency;
     final boolean usesSharedStore;
 
-    /** This and the next four are final once the policy takes requests. */
+    /** This and the next five are final once the policy takes requests. */
     List<ActiveQuota> quotas = List.of();
 
     boolean requiresConsumer;
     boolean chargesAfterwards;
     boolean needsConsumer;
+
+/** Null if one check of a request's headers is all that the policy needs. */
+@Nullable StagedPolicy staged;
 
     /** The selectors whose values come from the application's {@code KeyResolver} beans. */
     Set<Selector> resolvers;
@@ -153,13 +164,12 @@ public final class ActivePolicy {
         }
     }
 
-    /** As {@link #configure(WaitAndSteerOptions)}, for {@code quotas} and {@code require-consumer}. */
-    public void configure(List<ActiveQuota> added, boolean requireConsumer) {
-        List<Selector> selectors = added.stream()
-                .flatMap(quota -> quota.options().selectors().stream())
-                .map(ExtendedSelectors::plain)
-                .toList();
-        quotas = added;
+    /** As {@link #configure(WaitAndSteerOptions)}, for {@code quotas}, {@code require-consumer}, {@code in-flight} and the rules' {@code max-wait}. */
+public void configure(List<ActiveQuota> added, boolean requireConsumer, InFlightAndWaits more) {
+List<Selector> selectors = Stream.concat(added.stream().map(quota -> quota.options().selectors()), more.inFlight().stream().map(InFlightOptions::selectors)).flatMap(List::stream).map(ExtendedSelectors::plain).toList();
+StagedPolicy stages = new StagedPolicy(name, rules, added, more, Stream.concat(selectorsOf(options), selectors.stream()).toList());
+staged = stages.isNeeded() ? stages : null;
+quotas = added;
         requiresConsumer = requireConsumer;
         chargesAfterwards |= added.stream().anyMatch(quota -> quota.options().charge() != null);
         needsConsumer |= requireConsumer || selectors.stream().anyMatch(ActivePolicy::needsConsumer);
@@ -172,7 +182,29 @@ public final class ActivePolicy {
         return quotas;
     }
 
-    public boolean requiresConsumer() {
+    public @Nullable StagedPolicy staged() {
+return staged;
+}
+
+boolean meters() {
+return staged != null && staged.meters;
+}
+
+/** An unrouted request reaches no model, so its prompt is of no interest. */
+boolean readsBodyOf(RequestView request) {
+return staged != null && (!staged.bodyFields.isEmpty() || (staged.countsTokens && !request.placement().route().isEmpty()));
+}
+
+long maxWaitNanos(CompiledRule rule) {
+return staged == null ? 0 : staged.maxWaitNanos(rule);
+}
+
+@Nullable SharedHolds sharedHolds() {
+StoreExtensions own = StoreExtensions.of(engines.store());
+return own == null ? null : own.holds();
+}
+
+public boolean requiresConsumer() {
         return requiresConsumer;
     }
 

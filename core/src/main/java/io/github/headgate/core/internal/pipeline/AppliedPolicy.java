@@ -18,7 +18,10 @@ import org.jspecify.annotations.Nullable;
 /** A policy as it applies to one request, with the permits that the request holds under it. */
 public final class AppliedPolicy implements PolicyRules {
 
-    final ActivePolicy policy;
+    /** Each one that waits keeps a connection open. */
+private static final int MOST_WAITING = 10_000;
+
+final ActivePolicy policy;
     final String service;
 
     /** Read once, so that an override that expires in the middle of a request does not change its treatment. */
@@ -30,7 +33,10 @@ public final class AppliedPolicy implements PolicyRules {
     /** Whether an earlier ticket of the same request has paid the policy's rate limits, and counted the request. */
     boolean paid;
 
-    /** The limiter of which an earlier ticket of the same request still holds a permit, if any. */
+    /** Whether such a ticket is still open, and so still has its places in flight and its reservations. */
+boolean openEarlier;
+
+/** The limiter of which an earlier ticket of the same request still holds a permit, if any. */
     private @Nullable ConcurrencyLimiter heldEarlier;
 
     private boolean feedsFactor = true;
@@ -59,6 +65,9 @@ public final class AppliedPolicy implements PolicyRules {
     /** Whether {@code require-consumer} refuses the request, or would. */
     boolean lacksConsumer;
 
+/** Whether this dry run would have refused the request's body, or a place in flight. */
+boolean wouldRefuse;
+
     /** Whether the request is to be refused in any case, and only pays the rules that select by {@code ip}. */
     boolean addressRulesOnly;
 
@@ -84,7 +93,11 @@ public final class AppliedPolicy implements PolicyRules {
                             .anyMatch(Selector.IP::equals))
                     .toList();
         }
-        return paid ? List.of() : policy.rules;
+        if (paid && !openEarlier && policy.meters()) {
+// A try that has been given up was settled at nothing.
+return policy.rules.stream().filter(rule -> rule.price() != null).toList();
+}
+return paid ? List.of() : policy.rules;
     }
 
     @Override
@@ -97,9 +110,15 @@ public final class AppliedPolicy implements PolicyRules {
         return dryRun;
     }
 
-    /** Takes note that the request met this policy before, on another route or in an earlier try. */
+    /** Shortens a {@code max-wait} to what the caller can wait, and to nothing while too many do. */
+long allowedWait(long maxWaitNanos, RequestView request) {
+return maxWaitNanos == 0 || request.scheduler() == null || policy.state.waiting.get() >= MOST_WAITING ? 0 : Math.min(maxWaitNanos, request.patienceNanos());
+}
+
+/** Takes note that the request met this policy before, on another route or in an earlier try. */
     void follow(AppliedPolicy earlier, boolean stillHeld) {
         paid = true;
+openEarlier |= stillHeld;
         heldEarlier = stillHeld && earlier.limiter != null ? earlier.limiter : heldEarlier;
         // A fallback's success must not hide the first upstream's failure from a factor that they share.
         feedsFactor &= earlier.service.isEmpty()

@@ -1,5 +1,7 @@
 package io.github.headgate.core.internal.pipeline;
 
+import io.github.headgate.core.internal.waiting.RequestScheduler;
+
 import io.github.headgate.core.internal.concurrency.ConcurrencyLimiter;
 import io.github.headgate.core.internal.concurrency.HeldPermit;
 import io.github.headgate.core.internal.concurrency.Waiter;

@@ -1,5 +1,7 @@
 package io.github.headgate.core.internal.pipeline;
 
+import io.github.headgate.core.internal.table.ExtendedSelectors;
+
 import io.github.headgate.core.internal.quota.ActiveQuota;
 import io.github.headgate.core.internal.quota.QuotaCheck;
 import io.github.headgate.core.internal.quota.QuotaLine;
@@ -25,7 +27,7 @@ final class PlanStage {
     /** The first step. Tells whether it has refused the request. */
     static boolean refuses(Ticket ticket) {
         return switch (ticket.request().purpose()) {
-            case SERVE -> refusesForConsumer(ticket) || (ticket.lackingConsumer.isEmpty() && refusesForQuota(ticket));
+            case SERVE -> refusesForConsumer(ticket) || (ticket.lackingConsumer.isEmpty() && refusesForQuota(ticket, !ticket.needsStages()));
             case READ_USAGE -> refusesForConsumer(ticket);
             case ANSWERED -> false;
         };
@@ -68,11 +70,12 @@ final class PlanStage {
         }
     }
 
-    private static boolean refusesForQuota(Ticket ticket) {
+    /** Until the body has been read, it leaves out the quotas that select by it. */
+static boolean refusesForQuota(Ticket ticket, boolean bodyIsKnown) {
         List<QuotaLine.Member> owed = new ArrayList<>(1);
         for (AppliedPolicy applied : ticket.policies()) {
             for (ActiveQuota quota : applied.policy.quotas) {
-                if (!isPaid(quota, ticket)) {
+                if (!isPaid(quota, ticket) && (bodyIsKnown || !ExtendedSelectors.readBody(quota.options().selectors()))) {
                     owed.add(new QuotaLine.Member(applied.policy.name, quota, applied.dryRun));
                 }
             }
@@ -82,7 +85,11 @@ final class PlanStage {
         }
         QuotaCheck quotas = new QuotaCheck(owed, ticket.request());
         ticket.quotas = quotas;
-        quotas.peek();
+return refusesAsFarAsKnown(ticket, quotas);
+}
+
+static boolean refusesAsFarAsKnown(Ticket ticket, QuotaCheck quotas) {
+quotas.peek();
         if (quotas.refuses()) {
             refuse(ticket, quotas);
         }
@@ -92,7 +99,8 @@ final class PlanStage {
     /** A request that is forwarded or tried again pays each name once. */
     private static boolean isPaid(ActiveQuota quota, Ticket ticket) {
         for (Ticket earlier = ticket.predecessor(); earlier != null; earlier = earlier.predecessor()) {
-            if (earlier.quotas != null && earlier.quotas.covers(quota)) {
+            boolean settledAtNothing = earlier.isClosed() && quota.price() != null;
+if (earlier.quotas != null && earlier.quotas.covers(quota) && !settledAtNothing) {
                 return true;
             }
         }

@@ -1,5 +1,8 @@
 package io.github.headgate.core.internal.pipeline;
 
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.CompletableFuture;
+
 import io.github.headgate.core.internal.traffic.DepartureJudge;
 import io.github.headgate.core.signal.Countdown;
 import java.util.Map;
@@ -18,6 +21,12 @@ public final class PolicyState {
     public final LongAdder shed = new LongAdder();
     public final LongAdder wouldReject = new LongAdder();
 
+/** The requests that were charged an estimate, because their responses did not say what they cost. */
+public final LongAdder estimated = new LongAdder();
+
+/** The requests that wait for a turn under a rate limit, or for a place in flight. */
+public final AtomicInteger waiting = new AtomicInteger();
+
     /** How much longer an operator has the policy run dry; null if none ever did. */
     public volatile @Nullable Countdown dryRun;
 
@@ -35,4 +44,11 @@ public final class PolicyState {
         }
         return departures;
     }
+
+
+@SuppressWarnings("FutureReturnValueIgnored") // Counting cannot fail.
+void countAsWaitingUntil(CompletableFuture<?> over) {
+waiting.incrementAndGet();
+over.whenComplete((done, fault) -> waiting.decrementAndGet());
+}
 }

@@ -1,5 +1,8 @@
 package io.github.headgate.core.internal.pipeline;
 
+import io.github.headgate.core.internal.rate.CompiledRule;
+import io.github.headgate.core.internal.rate.PolicyRules;
+
 import io.github.headgate.core.internal.concurrency.HeldPermit;
 import io.github.headgate.core.internal.rate.PermitStep;
 import io.github.headgate.core.internal.rate.RateCheck;
@@ -21,12 +24,20 @@ public final class Reservation implements PermitStep {
     private final RateChecker rates;
     private final List<AppliedPolicy> policies;
 
+/** The rules that no earlier stage has paid. */
+private final List<? extends PolicyRules> due;
+
     /** The live policy whose limiter had no room in the latest try. */
     private @Nullable AppliedPolicy full;
 
-    /** Looks up all that may be slow, because permits are taken under the rate limits' locks. */
     public Reservation(Ticket ticket) {
-        this.ticket = ticket;
+this(ticket, ticket.policies());
+}
+
+/** Looks up all that may be slow, because permits are taken under the rate limits' locks. */
+Reservation(Ticket ticket, List<? extends PolicyRules> due) {
+this.due = due;
+this.ticket = ticket;
         this.rates = ticket.pipeline.rates();
         this.policies = ticket.policies();
         boolean followsUpstream = false;
@@ -41,17 +52,28 @@ public final class Reservation implements PermitStep {
     /** Null once the ticket is decided; otherwise a future that completes when it is. */
     @Nullable
     CompletableFuture<?> reserve() {
-        if (!ticket.usesSharedStore()) {
+        if (!ticket.usesSharedStore() || !hasSharedRule()) {
             return reserveLocally();
         }
         CompletableFuture<?> reserved = reserveShared();
         return reserved.isDone() && !reserved.isCompletedExceptionally() ? null : reserved;
     }
 
-    /** {@link #reserve} with the rules in the shared store treated as they are while it is unreachable. */
+    private boolean hasSharedRule() {
+for (PolicyRules policy : due) {
+for (CompiledRule rule : policy.rules()) {
+if (rule.remote() != null) {
+return true;
+}
+}
+}
+return false;
+}
+
+/** {@link #reserve} with the rules in the shared store treated as they are while it is unreachable. */
     public @Nullable CompletableFuture<?> reserveLocally() {
         try {
-            return concludeOrWait(rates.spend(policies, ticket.request(), this));
+            return concludeOrWait(rates.spend(due, ticket.request(), this));
         } catch (RuntimeException fault) {
             releasePermits();
             throw fault;
@@ -61,7 +83,7 @@ public final class Reservation implements PermitStep {
     /** Decides once the shared store has answered, if it has to be asked. */
     public CompletableFuture<?> reserveShared() {
         return CompletableFuture.completedFuture(rates)
-                .thenCompose(checker -> checker.spendShared(policies, ticket.request(), this))
+                .thenCompose(checker -> checker.spendShared(due, ticket.request(), this))
                 .thenCompose(check -> Pipeline.orDone(concludeOrWait(check)))
                 .whenComplete((done, fault) -> {
                     if (fault != null) {
@@ -127,7 +149,7 @@ public final class Reservation implements PermitStep {
     private void conclude(RateCheck check) {
         switch (check.result()) {
             case PASSED -> ticket.admit(check);
-            case LIMITED -> ticket.refuse(Ticket.State.LIMITED, check, check.violated(), check.limit());
+            case LIMITED, STORE_UNREACHABLE -> refuse(ticket, check);
             case NO_PERMIT -> {
                 AppliedPolicy refusing = Objects.requireNonNull(full);
                 ticket.refuse(
@@ -136,7 +158,14 @@ public final class Reservation implements PermitStep {
                         List.of(refusing.policy.name),
                         Objects.requireNonNull(refusing.limiter).limit());
             }
-            case STORE_UNREACHABLE -> ticket.refuse(Ticket.State.STORE_UNREACHABLE, check, check.violated(), 0);
+            
         }
     }
+
+
+/** For a check that a rule or an unreachable store has failed. */
+static void refuse(Ticket ticket, RateCheck check) {
+boolean limited = check.result() == RateCheck.Result.LIMITED;
+ticket.refuse(limited ? Ticket.State.LIMITED : Ticket.State.STORE_UNREACHABLE, check, check.violated(), limited ? check.limit() : 0);
+}
 }

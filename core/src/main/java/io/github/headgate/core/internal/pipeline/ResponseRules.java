@@ -43,7 +43,7 @@ public final class ResponseRules {
 
     private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
 
-    /** Nobody knows when a permit will be free, so a shed client is told the shortest wait that the header can say. */
+    /** Nobody knows when a permit or a place will be free, so a client is told the shortest wait that the header can say. */
     private static final Duration SHED_RETRY = Duration.ofSeconds(1);
 
     /** One that {@code appends} is added to the upstream's values of that name, instead of replacing them. */
@@ -100,9 +100,12 @@ public final class ResponseRules {
 
     int statusOf(Ticket refused) {
         return switch (refused.state()) {
-            case LIMITED, OVER_QUOTA -> limitedStatus;
+            case LIMITED, OVER_QUOTA, OVER_IN_FLIGHT -> limitedStatus;
+case BAD_BODY -> 400;
+case BODY_TOO_SLOW -> 408;
+case NEVER_FITS, BODY_TOO_LARGE -> 413;
             case NO_CONSUMER -> UNAUTHORIZED;
-            case DIRECTORY_UNREACHABLE -> 503;
+            case DIRECTORY_UNREACHABLE, NO_ROOM_FOR_BODY -> 503;
             default -> shedStatus;
         };
     }
@@ -126,7 +129,9 @@ public final class ResponseRules {
     /** @param charged what the charges after the response found, if there were any */
     List<Header> headersOf(Ticket ticket, @Nullable RateCheck charged, Instant decidedAt, Instant now) {
         List<Header> headers = new ArrayList<>(3);
-        if (ticket.isRefused() && ticket.state() != Ticket.State.NO_CONSUMER) {
+        if (ticket.state() == Ticket.State.NEVER_FITS) {
+headers.add(new Header(SHOULD_RETRY, "false", false));
+} else if (ticket.isRefused() && !ticket.state().isFinal()) {
             Duration wait = retryAfter(ticket);
             headers.add(new Header(RETRY_AFTER, Long.toString(wait.toSeconds()), false));
             if (wait.compareTo(LONGEST_HEEDED_WAIT) > 0) {

@@ -1,5 +1,7 @@
 package io.github.headgate.core.internal.pipeline;
 
+import java.util.Optional;
+
 import io.github.headgate.core.internal.quota.QuotaCheck;
 import io.github.headgate.core.internal.quota.QuotaLine;
 import io.github.headgate.core.internal.rate.RateCheck;
@@ -40,12 +42,30 @@ public final class Ticket {
         /** A policy has {@code require-consumer}, and the request has none. */
         NO_CONSUMER,
         /** The request's consumer must be known, and the directory could not be asked. */
-        DIRECTORY_UNREACHABLE;
+        DIRECTORY_UNREACHABLE,
+/** Over an in-flight limit. */
+OVER_IN_FLIGHT,
+/** Its prompt alone is larger than a budget. */
+NEVER_FITS,
+/** A policy needs its body, which is malformed or ambiguous. */
+BAD_BODY,
+BODY_TOO_LARGE,
+BODY_TOO_SLOW,
+/** The bodies of other requests have used up the memory for them. */
+NO_ROOM_FOR_BODY;
 
         /** Whether a refusal is for what the client did, and not for the state of the gateway or the upstream. */
         public boolean blamesClient() {
-            return this == LIMITED || this == OVER_QUOTA || this == NO_CONSUMER;
-        }
+            return switch (this) {
+case LIMITED, OVER_QUOTA, NO_CONSUMER, OVER_IN_FLIGHT, NEVER_FITS, BAD_BODY, BODY_TOO_LARGE, BODY_TOO_SLOW -> true;
+case UNDECIDED, ADMITTED, SHED, STORE_UNREACHABLE, DIRECTORY_UNREACHABLE, NO_ROOM_FOR_BODY -> false;
+};
+}
+
+/** Whether the same request would be refused again, however long its client waited. */
+public boolean isFinal() {
+return this == NO_CONSUMER || this == NEVER_FITS || this == BAD_BODY || this == BODY_TOO_LARGE;
+}
     }
 
     final Pipeline pipeline;
@@ -64,7 +84,13 @@ public final class Ticket {
     /** The live policies whose {@code require-consumer} the request does not meet. */
     List<String> lackingConsumer = List.of();
 
-    private @Nullable InstanceAdmission instances;
+    /** Null unless the request is admitted in stages. */
+volatile @Nullable Holdings holdings;
+
+/** What is wrong with a refused body. */
+@Nullable String detail;
+
+private @Nullable InstanceAdmission instances;
     private long limit;
     private volatile State state = State.UNDECIDED;
 
@@ -147,7 +173,7 @@ public final class Ticket {
     private boolean wouldReject(AppliedPolicy applied) {
         return applied.dryRun
                 && (applied.wouldShed
-                        || applied.lacksConsumer
+                        || applied.lacksConsumer || applied.wouldRefuse
                         || (check != null && check.overDryLimits().contains(applied.policy.name))
                         || (quotas != null && quotas.isOverLimitOf(applied.policy.name)));
     }
@@ -167,7 +193,26 @@ public final class Ticket {
         return anyPolicy(applied -> applied.policy.requiresConsumer || !applied.policy.quotas.isEmpty());
     }
 
-    /** The quota that the headers describe, which may be an earlier ticket's; null if none is known. */
+    boolean needsStages() {
+return anyPolicy(applied -> applied.policy.staged != null) && request.purpose() == RequestView.Purpose.SERVE && lackingConsumer.isEmpty() && request.isFollowedToItsEnd();
+}
+
+/** Null unless the request is admitted in stages. */
+public @Nullable Holdings holdings() {
+return holdings;
+}
+
+/** Whether this ticket or an earlier one has {@link #holdings}. */
+public boolean hasStages() {
+return holdings != null || (predecessor != null && predecessor.hasStages());
+}
+
+/** Null unless the request is refused for its body. */
+public @Nullable String detail() {
+return detail;
+}
+
+/** The quota that the headers describe, which may be an earlier ticket's; null if none is known. */
     public @Nullable QuotaLine tightestQuota() {
         QuotaLine own = quotas == null ? null : quotas.tightest();
         QuotaLine earlier = predecessor == null || state == State.OVER_QUOTA ? null : predecessor.tightestQuota();
@@ -208,7 +253,7 @@ public final class Ticket {
     }
 
     public boolean usesSharedStore() {
-        return anyPolicy(applied -> applied.policy.usesSharedStore && !applied.paid);
+        return anyPolicy(applied -> applied.policy.usesSharedStore && (!applied.paid || applied.policy.meters()));
     }
 
     public boolean holdsPermits() {
@@ -228,7 +273,7 @@ public final class Ticket {
 
     /** Whether any policy needs to hear how the request goes on. */
     public boolean needsFollowing() {
-        return wantsOutcomes() || owesCharges();
+        return wantsOutcomes() || owesCharges() || (holdings != null && state == State.ADMITTED);
     }
 
     public boolean heeds(AdaptiveOptions.OriginSignal signal) {
@@ -303,12 +348,16 @@ public final class Ticket {
     /** The request has ended, or its client has left. A decision that is still to come is given up where possible. */
     public void close() {
         closed = true;
-        stopWaiting();
-        releasePermits();
-        if (state == State.ADMITTED) {
-            count();
-        }
-    }
+        stopWaiting(); releasePermits(); if (state == State.ADMITTED) { count(); }
+endHoldings();
+}
+
+private void endHoldings() {
+Holdings own = holdings;
+if (own != null) {
+own.end();
+}
+}
 
     /** Gives up whatever the request is waiting for. */
     public void stopWaiting() {
@@ -348,7 +397,11 @@ public final class Ticket {
     }
 
     void admit(RateCheck passed) {
-        check = passed;
+        Holdings own = holdings;
+if (own != null) {
+own.onAdmitted(passed);
+}
+check = passed;
         instances = anyPolicy(applied -> applied.limitsInstances) ? new InstanceAdmission(this) : null;
         state = State.ADMITTED;
         if (closed) {
@@ -367,6 +420,7 @@ public final class Ticket {
         limit = exceeded;
         state = reason;
         count();
+endHoldings();
     }
 
     /** A request that is refused after it was admitted, here or by an earlier ticket, spends from no budget. */
@@ -382,6 +436,7 @@ public final class Ticket {
         for (Ticket each : admitted) {
             each.pipeline.rates().refund(each.rateCheck(), each.request);
             each.refundQuotas();
+Optional.ofNullable(each.holdings).ifPresent(Holdings::onRefunded);
         }
     }
 

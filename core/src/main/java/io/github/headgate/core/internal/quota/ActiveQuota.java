@@ -1,5 +1,8 @@
 package io.github.headgate.core.internal.quota;
 
+import org.jspecify.annotations.Nullable;
+import io.github.headgate.core.internal.charge.BodyPrice;
+
 import io.github.headgate.core.internal.usage.QuotaCalendar;
 import io.github.headgate.core.internal.usage.QuotaClaim;
 import io.github.headgate.core.internal.usage.QuotaId;
@@ -18,6 +21,7 @@ import java.util.stream.Stream;
 public final class ActiveQuota {
     final QuotaOptions options;
     final QuotaId id;
+final @Nullable BodyPrice price;
     final UsageStore store;
     final QuotaStatistics statistics;
     final Clock clock;
@@ -31,6 +35,7 @@ public final class ActiveQuota {
         this.options = options;
         this.id = new QuotaId(options.name(), options.per());
         this.store = store;
+this.price = BodyPrice.of(options.charge());
         this.statistics = statistics;
         this.clock = clock;
         this.reveal = reveal;
@@ -44,7 +49,12 @@ public final class ActiveQuota {
         return options;
     }
 
-    public QuotaStatistics statistics() {
+    /** Null unless the amount of its charge is in the response's body. */
+public @Nullable BodyPrice price() {
+return price;
+}
+
+public QuotaStatistics statistics() {
         return statistics;
     }
 

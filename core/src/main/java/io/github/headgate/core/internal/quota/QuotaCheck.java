@@ -45,7 +45,7 @@ public final class QuotaCheck {
     /** Tests what this instance knows, and spends nothing. */
     public void peek() {
         for (QuotaLine line : lines) {
-            line.usage = line.quota().store.peek(line.claim);
+            line.onAnswer(line.quota().store.peek(line.claim));
         }
     }
 
@@ -65,35 +65,32 @@ public final class QuotaCheck {
         // The shared store goes first, because a local spend that waited for it could reach the file before its refund.
         return spendIn(shared).thenRun(() -> {
             if (!refuses()) {
-                spendIn(linesIn(Store.LOCAL)).join();
-            }
-            if (refuses()) {
-                refund();
-            }
+                spendIn(linesIn(Store.LOCAL)).join(); }
         });
     }
 
     private CompletableFuture<?> spendIn(List<QuotaLine> ofOneStore) {
-        return ask(ofOneStore, UsageStore::spend).thenRun(() -> {
-            if (!refuses()) {
-                ofOneStore.forEach(line -> noteSpent(line, line.claim.amount()));
-            }
+        return ask(ofOneStore, UsageStore::spend).thenAccept(spent -> {
+if (spent) {
+ofOneStore.forEach(line -> noteSpent(line, line.claim.amount()));
+}
+if (refuses()) {
+refund();
+}
         });
     }
 
-    private static CompletableFuture<?> ask(
+    /** Tells whether the store found room for all. */
+private static CompletableFuture<Boolean> ask(
             List<QuotaLine> ofOneStore,
             BiFunction<UsageStore, List<QuotaClaim>, CompletableFuture<List<Usage>>> question) {
-        if (ofOneStore.isEmpty()) {
-            return CompletableFuture.allOf();
+        if (ofOneStore.isEmpty()) { return CompletableFuture.completedFuture(true);
         }
         List<QuotaClaim> claims = new ArrayList<>(ofOneStore.size());
         ofOneStore.forEach(line -> claims.add(line.claim));
-        return question.apply(ofOneStore.get(0).quota().store, claims).thenAccept(answers -> {
+        return question.apply(ofOneStore.get(0).quota().store, claims).thenApply(answers -> {
             for (int i = 0; i < answers.size(); i++) {
-                ofOneStore.get(i).usage = answers.get(i);
-            }
-        });
+                ofOneStore.get(i).onAnswer(answers.get(i)); } return Usage.allFit(answers); });
     }
 
     private List<QuotaLine> linesIn(Store store) {
@@ -110,13 +107,17 @@ public final class QuotaCheck {
     public synchronized void charge(Receipt receipt) {
         for (QuotaLine line : lines) {
             Charge charge = line.options().charge();
-            if (charge != null && charge.covers(receipt.status())) {
-                long amount = Math.min(Usage.MOST, Charges.amountOf(charge, line.cost(), receipt));
-                line.quota().store.add(line.claim, line.period(), amount);
-                noteSpent(line, amount);
-            }
-        }
-    }
+            if (charge != null && line.quota().price == null && charge.covers(receipt.status())) {
+charge(line, Charges.amountOf(charge, line.cost(), receipt));
+}
+}
+}
+
+public synchronized void charge(QuotaLine line, long cost) {
+long amount = Math.min(Usage.MOST, cost);
+line.quota().store.add(line.claim, line.period(), amount);
+noteSpent(line, amount);
+}
 
     /** Gives back what the request has spent. It is safe to repeat. */
     public synchronized void refund() {
@@ -191,6 +192,10 @@ public final class QuotaCheck {
             return 0;
         }
         long untilEnd = Math.max(1, line.period().end() - line.claim.time());
-        return line.answer().result() == Usage.Result.OVER_LIMIT ? untilEnd : Math.min(untilEnd, OUTAGE_RETRY_SECONDS);
+        return switch (line.answer().result()) {
+case OVER_LIMIT -> untilEnd;
+case RESERVED -> 1; // Reservations are settled all the time.
+default -> Math.min(untilEnd, OUTAGE_RETRY_SECONDS);
+};
     }
 }

@@ -1,5 +1,7 @@
 package io.github.headgate.core.internal.quota;
 
+import io.github.headgate.core.internal.charge.Demand;
+
 import io.github.headgate.core.internal.usage.Period;
 import io.github.headgate.core.internal.usage.QuotaClaim;
 import io.github.headgate.core.internal.usage.QuotaKey;
@@ -25,7 +27,10 @@ public final class QuotaLine {
     /** The highest cost of a live member, or with no live one of a dry one. */
     private final long cost;
 
-    final QuotaClaim claim;
+    QuotaClaim claim;
+
+/** Null unless the price is in the response's body. */
+private @Nullable Demand demand;
 
     /** Null until a store has answered. */
     @Nullable
@@ -70,11 +75,38 @@ public final class QuotaLine {
         return member.quota().limitFor(consumer);
     }
 
-    ActiveQuota quota() {
+    /** The count that the request must not exceed; {@link QuotaClaim#UNENFORCED} if it is only counted. */
+public long ceiling() {
+return claim.ceiling();
+}
+
+/**
+ * The store announces the limit as reached when a claim does not fit. One large request must not set that off, so the store is
+ * asked for a hundredth of the limit at most, and {@link #onAnswer} tests for the rest.
+ */
+public void expect(Demand asked) {
+demand = asked;
+long need = Math.max(1, Math.min(asked.input(), claim.limit() / 100));
+claim = new QuotaClaim(claim.quota(), claim.key(), claim.calendar(), claim.limit(), claim.ceiling(), need, 0, claim.thresholds(), claim.time());
+}
+
+void onAnswer(@Nullable Usage found) {
+usage = found == null || !found.fits() || demand == null ? found : new Usage(found.period(), found.used(), test(demand, found.used(), claim.ceiling()));
+}
+
+/** Waiting does not refill a quota, so a request that has it to itself needs room only for its prompt. */
+private static Usage.Result test(Demand asked, long used, long limit) {
+if (used + asked.input() > limit) {
+return Usage.Result.OVER_LIMIT;
+}
+return asked.open() > 0 && used + asked.open() + asked.need() > limit ? Usage.Result.RESERVED : Usage.Result.FITS;
+}
+
+public ActiveQuota quota() {
         return tightest.quota();
     }
 
-    long cost() {
+    public long cost() {
         return cost;
     }
 
@@ -86,7 +118,12 @@ public final class QuotaLine {
         return !tightest.dryRun();
     }
 
-    public String key() {
+    /** The policy whose limit is the smallest. */
+public String policy() {
+return tightest.policy();
+}
+
+public String key() {
         return claim.key().shown();
     }
 
@@ -122,7 +159,8 @@ public final class QuotaLine {
                     && !member.quota().options.overage()) {
                 long need = member.dryRun() ? member.quota().options.cost() : cost;
                 boolean refusesHere = !member.dryRun() && refuses() && limitOf(member) == claim.ceiling();
-                if (refusesHere || usage.used() + need > limitOf(member)) {
+                boolean over = demand == null ? usage.used() + need > limitOf(member) : test(demand, usage.used(), limitOf(member)) != Usage.Result.FITS;
+if (refusesHere || over) {
                     return true;
                 }
             }

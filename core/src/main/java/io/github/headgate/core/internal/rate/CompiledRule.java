@@ -1,5 +1,7 @@
 package io.github.headgate.core.internal.rate;
 
+import io.github.headgate.core.internal.charge.BodyPrice;
+
 import io.github.headgate.core.internal.remote.RemoteRule;
 import io.github.headgate.core.internal.remote.RuleIdentity;
 import io.github.headgate.core.internal.table.KeyHasher;
@@ -18,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param admissionCost what a request spends when it is admitted; zero for a rule that charges afterwards
  * @param remote null for a local rule
+ * @param price null unless the amount of its charge is in the response's body
  */
 public record CompiledRule(
         RuleIdentity identity,
@@ -27,7 +30,7 @@ public record CompiledRule(
         long admissionCost,
         List<Quota> quotas,
         KeyTable table,
-        @Nullable RemoteRule remote) {
+        @Nullable RemoteRule remote, @Nullable BodyPrice price) {
 
     /** All that hold the rule's keys. */
     public List<KeyTable> tables() {

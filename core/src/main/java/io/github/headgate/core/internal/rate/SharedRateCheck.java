@@ -55,7 +55,12 @@ final class SharedRateCheck {
         if (!store.isReachable()) {
             return CompletableFuture.completedFuture(withoutStore(permits));
         }
-        check.peek(checker.now());
+        for (RateCheck.Line line : check.lines) {
+if (line.rule.remote() != null && line.rule.price() != null) {
+line.spentInStore = List.of(); // Other instances give reservations back, so the copy may show too much.
+}
+}
+check.peek(checker.now());
         if (check.result() == RateCheck.Result.LIMITED) {
             checker.noteKeys(check, caller, startedAt);
             return CompletableFuture.completedFuture(check);
@@ -111,7 +116,7 @@ final class SharedRateCheck {
                     unfinished.add(new SharedLine(
                             line,
                             new RemoteSpend(
-                                    remote, line.key, caller, cost, line.factor, line.scale, line.dryRun, startedAt)));
+                                    remote, line.key, caller, cost, line.factor, roomFor(line), line.dryRun, startedAt)));
                 }
             }
             return sendClaims(overDry -> permitted);
@@ -121,7 +126,11 @@ final class SharedRateCheck {
         }
     }
 
-    private CompletableFuture<RateCheck> sendClaims(PermitStep alreadyAsked) {
+    private static StoreExtensions.Room roomFor(RateCheck.Line line) {
+return new StoreExtensions.Room(line.need / line.scale, line.staged == null ? 0 : line.staged.maxWaitNanos);
+}
+
+private CompletableFuture<RateCheck> sendClaims(PermitStep alreadyAsked) {
         List<RemoteSpend> claiming = new ArrayList<>();
         List<RemoteStore.Claim> claims = new ArrayList<>();
         for (SharedLine shared : unfinished) {
@@ -148,11 +157,11 @@ final class SharedRateCheck {
     }
 
     private CompletionStage<List<RemoteStore.Answer>> send(List<RemoteSpend> claiming, List<RemoteStore.Claim> claims) {
-        boolean scaled = false;
+        boolean needsOwnRoom = false;
         for (SharedLine shared : unfinished) {
-            scaled |= shared.line().scale != 1;
+            needsOwnRoom |= shared.line().scale != 1 || shared.line().staged != null;
         }
-        StoreExtensions extended = scaled ? StoreExtensions.of(store) : null;
+        StoreExtensions extended = needsOwnRoom ? StoreExtensions.of(store) : null;
         return extended == null
                 ? store.spend(claims)
                 : extended.spend(

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** The side of a rule that lives in the shared store. Its local table, the mirror, copies what the store last said. */
 public final class RemoteRule {
 
-    private static final int RULE_ID_DIGITS = 12;
+    
 
     final Leases leases;
 
@@ -55,32 +55,13 @@ public final class RemoteRule {
         this.reports = StoreExtensions.of(store);
         this.ticker = ticker;
         this.policy = identity.policy();
-        this.ruleName = policy + ":" + Sha256.hex(spelling(identity)).substring(0, RULE_ID_DIGITS);
+        this.ruleName = StoredKeys.nameOf(identity);
         this.leases = new Leases(options, store.leaseLife());
     }
 
-    // Stored keys depend on this text and on that of keyOf: changing either needs a new format version.
-    private static String spelling(RuleIdentity identity) {
-        Charge charge = identity.charge();
-        String charged = charge == null
-                ? ""
-                : new TreeSet<>(charge.statuses()) + Objects.requireNonNullElse(charge.costHeader(), "");
-        return identity.selectors() + ";" + charged + ";" + identity.duplicate();
-    }
-
-    /** The digest is a hash tag, so on a cluster the rules that select the same values share a slot. */
     public String keyOf(Caller caller) {
-        StringBuilder values = new StringBuilder(options.selectors().isEmpty() ? ruleName : "");
-        for (Selector selector : options.selectors()) {
-            String value = caller.valueOf(selector);
-            String text = value == null ? caller.address() : value;
-            values.append(value == null ? 'a' : 'v')
-                    .append(text.length())
-                    .append(':')
-                    .append(text);
-        }
-        return ruleName + ":{" + Sha256.hex(values.toString()) + "}";
-    }
+return StoredKeys.keyOf(ruleName, options.selectors(), caller);
+}
 
     /** Changes a stored key with no test, or only reads it, and mirrors the result. The stage never fails. */
     public CompletionStage<Void> adjust(long key, String storedAs, double amount) {

@@ -1,5 +1,8 @@
 package io.github.headgate.core.internal.remote;
 
+import io.github.headgate.core.policy.Window;
+import io.github.headgate.core.internal.concurrency.Claim;
+
 import io.github.headgate.core.policy.Caller;
 import io.github.headgate.core.rate.RemoteStore;
 import java.util.ArrayList;
@@ -15,7 +18,7 @@ public final class RemoteSpend {
     private final Caller caller;
     private final double amount;
     private final double factor;
-    private final double room;
+    private final StoreExtensions.Room room;
     private final boolean dryRun;
     private final long sentAt;
     private final Leases.Advice advice;
@@ -29,22 +32,22 @@ public final class RemoteSpend {
             Caller caller,
             long cost,
             double factor,
-            double scale,
-            boolean dryRun,
+            StoreExtensions.Room room, boolean dryRun,
             long nanos) {
         this.rule = rule;
         this.key = key;
         this.caller = caller;
         this.amount = cost / factor;
         this.factor = factor;
-        double wanted = (double) rule.options.cost() / scale;
-        for (int i = 0; scale < 1 && i < rule.options.windows().size(); i++) {
-            wanted = Math.min(wanted, (double) rule.options.windows().get(i).burst());
-        }
-        this.room = wanted;
+        double wanted = room.requests();
+for (int i = 0; wanted > (double) rule.options.cost() && i < rule.options.windows().size(); i++) {
+wanted = Math.min(wanted, (double) rule.options.windows().get(i).burst());
+}
+this.room = wanted == room.requests() ? room : new StoreExtensions.Room(wanted, room.waitNanos());
         this.dryRun = dryRun;
         this.sentAt = nanos;
-        this.advice = amount > 0 && !dryRun ? rule.leases.advise(key, factor, nanos) : Leases.Ask.ALONE;
+        // A lease pays for requests of one price.
+this.advice = amount > 0 && !dryRun && rule.options.charge() == null ? rule.leases.advise(key, factor, nanos) : Leases.Ask.ALONE;
     }
 
     /** What to ask of the store; null if a lease covers the request. */
@@ -54,8 +57,8 @@ public final class RemoteSpend {
                 : null;
     }
 
-    /** The room that the request needs in each bucket: its cost, divided by its consumer's scale. */
-    public double room() {
+    /** The room that the request needs in each bucket. A full one always has it. */
+public StoreExtensions.Room room() {
         return room;
     }
 
@@ -72,7 +75,9 @@ public final class RemoteSpend {
         List<Double> spent = new ArrayList<>(known.spent());
         // A request that the store passed must pass here too, even where the two round differently.
         for (int i = 0; known.passes() && i < spent.size(); i++) {
-            double most = (double) rule.options.windows().get(i).burst() - room;
+            Window window = rule.options.windows().get(i);
+double refilledWhileWaiting = (double) room.waitNanos() * (double) window.requests() / (double) window.per().toNanos();
+double most = (double) window.burst() - room.requests() + refilledWhileWaiting;
             spent.set(i, Math.min(spent.get(i), most));
         }
         return spent;

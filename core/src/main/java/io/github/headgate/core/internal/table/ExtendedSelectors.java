@@ -1,18 +1,21 @@
 package io.github.headgate.core.internal.table;
 
+import java.util.List;
+
 import io.github.headgate.core.policy.Selector;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The selectors that the released {@link Selector.Kind} has no constant for: {@code cookie:NAME}, and any selector under
+ * The selectors that the released {@link Selector.Kind} has no constant for: {@code cookie:NAME}, {@code body:FIELD}, and any selector under
  * {@code ignore-case}. Each travels as a {@code query} selector whose name holds a comma, which no configuration can write.
  *
- * <p>A cookie's spelling here is part of its rule's name in the shared store, so it must not change.
+ * <p>The spelling of a cookie or a field here is part of its rule's name in the shared store, so it must not change.
  */
 public final class ExtendedSelectors {
 
     private static final String COOKIE = "cookie,";
+private static final String BODY = "body,";
     private static final String IGNORE_CASE = "ignore-case,";
 
     private ExtendedSelectors() {}
@@ -26,7 +29,21 @@ public final class ExtendedSelectors {
         return hasPrefix(selector, COOKIE) ? selector.name().substring(COOKIE.length()) : null;
     }
 
-    /** Selectors whose values no client or token chooses stay as they are. */
+    public static Selector body(String field) {
+return new Selector(Selector.Kind.QUERY, BODY + field);
+}
+
+/** Null unless the selector is a {@link #body}, whether or not it ignores case. */
+public static @Nullable String bodyField(Selector selector) {
+Selector plain = plain(selector);
+return hasPrefix(plain, BODY) ? plain.name().substring(BODY.length()) : null;
+}
+
+public static boolean readBody(List<Selector> selectors) {
+return selectors.stream().anyMatch(selector -> bodyField(selector) != null);
+}
+
+/** Selectors whose values no client or token chooses stay as they are. */
     public static Selector ignoringCase(Selector selector) {
         return selector.kind().takesName() || selector.kind() == Selector.Kind.CREDENTIAL
                 ? new Selector(
@@ -56,7 +73,11 @@ public final class ExtendedSelectors {
     public static String label(Selector selector) {
         Selector plain = plain(selector);
         String cookie = cookieName(plain);
-        return cookie == null ? plain.toString() : "cookie:" + cookie;
+        String field = bodyField(plain);
+if (field != null) {
+return "body:" + field;
+}
+return cookie == null ? plain.toString() : "cookie:" + cookie;
     }
 
     private static boolean hasPrefix(Selector selector, String prefix) {

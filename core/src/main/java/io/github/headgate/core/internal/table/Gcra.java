@@ -63,10 +63,11 @@ public final class Gcra {
     /**
      * The debt to add in a test when the bucket stands for more or less than its quota: a consumer's {@code scale} times
      * it, divided among {@code sharedBy} instances. A request then has another price, and needs that much room.
+ * The same holds if its {@code need} is not the rule's cost.
      */
-    public long reserve(int sharedBy, double scale) {
-        return sharedBy == 1 && scale == 1 ? 0 : Math.min(tolerance, price(cost * sharedBy, scale) - cost * interval);
-    }
+    public long reserve(long need, int sharedBy, double scale) {
+return need == cost && sharedBy == 1 && scale == 1 ? 0 : Math.min(tolerance, price(need * sharedBy, scale) - cost * interval);
+}
 
     /** The burst of a consumer with this {@code scale}. A full bucket always passes one request. */
     public long burstAt(double scale) {
@@ -91,7 +92,7 @@ public final class Gcra {
         return Math.min(debt + price(amount, factor), MAX_DEBT);
     }
 
-    long afterRefund(long debt, long amount, double factor) {
+    public long afterRefund(long debt, long amount, double factor) {
         return Math.max(0, debt - price(amount, factor));
     }
 
@@ -108,7 +109,12 @@ public final class Gcra {
         return debt > tolerance ? Double.POSITIVE_INFINITY : (double) debt / (tolerance + cost * interval);
     }
 
-    long interval() {
+    /** How long the window takes to regain one request. */
+public double intervalNanos() {
+return (double) interval / TICKS_PER_NANO;
+}
+
+long interval() {
         return interval;
     }
 

@@ -1,5 +1,9 @@
 package io.github.headgate.core.internal.pipeline;
 
+import io.github.headgate.core.internal.waiting.RequestScheduler;
+
+import io.github.headgate.core.internal.policy.WaitAndSteerOptions;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.headgate.core.admission.Generation;

@@ -1,4 +1,4 @@
-package io.github.headgate.core.internal.pipeline;
+package io.github.headgate.core.internal.policy;
 
 import io.github.headgate.core.internal.traffic.Call;
 

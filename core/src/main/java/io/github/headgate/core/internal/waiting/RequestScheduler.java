@@ -1,4 +1,4 @@
-package io.github.headgate.core.internal.pipeline;
+package io.github.headgate.core.internal.waiting;
 
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
