@@ -1,11 +1,10 @@
 package io.github.headgate.actuate;
 
-import io.github.headgate.core.internal.pipeline.ActivePolicy;
-
 import io.github.headgate.core.admission.Counts;
 import io.github.headgate.core.admission.PolicyHandle;
 import io.github.headgate.core.admission.Snapshot;
 import io.github.headgate.core.internal.facade.Facades;
+import io.github.headgate.core.internal.pipeline.ActivePolicy;
 import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
 import io.github.headgate.core.policy.AdaptiveOptions;
 import io.github.headgate.core.policy.Scope;
@@ -96,11 +95,11 @@ public final class HeadgateMeters implements MeterBinder {
         meters.put(new Id("headgate.keys.untracked", tags, true), () ->
                 (double) policy.budgets().untracked());
         ActivePolicy active = Facades.unwrap(policy);
-if (active.staged() != null) {
-meters.put(new Id("headgate.waiting", tags, false), active.state().waiting::doubleValue);
-meters.put(new Id("headgate.charges.estimated", tags, true), active.state().estimated::doubleValue);
-}
-Snapshot snapshot = policy.snapshot();
+        if (active.staged() != null) {
+            meters.put(new Id("headgate.waiting", tags, false), active.state().waiting::doubleValue);
+            meters.put(new Id("headgate.charges.estimated", tags, true), active.state().estimated::doubleValue);
+        }
+        Snapshot snapshot = policy.snapshot();
         AdaptiveOptions adaptive = policy.policy().adaptive();
         if (adaptive != null) {
             for (String service : snapshot.factors().keySet()) {

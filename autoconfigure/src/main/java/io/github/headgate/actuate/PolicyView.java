@@ -1,13 +1,12 @@
 package io.github.headgate.actuate;
 
-import io.github.headgate.core.internal.pipeline.ActivePolicy;
-import io.github.headgate.core.internal.facade.Facades;
-
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.github.headgate.core.adaptive.FactorState;
 import io.github.headgate.core.admission.Counts;
 import io.github.headgate.core.admission.PolicyHandle;
 import io.github.headgate.core.admission.Snapshot;
+import io.github.headgate.core.internal.facade.Facades;
+import io.github.headgate.core.internal.pipeline.ActivePolicy;
 import io.github.headgate.core.policy.AdaptiveOptions;
 import io.github.headgate.core.policy.Scope;
 import java.time.Duration;
@@ -40,7 +39,9 @@ record PolicyView(
         @Nullable Long dryRunSeconds,
         @Nullable Long pinnedSeconds,
         @Nullable List<KeyView> keys,
-        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<QuotaView> quotas, @Nullable Integer waiting, @Nullable Long estimatedCharges) {
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<QuotaView> quotas,
+        @Nullable Integer waiting,
+        @Nullable Long estimatedCharges) {
 
     record Service(double factor, double errorRate, double latencyMs, long backoffSeconds, String reason) {}
 
@@ -61,7 +62,7 @@ record PolicyView(
                         service.isEmpty() ? handle.limiterName() : service, LimiterView.of(handle, service)));
         boolean suspended = !snapshot.suspendedFor().isZero();
         ActivePolicy active = Facades.unwrap(handle);
-return new PolicyView(
+        return new PolicyView(
                 handle.policy().dryRun() || suspended,
                 snapshot.liveKeys(),
                 snapshot.evictions(),
@@ -82,7 +83,9 @@ return new PolicyView(
                 suspended ? seconds(snapshot.suspendedFor()) : null,
                 pin == null ? null : seconds(pin.left()),
                 withKeys ? KeyView.all(handle.budgets().sample(lowest.factor())) : null,
-                QuotaView.all(handle, withKeys), active.staged() == null ? null : active.state().waiting.get(), active.staged() == null ? null : active.state().estimated.sum());
+                QuotaView.all(handle, withKeys),
+                active.staged() == null ? null : active.state().waiting.get(),
+                active.staged() == null ? null : active.state().estimated.sum());
     }
 
     private static Service service(FactorState state, Snapshot.@Nullable Pin pin) {

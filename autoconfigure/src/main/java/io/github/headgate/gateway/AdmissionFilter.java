@@ -1,10 +1,9 @@
 package io.github.headgate.gateway;
 
-import io.github.headgate.internal.body.KeptBody;
-
 import io.github.headgate.core.internal.pipeline.RequestView;
 import io.github.headgate.core.internal.pipeline.Ticket;
 import io.github.headgate.core.policy.Ticker;
+import io.github.headgate.internal.body.KeptBody;
 import io.github.headgate.internal.exchange.MonoOnTermination;
 import io.github.headgate.internal.upstream.UpstreamCall;
 import org.springframework.cloud.gateway.filter.GatewayFilterChain;
@@ -89,8 +88,10 @@ public final class AdmissionFilter implements GlobalFilter, Ordered {
             return gatekeeper.refuse(exchange, ticket);
         }
         ServerWebExchange withBody = ticket.holdings() == null ? exchange : KeptBody.replaying(exchange);
-ServerWebExchange followed = ticket.needsFollowing() ? gatekeeper.quietlyGet(() -> UpstreamCall.begin(withBody, ticket, ticker)) : null;
-Mono<Void> onward = chain.filter(followed == null ? withBody : followed);
+        ServerWebExchange followed = ticket.needsFollowing()
+                ? gatekeeper.quietlyGet(() -> UpstreamCall.begin(withBody, ticket, ticker))
+                : null;
+        Mono<Void> onward = chain.filter(followed == null ? withBody : followed);
         return ticket.instances() == null
                 ? onward
                 : onward.then(Mono.defer(() -> gatekeeper.refuseIfShedLate(exchange, ticket)));

@@ -1,13 +1,12 @@
 package io.github.headgate.gateway;
 
-import io.github.headgate.internal.generation.RunningConfiguration;
-import io.github.headgate.internal.exchange.ExchangeRequest;
-import io.github.headgate.internal.body.KeptBody;
-
 import io.github.headgate.core.internal.pipeline.RequestView;
 import io.github.headgate.core.internal.pipeline.Ticket;
 import io.github.headgate.core.policy.Ticker;
+import io.github.headgate.internal.body.KeptBody;
 import io.github.headgate.internal.edge.RecentAuthFailures;
+import io.github.headgate.internal.exchange.ExchangeRequest;
+import io.github.headgate.internal.generation.RunningConfiguration;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -61,12 +60,14 @@ public final class EdgeFilter implements WebFilter, Ordered {
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
         RunningConfiguration generation = gatekeeper.generation();
-boolean followsUnrouted = generation.hasStages() && generation.limitsUnrouted();
-if (followsUnrouted) {
-exchange.getAttributes().put(ExchangeRequest.FOLLOWED, true);
-}
-Mono<Void> handled = guard(followsUnrouted ? KeptBody.replaying(exchange) : exchange, chain);
-return followsUnrouted || gatekeeper.admitsInsideResponse() ? handled.doFinally(signal -> closeTickets(exchange)) : handled;
+        boolean followsUnrouted = generation.hasStages() && generation.limitsUnrouted();
+        if (followsUnrouted) {
+            exchange.getAttributes().put(ExchangeRequest.FOLLOWED, true);
+        }
+        Mono<Void> handled = guard(followsUnrouted ? KeptBody.replaying(exchange) : exchange, chain);
+        return followsUnrouted || gatekeeper.admitsInsideResponse()
+                ? handled.doFinally(signal -> closeTickets(exchange))
+                : handled;
     }
 
     private void closeTickets(ServerWebExchange exchange) {

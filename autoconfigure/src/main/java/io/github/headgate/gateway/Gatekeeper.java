@@ -1,11 +1,9 @@
 package io.github.headgate.gateway;
 
-import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
-import io.github.headgate.internal.body.KeptBody;
-
 import io.github.headgate.core.internal.facade.Facades;
 import io.github.headgate.core.internal.pipeline.RequestView;
 import io.github.headgate.core.internal.pipeline.Ticket;
+import io.github.headgate.internal.body.KeptBody;
 import io.github.headgate.internal.exchange.ClientConnection;
 import io.github.headgate.internal.exchange.ExchangeRequest;
 import io.github.headgate.internal.generation.GenerationHolder;
@@ -22,6 +20,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.gateway.filter.NettyWriteResponseFilter;
 import org.springframework.cloud.gateway.route.Route;
+import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 import reactor.util.context.ContextView;
@@ -77,10 +76,12 @@ public final class Gatekeeper {
             ticket.close();
             UpstreamCall call = UpstreamCall.of(exchange);
             if (call != null) {
-                call.end(); } });
-if (ticket.holdings() != null) {
-KeptBody.release(exchange);
-}
+                call.end();
+            }
+        });
+        if (ticket.holdings() != null) {
+            KeptBody.release(exchange);
+        }
     }
 
     UsagePath usagePath() {
@@ -199,9 +200,9 @@ KeptBody.release(exchange);
             publish(exchange, latest); // The instance's limiter may have changed the verdict.
         }
         if (ticket.holdings() != null && ServerWebExchangeUtils.isAlreadyRouted(exchange)) {
-KeptBody.release(exchange); // No other try can follow, and a stream may go on for minutes.
-}
-TicketResponses.onCommit(exchange, ticket, latest, decidedAt, clock.instant());
+            KeptBody.release(exchange); // No other try can follow, and a stream may go on for minutes.
+        }
+        TicketResponses.onCommit(exchange, ticket, latest, decidedAt, clock.instant());
     }
 
     void quietly(Runnable step) {

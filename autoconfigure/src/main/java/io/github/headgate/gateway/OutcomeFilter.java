@@ -1,10 +1,9 @@
 package io.github.headgate.gateway;
 
-import io.github.headgate.internal.metering.MeteredTry;
-
 import io.github.headgate.core.internal.pipeline.Ticket;
 import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.internal.exchange.MonoOnTermination;
+import io.github.headgate.internal.metering.MeteredTry;
 import io.github.headgate.internal.upstream.UpstreamAttempt;
 import io.github.headgate.internal.upstream.UpstreamCall;
 import java.time.Clock;
@@ -38,8 +37,10 @@ public final class OutcomeFilter implements GlobalFilter, Ordered {
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, GatewayFilterChain rest) {
-Ticket ticket = Gatekeeper.ticketOf(exchange);
-GatewayFilterChain chain = ticket != null && ticket.hasStages() && UpstreamCall.goesOverHttp(exchange) ? leaving -> new MeteredTry(leaving, ticket, gatekeeper::quietly).follow(rest::filter) : rest;
+        Ticket ticket = Gatekeeper.ticketOf(exchange);
+        GatewayFilterChain chain = ticket != null && ticket.hasStages() && UpstreamCall.goesOverHttp(exchange)
+                ? leaving -> new MeteredTry(leaving, ticket, gatekeeper::quietly).follow(rest::filter)
+                : rest;
         if (ticket != null && ticket.isRefused() && UpstreamCall.leaving(exchange) != null) {
             return Mono.empty(); // Retry is repeating a request that an instance's limiter has refused.
         }

@@ -1,7 +1,5 @@
 package io.github.headgate.gateway;
 
-import org.springframework.http.HttpStatus;
-
 import io.github.headgate.core.internal.pipeline.Ticket;
 import io.github.headgate.internal.json.JsonCodec;
 import io.github.headgate.spi.Refusal;
@@ -12,6 +10,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
 import org.springframework.http.codec.HttpMessageWriter;
 import org.springframework.http.server.reactive.ServerHttpResponse;
@@ -28,9 +27,9 @@ public final class ProblemWriter implements RefusalWriter {
     static final String REASON = ProblemWriter.class.getName() + ".reason";
 
     /** What is wrong with a refused body; otherwise empty. */
-static final String DETAIL = ProblemWriter.class.getName() + ".detail";
+    static final String DETAIL = ProblemWriter.class.getName() + ".detail";
 
-private static final String TYPES = "https://iana.org/assignments/http-problem-types#";
+    private static final String TYPES = "https://iana.org/assignments/http-problem-types#";
     private static final int MAX_CACHED = 1024;
 
     /** All that a document depends on, so that a flood of refusals encodes nothing. */
@@ -54,7 +53,8 @@ private static final String TYPES = "https://iana.org/assignments/http-problem-t
                         REASON, refusal.kind() == Refusal.Kind.LIMITED ? Ticket.State.LIMITED : Ticket.State.SHED),
                 refusal.status(),
                 refusal.policy(),
-                exchange.getAttributeOrDefault(VIOLATED, refusal.violatedPolicies()), exchange.getAttributeOrDefault(DETAIL, ""));
+                exchange.getAttributeOrDefault(VIOLATED, refusal.violatedPolicies()),
+                exchange.getAttributeOrDefault(DETAIL, ""));
         byte[] document = documents.get(problem);
         if (document == null) {
             if (documents.size() >= MAX_CACHED) {
@@ -86,10 +86,13 @@ private static final String TYPES = "https://iana.org/assignments/http-problem-t
                 switch (problem.reason()) {
                     case LIMITED -> "The request is over the rate limit of policy '" + policy + "'.";
                     case OVER_QUOTA -> "The request is over the quota of policy '" + policy + "'.";
-                    case OVER_IN_FLIGHT -> "The client has as many requests in flight as policy '" + policy + "' allows.";
-case NEVER_FITS -> "The prompt alone is larger than the budget of policy '" + policy + "', so the request can never pass. Shorten it.";
-case BAD_BODY, BODY_TOO_LARGE, BODY_TOO_SLOW, NO_ROOM_FOR_BODY -> problem.detail();
-case NO_CONSUMER -> "Policy '" + policy + "' needs a valid API key or login.";
+                    case OVER_IN_FLIGHT ->
+                        "The client has as many requests in flight as policy '" + policy + "' allows.";
+                    case NEVER_FITS ->
+                        "The prompt alone is larger than the budget of policy '" + policy
+                                + "', so the request can never pass. Shorten it.";
+                    case BAD_BODY, BODY_TOO_LARGE, BODY_TOO_SLOW, NO_ROOM_FOR_BODY -> problem.detail();
+                    case NO_CONSUMER -> "Policy '" + policy + "' needs a valid API key or login.";
                     case DIRECTORY_UNREACHABLE -> "The request's credentials cannot be checked now.";
                     default -> "Policy '" + policy + "' cannot take the request now.";
                 });

@@ -1,7 +1,5 @@
 package io.github.headgate.gateway;
 
-import java.util.Objects;
-
 import io.github.headgate.core.internal.pipeline.Ticket;
 import io.github.headgate.internal.identity.HttpRequestView;
 import io.github.headgate.internal.response.GrpcRefusalWriter;
@@ -13,6 +11,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatusCode;
 import org.springframework.http.server.reactive.ServerHttpResponse;
@@ -51,7 +50,7 @@ public final class Refusals {
         exchange.getAttributes().put(ProblemWriter.VIOLATED, ticket.violatedAsInHeaders());
         exchange.getAttributes().put(ProblemWriter.REASON, ticket.state());
         exchange.getAttributes().put(ProblemWriter.DETAIL, Objects.requireNonNullElse(ticket.detail(), ""));
-Instant decidedAt = clock.instant();
+        Instant decidedAt = clock.instant();
         Mono<Void> answer = Mono.defer(() -> answer(exchange, ticket, refusal, decidedAt));
         if (exchange.getRequest().getHeaders().getFirst(HttpHeaders.ORIGIN) != null) {
             answer = applyCors(exchange).then(answer);
@@ -60,7 +59,9 @@ Instant decidedAt = clock.instant();
     }
 
     private static Refusal describe(Ticket ticket) {
-        Refusal.Kind kind = ticket.state() == Ticket.State.SHED ? Refusal.Kind.SHED : (ticket.state().blamesClient() ? Refusal.Kind.LIMITED : Refusal.Kind.UNAVAILABLE);
+        Refusal.Kind kind = ticket.state() == Ticket.State.SHED
+                ? Refusal.Kind.SHED
+                : (ticket.state().blamesClient() ? Refusal.Kind.LIMITED : Refusal.Kind.UNAVAILABLE);
         return new Refusal(
                 kind,
                 ticket.violated().get(0),
@@ -100,7 +101,8 @@ Instant decidedAt = clock.instant();
             // RFC 9110 requires a challenge with every 401.
             headers.set(HttpHeaders.WWW_AUTHENTICATE, "ApiKey header=\"" + request.apiKeyHeader() + "\"");
         }
-        if (exchange.getRequest().getHeaders().getFirst(HttpHeaders.EXPECT) != null || ticket.state() == Ticket.State.BODY_TOO_SLOW) {
+        if (exchange.getRequest().getHeaders().getFirst(HttpHeaders.EXPECT) != null
+                || ticket.state() == Ticket.State.BODY_TOO_SLOW) {
             // The client was never told to send its body, so what it sends next could be either that or a request.
             headers.set(HttpHeaders.CONNECTION, "close");
         }

@@ -1,7 +1,6 @@
 package io.github.headgate.redis;
 
 import io.github.headgate.core.internal.remote.StoreExtensions;
-
 import io.github.headgate.core.policy.RateRule;
 import io.github.headgate.core.policy.Window;
 import io.github.headgate.core.rate.RemoteStore;
@@ -30,18 +29,25 @@ record BudgetScript(LuaScript script, LongAdder calls) {
             return of(
                     key,
                     "adjust",
-                    rule, plainRoom(rule),
+                    rule,
+                    plainRoom(rule),
                     0,
                     amounts.stream().map(Entry::text).collect(Collectors.joining(",")));
         }
 
         static StoreExtensions.Room plainRoom(RateRule rule) {
-return new StoreExtensions.Room((double) rule.cost(), 0);
-}
+            return new StoreExtensions.Room((double) rule.cost(), 0);
+        }
 
-private static Entry of(String key, String mode, RateRule rule, StoreExtensions.Room room, double lease, String amount) {
+        private static Entry of(
+                String key, String mode, RateRule rule, StoreExtensions.Room room, double lease, String amount) {
             StringBuilder terms = new StringBuilder(64).append(mode);
-            terms.append(' ').append(text(room.requests())).append(' ').append(room.waitNanos()).append(' ').append(text(lease));
+            terms.append(' ')
+                    .append(text(room.requests()))
+                    .append(' ')
+                    .append(room.waitNanos())
+                    .append(' ')
+                    .append(text(lease));
             terms.append(' ').append(amount);
             for (Window window : rule.windows()) {
                 terms.append(' ').append(window.per().toNanos());

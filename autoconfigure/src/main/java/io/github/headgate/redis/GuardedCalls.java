@@ -50,13 +50,16 @@ final class GuardedCalls {
     }
 
     CompletionStage<List<String>> run(LuaScript script, String[] keys, String[] arguments) {
-return guard(sender -> {
-roundTrips.increment();
-return CompletableFuture.completedFuture(sender.connection).thenCompose(open -> script.run(open, keys, arguments));
-}, () -> probe.noteFailure(keys[0]));
-}
+        return guard(
+                sender -> {
+                    roundTrips.increment();
+                    return CompletableFuture.completedFuture(sender.connection)
+                            .thenCompose(open -> script.run(open, keys, arguments));
+                },
+                () -> probe.noteFailure(keys[0]));
+    }
 
-/** Tells whether the key was there. */
+    /** Tells whether the key was there. */
     CompletionStage<Boolean> delete(String key) {
         return guard(
                 sender -> {

@@ -1,7 +1,6 @@
 package io.github.headgate.redis;
 
 import io.github.headgate.core.internal.hold.SharedHolds;
-
 import io.github.headgate.core.internal.remote.StoreExtensions;
 import io.github.headgate.core.internal.usage.LastingUsage;
 import io.github.headgate.core.internal.usage.UsageStore;
@@ -15,9 +14,9 @@ import java.util.stream.IntStream;
 /** The part of {@link RedisStore} that its released interface has no methods for. */
 record RedisExtensions(GuardedCalls calls, FleetHeartbeat fleet, SharedHolds holds) implements StoreExtensions {
 
-RedisExtensions(GuardedCalls calls, FleetHeartbeat fleet) {
-this(calls, fleet, new RedisHolds(calls, fleet));
-}
+    RedisExtensions(GuardedCalls calls, FleetHeartbeat fleet) {
+        this(calls, fleet, new RedisHolds(calls, fleet));
+    }
 
     @Override
     public CompletionStage<?> report(String key, RateRule rule, List<Double> spent) {

@@ -1,7 +1,5 @@
 package io.github.headgate.redis;
 
-import io.github.headgate.core.internal.concurrency.Claim;
-
 import io.github.headgate.core.internal.facade.Facade;
 import io.github.headgate.core.internal.remote.StoreExtensions;
 import io.github.headgate.core.policy.RedisOptions;

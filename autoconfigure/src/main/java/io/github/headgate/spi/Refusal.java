@@ -19,12 +19,12 @@ public record Refusal(
 
     public enum Kind {
         /** The client is over a rate limit, a quota or an in-flight limit. With status 401 it is not the consumer that a policy
- * requires, and with 400, 408 or 413 a policy cannot take its body. */
+         * requires, and with 400, 408 or 413 a policy cannot take its body. */
         LIMITED,
         /** The upstream is at its concurrency limit. */
         SHED,
         /** Redis is unreachable and {@code on-failure} is {@code deny}, a required consumer cannot be looked up, or there is no
- * memory for the body. */
+         * memory for the body. */
         UNAVAILABLE
     }
 }

@@ -1,12 +1,11 @@
 package io.github.headgate.autoconfigure;
 
-import io.github.headgate.internal.metering.ResponseMeterTest;
-import io.github.headgate.internal.body.RequestBodyTest;
-
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import com.code_intelligence.jazzer.mutation.annotation.NotNull;
 import io.github.headgate.actuate.DescribedRequestInputsTest;
+import io.github.headgate.internal.body.RequestBodyTest;
 import io.github.headgate.internal.identity.ForwardedInputsTest;
+import io.github.headgate.internal.metering.ResponseMeterTest;
 import io.github.headgate.internal.settings.ReaderInputsTest;
 import io.github.headgate.internal.settings.ValueInputsTest;
 import io.github.headgate.internal.upstream.UpstreamInputsTest;
@@ -27,7 +26,11 @@ class ParsersFuzz {
         VALUES,
         READER,
         FORWARDED,
-        UPSTREAM, QUESTION, BODY, USAGE }
+        UPSTREAM,
+        QUESTION,
+        BODY,
+        USAGE
+    }
 
     private record Target(List<String> seeds, Consumer<String> check) {}
 
@@ -41,9 +44,12 @@ class ParsersFuzz {
             case FORWARDED ->
                 new Target(ForwardedInputsTest.seeds(), new ForwardedInputsTest()::aClientCannotChooseItsAddress);
             case UPSTREAM -> new Target(UpstreamInputsTest.seeds(), new UpstreamInputsTest()::aWaitIsPositiveOrAbsent);
-            case BODY -> new Target(RequestBodyTest.seeds(), new RequestBodyTest()::anyTextIsReadAsJacksonReadsItHoweverItIsCut);
-case USAGE -> new Target(ResponseMeterTest.seeds(), new ResponseMeterTest()::anyTextGivesTheSameReceiptHoweverItIsCut);
-case QUESTION ->
+            case BODY ->
+                new Target(RequestBodyTest.seeds(), new RequestBodyTest()::anyTextIsReadAsJacksonReadsItHoweverItIsCut);
+            case USAGE ->
+                new Target(
+                        ResponseMeterTest.seeds(), new ResponseMeterTest()::anyTextGivesTheSameReceiptHoweverItIsCut);
+            case QUESTION ->
                 new Target(
                         DescribedRequestInputsTest.seeds(),
                         new DescribedRequestInputsTest()::anOperatorsTextIsAnsweredOrABadRequest);

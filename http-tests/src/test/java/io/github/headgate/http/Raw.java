@@ -36,13 +36,13 @@ public final class Raw implements AutoCloseable {
     }
 
     /** Reads until so many lines have held the text. */
-public void awaitLines(String text, int lines) throws IOException {
-for (int seen = 0; seen < lines; ) {
-seen += reader.readLine().contains(text) ? 1 : 0;
-}
-}
+    public void awaitLines(String text, int lines) throws IOException {
+        for (int seen = 0; seen < lines; ) {
+            seen += reader.readLine().contains(text) ? 1 : 0;
+        }
+    }
 
-/** The status of the next response. */
+    /** The status of the next response. */
     public int status() throws IOException {
         String line = reader.readLine();
         while (!line.contains("HTTP/1.1 ")) {

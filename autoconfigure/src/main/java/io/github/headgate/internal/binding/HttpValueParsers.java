@@ -24,11 +24,11 @@ public final class HttpValueParsers {
     }
 
     /** Names joined by dots, such as {@code user.email}. */
-public static boolean isFieldPath(String path) {
-return path.matches("[^\\s,\\[\\]*]{1,256}") && !("." + path + ".").contains("..") && !path.startsWith("$.");
-}
+    public static boolean isFieldPath(String path) {
+        return path.matches("[^\\s,\\[\\]*]{1,256}") && !("." + path + ".").contains("..") && !path.startsWith("$.");
+    }
 
-public static @Nullable String headerName(ConfigNode node) {
+    public static @Nullable String headerName(ConfigNode node) {
         return ValueParsers.parse(
                 node, "Write a header's name, with no spaces or colon.", text -> isHeaderName(text) ? text : null);
     }

@@ -1,20 +1,18 @@
 package io.github.headgate.internal.exchange;
 
-import java.util.stream.Stream;
-import java.util.Objects;
-
-import io.github.headgate.internal.body.RequestBody;
-import java.util.regex.Pattern;
-import io.github.headgate.core.internal.charge.Prompt;
-
 import io.github.headgate.core.admission.Placement;
+import io.github.headgate.core.internal.charge.Prompt;
 import io.github.headgate.core.internal.waiting.RequestScheduler;
 import io.github.headgate.core.policy.Selector;
+import io.github.headgate.internal.body.RequestBody;
 import io.github.headgate.internal.identity.HttpRequestView;
 import java.net.InetAddress;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
 import org.springframework.http.HttpCookie;
@@ -29,14 +27,14 @@ public final class ExchangeRequest extends HttpRequestView {
     public static final Placement UNROUTED = new Placement(null, "", List.of(), "", List.of());
 
     /** The attribute of an exchange whose tickets are closed at its end even if no route takes it. */
-public static final String FOLLOWED = ExchangeRequest.class.getName() + ".followed";
+    public static final String FOLLOWED = ExchangeRequest.class.getName() + ".followed";
 
-/** The official SDKs of OpenAI and Anthropic state their timeouts in these, in seconds. */
-private static final List<String> TIMEOUT_HEADERS = List.of("x-stainless-timeout", "x-stainless-read-timeout");
+    /** The official SDKs of OpenAI and Anthropic state their timeouts in these, in seconds. */
+    private static final List<String> TIMEOUT_HEADERS = List.of("x-stainless-timeout", "x-stainless-read-timeout");
 
-private static final Pattern SECONDS = Pattern.compile("[1-9]\\d{0,8}(\\.\\d{1,9})?");
+    private static final Pattern SECONDS = Pattern.compile("[1-9]\\d{0,8}(\\.\\d{1,9})?");
 
-private final ServerWebExchange exchange;
+    private final ServerWebExchange exchange;
     private final ClientConnection connection;
     private final ClientLookup lookup;
     private final ContextView context;
@@ -44,8 +42,8 @@ private final ServerWebExchange exchange;
     private final @Nullable RouteBinding route;
     private @Nullable InetAddress clientAddress;
 
-/** As the live policies and the dry runs have read it, in that order. */
-private List<RequestBody> readings = List.of();
+    /** As the live policies and the dry runs have read it, in that order. */
+    private List<RequestBody> readings = List.of();
 
     /** The {@code context} is the subscriber's, in which Spring Security keeps the principal. */
     public ExchangeRequest(
@@ -105,33 +103,42 @@ private List<RequestBody> readings = List.of();
     }
 
     @Override
-public boolean isFollowedToItsEnd() {
-return route != null || exchange.getAttributes().containsKey(FOLLOWED);
-}
+    public boolean isFollowedToItsEnd() {
+        return route != null || exchange.getAttributes().containsKey(FOLLOWED);
+    }
 
-@Override
-public long patienceNanos() {
-return TIMEOUT_HEADERS.stream().map(this::header).filter(text -> text != null && SECONDS.matcher(text).matches()).mapToLong(text -> (long) (Double.parseDouble(text) * 1e9)).min().orElse(Long.MAX_VALUE);
-}
+    @Override
+    public long patienceNanos() {
+        return TIMEOUT_HEADERS.stream()
+                .map(this::header)
+                .filter(text -> text != null && SECONDS.matcher(text).matches())
+                .mapToLong(text -> (long) (Double.parseDouble(text) * 1e9))
+                .min()
+                .orElse(Long.MAX_VALUE);
+    }
 
-@Override
-public CompletableFuture<@Nullable BodyProblem> readBody(BodyNeeds needs) {
-RequestBody body = new RequestBody(exchange, needs);
-readings = Stream.concat(readings.stream(), Stream.of(body)).toList();
-return body.read(route != null).toFuture();
-}
+    @Override
+    public CompletableFuture<@Nullable BodyProblem> readBody(BodyNeeds needs) {
+        RequestBody body = new RequestBody(exchange, needs);
+        readings = Stream.concat(readings.stream(), Stream.of(body)).toList();
+        return body.read(route != null).toFuture();
+    }
 
-@Override
-protected @Nullable String bodyField(String path) {
-return readings.stream().map(body -> body.field(path)).filter(Objects::nonNull).findFirst().orElse(null);
-}
+    @Override
+    protected @Nullable String bodyField(String path) {
+        return readings.stream()
+                .map(body -> body.field(path))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
+    }
 
-@Override
-public Prompt prompt() {
-return readings.isEmpty() ? Prompt.NONE : readings.get(0).prompt();
-}
+    @Override
+    public Prompt prompt() {
+        return readings.isEmpty() ? Prompt.NONE : readings.get(0).prompt();
+    }
 
-public boolean hasUntrustedProxy() {
+    public boolean hasUntrustedProxy() {
         return hasUntrustedProxy(name -> !connection.headerLines(name).isEmpty());
     }
 

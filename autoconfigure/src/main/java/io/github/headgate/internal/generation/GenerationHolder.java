@@ -187,7 +187,10 @@ public final class GenerationHolder {
     }
 
     private void openStore(HeadgateProperties properties, PlanSettings planned) {
-        if (store != null && (properties.usesRedis() || planned.hasQuotaIn(Store.REDIS) || planned.hasInFlightLimitIn(Store.REDIS))) {
+        if (store != null
+                && (properties.usesRedis()
+                        || planned.hasQuotaIn(Store.REDIS)
+                        || planned.hasInFlightLimitIn(Store.REDIS))) {
             store.open(properties.redis(), new RemoteEventHandler(this));
         }
     }

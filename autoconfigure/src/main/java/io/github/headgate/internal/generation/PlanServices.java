@@ -1,10 +1,8 @@
 package io.github.headgate.internal.generation;
 
-import io.github.headgate.internal.settings.Settings;
-import io.github.headgate.core.internal.policy.InFlightAndWaits;
-
 import io.github.headgate.config.Mistake;
 import io.github.headgate.core.internal.pipeline.ActivePolicy;
+import io.github.headgate.core.internal.policy.InFlightAndWaits;
 import io.github.headgate.core.internal.quota.ActiveQuota;
 import io.github.headgate.core.internal.quota.ConsumerSettings;
 import io.github.headgate.core.internal.quota.QuotaOptions;
@@ -22,6 +20,7 @@ import io.github.headgate.internal.directory.HttpDirectory;
 import io.github.headgate.internal.identity.FoundConsumer;
 import io.github.headgate.internal.json.JsonCodec;
 import io.github.headgate.internal.settings.PlanSettings;
+import io.github.headgate.internal.settings.Settings;
 import io.github.headgate.internal.usage.QuotaStores;
 import io.github.headgate.spi.ConsumerDirectory;
 import java.time.Clock;
@@ -82,9 +81,15 @@ public final class PlanServices implements SmartLifecycle, AutoCloseable {
 
     /** Does all that may fail, and changes nothing that a running configuration uses. */
     void prepare(Settings settings, @Nullable RemoteStore store) {
-PlanSettings plans = settings.plans();
-boolean waitsInRedis = settings.properties().policySet().policies().stream().anyMatch(policy -> policy.isShared() && !plans.inFlightAndWaits().getOrDefault(policy.name(), InFlightAndWaits.NONE).ruleWaits().isEmpty());
-if ((plans.hasQuotaIn(Store.REDIS) || plans.hasInFlightLimitIn(Store.REDIS) || waitsInRedis) && StoreExtensions.of(store) == null) {
+        PlanSettings plans = settings.plans();
+        boolean waitsInRedis = settings.properties().policySet().policies().stream()
+                .anyMatch(policy -> policy.isShared()
+                        && !plans.inFlightAndWaits()
+                                .getOrDefault(policy.name(), InFlightAndWaits.NONE)
+                                .ruleWaits()
+                                .isEmpty());
+        if ((plans.hasQuotaIn(Store.REDIS) || plans.hasInFlightLimitIn(Store.REDIS) || waitsInRedis)
+                && StoreExtensions.of(store) == null) {
             throw ReadContext.refusalOf(List.of(new Mistake(
                     "headgate.policies",
                     null,
@@ -121,10 +126,13 @@ if ((plans.hasQuotaIn(Store.REDIS) || plans.hasInFlightLimitIn(Store.REDIS) || w
                         quota.name(), absent -> statistics.getOrDefault(absent, new QuotaStatistics()));
                 quotas.add(new ActiveQuota(quota, stores.countsIn(quota.store()), own, clock, set.reveal()));
             }
-            policy.configure(quotas, plans.requireConsumer().contains(name), plans.inFlightAndWaits().getOrDefault(name, InFlightAndWaits.NONE));
+            policy.configure(
+                    quotas,
+                    plans.requireConsumer().contains(name),
+                    plans.inFlightAndWaits().getOrDefault(name, InFlightAndWaits.NONE));
         });
         statistics = kept;
-configuration.noteStages();
+        configuration.noteStages();
         Map<String, FoundConsumer> inFile = new HashMap<>();
         plans.consumers()
                 .forEach((name, settings) -> inFile.put(

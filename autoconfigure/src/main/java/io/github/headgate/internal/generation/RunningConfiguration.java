@@ -53,7 +53,7 @@ public final class RunningConfiguration {
     private final Map<String, RouteBinding> bindings = new ConcurrentHashMap<>();
     private PlanSettings plans = PlanSettings.NONE;
     private @Nullable String usagePath;
-private boolean hasStages;
+    private boolean hasStages;
 
     /** The policies in the metadata of any route. */
     private volatile Set<String> namedByRoutes = Set.of();
@@ -185,16 +185,16 @@ private boolean hasStages;
     }
 
     /** Called once, when the policies have all their options. */
-void noteStages() {
-hasStages = pipeline.selector().policies().values().stream().anyMatch(policy -> policy.staged() != null);
-}
+    void noteStages() {
+        hasStages = pipeline.selector().policies().values().stream().anyMatch(policy -> policy.staged() != null);
+    }
 
-/** Whether a request may hold a place, or have its body read, so that even an unrouted one must be followed to its end. */
-public boolean hasStages() {
-return hasStages;
-}
+    /** Whether a request may hold a place, or have its body read, so that even an unrouted one must be followed to its end. */
+    public boolean hasStages() {
+        return hasStages;
+    }
 
-public PlanSettings plans() {
+    public PlanSettings plans() {
         return plans;
     }
 

@@ -38,7 +38,7 @@ public abstract class HttpRequestView implements RequestView, Facts {
 
     private static final String BEARER = "Bearer ";
 
-private final IdentityRules rules;
+    private final IdentityRules rules;
     private Placement placement;
     private Identity identity = Identity.ANONYMOUS;
     private @Nullable ConsumerSettings consumerSettings;
@@ -88,11 +88,11 @@ private final IdentityRules rules;
             return value == null ? null : ExtendedSelectors.fold(value);
         }
         String field = ExtendedSelectors.bodyField(selector);
-if (field != null) {
-String value = bodyField(field);
-return value == null || value.isBlank() ? null : value;
-}
-String cookie = ExtendedSelectors.cookieName(selector);
+        if (field != null) {
+            String value = bodyField(field);
+            return value == null || value.isBlank() ? null : value;
+        }
+        String cookie = ExtendedSelectors.cookieName(selector);
         return remember(selector, name -> cookie == null ? query(name) : cookie(cookie));
     }
 
@@ -102,11 +102,11 @@ String cookie = ExtendedSelectors.cookieName(selector);
     }
 
     /** Null until the body has been read. */
-protected @Nullable String bodyField(String path) {
-return null;
-}
+    protected @Nullable String bodyField(String path) {
+        return null;
+    }
 
-/** The first value of the cookie, with no quotes around it. */
+    /** The first value of the cookie, with no quotes around it. */
     protected @Nullable String cookie(String name) {
         return Stream.ofNullable(header("Cookie"))
                 .flatMap(line -> ServerCookieDecoder.LAX.decodeAll(line).stream())
@@ -214,21 +214,26 @@ return null;
     public final @Nullable String ownerOfApiKey() {
         String digest = rules.apiKeyOwners.isEmpty() ? null : apiKeyDigest();
         String owner = digest == null ? null : rules.apiKeyOwners.get(digest);
-String sent = owner == null && digest != null ? header(rules.apiKeyHeader) : null;
-// A key in the file may have been written with its scheme.
-return sent != null && isBearerToken(sent) ? rules.apiKeyOwners.get(Sha256.hex(sent)) : owner;
+        String sent = owner == null && digest != null ? header(rules.apiKeyHeader) : null;
+        // A key in the file may have been written with its scheme.
+        return sent != null && isBearerToken(sent) ? rules.apiKeyOwners.get(Sha256.hex(sent)) : owner;
     }
 
     /** Null if the request has no API key. */
     public final @Nullable String apiKeyDigest() {
         String key = apiKeyDigest == null ? header(rules.apiKeyHeader) : null;
         if (key != null && !key.isBlank()) {
-            apiKeyDigest = Sha256.hex(isBearerToken(key) ? key.substring(BEARER.length()).strip() : key); } return apiKeyDigest; }
+            apiKeyDigest = Sha256.hex(
+                    isBearerToken(key) ? key.substring(BEARER.length()).strip() : key);
+        }
+        return apiKeyDigest;
+    }
 
-/** The SDKs of most model APIs send their key in this way. */
-private boolean isBearerToken(String value) {
-return rules.apiKeyHeader.equalsIgnoreCase("Authorization") && value.regionMatches(true, 0, BEARER, 0, BEARER.length());
-}
+    /** The SDKs of most model APIs send their key in this way. */
+    private boolean isBearerToken(String value) {
+        return rules.apiKeyHeader.equalsIgnoreCase("Authorization")
+                && value.regionMatches(true, 0, BEARER, 0, BEARER.length());
+    }
 
     public final String apiKeyHeader() {
         return rules.apiKeyHeader;

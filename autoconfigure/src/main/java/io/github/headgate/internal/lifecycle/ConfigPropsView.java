@@ -1,16 +1,15 @@
 package io.github.headgate.internal.lifecycle;
 
-import io.github.headgate.core.policy.Charge;
-import io.github.headgate.core.internal.policy.StagedPolicy;
-import io.github.headgate.core.internal.charge.BodyPrice;
-
 import io.github.headgate.config.HeadgateProperties;
+import io.github.headgate.core.internal.charge.BodyPrice;
 import io.github.headgate.core.internal.pipeline.ActivePolicy;
+import io.github.headgate.core.internal.policy.StagedPolicy;
 import io.github.headgate.core.internal.quota.ActiveQuota;
 import io.github.headgate.core.internal.quota.ConsumerSettings;
 import io.github.headgate.core.internal.table.ExtendedSelectors;
 import io.github.headgate.core.internal.traffic.Call;
 import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
+import io.github.headgate.core.policy.Charge;
 import io.github.headgate.core.policy.Conditions;
 import io.github.headgate.core.policy.PolicySet;
 import io.github.headgate.core.policy.Selector;
@@ -80,10 +79,10 @@ public final class ConfigPropsView {
                 "quotas",
                 plain(policy.quotas().stream().map(ActiveQuota::options).toList()));
         StagedPolicy staged = policy.staged();
-if (staged != null) {
-fields.putAll(fieldsOf(staged.options));
-}
-AdaptiveConcurrencyLimitOptions concurrency = policy.options().concurrency();
+        if (staged != null) {
+            fields.putAll(fieldsOf(staged.options));
+        }
+        AdaptiveConcurrencyLimitOptions concurrency = policy.options().concurrency();
         if (concurrency != null) {
             long wait = policy.waitAndSteer().maxWaitNanos();
             Map<String, Object> limit = fieldsOf(concurrency);
@@ -107,11 +106,11 @@ AdaptiveConcurrencyLimitOptions concurrency = policy.options().concurrency();
             }
         }
         BodyPrice price = record instanceof Charge charge ? BodyPrice.of(charge) : null;
-if (price != null) {
-fields.remove("costHeader");
-fields.put(price instanceof BodyPrice.Field ? "costField" : "tokens", plain(price));
-}
-if (record instanceof Conditions conditions) {
+        if (price != null) {
+            fields.remove("costHeader");
+            fields.put(price instanceof BodyPrice.Field ? "costField" : "tokens", plain(price));
+        }
+        if (record instanceof Conditions conditions) {
             // A header condition may compare with a shared secret.
             fields.put(
                     "headers",

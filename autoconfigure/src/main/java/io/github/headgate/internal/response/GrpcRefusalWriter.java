@@ -35,10 +35,10 @@ public final class GrpcRefusalWriter {
             headers.set("grpc-message", "No valid API key or login for policy " + refusal.policy());
         } else {
             String over = switch (reason) {
-case OVER_QUOTA -> "Over the quota of policy ";
-case LIMITED -> "Over the rate limit of policy ";
-default -> "Over a limit of policy ";
-};
+                case OVER_QUOTA -> "Over the quota of policy ";
+                case LIMITED -> "Over the rate limit of policy ";
+                default -> "Over a limit of policy ";
+            };
             headers.set("grpc-status", reason.blamesClient() ? RESOURCE_EXHAUSTED : UNAVAILABLE);
             headers.set("grpc-message", (reason.blamesClient() ? over : "Shed by policy ") + refusal.policy());
             headers.set(

@@ -1,7 +1,6 @@
 package io.github.headgate.internal.settings;
 
 import io.github.headgate.core.internal.policy.InFlightAndWaits;
-
 import io.github.headgate.core.internal.quota.ConsumerSettings;
 import io.github.headgate.core.internal.quota.QuotaOptions;
 import io.github.headgate.internal.binding.ConfigNode;
@@ -37,21 +36,26 @@ final class PlanReader {
         QuotaReader reader = new QuotaReader(rules);
         Map<String, List<QuotaOptions>> quotas = new HashMap<>();
         Set<String> requireConsumer = new HashSet<>();
-Map<String, InFlightAndWaits> inFlightAndWaits = new HashMap<>();
+        Map<String, InFlightAndWaits> inFlightAndWaits = new HashMap<>();
         policies.forEach((name, node) -> {
             ConfigNode.Block block = node.block(SettingsSchema.PolicyBlock.class);
             quotas.put(name, reader.read(block.get("quotas")));
-inFlightAndWaits.put(name, new InFlightReader(rules).read(block));
+            inFlightAndWaits.put(name, new InFlightReader(rules).read(block));
             if (ValueParsers.flag(block.get("require-consumer"), false)) {
                 requireConsumer.add(name);
             }
         });
         quotas.values().removeIf(List::isEmpty);
-inFlightAndWaits.values().removeIf(InFlightAndWaits.NONE::equals);
+        inFlightAndWaits.values().removeIf(InFlightAndWaits.NONE::equals);
         Map<String, ConsumerSettings> settings = new HashMap<>();
         consumers.forEach((name, block) -> settings.put(name, consumer(block, reader.names)));
         return new PlanSettings(
-                quotas, requireConsumer, inFlightAndWaits, settings, directory(root.get("directory")), usage(root.get("usage")));
+                quotas,
+                requireConsumer,
+                inFlightAndWaits,
+                settings,
+                directory(root.get("directory")),
+                usage(root.get("usage")));
     }
 
     private static ConsumerSettings consumer(ConfigNode.Block block, Map<String, String> quotaNames) {

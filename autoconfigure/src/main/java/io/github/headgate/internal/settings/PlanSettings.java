@@ -1,7 +1,6 @@
 package io.github.headgate.internal.settings;
 
 import io.github.headgate.core.internal.policy.InFlightAndWaits;
-
 import io.github.headgate.core.internal.quota.ConsumerSettings;
 import io.github.headgate.core.internal.quota.QuotaOptions;
 import io.github.headgate.core.policy.Store;
@@ -21,7 +20,8 @@ import java.util.Set;
  */
 public record PlanSettings(
         Map<String, List<QuotaOptions>> quotas,
-        Set<String> requireConsumer, Map<String, InFlightAndWaits> inFlightAndWaits,
+        Set<String> requireConsumer,
+        Map<String, InFlightAndWaits> inFlightAndWaits,
         Map<String, ConsumerSettings> consumers,
         DirectoryOptions directory,
         UsageOptions usage) {
@@ -33,8 +33,9 @@ public record PlanSettings(
         return quotas.values().stream().flatMap(List::stream).anyMatch(quota -> quota.store() == store);
     }
 
-
-public boolean hasInFlightLimitIn(Store store) {
-return inFlightAndWaits.values().stream().flatMap(policy -> policy.inFlight().stream()).anyMatch(limit -> limit.store() == store);
-}
+    public boolean hasInFlightLimitIn(Store store) {
+        return inFlightAndWaits.values().stream()
+                .flatMap(policy -> policy.inFlight().stream())
+                .anyMatch(limit -> limit.store() == store);
+    }
 }

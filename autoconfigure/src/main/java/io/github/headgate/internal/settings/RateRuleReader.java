@@ -7,12 +7,10 @@ import io.github.headgate.core.policy.Selector;
 import io.github.headgate.core.policy.Store;
 import io.github.headgate.core.policy.Window;
 import io.github.headgate.internal.binding.ConfigNode;
-import io.github.headgate.internal.binding.HttpValueParsers;
 import io.github.headgate.internal.binding.ValueParsers;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one item of {@code rate-limits}. */
@@ -47,14 +45,15 @@ record RateRuleReader(SelectorReader selectors, Store defaultStore, boolean redi
     }
 
     List<Selector> requiredSelectors(ConfigNode.Block block) {
-ConfigNode list = block.get("selectors");
-if (list.entries().isEmpty() || list.isBlank()) {
-list.reject("A rule needs selectors. Write [ip] for a budget for each address, or [] for one that all share.");
-}
-return keyedBy(block, selectors.read(list));
-}
+        ConfigNode list = block.get("selectors");
+        if (list.entries().isEmpty() || list.isBlank()) {
+            list.reject(
+                    "A rule needs selectors. Write [ip] for a budget for each address, or [] for one that all share.");
+        }
+        return keyedBy(block, selectors.read(list));
+    }
 
-/** Applies the block's {@code ignore-case}. */
+    /** Applies the block's {@code ignore-case}. */
     static List<Selector> keyedBy(ConfigNode.Block block, List<Selector> written) {
         boolean ignoreCase = ValueParsers.flag(block.get("ignore-case"), false);
         return written.stream()
@@ -95,6 +94,4 @@ return keyedBy(block, selectors.read(list));
             return null;
         }
     }
-
-    
 }

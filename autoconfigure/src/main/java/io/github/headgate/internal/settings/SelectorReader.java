@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 record SelectorReader(Set<String> keyResolverBeans) {
 
     private static final List<String> FORMS = Stream.concat(
-                    Stream.of(Selector.Kind.values()).map(Selector.Kind::label), Stream.of("consumer", "cookie", "body"))
+                    Stream.of(Selector.Kind.values()).map(Selector.Kind::label),
+                    Stream.of("consumer", "cookie", "body"))
             .toList();
 
     List<Selector> read(ConfigNode list) {
@@ -42,8 +43,8 @@ record SelectorReader(Set<String> keyResolverBeans) {
         if (form.equals("cookie")) {
             return cookie(item, name);
         } else if (form.equals("body")) {
-return body(item, name);
-}
+            return body(item, name);
+        }
         Selector.Kind kind = Stream.of(Selector.Kind.values())
                 .filter(each -> RelaxedNames.relaxed(each.name()).equals(form.equals("consumer") ? "credential" : form))
                 .findFirst()
@@ -63,14 +64,14 @@ return body(item, name);
     }
 
     private static @Nullable Selector body(ConfigNode item, String path) {
-if (!HttpValueParsers.isFieldPath(path)) {
-item.reject("Write body:FIELD, such as body:model. Dots reach inside, as in body:user.email.");
-return null;
-}
-return ExtendedSelectors.body(path);
-}
+        if (!HttpValueParsers.isFieldPath(path)) {
+            item.reject("Write body:FIELD, such as body:model. Dots reach inside, as in body:user.email.");
+            return null;
+        }
+        return ExtendedSelectors.body(path);
+    }
 
-private static @Nullable Selector cookie(ConfigNode item, String name) {
+    private static @Nullable Selector cookie(ConfigNode item, String name) {
         if (!HttpValueParsers.isHeaderName(name)) {
             item.reject("Write cookie:NAME, with one name that has no spaces.");
             return null;

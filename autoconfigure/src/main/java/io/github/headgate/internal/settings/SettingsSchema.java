@@ -64,7 +64,8 @@ public record SettingsSchema(
             List<String> replaces,
             boolean requireConsumer,
             List<RuleBlock> rateLimits,
-            List<QuotaBlock> quotas, List<InFlightBlock> inFlight,
+            List<QuotaBlock> quotas,
+            List<InFlightBlock> inFlight,
             AdaptiveBlock adaptive,
             ConcurrencyBlock concurrency,
             Priority priority,
@@ -74,9 +75,14 @@ public record SettingsSchema(
     public record RuleBlock(
             List<String> selectors,
             boolean ignoreCase,
-            List<WindowBlock> windows, long cost, ChargeBlock charge, Duration maxWait, Store store) {}
+            List<WindowBlock> windows,
+            long cost,
+            ChargeBlock charge,
+            Duration maxWait,
+            Store store) {}
 
-public record InFlightBlock(List<String> selectors, boolean ignoreCase, long limit, Duration maxWait, Store store) {}
+    public record InFlightBlock(
+            List<String> selectors, boolean ignoreCase, long limit, Duration maxWait, Store store) {}
 
     public record QuotaBlock(
             String name,
@@ -106,7 +112,7 @@ public record InFlightBlock(List<String> selectors, boolean ignoreCase, long lim
 
     public record ChargeBlock(List<String> statuses, String costHeader, String costField, TokensBlock tokens) {}
 
-public record TokensBlock(double input, double cachedInput, double output) {}
+    public record TokensBlock(double input, double cachedInput, double output) {}
 
     public record AdaptiveBlock(
             boolean enabled,

@@ -1,7 +1,7 @@
 package io.github.headgate.internal.upstream;
 
-import io.github.headgate.core.internal.waiting.RequestScheduler;
 import io.github.headgate.core.internal.pipeline.Ticket;
+import io.github.headgate.core.internal.waiting.RequestScheduler;
 import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.internal.exchange.ClientConnection;
 import java.util.List;

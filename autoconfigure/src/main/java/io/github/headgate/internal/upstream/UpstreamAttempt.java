@@ -4,6 +4,7 @@ import io.github.headgate.core.internal.pipeline.Ticket;
 import io.github.headgate.core.policy.AdaptiveOptions;
 import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.core.signal.Outcome;
+import io.netty.handler.codec.http.HttpHeaders;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -11,7 +12,6 @@ import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
-import io.netty.handler.codec.http.HttpHeaders;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.netty.http.client.HttpClientResponse;
 
@@ -90,19 +90,21 @@ public final class UpstreamAttempt {
 
     private void heedSignals(HttpClientResponse response) {
         HttpHeaders headers = response.responseHeaders();
-// On 2xx and 3xx, Retry-After is a hint for polling.
-boolean refuses = response.status().code() >= 400;
-if (refuses && ticket.heeds(AdaptiveOptions.OriginSignal.RETRY_AFTER)) {
-backOff(AdaptiveOptions.OriginSignal.RETRY_AFTER, BackoffHeaderParser.retryAfter(headers, clock.instant()));
-}
-if (ticket.heeds(AdaptiveOptions.OriginSignal.RATE_LIMIT)) {
-Instant now = clock.instant();
-Duration untilReset = BackoffHeaderParser.exhaustedQuota(headers, now);
-// The IETF draft gives Retry-After precedence over the quota's reset.
-boolean overruled = untilReset != null && refuses && BackoffHeaderParser.hasRetryAfter(headers, now);
-backOff(AdaptiveOptions.OriginSignal.RATE_LIMIT, overruled ? BackoffHeaderParser.retryAfter(headers, now) : untilReset);
-}
-}
+        // On 2xx and 3xx, Retry-After is a hint for polling.
+        boolean refuses = response.status().code() >= 400;
+        if (refuses && ticket.heeds(AdaptiveOptions.OriginSignal.RETRY_AFTER)) {
+            backOff(AdaptiveOptions.OriginSignal.RETRY_AFTER, BackoffHeaderParser.retryAfter(headers, clock.instant()));
+        }
+        if (ticket.heeds(AdaptiveOptions.OriginSignal.RATE_LIMIT)) {
+            Instant now = clock.instant();
+            Duration untilReset = BackoffHeaderParser.exhaustedQuota(headers, now);
+            // The IETF draft gives Retry-After precedence over the quota's reset.
+            boolean overruled = untilReset != null && refuses && BackoffHeaderParser.hasRetryAfter(headers, now);
+            backOff(
+                    AdaptiveOptions.OriginSignal.RATE_LIMIT,
+                    overruled ? BackoffHeaderParser.retryAfter(headers, now) : untilReset);
+        }
+    }
 
     private void backOff(AdaptiveOptions.OriginSignal signal, @Nullable Duration wait) {
         if (wait != null) {

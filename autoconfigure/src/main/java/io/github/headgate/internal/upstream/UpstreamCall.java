@@ -69,17 +69,16 @@ public final class UpstreamCall {
                 && route != null
                 && route.getId().equals(call.ticket.request().placement().route());
         return ownRoute && goesOverHttp(exchange) ? call : null;
-}
+    }
 
-/** Whether the routing filter is about to send the request. */
-public static boolean goesOverHttp(ServerWebExchange exchange) {
-URI url = exchange.getAttribute(ServerWebExchangeUtils.GATEWAY_REQUEST_URL_ATTR);
-return url != null
+    /** Whether the routing filter is about to send the request. */
+    public static boolean goesOverHttp(ServerWebExchange exchange) {
+        URI url = exchange.getAttribute(ServerWebExchangeUtils.GATEWAY_REQUEST_URL_ATTR);
+        return url != null
                 && ("http".equalsIgnoreCase(url.getScheme()) || "https".equalsIgnoreCase(url.getScheme()))
                 && !ServerWebExchangeUtils.isAlreadyRouted(exchange)
                 && !"websocket"
                         .equalsIgnoreCase(exchange.getRequest().getHeaders().getFirst(HttpHeaders.UPGRADE));
-        
     }
 
     /**

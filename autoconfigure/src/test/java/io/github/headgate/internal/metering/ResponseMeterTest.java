@@ -1,110 +1,140 @@
 package io.github.headgate.internal.metering;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.github.headgate.core.internal.charge.BodyReceipt;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.MethodSource;
-import java.util.stream.Stream;
-import org.junit.jupiter.params.provider.Arguments;
-import java.util.Set;
 import io.github.headgate.testing.Compression;
-import org.junit.jupiter.params.provider.EnumSource;
-import java.nio.charset.StandardCharsets;
-import java.util.List;
 import io.github.headgate.testing.ModelFormat;
 import io.netty.buffer.Unpooled;
-import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.Map;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 public class ResponseMeterTest {
 
-private static BodyReceipt read(String coding, byte[] bytes, int piece) {
-ResponseMeter meter = new ResponseMeter(200, coding, Set.of("usage.credits"));
-for (int at = 0; at < bytes.length; at += piece) {
-meter.feed(Unpooled.wrappedBuffer(bytes, at, Math.min(piece, bytes.length - at)));
-}
-return meter.finish();
-}
+    private static BodyReceipt read(String coding, byte[] bytes, int piece) {
+        ResponseMeter meter = new ResponseMeter(200, coding, Set.of("usage.credits"));
+        for (int at = 0; at < bytes.length; at += piece) {
+            meter.feed(Unpooled.wrappedBuffer(bytes, at, Math.min(piece, bytes.length - at)));
+        }
+        return meter.finish();
+    }
 
-private static BodyReceipt read(String text) {
-return read("", text.replace('\'', '"').getBytes(StandardCharsets.UTF_8), 1 << 20);
-}
+    private static BodyReceipt read(String text) {
+        return read("", text.replace('\'', '"').getBytes(StandardCharsets.UTF_8), 1 << 20);
+    }
 
-private static String counts(BodyReceipt receipt) {
-return receipt.input() + " " + receipt.cachedInput() + " " + receipt.output() + " " + receipt.unreportedOutput();
-}
+    private static String counts(BodyReceipt receipt) {
+        return receipt.input() + " " + receipt.cachedInput() + " " + receipt.output() + " "
+                + receipt.unreportedOutput();
+    }
 
-@ParameterizedTest
-@EnumSource
-void everyFormatIsReadWholeOrStreamedCompressedOrNotAndCutAnywhere(ModelFormat format) {
-String stream = String.join("", format.stream(900, 300, 30));
-for (String text : List.of(format.whole(900, 300, 30), stream, "\ufeff" + stream.replace("\r", "").replace("\n", "\r\n"))) {
-for (String coding : List.of("", "gzip", "deflate")) {
-for (int piece : List.of(1, 2, 7, 1000, 100_000)) {
-BodyReceipt receipt = read(coding, Compression.encode(coding, text), piece);
+    @ParameterizedTest
+    @EnumSource
+    void everyFormatIsReadWholeOrStreamedCompressedOrNotAndCutAnywhere(ModelFormat format) {
+        String stream = String.join("", format.stream(900, 300, 30));
+        for (String text : List.of(
+                format.whole(900, 300, 30),
+                stream,
+                "\ufeff" + stream.replace("\r", "").replace("\n", "\r\n"))) {
+            for (String coding : List.of("", "gzip", "deflate")) {
+                for (int piece : List.of(1, 2, 7, 1000, 100_000)) {
+                    BodyReceipt receipt = read(coding, Compression.encode(coding, text), piece);
 
-assertThat(counts(receipt)).isEqualTo(format == ModelFormat.OLLAMA ? "900 0 30 0" : "900 300 30 0");
-assertThat(receipt.reportsAllTokens()).isTrue();
-}
-}
-}
-}
+                    assertThat(counts(receipt)).isEqualTo(format == ModelFormat.OLLAMA ? "900 0 30 0" : "900 300 30 0");
+                    assertThat(receipt.reportsAllTokens()).isTrue();
+                }
+            }
+        }
+    }
 
-@ParameterizedTest
-@EnumSource
-void aStreamThatIsCutHasAnEstimateOfItsTextAndNotOfItsBytes(ModelFormat format) {
-BodyReceipt receipt = read(String.join("", format.stream(900, 0, 100).subList(0, 41)));
+    @ParameterizedTest
+    @EnumSource
+    void aStreamThatIsCutHasAnEstimateOfItsTextAndNotOfItsBytes(ModelFormat format) {
+        BodyReceipt receipt = read(String.join("", format.stream(900, 0, 100).subList(0, 41)));
 
-assertThat(receipt.output() + receipt.unreportedOutput()).isBetween(40L, 42L);
-assertThat(receipt.input()).isEqualTo(format == ModelFormat.ANTHROPIC ? 900 : BodyReceipt.UNREPORTED);
-}
+        assertThat(receipt.output() + receipt.unreportedOutput()).isBetween(40L, 42L);
+        assertThat(receipt.input()).isEqualTo(format == ModelFormat.ANTHROPIC ? 900 : BodyReceipt.UNREPORTED);
+    }
 
-static Stream<Arguments> shapes() {
-return Stream.of(
-Arguments.of("[{'usageMetadata':{'promptTokenCount':9,'candidatesTokenCount':1}},\r\n{'usageMetadata':{'promptTokenCount':9,'candidatesTokenCount':5}}]", "9 0 5 0"),
-Arguments.of("{'data':[{'embedding':[0.1,-2e-3]}],'usage':{'prompt_tokens':8,'total_tokens':8}}", "8 0 0 0"),
-Arguments.of("data: {'usage':{'prompt_tokens':9,'completion_tokens':4}}\n\ndata: {'usage':{'prompt_tokens':0,'completion_tokens':0}}\n\ndata: {'usage':null}\n\n", "9 0 4 0"),
-Arguments.of("data: {'message':{'usage':{'input_tokens':9,'output_tokens':1}}}\n\ndata: {'usage':{'input_tokens':0,'output_tokens':4}}\n\n", "9 0 4 0"),
-Arguments.of("data: {'message':{'usage':{'input_tokens':9}}}\n\ndata: {'usage':{'input_tokens':20,'output_tokens':4}}\n\n", "20 0 4 0"),
-Arguments.of("data: {'type':'response.failed','response':{'error':{'code':'x'},'usage':{'input_tokens':9,'output_tokens':2}}}\n\n", "9 0 2 0"),
-Arguments.of("{'done':true,'eval_count':4}\n", "0 0 4 0"),
-Arguments.of("data:{'usage':\rdata: {'prompt_tokens':3,\rdata: 'completion_tokens':2}}\r\r", "3 0 2 0"),
-Arguments.of("data: {'broken\n\ndata: {'usage':{'prompt_tokens':3,'completion_tokens':2}}", "3 0 2 0"),
-Arguments.of("{'a':]\n{'eval_count':2,'prompt_eval_count':3}", "3 0 2 0"),
-Arguments.of("{'logprob':-Infinity,'usage':{'prompt_tokens':3.0,'completion_tokens':2,'details':{'prompt_tokens':99}}}", "3 0 2 0"),
-Arguments.of("{'choices':[{'usage':{'prompt_tokens':1}}],'x':'{\\'usage\\':{\\'prompt_tokens\\':1}}','usage':{'prompt_tokens':-5}}", "-1 0 0 0"));
-}
+    static Stream<Arguments> shapes() {
+        return Stream.of(
+                Arguments.of(
+                        "[{'usageMetadata':{'promptTokenCount':9,'candidatesTokenCount':1}},\r\n{'usageMetadata':{'promptTokenCount':9,'candidatesTokenCount':5}}]",
+                        "9 0 5 0"),
+                Arguments.of(
+                        "{'data':[{'embedding':[0.1,-2e-3]}],'usage':{'prompt_tokens':8,'total_tokens':8}}", "8 0 0 0"),
+                Arguments.of(
+                        "data: {'usage':{'prompt_tokens':9,'completion_tokens':4}}\n\ndata: {'usage':{'prompt_tokens':0,'completion_tokens':0}}\n\ndata: {'usage':null}\n\n",
+                        "9 0 4 0"),
+                Arguments.of(
+                        "data: {'message':{'usage':{'input_tokens':9,'output_tokens':1}}}\n\ndata: {'usage':{'input_tokens':0,'output_tokens':4}}\n\n",
+                        "9 0 4 0"),
+                Arguments.of(
+                        "data: {'message':{'usage':{'input_tokens':9}}}\n\ndata: {'usage':{'input_tokens':20,'output_tokens':4}}\n\n",
+                        "20 0 4 0"),
+                Arguments.of(
+                        "data: {'type':'response.failed','response':{'error':{'code':'x'},'usage':{'input_tokens':9,'output_tokens':2}}}\n\n",
+                        "9 0 2 0"),
+                Arguments.of("{'done':true,'eval_count':4}\n", "0 0 4 0"),
+                Arguments.of("data:{'usage':\rdata: {'prompt_tokens':3,\rdata: 'completion_tokens':2}}\r\r", "3 0 2 0"),
+                Arguments.of("data: {'broken\n\ndata: {'usage':{'prompt_tokens':3,'completion_tokens':2}}", "3 0 2 0"),
+                Arguments.of("{'a':]\n{'eval_count':2,'prompt_eval_count':3}", "3 0 2 0"),
+                Arguments.of(
+                        "{'logprob':-Infinity,'usage':{'prompt_tokens':3.0,'completion_tokens':2,'details':{'prompt_tokens':99}}}",
+                        "3 0 2 0"),
+                Arguments.of(
+                        "{'choices':[{'usage':{'prompt_tokens':1}}],'x':'{\\'usage\\':{\\'prompt_tokens\\':1}}','usage':{'prompt_tokens':-5}}",
+                        "-1 0 0 0"));
+    }
 
-@ParameterizedTest
-@MethodSource("shapes")
-void theLatestRealCountAtTheRightPathWins(String text, String expected) {
-assertThat(counts(read(text))).isEqualTo(expected);
-}
+    @ParameterizedTest
+    @MethodSource("shapes")
+    void theLatestRealCountAtTheRightPathWins(String text, String expected) {
+        assertThat(counts(read(text))).isEqualTo(expected);
+    }
 
-@Test
-void aCostFieldIsTakenFromTheLastEventThatHasIt() {
-assertThat(read("data: {'usage':{'credits':2}}\n\ndata: {'usage':{'credits':'7.5'}}\n\ndata: {'usage':{'credits':null}}\n\n").fields()).containsExactly(Map.entry("usage.credits", 7.5));
-}
+    @Test
+    void aCostFieldIsTakenFromTheLastEventThatHasIt() {
+        assertThat(
+                        read("data: {'usage':{'credits':2}}\n\ndata: {'usage':{'credits':'7.5'}}\n\ndata: {'usage':{'credits':null}}\n\n")
+                                .fields())
+                .containsExactly(Map.entry("usage.credits", 7.5));
+    }
 
-@Test
-void anErrorBeforeAnyOutputIsNoWorkAndAnUnknownCodingIsUnreadable() {
-assertThat(read("event: error\ndata: {'type':'error','error':{'message':'Overloaded'}}\n\n").showsNoWork()).isTrue();
-assertThat(Stream.of("br", "gzip").map(coding -> read(coding, new byte[40], 9).result())).containsOnly(BodyReceipt.Result.UNREADABLE);
-}
+    @Test
+    void anErrorBeforeAnyOutputIsNoWorkAndAnUnknownCodingIsUnreadable() {
+        assertThat(read("event: error\ndata: {'type':'error','error':{'message':'Overloaded'}}\n\n")
+                        .showsNoWork())
+                .isTrue();
+        assertThat(Stream.of("br", "gzip")
+                        .map(coding -> read(coding, new byte[40], 9).result()))
+                .containsOnly(BodyReceipt.Result.UNREADABLE);
+    }
 
-public static List<String> seeds() {
-return Stream.concat(shapes().map(shape -> shape.get()[0].toString().replace('\'', '"')), Stream.of(ModelFormat.values()).map(format -> String.join("", format.stream(9, 2, 1)))).toList();
-}
+    public static List<String> seeds() {
+        return Stream.concat(
+                        shapes().map(shape -> shape.get()[0].toString().replace('\'', '"')),
+                        Stream.of(ModelFormat.values()).map(format -> String.join("", format.stream(9, 2, 1))))
+                .toList();
+    }
 
-@ParameterizedTest
-@MethodSource("seeds")
-public void anyTextGivesTheSameReceiptHoweverItIsCut(String text) {
-byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
-BodyReceipt whole = read("", bytes, 1 << 20);
+    @ParameterizedTest
+    @MethodSource("seeds")
+    public void anyTextGivesTheSameReceiptHoweverItIsCut(String text) {
+        byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
+        BodyReceipt whole = read("", bytes, 1 << 20);
 
-assertThat(read("", bytes, 1)).isEqualTo(whole);
-assertThat(read("gzip", Compression.encode("gzip", text), 5)).isEqualTo(whole);
-assertThat(whole.cachedInput()).isBetween(0L, Math.max(0, whole.input()));
-assertThat(read("deflate", bytes, 3).output()).isNotNegative();
-}
+        assertThat(read("", bytes, 1)).isEqualTo(whole);
+        assertThat(read("gzip", Compression.encode("gzip", text), 5)).isEqualTo(whole);
+        assertThat(whole.cachedInput()).isBetween(0L, Math.max(0, whole.input()));
+        assertThat(read("deflate", bytes, 3).output()).isNotNegative();
+    }
 }

@@ -24,17 +24,17 @@ class DocumentationTest {
 
     /** Where the properties of each section of the reference are. */
     private static final Map<String, List<String>> SECTIONS = Map.ofEntries(
-Map.entry("Attaching policies", List.of("")),
-Map.entry("A policy", List.of("policies.NAME.")),
-Map.entry("Rate limits", List.of("policies.NAME.rate-limits[0].")),
-Map.entry("Quotas", List.of("policies.NAME.quotas[0].")),
-Map.entry("Charges", List.of("policies.NAME.rate-limits[0].", "policies.NAME.quotas[0].")),
-Map.entry("In-flight limits", List.of("policies.NAME.in-flight[0].")),
-Map.entry("Consumers and usage", List.of("")),
-Map.entry("Adaptive factor", List.of("policies.NAME.adaptive.")),
-Map.entry("Concurrency limit", List.of("policies.NAME.concurrency.")),
-Map.entry("Conditions", List.of("policies.NAME.when.", "policies.NAME.unless.")),
-Map.entry("General settings", List.of("")));
+            Map.entry("Attaching policies", List.of("")),
+            Map.entry("A policy", List.of("policies.NAME.")),
+            Map.entry("Rate limits", List.of("policies.NAME.rate-limits[0].")),
+            Map.entry("Quotas", List.of("policies.NAME.quotas[0].")),
+            Map.entry("Charges", List.of("policies.NAME.rate-limits[0].", "policies.NAME.quotas[0].")),
+            Map.entry("In-flight limits", List.of("policies.NAME.in-flight[0].")),
+            Map.entry("Consumers and usage", List.of("")),
+            Map.entry("Adaptive factor", List.of("policies.NAME.adaptive.")),
+            Map.entry("Concurrency limit", List.of("policies.NAME.concurrency.")),
+            Map.entry("Conditions", List.of("policies.NAME.when.", "policies.NAME.unless.")),
+            Map.entry("General settings", List.of("")));
 
     static List<Named<String>> blocks() throws IOException {
         List<Named<String>> blocks = new ArrayList<>();
@@ -113,7 +113,7 @@ Map.entry("General settings", List.of("")));
         assertThat(stated.properties()).isEqualTo(leftOut.properties());
         assertThat(stated.plans().quotas()).isEqualTo(leftOut.plans().quotas());
         assertThat(stated.plans().requireConsumer()).isEmpty();
-assertThat(stated.plans().inFlightAndWaits()).isEqualTo(leftOut.plans().inFlightAndWaits());
+        assertThat(stated.plans().inFlightAndWaits()).isEqualTo(leftOut.plans().inFlightAndWaits());
         assertThat(stated.plans().usage()).isEqualTo(leftOut.plans().usage());
         assertThat(stated.plans().directory()).isEqualTo(leftOut.plans().directory());
     }

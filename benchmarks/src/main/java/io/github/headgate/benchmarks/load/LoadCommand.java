@@ -39,6 +39,7 @@ public final class LoadCommand {
                 RedisMemoryRun::run,
                 "round-trips",
                 RedisRoundTripsRun::run));
+        runs.put("usage", UsageReadingRun::run);
         Supplier<String> run = args.length >= 1 ? runs.get(args[0]) : null;
         if (run == null) {
             System.err.println("Give one of " + runs.keySet());

@@ -120,7 +120,12 @@ record ProductionCase(
                 new ProductionCase(
                         "slow-instance",
                         () -> List.of(new TomcatUpstream(5, 1), new TomcatUpstream(5, 10)),
-                        List.of(new Calls("as much as both can serve", "/orders/#?ms=25", poisson(220, 0, 40))),
+                        List.of(
+                                new Calls(
+                                        "the first 30 s at what both can serve",
+                                        "/orders/#?ms=25",
+                                        poisson(220, 0, 30)),
+                                new Calls("the next 50 s", "/orders/#?ms=25", poisson(220, 30, 80))),
                         Map.of("steer", GUARD.replace("}}", ", steer: true}}"))),
                 onWorkers(
                                 "one-error",

@@ -13,21 +13,34 @@ record Wrk(Path script) {
 
     /** {@code client} is a Lua expression for {@code X-Client}, in which {@code n} counts the requests. */
     static Wrk naming(String client) {
+        return sending("GET", client, "");
+    }
+
+    /** From a thousand clients. */
+    static Wrk posting(String json) {
+        return sending(
+                "POST",
+                "'client-' .. math.random(1000) .. '\\r\\nContent-Type: application/json\\r\\nContent-Length: "
+                        + json.length() + "'",
+                json);
+    }
+
+    private static Wrk sending(String method, String client, String body) {
         return new Wrk(Programs.scratchFile("clients.lua", """
             local n, head = 0, nil
             function init(args)
               math.randomseed(tonumber(args[1]))
-              head = 'GET ' .. wrk.path .. ' HTTP/1.1\\r\\nHost: localhost\\r\\nX-Client: '
+              head = '%s ' .. wrk.path .. ' HTTP/1.1\\r\\nHost: localhost\\r\\nX-Client: '
             end
             function request()
               n = n + 1
-              return head .. (%s) .. '\\r\\n\\r\\n'
+              return head .. (%s) .. '\\r\\n\\r\\n%s'
             end
             function done(sum)
               local e = sum.errors
               print(sum.requests .. ' ' .. e.status .. ' ' .. (e.connect + e.read + e.write + e.timeout) .. ' ' .. sum.duration)
             end
-            """.formatted(client)));
+            """.formatted(method, client, body)));
     }
 
     /** wrk's own duration is whole seconds, so an interrupt ends the run. */

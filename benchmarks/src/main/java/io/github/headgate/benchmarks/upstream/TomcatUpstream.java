@@ -20,6 +20,9 @@ import org.springframework.web.servlet.DispatcherServlet;
  */
 public final class TomcatUpstream implements TestUpstream {
 
+    private static final java.util.logging.Logger TOMCAT_LOG =
+            java.util.logging.Logger.getLogger("org.apache.catalina");
+
     private final HikariDataSource pool = new HikariDataSource();
     private final Tomcat tomcat = new Tomcat();
 
@@ -67,6 +70,8 @@ public final class TomcatUpstream implements TestUpstream {
 
     @Override
     public void close() {
+        TOMCAT_LOG.setLevel(
+                java.util.logging.Level.SEVERE); // It would print the stack of every call that is still queued.
         pool.close();
         try {
             tomcat.stop();

@@ -1,11 +1,10 @@
 package io.github.headgate.core.admission;
 
-import io.github.headgate.core.internal.metering.OpenRequests;
-
 import io.github.headgate.core.adaptive.AdaptiveController;
 import io.github.headgate.core.concurrency.ConcurrencyLimiters;
 import io.github.headgate.core.internal.facade.Facade;
 import io.github.headgate.core.internal.facade.Facades;
+import io.github.headgate.core.internal.metering.OpenRequests;
 import io.github.headgate.core.internal.pipeline.ActivePolicy;
 import io.github.headgate.core.internal.pipeline.CallDescriber;
 import io.github.headgate.core.internal.pipeline.Pipeline;
@@ -92,7 +91,7 @@ public final class Generation extends Facade<Pipeline> {
                 new PolicySelector(policies, set.attachments()),
                 rates,
                 previous == null ? new CallDescriber() : previous.pipeline.calls(),
-previous == null ? new OpenRequests(ticker) : previous.pipeline.open(),
+                previous == null ? new OpenRequests(ticker) : previous.pipeline.open(),
                 ResponseRules.UNUSED);
         return new Generation(previous == null ? 1 : previous.number + 1, set, ticker, pipeline, engine, engines);
     }

@@ -1,72 +1,104 @@
 package io.github.headgate.http.models;
 
-import org.junit.jupiter.api.Test;
-import java.util.stream.Stream;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.headgate.http.Gateway;
 import io.github.headgate.http.Raw;
+import io.github.headgate.http.Reply;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import io.github.headgate.http.Reply;
-import java.nio.charset.StandardCharsets;
 import java.net.http.HttpRequest;
-import io.github.headgate.http.Gateway;
-import org.junit.jupiter.params.provider.ValueSource;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class BodySelectorTest extends ModelGateways {
 
-private static final String BY_EMAIL = "{selectors: ['body:email'], ignore-case: true, windows: [{requests: 2, per: 1h}]}";
+    private static final String BY_EMAIL =
+            "{selectors: ['body:email'], ignore-case: true, windows: [{requests: 2, per: 1h}]}";
 
-private Reply form(String path, String text) {
-return Gateway.begin(gateway().request(path, "Content-Type", "application/x-www-form-urlencoded").POST(HttpRequest.BodyPublishers.ofString(text))).join();
-}
+    private Reply form(String path, String text) {
+        return Gateway.begin(gateway()
+                        .request(path, "Content-Type", "application/x-www-form-urlencoded")
+                        .POST(HttpRequest.BodyPublishers.ofString(text)))
+                .join();
+    }
 
-@ParameterizedTest
-@ValueSource(strings = {"/login", "/routed"})
-void anAddressHasOneBudgetInJsonAndInFormsAndTheHandlerStillGetsTheBody(String path) {
-policy("rate-limits: [" + BY_EMAIL + "]");
+    @ParameterizedTest
+    @ValueSource(strings = {"/login", "/routed"})
+    void anAddressHasOneBudgetInJsonAndInFormsAndTheHandlerStillGetsTheBody(String path) {
+        policy("rate-limits: [" + BY_EMAIL + "]");
 
-List<Reply> replies = List.of(begin(path, "{\"email\": \"pat@example.com\"}").join(), form(path, "email=+PAT%40example.com"), begin(path, "{\"Email\": \"pat@example.com\"}").join(), form(path, "email=sam"));
+        List<Reply> replies = List.of(
+                begin(path, "{\"email\": \"pat@example.com\"}").join(),
+                form(path, "email=+PAT%40example.com"),
+                begin(path, "{\"Email\": \"pat@example.com\"}").join(),
+                form(path, "email=sam"));
 
-assertThat(replies).extracting(Reply::status).containsExactly(200, 200, 429, 200);
-assertThat(path.equals("/login") ? replies.stream().map(Reply::body) : MODEL.calls.stream().map(ModelServer.Call::body)).anyMatch(body -> body.contains("pat@example.com")).anyMatch(body -> body.contains("PAT"));
-assertThat(gateway().endpoint("/" + name).body()).contains("body:email").doesNotContain("example.com");
-}
+        assertThat(replies).extracting(Reply::status).containsExactly(200, 200, 429, 200);
+        assertThat(
+                        path.equals("/login")
+                                ? replies.stream().map(Reply::body)
+                                : MODEL.calls.stream().map(ModelServer.Call::body))
+                .anyMatch(body -> body.contains("pat@example.com"))
+                .anyMatch(body -> body.contains("PAT"));
+        assertThat(gateway().endpoint("/" + name).body()).contains("body:email").doesNotContain("example.com");
+    }
 
-@Test
-void aBadBodyPaysTheLimitsThatNeedNoneAndOverThoseNoBodyIsRead() throws IOException {
-policy("rate-limits: [" + BY_EMAIL + ", {selectors: [ip], windows: [{requests: 5, per: 1h}]}]");
-assertThat(Stream.generate(() -> form("/x", "email=pat").status()).limit(4)).containsExactly(200, 200, 429, 429);
+    @Test
+    void aBadBodyPaysTheLimitsThatNeedNoneAndOverThoseNoBodyIsRead() throws IOException {
+        policy("rate-limits: [" + BY_EMAIL + ", {selectors: [ip], windows: [{requests: 5, per: 1h}]}]");
+        assertThat(Stream.generate(() -> form("/x", "email=pat").status()).limit(4))
+                .containsExactly(200, 200, 429, 429);
 
-Reply twice = begin("/x", "{\"email\": \"a\", \"email\": \"b\"}").join();
-assertThat(List.of(twice.status(), twice.json("detail"), twice.header("Retry-After"))).containsExactly(400, "The request's body has a field twice.", "");
-assertThat(begin("/x", "{\"email\": ").join().status()).isEqualTo(400);
-for (int status : List.of(413, 429)) {
-try (Raw client = new Raw(gateway().port, "127.0.0.1", "POST /x", "Content-Length: " + (status == 413 ? 100_000_000 : 1000))) {
-assertThat(client.status()).isEqualTo(status);
-}
-}
-assertThat(MODEL.calls).hasSize(2);
-}
+        Reply twice = begin("/x", "{\"email\": \"a\", \"email\": \"b\"}").join();
+        assertThat(List.of(twice.status(), twice.json("detail"), twice.header("Retry-After")))
+                .containsExactly(400, "The request's body has a field twice.", "");
+        assertThat(begin("/x", "{\"email\": ").join().status()).isEqualTo(400);
+        for (int status : List.of(413, 429)) {
+            try (Raw client = new Raw(
+                    gateway().port,
+                    "127.0.0.1",
+                    "POST /x",
+                    "Content-Length: " + (status == 413 ? 100_000_000 : 1000))) {
+                assertThat(client.status()).isEqualTo(status);
+            }
+        }
+        assertThat(MODEL.calls).hasSize(2);
+    }
 
-@Test
-void aPromptWithALargeImageIsSelectedByItsModelAndArrivesWhole() {
-policy("quotas: [{name: NAME, selectors: ['body:model'], limit: 5000, per: year, charge.tokens: total}]", "reveal: ['body:model']");
-String json = "{\"messages\":[{\"images\":[\"" + "QUJD".repeat(5 << 20) + "\"]}],\"model\":\"vision\"}";
+    @Test
+    void aPromptWithALargeImageIsSelectedByItsModelAndArrivesWhole() {
+        policy(
+                "quotas: [{name: NAME, selectors: ['body:model'], limit: 5000, per: year, charge.tokens: total}]",
+                "reveal: ['body:model']");
+        String json = "{\"messages\":[{\"images\":[\"" + "QUJD".repeat(5 << 20) + "\"]}],\"model\":\"vision\"}";
 
-assertThat(Gateway.begin(gateway().request("/x", "Content-Type", "application/json").expectContinue(true).POST(HttpRequest.BodyPublishers.ofInputStream(() -> new ByteArrayInputStream(json.getBytes(StandardCharsets.UTF_8))))).join().status()).isEqualTo(200);
+        assertThat(Gateway.begin(gateway()
+                                .request("/x", "Content-Type", "application/json")
+                                .expectContinue(true)
+                                .POST(HttpRequest.BodyPublishers.ofInputStream(
+                                        () -> new ByteArrayInputStream(json.getBytes(StandardCharsets.UTF_8)))))
+                        .join()
+                        .status())
+                .isEqualTo(200);
 
-assertThat(MODEL.calls.get(0).body().equals(json)).isTrue();
-assertThat(gateway().endpoint("/reports/usage").each("usage", "key")).contains("vision");
-assertThat(gateway().get("/actuator/configprops/headgate").body()).contains("body:model", "cachedInput");
-assertThat(gateway().get("/actuator/metrics/headgate.charges.estimated").number("measurements/0/value")).isOne();
-}
+        assertThat(MODEL.calls.get(0).body().equals(json)).isTrue();
+        assertThat(gateway().endpoint("/reports/usage").each("usage", "key")).contains("vision");
+        assertThat(gateway().get("/actuator/configprops/headgate").body()).contains("body:model", "cachedInput");
+        assertThat(gateway().get("/actuator/metrics/headgate.charges.estimated").number("measurements/0/value"))
+                .isOne();
+    }
 
-@Test
-void aPolicyThatNeedsNoBodyLeavesItAlone() {
-policy("in-flight: [{selectors: [ip], limit: 1}]");
+    @Test
+    void aPolicyThatNeedsNoBodyLeavesItAlone() {
+        policy("in-flight: [{selectors: [ip], limit: 1}]");
 
-assertThat(Stream.of("/x", "/x", "/login", "/login").map(path -> form(path, "email=a&email=b").status())).containsOnly(200);
-}
+        assertThat(Stream.of("/x", "/x", "/login", "/login")
+                        .map(path -> form(path, "email=a&email=b").status()))
+                .containsOnly(200);
+    }
 }

@@ -1,42 +1,42 @@
 package io.github.headgate.http.models;
 
-import java.util.stream.Stream;
-import io.github.headgate.http.Raw;
-import io.github.headgate.http.BlockingCallCheck;
-import java.util.List;
-import io.github.headgate.http.Gateway;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.AfterEach;
-import java.util.function.Supplier;
-import java.io.IOException;
-import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.extension.ExtendWith;
-import org.springframework.web.bind.annotation.RestController;
-import org.springframework.util.function.SingletonSupplier;
-import io.github.headgate.http.Reply;
-import java.util.Map;
-import io.github.headgate.gateway.Generations;
-import io.github.headgate.testing.RedisServer;
-import reactor.core.publisher.Mono;
-import org.junit.jupiter.api.BeforeEach;
-import org.springframework.web.server.ServerWebExchange;
-import io.github.headgate.testing.Programs;
-import io.github.headgate.testing.Ports;
-import java.net.http.HttpRequest;
-import io.github.headgate.testing.ModelFormat;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.headgate.gateway.Generations;
+import io.github.headgate.http.BlockingCallCheck;
+import io.github.headgate.http.Gateway;
+import io.github.headgate.http.Raw;
+import io.github.headgate.http.Reply;
+import io.github.headgate.testing.ModelFormat;
+import io.github.headgate.testing.Ports;
+import io.github.headgate.testing.Programs;
+import io.github.headgate.testing.RedisServer;
+import java.io.IOException;
+import java.net.http.HttpRequest;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.springframework.util.function.SingletonSupplier;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
 
 /** Gateways in front of the {@link ModelServer}, on the real clock. They are started once, and each test brings a policy of a new name. */
 @ExtendWith(BlockingCallCheck.class)
 abstract class ModelGateways {
 
-static final ModelServer MODEL = ModelServer.INSTANCE;
-static final String CHAT = ModelFormat.OPENAI_CHAT.path;
+    static final ModelServer MODEL = ModelServer.INSTANCE;
+    static final String CHAT = ModelFormat.OPENAI_CHAT.path;
 
-private static final String ROUTES = """
+    private static final String ROUTES = """
         management.endpoints.web.exposure.include: headgate,metrics,configprops
         management.endpoint.configprops.show-values: always
         headgate: {redis.timeout: 5s, usage.path: /quota, client.api-key-header: Authorization, consumers: {acme.api-keys: [acme-key], old.api-keys: [Bearer old-key]}}
@@ -47,88 +47,106 @@ private static final String ROUTES = """
           - {id: model, uri: '%1$s', predicates: ['Path=/**']}
         """.formatted(MODEL.uri(), Ports.free());
 
-private static final AtomicInteger NAMES = new AtomicInteger();
-private static final Supplier<List<Gateway>> ALONE = SingletonSupplier.of(() -> List.of(Gateway.start(ROUTES + "headgate.usage.file: " + Programs.scratchFile("usage.db", ""), "", Login.class)));
-static final Supplier<RedisServer> REDIS = SingletonSupplier.of(() -> new RedisServer());
-private static final Supplier<List<Gateway>> FLEET = SingletonSupplier.of(() -> Stream.generate(ModelGateways::startOnRedis).limit(3).toList());
+    private static final AtomicInteger NAMES = new AtomicInteger();
+    private static final Supplier<List<Gateway>> ALONE = SingletonSupplier.of(() -> List.of(
+            Gateway.start(ROUTES + "headgate.usage.file: " + Programs.scratchFile("usage.db", ""), "", Login.class)));
+    static final Supplier<RedisServer> REDIS = SingletonSupplier.of(() -> new RedisServer());
+    private static final Supplier<List<Gateway>> FLEET = SingletonSupplier.of(
+            () -> Stream.generate(ModelGateways::startOnRedis).limit(3).toList());
 
-/** The name of the running policy, and of its quota. */
-String name;
+    /** The name of the running policy, and of its quota. */
+    String name;
 
-private final AtomicInteger next = new AtomicInteger();
+    private final AtomicInteger next = new AtomicInteger();
 
-boolean onRedis() {
-return false;
-}
+    boolean onRedis() {
+        return false;
+    }
 
-static Gateway startOnRedis() {
-return Gateway.startWith(Gateway.Part.REDIS, ROUTES + "headgate.store: redis\nspring.data.redis.port: " + REDIS.get().port(), "");
-}
+    static Gateway startOnRedis() {
+        return Gateway.startWith(
+                Gateway.Part.REDIS,
+                ROUTES + "headgate.store: redis\nspring.data.redis.port: "
+                        + REDIS.get().port(),
+                "");
+    }
 
-List<Gateway> gateways() {
-return (onRedis() ? FLEET : ALONE).get();
-}
+    List<Gateway> gateways() {
+        return (onRedis() ? FLEET : ALONE).get();
+    }
 
-/** Each instance in turn. */
-Gateway gateway() {
-return gateways().get(next.getAndIncrement() % gateways().size());
-}
+    /** Each instance in turn. */
+    Gateway gateway() {
+        return gateways().get(next.getAndIncrement() % gateways().size());
+    }
 
-@BeforeEach
-@AfterEach
-void resetModel() {
-MODEL.releaseAll();
-MODEL.calls.clear();
-}
+    @BeforeEach
+    @AfterEach
+    void resetModel() {
+        MODEL.releaseAll();
+        MODEL.calls.clear();
+    }
 
-/** {@code NAME} in the text stands for the policy's name. */
-void policy(String body, String... more) {
-name = "p" + NAMES.incrementAndGet();
-for (Gateway each : gateways()) {
-each.reload(("headgate: {global-policies: [NAME], policies.NAME: {" + body + "}, " + String.join(", ", more) + "}").replace("NAME", name));
-assertThat(each.context.getBean(Generations.class).reloadError()).isNull();
-}
-}
+    /** {@code NAME} in the text stands for the policy's name. */
+    void policy(String body, String... more) {
+        name = "p" + NAMES.incrementAndGet();
+        for (Gateway each : gateways()) {
+            each.reload(("headgate: {global-policies: [NAME], policies.NAME: {" + body + "}, " + String.join(", ", more)
+                            + "}")
+                    .replace("NAME", name));
+            assertThat(each.context.getBean(Generations.class).reloadError()).isNull();
+        }
+    }
 
-/** A request that the server counts as this many tokens. */
-static String prompt(int tokens, String more) {
-String start = "{\"model\":\"m\"," + more + "\"messages\":[{\"role\":\"user\",\"content\":\"";
-return start + " the".repeat(tokens).substring(start.length() + 4) + "\"}]}";
-}
+    /** A request that the server counts as this many tokens. */
+    static String prompt(int tokens, String more) {
+        String start = "{\"model\":\"m\"," + more + "\"messages\":[{\"role\":\"user\",\"content\":\"";
+        return start + " the".repeat(tokens).substring(start.length() + 4) + "\"}]}";
+    }
 
-static String stream(int tokens, int mostOutput) {
-return prompt(tokens, "\"stream\":true,\"max_tokens\":" + mostOutput + ",");
-}
+    static String stream(int tokens, int mostOutput) {
+        return prompt(tokens, "\"stream\":true,\"max_tokens\":" + mostOutput + ",");
+    }
 
-CompletableFuture<Reply> begin(String path, String json, String... headers) {
-return Gateway.begin(gateway().request(path, headers).header("Content-Type", "application/json").POST(HttpRequest.BodyPublishers.ofString(json)));
-}
+    CompletableFuture<Reply> begin(String path, String json, String... headers) {
+        return Gateway.begin(gateway()
+                .request(path, headers)
+                .header("Content-Type", "application/json")
+                .POST(HttpRequest.BodyPublishers.ofString(json)));
+    }
 
-/** A call whose client can leave. */
-Raw open(String path, String json, String... headers) throws IOException {
-Raw client = new Raw(gateway().port, "127.0.0.1", "POST " + path, Stream.concat(Stream.of(headers), Stream.of("Content-Type: application/json", "Content-Length: " + json.length())).toArray(String[]::new));
-client.write(json);
-return client;
-}
+    /** A call whose client can leave. */
+    Raw open(String path, String json, String... headers) throws IOException {
+        Raw client = new Raw(
+                gateway().port,
+                "127.0.0.1",
+                "POST " + path,
+                Stream.concat(
+                                Stream.of(headers),
+                                Stream.of("Content-Type: application/json", "Content-Length: " + json.length()))
+                        .toArray(String[]::new));
+        client.write(json);
+        return client;
+    }
 
-/** A figure of the running policy, over all instances. */
-long figure(String path) {
-return gateways().stream().mapToLong(each -> (long) each.endpoint("/" + name).number(path)).sum();
-}
+    /** A figure of the running policy, over all instances. */
+    long figure(String path) {
+        return gateways().stream()
+                .mapToLong(each -> (long) each.endpoint("/" + name).number(path))
+                .sum();
+    }
 
-@RestController
-static class Login {
+    @RestController
+    static class Login {
 
-@PostMapping(value = "/login", consumes = "application/json")
-String json(@RequestBody Map<String, String> fields) {
-return fields.get("email");
-}
+        @PostMapping(value = "/login", consumes = "application/json")
+        String json(@RequestBody Map<String, String> fields) {
+            return fields.get("email");
+        }
 
-@PostMapping(value = "/login", consumes = "application/x-www-form-urlencoded")
-Mono<String> form(ServerWebExchange exchange) {
-return exchange.getFormData().map(form -> form.getFirst("email"));
-}
-
-
-}
+        @PostMapping(value = "/login", consumes = "application/x-www-form-urlencoded")
+        Mono<String> form(ServerWebExchange exchange) {
+            return exchange.getFormData().map(form -> form.getFirst("email"));
+        }
+    }
 }

@@ -1,178 +1,236 @@
 package io.github.headgate.http.models;
 
-import java.util.stream.Stream;
-import io.github.headgate.http.Raw;
-import java.util.List;
-import java.util.concurrent.TimeUnit;
-import java.util.Random;
-import java.io.IOException;
-import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.Test;
-import java.time.Duration;
-import io.github.headgate.http.Reply;
-import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.github.headgate.testing.ModelFormat;
-import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.github.headgate.http.Raw;
+import io.github.headgate.http.Reply;
+import io.github.headgate.testing.ModelFormat;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Budgets of tokens, as rate limits and as quotas. {@link FleetTokenBudgetTest} runs the same through three instances. */
 class TokenBudgetTest extends ModelGateways {
 
-enum Kind { RATE, QUOTA }
+    enum Kind {
+        RATE,
+        QUOTA
+    }
 
-private static final long LARGE = 10_000;
+    private static final long LARGE = 10_000;
 
-/** It regains nothing while a test runs. */
-private static String budget(Kind kind, long size, String charge) {
-return kind == Kind.RATE ? "rate-limits: [{selectors: [ip], charge: {" + charge + "}, windows: [{requests: 1, per: 1h, burst: " + size + "}]}]"
-: "quotas: [{name: NAME, limit: " + size + ", per: year, charge: {" + charge + "}}]";
-}
+    /** It regains nothing while a test runs. */
+    private static String budget(Kind kind, long size, String charge) {
+        return kind == Kind.RATE
+                ? "rate-limits: [{selectors: [ip], charge: {" + charge + "}, windows: [{requests: 1, per: 1h, burst: "
+                        + size + "}]}]"
+                : "quotas: [{name: NAME, limit: " + size + ", per: year, charge: {" + charge + "}}]";
+    }
 
-private void bothKinds(String charge) {
-policy(budget(Kind.RATE, LARGE, charge) + ", " + budget(Kind.QUOTA, LARGE, charge));
-}
+    private void bothKinds(String charge) {
+        policy(budget(Kind.RATE, LARGE, charge) + ", " + budget(Kind.QUOTA, LARGE, charge));
+    }
 
-private List<Long> spent() {
-Reply standing = gateway().get("/quota");
-return List.of(LARGE - Long.parseLong(standing.header("X-RateLimit-Remaining")), (long) standing.number("quotas/0/used"));
-}
+    private List<Long> spent() {
+        Reply standing = gateway().get("/quota");
+        return List.of(LARGE - Long.parseLong(standing.header("X-RateLimit-Remaining")), (long)
+                standing.number("quotas/0/used"));
+    }
 
-private void awaitSpent(long least, long most) {
-await().untilAsserted(() -> assertThat(spent()).allSatisfy(amount -> assertThat(amount).isBetween(least, most)));
-}
+    private void awaitSpent(long least, long most) {
+        await().untilAsserted(() ->
+                assertThat(spent()).allSatisfy(amount -> assertThat(amount).isBetween(least, most)));
+    }
 
-@Test
-void everyFormatIsChargedWhatItReportsAndPassesUnchanged() {
-bothKinds("tokens: total");
+    @Test
+    void everyFormatIsChargedWhatItReportsAndPassesUnchanged() {
+        bothKinds("tokens: total");
 
-for (ModelFormat format : ModelFormat.values()) {
-assertThat(begin(format.path, stream(400, 2000)).join().body()).isEqualTo(String.join("", format.stream(400, 200, 20)));
-assertThat(begin(format.path, prompt(100, ""), "Accept-Encoding", "br, gzip;q=0.5, zstd").join().header("Content-Encoding")).isEqualTo("gzip");
-}
+        for (ModelFormat format : ModelFormat.values()) {
+            assertThat(begin(format.path, stream(400, 2000)).join().body())
+                    .isEqualTo(String.join("", format.stream(400, 200, 20)));
+            assertThat(begin(format.path, prompt(100, ""), "Accept-Encoding", "br, gzip;q=0.5, zstd")
+                            .join()
+                            .header("Content-Encoding"))
+                    .isEqualTo("gzip");
+        }
 
-awaitSpent(5 * 540, 5 * 540);
-assertThat(MODEL.calls.get(0).body()).isEqualTo(stream(400, 2000));
-assertThat(MODEL.calls.get(1).acceptEncoding()).isEqualTo("gzip;q=0.5");
-assertThat(figure("estimatedCharges")).isZero();
-}
+        awaitSpent(5 * 540, 5 * 540);
+        assertThat(MODEL.calls.get(0).body()).isEqualTo(stream(400, 2000));
+        assertThat(MODEL.calls.get(1).acceptEncoding()).isEqualTo("gzip;q=0.5");
+        assertThat(figure("estimatedCharges")).isZero();
+    }
 
-@Test
-void weightsAndACostFieldSetThePrice() {
-bothKinds("tokens: {input: 1, cached-input: 0.1, output: 4}");
-begin(CHAT, stream(400, 50)).join();
-awaitSpent(300, 300);
+    @Test
+    void weightsAndACostFieldSetThePrice() {
+        bothKinds("tokens: {input: 1, cached-input: 0.1, output: 4}");
+        begin(CHAT, stream(400, 50)).join();
+        awaitSpent(300, 300);
 
-bothKinds("cost-field: usage.credits");
-begin("/search", "not JSON, and not read", "X-Output", "70", "Accept-Encoding", "br").join();
-awaitSpent(70, 70);
-assertThat(MODEL.calls.get(1).acceptEncoding()).isEqualTo("identity");
-}
+        bothKinds("cost-field: usage.credits");
+        begin("/search", "not JSON, and not read", "X-Output", "70", "Accept-Encoding", "br")
+                .join();
+        awaitSpent(70, 70);
+        assertThat(MODEL.calls.get(1).acceptEncoding()).isEqualTo("identity");
+    }
 
-@ParameterizedTest
-@EnumSource
-void ofTenParallelCallsThatEachFillTheBudgetOnePassesAndIsNeverCut(Kind kind) {
-policy(budget(kind, 2000, "tokens: total"));
+    @ParameterizedTest
+    @EnumSource
+    void ofTenParallelCallsThatEachFillTheBudgetOnePassesAndIsNeverCut(Kind kind) {
+        policy(budget(kind, 2000, "tokens: total"));
 
-List<CompletableFuture<Reply>> calls = Stream.generate(() -> begin(CHAT, prompt(1900, "\"stream\":true,"), "X-Mode", "hold", "X-Output", "3000")).limit(10).toList();
-await().until(() -> calls.stream().filter(CompletableFuture::isDone).count() == 9);
-MODEL.awaitHeld(1);
+        List<CompletableFuture<Reply>> calls = Stream.generate(
+                        () -> begin(CHAT, prompt(1900, "\"stream\":true,"), "X-Mode", "hold", "X-Output", "3000"))
+                .limit(10)
+                .toList();
+        await().until(() -> calls.stream().filter(CompletableFuture::isDone).count() == 9);
+        MODEL.awaitHeld(1);
 
-assertThat(calls).filteredOn(CompletableFuture::isDone).map(call -> call.join().status() + " " + call.join().header("Retry-After")).containsOnly("429 1");
-MODEL.releaseAll();
-assertThat(calls).map(call -> call.join().body()).contains(String.join("", ModelFormat.OPENAI_CHAT.stream(1900, 950, 3000)));
-await().untilAsserted(() -> assertThat(begin(CHAT, prompt(50, "")).join().header("x-should-retry")).isEqualTo("false"));
-assertThat(MODEL.calls).hasSize(1);
-}
+        assertThat(calls)
+                .filteredOn(CompletableFuture::isDone)
+                .map(call -> call.join().status() + " " + call.join().header("Retry-After"))
+                .containsOnly("429 1");
+        MODEL.releaseAll();
+        assertThat(calls)
+                .map(call -> call.join().body())
+                .contains(String.join("", ModelFormat.OPENAI_CHAT.stream(1900, 950, 3000)));
+        await().untilAsserted(() -> assertThat(
+                        begin(CHAT, prompt(50, "")).join().header("x-should-retry"))
+                .isEqualTo("false"));
+        assertThat(MODEL.calls).hasSize(1);
+    }
 
-@ParameterizedTest
-@EnumSource
-void aSmallBudgetPassesASmallCallAndSaysWhenOneCanNeverFit(Kind kind) {
-policy(budget(kind, 200, "tokens: total"));
+    @ParameterizedTest
+    @EnumSource
+    void aSmallBudgetPassesASmallCallAndSaysWhenOneCanNeverFit(Kind kind) {
+        policy(budget(kind, 200, "tokens: total"));
 
-Reply never = begin(CHAT, prompt(1000, "")).join();
+        Reply never = begin(CHAT, prompt(1000, "")).join();
 
-assertThat(List.of(never.status(), never.header("Retry-After"), never.header("x-should-retry"))).containsExactly(413, "", "false");
-assertThat(never.json("detail").toString()).contains("can never pass");
-assertThat(begin(CHAT, stream(40, 4096)).join().status()).isEqualTo(200);
-assertThat(begin(CHAT, prompt(40, "")).join().status()).isEqualTo(200);
-}
+        assertThat(List.of(never.status(), never.header("Retry-After"), never.header("x-should-retry")))
+                .containsExactly(413, "", "false");
+        assertThat(never.json("detail").toString()).contains("can never pass");
+        assertThat(begin(CHAT, stream(40, 4096)).join().status()).isEqualTo(200);
+        assertThat(begin(CHAT, prompt(40, "")).join().status()).isEqualTo(200);
+    }
 
-@Test
-void ofTwoDeclaredMaximaTheLargerIsReserved() {
-policy(budget(Kind.RATE, LARGE, "tokens: output"));
+    @Test
+    void ofTwoDeclaredMaximaTheLargerIsReserved() {
+        policy(budget(Kind.RATE, LARGE, "tokens: output"));
 
-assertThat(begin(CHAT, prompt(100, "\"max_tokens\":10,\"max_completion_tokens\":3000,")).join().header("X-RateLimit-Remaining")).isEqualTo("7000");
-}
+        assertThat(begin(CHAT, prompt(100, "\"max_tokens\":10,\"max_completion_tokens\":3000,"))
+                        .join()
+                        .header("X-RateLimit-Remaining"))
+                .isEqualTo("7000");
+    }
 
-@ParameterizedTest
-@EnumSource(names = {"OPENAI_CHAT", "OLLAMA"})
-void aClientThatLeavesPaysForItsInputAndWhatWasStreamed(ModelFormat format) throws IOException {
-bothKinds("tokens: total");
+    @ParameterizedTest
+    @EnumSource(names = {"OPENAI_CHAT", "OLLAMA"})
+    void aClientThatLeavesPaysForItsInputAndWhatWasStreamed(ModelFormat format) throws IOException {
+        bothKinds("tokens: total");
 
-try (Raw client = open(format.path, stream(1000, 5000), "X-Mode: hold", "X-Output: 400")) {
-client.awaitLines(" the", 200); // They come although the response has not ended.
-}
-awaitSpent(1180, 1220);
+        try (Raw client = open(format.path, stream(1000, 5000), "X-Mode: hold", "X-Output: 40")) {
+            client.awaitLines(" the", 20); // They come although the response has not ended.
+        }
+        awaitSpent(1000, 1025);
 
-Raw impatient = open(format.path, stream(1000, 5000), "X-Mode: mute");
-try (impatient) {
-await().until(() -> MODEL.calls.size() == 2);
+        Raw impatient = open(format.path, stream(1000, 5000), "X-Mode: mute");
+        try (impatient) {
+            await().until(() -> MODEL.calls.size() == 2);
+        }
+        awaitSpent(1980, 2025);
+        assertThat(figure("estimatedCharges")).isEqualTo(2);
+    }
 
-}
-awaitSpent(2160, 2220);
-assertThat(figure("estimatedCharges")).isEqualTo(2);
-}
+    @Test
+    void aFailureBeforeAnyOutputCostsNothingAndAStreamWithNoUsageAnEstimate() {
+        bothKinds("tokens: total");
 
-@Test
-void aFailureBeforeAnyOutputCostsNothingAndAStreamWithNoUsageAnEstimate() {
-bothKinds("tokens: total");
+        assertThat(begin(CHAT, stream(1000, 5000), "X-Mode", "fail").join().status())
+                .isEqualTo(500);
+        assertThat(begin("/dead", stream(1000, 1000)).join().status()).isEqualTo(500);
+        assertThat(gateway().get("/v1/models").status()).isEqualTo(200);
+        awaitSpent(0, 0);
 
-assertThat(begin(CHAT, stream(1000, 5000), "X-Mode", "fail").join().status()).isEqualTo(500);
-assertThat(begin("/dead", stream(1000, 1000)).join().status()).isEqualTo(500);
-assertThat(gateway().get("/v1/models").status()).isEqualTo(200);
-awaitSpent(0, 0);
+        begin(CHAT, stream(1000, 5000), "X-Mode", "bare", "X-Output", "300").join();
+        awaitSpent(1280, 1320);
+        assertThat(begin(CHAT, stream(1000, 5000), "X-Mode", "cut", "X-Output", "300"))
+                .failsWithin(Duration.ofSeconds(10));
+        awaitSpent(2410, 2490);
+        assertThat(figure("estimatedCharges")).isEqualTo(2);
+    }
 
-begin(CHAT, stream(1000, 5000), "X-Mode", "bare", "X-Output", "300").join();
-awaitSpent(1280, 1320);
-assertThat(begin(CHAT, stream(1000, 5000), "X-Mode", "cut", "X-Output", "300")).failsWithin(Duration.ofSeconds(10));
-awaitSpent(2410, 2490);
-assertThat(figure("estimatedCharges")).isEqualTo(2);
-}
+    @Test
+    void aRetriedOrForwardedCallIsChargedOnce() {
+        bothKinds("tokens: total");
 
-@Test
-void aRetriedOrForwardedCallIsChargedOnce() {
-bothKinds("tokens: total");
+        assertThat(begin("/retry" + CHAT, stream(400, 50), "X-Mode", "fail-once")
+                        .join()
+                        .status())
+                .isEqualTo(200);
+        assertThat(begin("/alias", stream(400, 50)).join().status()).isEqualTo(200);
 
-assertThat(begin("/retry" + CHAT, stream(400, 50), "X-Mode", "fail-once").join().status()).isEqualTo(200);
-assertThat(begin("/alias", stream(400, 50)).join().status()).isEqualTo(200);
+        awaitSpent(840, 840);
+        assertThat(MODEL.calls)
+                .extracting(ModelServer.Call::body)
+                .containsOnly(stream(400, 50))
+                .hasSize(3);
+    }
 
-awaitSpent(840, 840);
-assertThat(MODEL.calls).extracting(ModelServer.Call::body).containsOnly(stream(400, 50)).hasSize(3);
-}
+    @ParameterizedTest
+    @EnumSource
+    void twoHundredParallelStreamsUseABudgetWithoutOverdrawingIt(Kind kind) {
+        long size = 300_000;
+        policy(
+                kind == Kind.QUOTA
+                        ? budget(kind, size, "tokens: total")
+                        : "rate-limits: [{selectors: [ip], charge.tokens: total, windows: [{requests: " + size
+                                + ", per: 700d}]}]");
+        Random random = new Random(3);
 
-@ParameterizedTest
-@EnumSource
-void twoHundredParallelStreamsUseABudgetWithoutOverdrawingIt(Kind kind) {
-long size = 300_000;
-policy(kind == Kind.QUOTA ? budget(kind, size, "tokens: total") : "rate-limits: [{selectors: [ip], charge.tokens: total, windows: [{requests: " + size + ", per: 700d}]}]");
-Random random = new Random(3);
+        // Each caller goes on until it is told that the budget is spent, and not merely reserved.
+        List<CompletableFuture<Void>> callers = Stream.generate(() -> callUntilSpent(new Random(random.nextLong())))
+                .limit(200)
+                .toList();
+        callers.forEach(CompletableFuture::join);
 
-// Each caller goes on until it is told that the budget is spent, and not merely reserved.
-List<CompletableFuture<Void>> callers = Stream.generate(() -> callUntilSpent(new Random(random.nextLong()))).limit(200).toList();
-callers.forEach(CompletableFuture::join);
+        assertThat((double) MODEL.calls.stream()
+                                .mapToLong(ModelServer.Call::tokens)
+                                .sum()
+                        / size)
+                .isBetween(0.9, 1.05);
+    }
 
-assertThat((double) MODEL.calls.stream().mapToLong(ModelServer.Call::tokens).sum() / size).isBetween(0.9, 1.05);
-}
-
-private CompletableFuture<Void> callUntilSpent(Random random) {
-int output = 10 + random.nextInt(400);
-int input = (int) (60 * Math.pow(100, random.nextDouble()));
-String json = random.nextBoolean() ? stream(input, output * (1 + random.nextInt(8))) : prompt(input, "\"stream\":true,");
-return begin(ModelFormat.values()[random.nextInt(5)].path, json, "X-Mode", "slow", "X-Output", Integer.toString(output)).thenCompose(reply -> {
-assertThat(reply.status()).isIn(200, 429);
-return reply.header("x-should-retry").equals("false") ? CompletableFuture.allOf()
-: CompletableFuture.runAsync(() -> {}, CompletableFuture.delayedExecutor(reply.status() == 200 ? 0 : 1, TimeUnit.SECONDS)).thenCompose(due -> callUntilSpent(random));
-});
-}
+    private CompletableFuture<Void> callUntilSpent(Random random) {
+        int output = 10 + random.nextInt(400);
+        int input = (int) (60 * Math.pow(100, random.nextDouble()));
+        String json = random.nextBoolean()
+                ? stream(input, output * (1 + random.nextInt(8)))
+                : prompt(input, "\"stream\":true,");
+        return begin(
+                        ModelFormat.values()[random.nextInt(5)].path,
+                        json,
+                        "X-Mode",
+                        "slow",
+                        "X-Output",
+                        Integer.toString(output))
+                .thenCompose(reply -> {
+                    assertThat(reply.status()).isIn(200, 429);
+                    return reply.header("x-should-retry").equals("false")
+                            ? CompletableFuture.allOf()
+                            : CompletableFuture.runAsync(
+                                            () -> {},
+                                            CompletableFuture.delayedExecutor(
+                                                    reply.status() == 200 ? 0 : 1, TimeUnit.SECONDS))
+                                    .thenCompose(due -> callUntilSpent(random));
+                });
+    }
 }

@@ -6,19 +6,19 @@ import java.util.Map;
 /** The histories of the keys that were charged most recently. Safe for any thread. */
 public final class KeyHistories {
 
-/** A key that is dropped only starts from the default estimate again. */
-private static final int MOST_KEYS = 50_000;
+    /** A key that is dropped only starts from the default estimate again. */
+    private static final int MOST_KEYS = 50_000;
 
-private final Map<String, KeyHistory> byKey = new LinkedHashMap<>(16, 0.75f, true);
+    private final Map<String, KeyHistory> byKey = new LinkedHashMap<>(16, 0.75f, true);
 
-public synchronized KeyHistory of(String key) {
-return byKey.getOrDefault(key, KeyHistory.NONE);
-}
+    public synchronized KeyHistory of(String key) {
+        return byKey.getOrDefault(key, KeyHistory.NONE);
+    }
 
-public synchronized void record(String key, long estimatedInput, long reportedInput, long amount) {
-byKey.put(key, of(key).after(estimatedInput, reportedInput, amount));
-if (byKey.size() > MOST_KEYS) {
-byKey.remove(byKey.keySet().iterator().next());
-}
-}
+    public synchronized void record(String key, long estimatedInput, long reportedInput, long amount) {
+        byKey.put(key, of(key).after(estimatedInput, reportedInput, amount));
+        if (byKey.size() > MOST_KEYS) {
+            byKey.remove(byKey.keySet().iterator().next());
+        }
+    }
 }

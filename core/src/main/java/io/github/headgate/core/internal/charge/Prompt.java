@@ -9,8 +9,8 @@ package io.github.headgate.core.internal.charge;
  */
 public record Prompt(long tokens, long leastTokens, long declaredOutput) {
 
-public static final long UNDECLARED = -1;
+    public static final long UNDECLARED = -1;
 
-/** Of a request with no body, or one that is not JSON. */
-public static final Prompt NONE = new Prompt(0, 0, 0);
+    /** Of a request with no body, or one that is not JSON. */
+    public static final Prompt NONE = new Prompt(0, 0, 0);
 }

@@ -1,21 +1,19 @@
 package io.github.headgate.core.internal.pipeline;
 
-import io.github.headgate.core.internal.policy.InFlightAndWaits;
-import io.github.headgate.core.internal.remote.StoreExtensions;
-import io.github.headgate.core.internal.hold.SharedHolds;
-import io.github.headgate.core.internal.hold.InFlightOptions;
-import io.github.headgate.core.internal.policy.StagedPolicy;
-
-import io.github.headgate.core.internal.policy.WaitAndSteerOptions;
-
 import io.github.headgate.core.adaptive.AdaptiveController;
 import io.github.headgate.core.concurrency.ConcurrencyLimiters;
 import io.github.headgate.core.internal.concurrency.ConcurrencyLimiter;
 import io.github.headgate.core.internal.concurrency.LimiterSnapshot;
 import io.github.headgate.core.internal.facade.Facades;
+import io.github.headgate.core.internal.hold.InFlightOptions;
+import io.github.headgate.core.internal.hold.SharedHolds;
+import io.github.headgate.core.internal.policy.InFlightAndWaits;
+import io.github.headgate.core.internal.policy.StagedPolicy;
+import io.github.headgate.core.internal.policy.WaitAndSteerOptions;
 import io.github.headgate.core.internal.quota.ActiveQuota;
 import io.github.headgate.core.internal.rate.CompiledRule;
 import io.github.headgate.core.internal.rate.CompiledRules;
+import io.github.headgate.core.internal.remote.StoreExtensions;
 import io.github.headgate.core.internal.table.ExtendedSelectors;
 import io.github.headgate.core.internal.traffic.Call;
 import io.github.headgate.core.internal.traffic.DepartureJudge;
@@ -59,8 +57,9 @@ public final class ActivePolicy {
     boolean chargesAfterwards;
     boolean needsConsumer;
 
-/** Null if one check of a request's headers is all that the policy needs. */
-@Nullable StagedPolicy staged;
+    /** Null if one check of a request's headers is all that the policy needs. */
+    @Nullable
+    StagedPolicy staged;
 
     /** The selectors whose values come from the application's {@code KeyResolver} beans. */
     Set<Selector> resolvers;
@@ -165,11 +164,21 @@ public final class ActivePolicy {
     }
 
     /** As {@link #configure(WaitAndSteerOptions)}, for {@code quotas}, {@code require-consumer}, {@code in-flight} and the rules' {@code max-wait}. */
-public void configure(List<ActiveQuota> added, boolean requireConsumer, InFlightAndWaits more) {
-List<Selector> selectors = Stream.concat(added.stream().map(quota -> quota.options().selectors()), more.inFlight().stream().map(InFlightOptions::selectors)).flatMap(List::stream).map(ExtendedSelectors::plain).toList();
-StagedPolicy stages = new StagedPolicy(name, rules, added, more, Stream.concat(selectorsOf(options), selectors.stream()).toList());
-staged = stages.isNeeded() ? stages : null;
-quotas = added;
+    public void configure(List<ActiveQuota> added, boolean requireConsumer, InFlightAndWaits more) {
+        List<Selector> selectors = Stream.concat(
+                        added.stream().map(quota -> quota.options().selectors()),
+                        more.inFlight().stream().map(InFlightOptions::selectors))
+                .flatMap(List::stream)
+                .map(ExtendedSelectors::plain)
+                .toList();
+        StagedPolicy stages = new StagedPolicy(
+                name,
+                rules,
+                added,
+                more,
+                Stream.concat(selectorsOf(options), selectors.stream()).toList());
+        staged = stages.isNeeded() ? stages : null;
+        quotas = added;
         requiresConsumer = requireConsumer;
         chargesAfterwards |= added.stream().anyMatch(quota -> quota.options().charge() != null);
         needsConsumer |= requireConsumer || selectors.stream().anyMatch(ActivePolicy::needsConsumer);
@@ -183,28 +192,31 @@ quotas = added;
     }
 
     public @Nullable StagedPolicy staged() {
-return staged;
-}
+        return staged;
+    }
 
-boolean meters() {
-return staged != null && staged.meters;
-}
+    boolean meters() {
+        return staged != null && staged.meters;
+    }
 
-/** An unrouted request reaches no model, so its prompt is of no interest. */
-boolean readsBodyOf(RequestView request) {
-return staged != null && (!staged.bodyFields.isEmpty() || (staged.countsTokens && !request.placement().route().isEmpty()));
-}
+    /** An unrouted request reaches no model, so its prompt is of no interest. */
+    boolean readsBodyOf(RequestView request) {
+        return staged != null
+                && (!staged.bodyFields.isEmpty()
+                        || (staged.countsTokens && !request.placement().route().isEmpty()));
+    }
 
-long maxWaitNanos(CompiledRule rule) {
-return staged == null ? 0 : staged.maxWaitNanos(rule);
-}
+    long maxWaitNanos(CompiledRule rule) {
+        return staged == null ? 0 : staged.maxWaitNanos(rule);
+    }
 
-@Nullable SharedHolds sharedHolds() {
-StoreExtensions own = StoreExtensions.of(engines.store());
-return own == null ? null : own.holds();
-}
+    @Nullable
+    SharedHolds sharedHolds() {
+        StoreExtensions own = StoreExtensions.of(engines.store());
+        return own == null ? null : own.holds();
+    }
 
-public boolean requiresConsumer() {
+    public boolean requiresConsumer() {
         return requiresConsumer;
     }
 

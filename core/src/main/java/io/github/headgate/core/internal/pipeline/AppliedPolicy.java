@@ -19,9 +19,9 @@ import org.jspecify.annotations.Nullable;
 public final class AppliedPolicy implements PolicyRules {
 
     /** Each one that waits keeps a connection open. */
-private static final int MOST_WAITING = 10_000;
+    private static final int MOST_WAITING = 10_000;
 
-final ActivePolicy policy;
+    final ActivePolicy policy;
     final String service;
 
     /** Read once, so that an override that expires in the middle of a request does not change its treatment. */
@@ -34,9 +34,9 @@ final ActivePolicy policy;
     boolean paid;
 
     /** Whether such a ticket is still open, and so still has its places in flight and its reservations. */
-boolean openEarlier;
+    boolean openEarlier;
 
-/** The limiter of which an earlier ticket of the same request still holds a permit, if any. */
+    /** The limiter of which an earlier ticket of the same request still holds a permit, if any. */
     private @Nullable ConcurrencyLimiter heldEarlier;
 
     private boolean feedsFactor = true;
@@ -65,8 +65,8 @@ boolean openEarlier;
     /** Whether {@code require-consumer} refuses the request, or would. */
     boolean lacksConsumer;
 
-/** Whether this dry run would have refused the request's body, or a place in flight. */
-boolean wouldRefuse;
+    /** Whether this dry run would have refused the request's body, or a place in flight. */
+    boolean wouldRefuse;
 
     /** Whether the request is to be refused in any case, and only pays the rules that select by {@code ip}. */
     boolean addressRulesOnly;
@@ -94,10 +94,10 @@ boolean wouldRefuse;
                     .toList();
         }
         if (paid && !openEarlier && policy.meters()) {
-// A try that has been given up was settled at nothing.
-return policy.rules.stream().filter(rule -> rule.price() != null).toList();
-}
-return paid ? List.of() : policy.rules;
+            // A try that has been given up was settled at nothing.
+            return policy.rules.stream().filter(rule -> rule.price() != null).toList();
+        }
+        return paid ? List.of() : policy.rules;
     }
 
     @Override
@@ -111,14 +111,16 @@ return paid ? List.of() : policy.rules;
     }
 
     /** Shortens a {@code max-wait} to what the caller can wait, and to nothing while too many do. */
-long allowedWait(long maxWaitNanos, RequestView request) {
-return maxWaitNanos == 0 || request.scheduler() == null || policy.state.waiting.get() >= MOST_WAITING ? 0 : Math.min(maxWaitNanos, request.patienceNanos());
-}
+    long allowedWait(long maxWaitNanos, RequestView request) {
+        return maxWaitNanos == 0 || request.scheduler() == null || policy.state.waiting.get() >= MOST_WAITING
+                ? 0
+                : Math.min(maxWaitNanos, request.patienceNanos());
+    }
 
-/** Takes note that the request met this policy before, on another route or in an earlier try. */
+    /** Takes note that the request met this policy before, on another route or in an earlier try. */
     void follow(AppliedPolicy earlier, boolean stillHeld) {
         paid = true;
-openEarlier |= stillHeld;
+        openEarlier |= stillHeld;
         heldEarlier = stillHeld && earlier.limiter != null ? earlier.limiter : heldEarlier;
         // A fallback's success must not hide the first upstream's failure from a factor that they share.
         feedsFactor &= earlier.service.isEmpty()

@@ -1,11 +1,10 @@
 package io.github.headgate.core.internal.pipeline;
 
-import io.github.headgate.core.internal.waiting.RequestScheduler;
-
 import io.github.headgate.core.internal.concurrency.ConcurrencyLimiter;
 import io.github.headgate.core.internal.concurrency.HeldPermit;
 import io.github.headgate.core.internal.concurrency.Waiter;
 import io.github.headgate.core.internal.traffic.Call;
+import io.github.headgate.core.internal.waiting.RequestScheduler;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;

@@ -1,7 +1,6 @@
 package io.github.headgate.core.internal.pipeline;
 
 import io.github.headgate.core.internal.metering.OpenRequests;
-
 import io.github.headgate.core.internal.rate.RateChecker;
 import io.github.headgate.core.policy.Selector;
 import java.util.HashSet;
@@ -18,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * <p>Each stage returns null once the ticket is decided, or else a future that completes when it is. A request that
  * waits for nothing is therefore decided within {@link #admit}, and no stage waits while it holds a lock.
  */
-public record Pipeline(PolicySelector selector, RateChecker rates, CallDescriber calls, OpenRequests open, ResponseRules responses) {
+public record Pipeline(
+        PolicySelector selector, RateChecker rates, CallDescriber calls, OpenRequests open, ResponseRules responses) {
 
     public Pipeline with(ResponseRules rules) {
         return new Pipeline(selector, rates, calls, open, rules);
@@ -60,20 +60,15 @@ public record Pipeline(PolicySelector selector, RateChecker rates, CallDescriber
 
     private @Nullable CompletableFuture<?> select(Ticket ticket, RequestView request, List<ActivePolicy> attached) {
         ticket.apply(selector.select(attached, request));
-        return ticket.policies().isEmpty()
-                ? null
-                : after(
-                        resolveKeys(ticket, request),
-                        ticket,
-                        () -> reserve(ticket));
-}
+        return ticket.policies().isEmpty() ? null : after(resolveKeys(ticket, request), ticket, () -> reserve(ticket));
+    }
 
-private static @Nullable CompletableFuture<?> reserve(Ticket ticket) {
-if (ticket.meetsPlan() && PlanStage.refuses(ticket)) {
-return null;
-}
-return ticket.needsStages() ? new StagedAdmission(ticket).run() : new Reservation(ticket).reserve();
-}
+    private static @Nullable CompletableFuture<?> reserve(Ticket ticket) {
+        if (ticket.meetsPlan() && PlanStage.refuses(ticket)) {
+            return null;
+        }
+        return ticket.needsStages() ? new StagedAdmission(ticket).run() : new Reservation(ticket).reserve();
+    }
 
     private static @Nullable CompletableFuture<?> resolveKeys(Ticket ticket, RequestView request) {
         Set<Selector> resolvers = Set.of();

@@ -1,11 +1,10 @@
 package io.github.headgate.core.internal.pipeline;
 
-import io.github.headgate.core.internal.table.ExtendedSelectors;
-
 import io.github.headgate.core.internal.quota.ActiveQuota;
 import io.github.headgate.core.internal.quota.QuotaCheck;
 import io.github.headgate.core.internal.quota.QuotaLine;
 import io.github.headgate.core.internal.rate.RateCheck;
+import io.github.headgate.core.internal.table.ExtendedSelectors;
 import io.github.headgate.core.policy.Selector;
 import io.github.headgate.core.rate.Receipt;
 import java.util.ArrayList;
@@ -27,7 +26,9 @@ final class PlanStage {
     /** The first step. Tells whether it has refused the request. */
     static boolean refuses(Ticket ticket) {
         return switch (ticket.request().purpose()) {
-            case SERVE -> refusesForConsumer(ticket) || (ticket.lackingConsumer.isEmpty() && refusesForQuota(ticket, !ticket.needsStages()));
+            case SERVE ->
+                refusesForConsumer(ticket)
+                        || (ticket.lackingConsumer.isEmpty() && refusesForQuota(ticket, !ticket.needsStages()));
             case READ_USAGE -> refusesForConsumer(ticket);
             case ANSWERED -> false;
         };
@@ -71,11 +72,13 @@ final class PlanStage {
     }
 
     /** Until the body has been read, it leaves out the quotas that select by it. */
-static boolean refusesForQuota(Ticket ticket, boolean bodyIsKnown) {
+    static boolean refusesForQuota(Ticket ticket, boolean bodyIsKnown) {
         List<QuotaLine.Member> owed = new ArrayList<>(1);
         for (AppliedPolicy applied : ticket.policies()) {
             for (ActiveQuota quota : applied.policy.quotas) {
-                if (!isPaid(quota, ticket) && (bodyIsKnown || !ExtendedSelectors.readBody(quota.options().selectors()))) {
+                if (!isPaid(quota, ticket)
+                        && (bodyIsKnown
+                                || !ExtendedSelectors.readBody(quota.options().selectors()))) {
                     owed.add(new QuotaLine.Member(applied.policy.name, quota, applied.dryRun));
                 }
             }
@@ -85,11 +88,11 @@ static boolean refusesForQuota(Ticket ticket, boolean bodyIsKnown) {
         }
         QuotaCheck quotas = new QuotaCheck(owed, ticket.request());
         ticket.quotas = quotas;
-return refusesAsFarAsKnown(ticket, quotas);
-}
+        return refusesAsFarAsKnown(ticket, quotas);
+    }
 
-static boolean refusesAsFarAsKnown(Ticket ticket, QuotaCheck quotas) {
-quotas.peek();
+    static boolean refusesAsFarAsKnown(Ticket ticket, QuotaCheck quotas) {
+        quotas.peek();
         if (quotas.refuses()) {
             refuse(ticket, quotas);
         }
@@ -100,7 +103,7 @@ quotas.peek();
     private static boolean isPaid(ActiveQuota quota, Ticket ticket) {
         for (Ticket earlier = ticket.predecessor(); earlier != null; earlier = earlier.predecessor()) {
             boolean settledAtNothing = earlier.isClosed() && quota.price() != null;
-if (earlier.quotas != null && earlier.quotas.covers(quota) && !settledAtNothing) {
+            if (earlier.quotas != null && earlier.quotas.covers(quota) && !settledAtNothing) {
                 return true;
             }
         }

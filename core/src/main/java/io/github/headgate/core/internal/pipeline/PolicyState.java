@@ -1,12 +1,11 @@
 package io.github.headgate.core.internal.pipeline;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.CompletableFuture;
-
 import io.github.headgate.core.internal.traffic.DepartureJudge;
 import io.github.headgate.core.signal.Countdown;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
@@ -21,11 +20,11 @@ public final class PolicyState {
     public final LongAdder shed = new LongAdder();
     public final LongAdder wouldReject = new LongAdder();
 
-/** The requests that were charged an estimate, because their responses did not say what they cost. */
-public final LongAdder estimated = new LongAdder();
+    /** The requests that were charged an estimate, because their responses did not say what they cost. */
+    public final LongAdder estimated = new LongAdder();
 
-/** The requests that wait for a turn under a rate limit, or for a place in flight. */
-public final AtomicInteger waiting = new AtomicInteger();
+    /** The requests that wait for a turn under a rate limit, or for a place in flight. */
+    public final AtomicInteger waiting = new AtomicInteger();
 
     /** How much longer an operator has the policy run dry; null if none ever did. */
     public volatile @Nullable Countdown dryRun;
@@ -45,10 +44,9 @@ public final AtomicInteger waiting = new AtomicInteger();
         return departures;
     }
 
-
-@SuppressWarnings("FutureReturnValueIgnored") // Counting cannot fail.
-void countAsWaitingUntil(CompletableFuture<?> over) {
-waiting.incrementAndGet();
-over.whenComplete((done, fault) -> waiting.decrementAndGet());
-}
+    @SuppressWarnings("FutureReturnValueIgnored") // Counting cannot fail.
+    void countAsWaitingUntil(CompletableFuture<?> over) {
+        waiting.incrementAndGet();
+        over.whenComplete((done, fault) -> waiting.decrementAndGet());
+    }
 }

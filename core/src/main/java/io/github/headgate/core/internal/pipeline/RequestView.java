@@ -1,13 +1,11 @@
 package io.github.headgate.core.internal.pipeline;
 
-import io.github.headgate.core.internal.charge.Prompt;
-
-import io.github.headgate.core.internal.waiting.RequestScheduler;
-
 import io.github.headgate.core.admission.Placement;
+import io.github.headgate.core.internal.charge.Prompt;
 import io.github.headgate.core.internal.quota.ConsumerSettings;
 import io.github.headgate.core.internal.traffic.Endpoint;
 import io.github.headgate.core.internal.traffic.EndpointLearner;
+import io.github.headgate.core.internal.waiting.RequestScheduler;
 import io.github.headgate.core.policy.Caller;
 import io.github.headgate.core.policy.Selector;
 import java.util.Set;
@@ -27,17 +25,17 @@ public interface RequestView extends Caller, ConsumerSettings.Source {
     }
 
     /**
- * What the policies want of a request's body.
- *
- * @param fields those that {@code body:} selectors name
- * @param live whether the request may be refused for its body. If not, reading it must change nothing
- */
-record BodyNeeds(Set<String> fields, boolean live) {}
+     * What the policies want of a request's body.
+     *
+     * @param fields those that {@code body:} selectors name
+     * @param live whether the request may be refused for its body. If not, reading it must change nothing
+     */
+    record BodyNeeds(Set<String> fields, boolean live) {}
 
-/** Why a body is refused. The {@code detail} is for the client, and holds nothing from the request. */
-record BodyProblem(Ticket.State state, String detail) {}
+    /** Why a body is refused. The {@code detail} is for the client, and holds nothing from the request. */
+    record BodyProblem(Ticket.State state, String detail) {}
 
-default Purpose purpose() {
+    default Purpose purpose() {
         return Purpose.SERVE;
     }
 
@@ -92,23 +90,22 @@ default Purpose purpose() {
         return CompletableFuture.completedFuture(null);
     }
 
+    /** Whether its ticket is sure to be closed, without which it may not hold a place or a reservation. */
+    default boolean isFollowedToItsEnd() {
+        return true;
+    }
 
-/** Whether its ticket is sure to be closed, without which it may not hold a place or a reservation. */
-default boolean isFollowedToItsEnd() {
-return true;
-}
+    /** The caller's own timeout, if it has stated one. */
+    default long patienceNanos() {
+        return Long.MAX_VALUE;
+    }
 
-/** The caller's own timeout, if it has stated one. */
-default long patienceNanos() {
-return Long.MAX_VALUE;
-}
+    /** Reads the body, for {@link #valueOf} and {@link #prompt}. Gives null if it is fine. Cancelled if the client leaves. */
+    default CompletableFuture<@Nullable BodyProblem> readBody(BodyNeeds needs) {
+        return CompletableFuture.completedFuture(null);
+    }
 
-/** Reads the body, for {@link #valueOf} and {@link #prompt}. Gives null if it is fine. Cancelled if the client leaves. */
-default CompletableFuture<@Nullable BodyProblem> readBody(BodyNeeds needs) {
-return CompletableFuture.completedFuture(null);
-}
-
-default Prompt prompt() {
-return Prompt.NONE;
-}
+    default Prompt prompt() {
+        return Prompt.NONE;
+    }
 }

@@ -1,10 +1,9 @@
 package io.github.headgate.core.internal.pipeline;
 
-import io.github.headgate.core.internal.rate.CompiledRule;
-import io.github.headgate.core.internal.rate.PolicyRules;
-
 import io.github.headgate.core.internal.concurrency.HeldPermit;
+import io.github.headgate.core.internal.rate.CompiledRule;
 import io.github.headgate.core.internal.rate.PermitStep;
+import io.github.headgate.core.internal.rate.PolicyRules;
 import io.github.headgate.core.internal.rate.RateCheck;
 import io.github.headgate.core.internal.rate.RateChecker;
 import java.util.List;
@@ -24,20 +23,20 @@ public final class Reservation implements PermitStep {
     private final RateChecker rates;
     private final List<AppliedPolicy> policies;
 
-/** The rules that no earlier stage has paid. */
-private final List<? extends PolicyRules> due;
+    /** The rules that no earlier stage has paid. */
+    private final List<? extends PolicyRules> due;
 
     /** The live policy whose limiter had no room in the latest try. */
     private @Nullable AppliedPolicy full;
 
     public Reservation(Ticket ticket) {
-this(ticket, ticket.policies());
-}
+        this(ticket, ticket.policies());
+    }
 
-/** Looks up all that may be slow, because permits are taken under the rate limits' locks. */
-Reservation(Ticket ticket, List<? extends PolicyRules> due) {
-this.due = due;
-this.ticket = ticket;
+    /** Looks up all that may be slow, because permits are taken under the rate limits' locks. */
+    Reservation(Ticket ticket, List<? extends PolicyRules> due) {
+        this.due = due;
+        this.ticket = ticket;
         this.rates = ticket.pipeline.rates();
         this.policies = ticket.policies();
         boolean followsUpstream = false;
@@ -60,17 +59,17 @@ this.ticket = ticket;
     }
 
     private boolean hasSharedRule() {
-for (PolicyRules policy : due) {
-for (CompiledRule rule : policy.rules()) {
-if (rule.remote() != null) {
-return true;
-}
-}
-}
-return false;
-}
+        for (PolicyRules policy : due) {
+            for (CompiledRule rule : policy.rules()) {
+                if (rule.remote() != null) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
 
-/** {@link #reserve} with the rules in the shared store treated as they are while it is unreachable. */
+    /** {@link #reserve} with the rules in the shared store treated as they are while it is unreachable. */
     public @Nullable CompletableFuture<?> reserveLocally() {
         try {
             return concludeOrWait(rates.spend(due, ticket.request(), this));
@@ -158,14 +157,16 @@ return false;
                         List.of(refusing.policy.name),
                         Objects.requireNonNull(refusing.limiter).limit());
             }
-            
         }
     }
 
-
-/** For a check that a rule or an unreachable store has failed. */
-static void refuse(Ticket ticket, RateCheck check) {
-boolean limited = check.result() == RateCheck.Result.LIMITED;
-ticket.refuse(limited ? Ticket.State.LIMITED : Ticket.State.STORE_UNREACHABLE, check, check.violated(), limited ? check.limit() : 0);
-}
+    /** For a check that a rule or an unreachable store has failed. */
+    static void refuse(Ticket ticket, RateCheck check) {
+        boolean limited = check.result() == RateCheck.Result.LIMITED;
+        ticket.refuse(
+                limited ? Ticket.State.LIMITED : Ticket.State.STORE_UNREACHABLE,
+                check,
+                check.violated(),
+                limited ? check.limit() : 0);
+    }
 }

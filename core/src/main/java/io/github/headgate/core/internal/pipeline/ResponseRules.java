@@ -101,9 +101,9 @@ public final class ResponseRules {
     int statusOf(Ticket refused) {
         return switch (refused.state()) {
             case LIMITED, OVER_QUOTA, OVER_IN_FLIGHT -> limitedStatus;
-case BAD_BODY -> 400;
-case BODY_TOO_SLOW -> 408;
-case NEVER_FITS, BODY_TOO_LARGE -> 413;
+            case BAD_BODY -> 400;
+            case BODY_TOO_SLOW -> 408;
+            case NEVER_FITS, BODY_TOO_LARGE -> 413;
             case NO_CONSUMER -> UNAUTHORIZED;
             case DIRECTORY_UNREACHABLE, NO_ROOM_FOR_BODY -> 503;
             default -> shedStatus;
@@ -130,8 +130,8 @@ case NEVER_FITS, BODY_TOO_LARGE -> 413;
     List<Header> headersOf(Ticket ticket, @Nullable RateCheck charged, Instant decidedAt, Instant now) {
         List<Header> headers = new ArrayList<>(3);
         if (ticket.state() == Ticket.State.NEVER_FITS) {
-headers.add(new Header(SHOULD_RETRY, "false", false));
-} else if (ticket.isRefused() && !ticket.state().isFinal()) {
+            headers.add(new Header(SHOULD_RETRY, "false", false));
+        } else if (ticket.isRefused() && !ticket.state().isFinal()) {
             Duration wait = retryAfter(ticket);
             headers.add(new Header(RETRY_AFTER, Long.toString(wait.toSeconds()), false));
             if (wait.compareTo(LONGEST_HEEDED_WAIT) > 0) {

@@ -1,7 +1,5 @@
 package io.github.headgate.core.internal.pipeline;
 
-import java.util.Optional;
-
 import io.github.headgate.core.internal.quota.QuotaCheck;
 import io.github.headgate.core.internal.quota.QuotaLine;
 import io.github.headgate.core.internal.rate.RateCheck;
@@ -13,6 +11,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.function.Predicate;
@@ -43,29 +42,36 @@ public final class Ticket {
         NO_CONSUMER,
         /** The request's consumer must be known, and the directory could not be asked. */
         DIRECTORY_UNREACHABLE,
-/** Over an in-flight limit. */
-OVER_IN_FLIGHT,
-/** Its prompt alone is larger than a budget. */
-NEVER_FITS,
-/** A policy needs its body, which is malformed or ambiguous. */
-BAD_BODY,
-BODY_TOO_LARGE,
-BODY_TOO_SLOW,
-/** The bodies of other requests have used up the memory for them. */
-NO_ROOM_FOR_BODY;
+        /** Over an in-flight limit. */
+        OVER_IN_FLIGHT,
+        /** Its prompt alone is larger than a budget. */
+        NEVER_FITS,
+        /** A policy needs its body, which is malformed or ambiguous. */
+        BAD_BODY,
+        BODY_TOO_LARGE,
+        BODY_TOO_SLOW,
+        /** The bodies of other requests have used up the memory for them. */
+        NO_ROOM_FOR_BODY;
 
         /** Whether a refusal is for what the client did, and not for the state of the gateway or the upstream. */
         public boolean blamesClient() {
             return switch (this) {
-case LIMITED, OVER_QUOTA, NO_CONSUMER, OVER_IN_FLIGHT, NEVER_FITS, BAD_BODY, BODY_TOO_LARGE, BODY_TOO_SLOW -> true;
-case UNDECIDED, ADMITTED, SHED, STORE_UNREACHABLE, DIRECTORY_UNREACHABLE, NO_ROOM_FOR_BODY -> false;
-};
-}
+                case LIMITED,
+                        OVER_QUOTA,
+                        NO_CONSUMER,
+                        OVER_IN_FLIGHT,
+                        NEVER_FITS,
+                        BAD_BODY,
+                        BODY_TOO_LARGE,
+                        BODY_TOO_SLOW -> true;
+                case UNDECIDED, ADMITTED, SHED, STORE_UNREACHABLE, DIRECTORY_UNREACHABLE, NO_ROOM_FOR_BODY -> false;
+            };
+        }
 
-/** Whether the same request would be refused again, however long its client waited. */
-public boolean isFinal() {
-return this == NO_CONSUMER || this == NEVER_FITS || this == BAD_BODY || this == BODY_TOO_LARGE;
-}
+        /** Whether the same request would be refused again, however long its client waited. */
+        public boolean isFinal() {
+            return this == NO_CONSUMER || this == NEVER_FITS || this == BAD_BODY || this == BODY_TOO_LARGE;
+        }
     }
 
     final Pipeline pipeline;
@@ -85,12 +91,13 @@ return this == NO_CONSUMER || this == NEVER_FITS || this == BAD_BODY || this == 
     List<String> lackingConsumer = List.of();
 
     /** Null unless the request is admitted in stages. */
-volatile @Nullable Holdings holdings;
+    volatile @Nullable Holdings holdings;
 
-/** What is wrong with a refused body. */
-@Nullable String detail;
+    /** What is wrong with a refused body. */
+    @Nullable
+    String detail;
 
-private @Nullable InstanceAdmission instances;
+    private @Nullable InstanceAdmission instances;
     private long limit;
     private volatile State state = State.UNDECIDED;
 
@@ -173,7 +180,8 @@ private @Nullable InstanceAdmission instances;
     private boolean wouldReject(AppliedPolicy applied) {
         return applied.dryRun
                 && (applied.wouldShed
-                        || applied.lacksConsumer || applied.wouldRefuse
+                        || applied.lacksConsumer
+                        || applied.wouldRefuse
                         || (check != null && check.overDryLimits().contains(applied.policy.name))
                         || (quotas != null && quotas.isOverLimitOf(applied.policy.name)));
     }
@@ -194,25 +202,28 @@ private @Nullable InstanceAdmission instances;
     }
 
     boolean needsStages() {
-return anyPolicy(applied -> applied.policy.staged != null) && request.purpose() == RequestView.Purpose.SERVE && lackingConsumer.isEmpty() && request.isFollowedToItsEnd();
-}
+        return anyPolicy(applied -> applied.policy.staged != null)
+                && request.purpose() == RequestView.Purpose.SERVE
+                && lackingConsumer.isEmpty()
+                && request.isFollowedToItsEnd();
+    }
 
-/** Null unless the request is admitted in stages. */
-public @Nullable Holdings holdings() {
-return holdings;
-}
+    /** Null unless the request is admitted in stages. */
+    public @Nullable Holdings holdings() {
+        return holdings;
+    }
 
-/** Whether this ticket or an earlier one has {@link #holdings}. */
-public boolean hasStages() {
-return holdings != null || (predecessor != null && predecessor.hasStages());
-}
+    /** Whether this ticket or an earlier one has {@link #holdings}. */
+    public boolean hasStages() {
+        return holdings != null || (predecessor != null && predecessor.hasStages());
+    }
 
-/** Null unless the request is refused for its body. */
-public @Nullable String detail() {
-return detail;
-}
+    /** Null unless the request is refused for its body. */
+    public @Nullable String detail() {
+        return detail;
+    }
 
-/** The quota that the headers describe, which may be an earlier ticket's; null if none is known. */
+    /** The quota that the headers describe, which may be an earlier ticket's; null if none is known. */
     public @Nullable QuotaLine tightestQuota() {
         QuotaLine own = quotas == null ? null : quotas.tightest();
         QuotaLine earlier = predecessor == null || state == State.OVER_QUOTA ? null : predecessor.tightestQuota();
@@ -348,16 +359,20 @@ return detail;
     /** The request has ended, or its client has left. A decision that is still to come is given up where possible. */
     public void close() {
         closed = true;
-        stopWaiting(); releasePermits(); if (state == State.ADMITTED) { count(); }
-endHoldings();
-}
+        stopWaiting();
+        releasePermits();
+        if (state == State.ADMITTED) {
+            count();
+        }
+        endHoldings();
+    }
 
-private void endHoldings() {
-Holdings own = holdings;
-if (own != null) {
-own.end();
-}
-}
+    private void endHoldings() {
+        Holdings own = holdings;
+        if (own != null) {
+            own.end();
+        }
+    }
 
     /** Gives up whatever the request is waiting for. */
     public void stopWaiting() {
@@ -398,10 +413,10 @@ own.end();
 
     void admit(RateCheck passed) {
         Holdings own = holdings;
-if (own != null) {
-own.onAdmitted(passed);
-}
-check = passed;
+        if (own != null) {
+            own.onAdmitted(passed);
+        }
+        check = passed;
         instances = anyPolicy(applied -> applied.limitsInstances) ? new InstanceAdmission(this) : null;
         state = State.ADMITTED;
         if (closed) {
@@ -420,7 +435,7 @@ check = passed;
         limit = exceeded;
         state = reason;
         count();
-endHoldings();
+        endHoldings();
     }
 
     /** A request that is refused after it was admitted, here or by an earlier ticket, spends from no budget. */
@@ -436,7 +451,7 @@ endHoldings();
         for (Ticket each : admitted) {
             each.pipeline.rates().refund(each.rateCheck(), each.request);
             each.refundQuotas();
-Optional.ofNullable(each.holdings).ifPresent(Holdings::onRefunded);
+            Optional.ofNullable(each.holdings).ifPresent(Holdings::onRefunded);
         }
     }
 

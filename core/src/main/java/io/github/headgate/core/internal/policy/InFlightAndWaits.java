@@ -1,8 +1,8 @@
 package io.github.headgate.core.internal.policy;
 
 import io.github.headgate.core.internal.hold.InFlightOptions;
-import java.util.List;
 import java.time.Duration;
+import java.util.List;
 
 /**
  * A policy's {@code in-flight} limits, and how long its requests may wait for their turn.
@@ -11,5 +11,5 @@ import java.time.Duration;
  */
 public record InFlightAndWaits(List<Duration> ruleWaits, List<InFlightOptions> inFlight) {
 
-public static final InFlightAndWaits NONE = new InFlightAndWaits(List.of(), List.of());
+    public static final InFlightAndWaits NONE = new InFlightAndWaits(List.of(), List.of());
 }

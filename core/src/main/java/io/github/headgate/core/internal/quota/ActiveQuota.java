@@ -1,8 +1,6 @@
 package io.github.headgate.core.internal.quota;
 
-import org.jspecify.annotations.Nullable;
 import io.github.headgate.core.internal.charge.BodyPrice;
-
 import io.github.headgate.core.internal.usage.QuotaCalendar;
 import io.github.headgate.core.internal.usage.QuotaClaim;
 import io.github.headgate.core.internal.usage.QuotaId;
@@ -16,12 +14,13 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One quota of one policy, ready for requests. */
 public final class ActiveQuota {
     final QuotaOptions options;
     final QuotaId id;
-final @Nullable BodyPrice price;
+    final @Nullable BodyPrice price;
     final UsageStore store;
     final QuotaStatistics statistics;
     final Clock clock;
@@ -35,7 +34,7 @@ final @Nullable BodyPrice price;
         this.options = options;
         this.id = new QuotaId(options.name(), options.per());
         this.store = store;
-this.price = BodyPrice.of(options.charge());
+        this.price = BodyPrice.of(options.charge());
         this.statistics = statistics;
         this.clock = clock;
         this.reveal = reveal;
@@ -50,11 +49,11 @@ this.price = BodyPrice.of(options.charge());
     }
 
     /** Null unless the amount of its charge is in the response's body. */
-public @Nullable BodyPrice price() {
-return price;
-}
+    public @Nullable BodyPrice price() {
+        return price;
+    }
 
-public QuotaStatistics statistics() {
+    public QuotaStatistics statistics() {
         return statistics;
     }
 

@@ -65,32 +65,37 @@ public final class QuotaCheck {
         // The shared store goes first, because a local spend that waited for it could reach the file before its refund.
         return spendIn(shared).thenRun(() -> {
             if (!refuses()) {
-                spendIn(linesIn(Store.LOCAL)).join(); }
+                spendIn(linesIn(Store.LOCAL)).join();
+            }
         });
     }
 
     private CompletableFuture<?> spendIn(List<QuotaLine> ofOneStore) {
         return ask(ofOneStore, UsageStore::spend).thenAccept(spent -> {
-if (spent) {
-ofOneStore.forEach(line -> noteSpent(line, line.claim.amount()));
-}
-if (refuses()) {
-refund();
-}
+            if (spent) {
+                ofOneStore.forEach(line -> noteSpent(line, line.claim.amount()));
+            }
+            if (refuses()) {
+                refund();
+            }
         });
     }
 
     /** Tells whether the store found room for all. */
-private static CompletableFuture<Boolean> ask(
+    private static CompletableFuture<Boolean> ask(
             List<QuotaLine> ofOneStore,
             BiFunction<UsageStore, List<QuotaClaim>, CompletableFuture<List<Usage>>> question) {
-        if (ofOneStore.isEmpty()) { return CompletableFuture.completedFuture(true);
+        if (ofOneStore.isEmpty()) {
+            return CompletableFuture.completedFuture(true);
         }
         List<QuotaClaim> claims = new ArrayList<>(ofOneStore.size());
         ofOneStore.forEach(line -> claims.add(line.claim));
         return question.apply(ofOneStore.get(0).quota().store, claims).thenApply(answers -> {
             for (int i = 0; i < answers.size(); i++) {
-                ofOneStore.get(i).onAnswer(answers.get(i)); } return Usage.allFit(answers); });
+                ofOneStore.get(i).onAnswer(answers.get(i));
+            }
+            return Usage.allFit(answers);
+        });
     }
 
     private List<QuotaLine> linesIn(Store store) {
@@ -108,16 +113,16 @@ private static CompletableFuture<Boolean> ask(
         for (QuotaLine line : lines) {
             Charge charge = line.options().charge();
             if (charge != null && line.quota().price == null && charge.covers(receipt.status())) {
-charge(line, Charges.amountOf(charge, line.cost(), receipt));
-}
-}
-}
+                charge(line, Charges.amountOf(charge, line.cost(), receipt));
+            }
+        }
+    }
 
-public synchronized void charge(QuotaLine line, long cost) {
-long amount = Math.min(Usage.MOST, cost);
-line.quota().store.add(line.claim, line.period(), amount);
-noteSpent(line, amount);
-}
+    public synchronized void charge(QuotaLine line, long cost) {
+        long amount = Math.min(Usage.MOST, cost);
+        line.quota().store.add(line.claim, line.period(), amount);
+        noteSpent(line, amount);
+    }
 
     /** Gives back what the request has spent. It is safe to repeat. */
     public synchronized void refund() {
@@ -193,9 +198,9 @@ noteSpent(line, amount);
         }
         long untilEnd = Math.max(1, line.period().end() - line.claim.time());
         return switch (line.answer().result()) {
-case OVER_LIMIT -> untilEnd;
-case RESERVED -> 1; // Reservations are settled all the time.
-default -> Math.min(untilEnd, OUTAGE_RETRY_SECONDS);
-};
+            case OVER_LIMIT -> untilEnd;
+            case RESERVED -> 1; // Reservations are settled all the time.
+            default -> Math.min(untilEnd, OUTAGE_RETRY_SECONDS);
+        };
     }
 }

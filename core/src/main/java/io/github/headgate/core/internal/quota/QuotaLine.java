@@ -1,7 +1,6 @@
 package io.github.headgate.core.internal.quota;
 
 import io.github.headgate.core.internal.charge.Demand;
-
 import io.github.headgate.core.internal.usage.Period;
 import io.github.headgate.core.internal.usage.QuotaClaim;
 import io.github.headgate.core.internal.usage.QuotaKey;
@@ -29,8 +28,8 @@ public final class QuotaLine {
 
     QuotaClaim claim;
 
-/** Null unless the price is in the response's body. */
-private @Nullable Demand demand;
+    /** Null unless the price is in the response's body. */
+    private @Nullable Demand demand;
 
     /** Null until a store has answered. */
     @Nullable
@@ -76,33 +75,46 @@ private @Nullable Demand demand;
     }
 
     /** The count that the request must not exceed; {@link QuotaClaim#UNENFORCED} if it is only counted. */
-public long ceiling() {
-return claim.ceiling();
-}
+    public long ceiling() {
+        return claim.ceiling();
+    }
 
-/**
- * The store announces the limit as reached when a claim does not fit. One large request must not set that off, so the store is
- * asked for a hundredth of the limit at most, and {@link #onAnswer} tests for the rest.
- */
-public void expect(Demand asked) {
-demand = asked;
-long need = Math.max(1, Math.min(asked.input(), claim.limit() / 100));
-claim = new QuotaClaim(claim.quota(), claim.key(), claim.calendar(), claim.limit(), claim.ceiling(), need, 0, claim.thresholds(), claim.time());
-}
+    /**
+     * The store announces the limit as reached when a claim does not fit. One large request must not set that off, so the store is
+     * asked for a hundredth of the limit at most, and {@link #onAnswer} tests for the rest.
+     */
+    public void expect(Demand asked) {
+        demand = asked;
+        long need = Math.max(1, Math.min(asked.input(), claim.limit() / 100));
+        claim = new QuotaClaim(
+                claim.quota(),
+                claim.key(),
+                claim.calendar(),
+                claim.limit(),
+                claim.ceiling(),
+                need,
+                0,
+                claim.thresholds(),
+                claim.time());
+    }
 
-void onAnswer(@Nullable Usage found) {
-usage = found == null || !found.fits() || demand == null ? found : new Usage(found.period(), found.used(), test(demand, found.used(), claim.ceiling()));
-}
+    void onAnswer(@Nullable Usage found) {
+        usage = found == null || !found.fits() || demand == null
+                ? found
+                : new Usage(found.period(), found.used(), test(demand, found.used(), claim.ceiling()));
+    }
 
-/** Waiting does not refill a quota, so a request that has it to itself needs room only for its prompt. */
-private static Usage.Result test(Demand asked, long used, long limit) {
-if (used + asked.input() > limit) {
-return Usage.Result.OVER_LIMIT;
-}
-return asked.open() > 0 && used + asked.open() + asked.need() > limit ? Usage.Result.RESERVED : Usage.Result.FITS;
-}
+    /** Waiting does not refill a quota, so a request that has it to itself needs room only for its prompt. */
+    private static Usage.Result test(Demand asked, long used, long limit) {
+        if (used + asked.input() > limit) {
+            return Usage.Result.OVER_LIMIT;
+        }
+        return asked.open() > 0 && used + asked.open() + asked.need() > limit
+                ? Usage.Result.RESERVED
+                : Usage.Result.FITS;
+    }
 
-public ActiveQuota quota() {
+    public ActiveQuota quota() {
         return tightest.quota();
     }
 
@@ -119,11 +131,11 @@ public ActiveQuota quota() {
     }
 
     /** The policy whose limit is the smallest. */
-public String policy() {
-return tightest.policy();
-}
+    public String policy() {
+        return tightest.policy();
+    }
 
-public String key() {
+    public String key() {
         return claim.key().shown();
     }
 
@@ -159,8 +171,10 @@ public String key() {
                     && !member.quota().options.overage()) {
                 long need = member.dryRun() ? member.quota().options.cost() : cost;
                 boolean refusesHere = !member.dryRun() && refuses() && limitOf(member) == claim.ceiling();
-                boolean over = demand == null ? usage.used() + need > limitOf(member) : test(demand, usage.used(), limitOf(member)) != Usage.Result.FITS;
-if (refusesHere || over) {
+                boolean over = demand == null
+                        ? usage.used() + need > limitOf(member)
+                        : test(demand, usage.used(), limitOf(member)) != Usage.Result.FITS;
+                if (refusesHere || over) {
                     return true;
                 }
             }

@@ -1,7 +1,6 @@
 package io.github.headgate.core.internal.rate;
 
 import io.github.headgate.core.internal.charge.BodyPrice;
-
 import io.github.headgate.core.internal.remote.RemoteRule;
 import io.github.headgate.core.internal.remote.RuleIdentity;
 import io.github.headgate.core.internal.table.KeyHasher;
@@ -30,7 +29,8 @@ public record CompiledRule(
         long admissionCost,
         List<Quota> quotas,
         KeyTable table,
-        @Nullable RemoteRule remote, @Nullable BodyPrice price) {
+        @Nullable RemoteRule remote,
+        @Nullable BodyPrice price) {
 
     /** All that hold the rule's keys. */
     public List<KeyTable> tables() {

@@ -1,7 +1,6 @@
 package io.github.headgate.core.internal.rate;
 
 import io.github.headgate.core.internal.charge.BodyPrice;
-
 import io.github.headgate.core.internal.remote.OutageLedger;
 import io.github.headgate.core.internal.remote.RemoteRule;
 import io.github.headgate.core.internal.remote.RuleIdentity;
@@ -85,7 +84,9 @@ public final class CompiledRules {
                     options.selectors(),
                     admissionCost,
                     List.copyOf(quotas),
-                    table, remote, options.charge() == null ? null : BodyPrice.of(options.charge())));
+                    table,
+                    remote,
+                    options.charge() == null ? null : BodyPrice.of(options.charge())));
         }
         return List.copyOf(rules);
     }

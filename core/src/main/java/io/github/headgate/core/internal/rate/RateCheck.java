@@ -58,12 +58,12 @@ public final class RateCheck {
         final long amount;
 
         /** The room that it must find: the rule's cost, or an estimate. */
-final long need;
+        final long need;
 
-/** Null for a rule that makes nobody wait and reserves nothing. */
-final @Nullable StagedLine staged;
+        /** Null for a rule that makes nobody wait and reserves nothing. */
+        final @Nullable StagedLine staged;
 
-/** The instances among which the quota is divided while the shared store is unreachable; otherwise 1. */
+        /** The instances among which the quota is divided while the shared store is unreachable; otherwise 1. */
         final int sharedBy;
         /** The consumer's own multiple of the quota, which is part of {@link #factor} too. */
         final double scale;
@@ -77,10 +77,18 @@ final @Nullable StagedLine staged;
         boolean refuses;
         private @Nullable Gcra slowest;
 
-        Line(CompiledRule rule, KeyTable table, long key, PolicyRules policy, long amount, int sharedBy, double scale, @Nullable StagedLine staged) {
-this.staged = staged;
-this.need = staged == null || staged.demand == null ? rule.options().cost() : staged.demand.need();
-this.rule = rule;
+        Line(
+                CompiledRule rule,
+                KeyTable table,
+                long key,
+                PolicyRules policy,
+                long amount,
+                int sharedBy,
+                double scale,
+                @Nullable StagedLine staged) {
+            this.staged = staged;
+            this.need = staged == null || staged.demand == null ? rule.options().cost() : staged.demand.need();
+            this.rule = rule;
             this.key = key;
             this.table = table;
             this.segment = table.segmentFor(key);
@@ -113,7 +121,7 @@ this.rule = rule;
     private long limit;
     private long remaining;
     private long resetTicks;
-private long checkedAt;
+    private long checkedAt;
     private List<String> violated = List.of();
     private List<String> overDryLimits = List.of();
 
@@ -166,19 +174,21 @@ private long checkedAt;
     }
 
     /** Takes in a check that the same request passed earlier, so that this one describes, refunds and settles both. */
-public void include(RateCheck earlier) {
-lines.addAll(0, earlier.lines);
-rules += earlier.rules;
-overDryLimits = Stream.concat(earlier.overDryLimits.stream(), overDryLimits.stream()).distinct().toList();
-if (earlier.window != null && (window == null || earlier.remaining <= remaining)) {
-window = earlier.window;
-limit = earlier.limit;
-remaining = earlier.remaining;
-resetTicks = Math.max(0, earlier.resetTicks - Gcra.toTicks(checkedAt - earlier.checkedAt));
-}
-}
+    public void include(RateCheck earlier) {
+        lines.addAll(0, earlier.lines);
+        rules += earlier.rules;
+        overDryLimits = Stream.concat(earlier.overDryLimits.stream(), overDryLimits.stream())
+                .distinct()
+                .toList();
+        if (earlier.window != null && (window == null || earlier.remaining <= remaining)) {
+            window = earlier.window;
+            limit = earlier.limit;
+            remaining = earlier.remaining;
+            resetTicks = Math.max(0, earlier.resetTicks - Gcra.toTicks(checkedAt - earlier.checkedAt));
+        }
+    }
 
-/** Whether a shared rule was decided without the store. */
+    /** Whether a shared rule was decided without the store. */
     boolean usesLedger() {
         return lines.size() > rules;
     }
@@ -214,7 +224,7 @@ resetTicks = Math.max(0, earlier.resetTicks - Gcra.toTicks(checkedAt - earlier.c
 
     private void run(Mode mode, PermitStep permits, long nanos) {
         checkedAt = nanos;
-result = Result.PASSED;
+        result = Result.PASSED;
         window = null;
         remaining = 0;
         resetTicks = 0;
@@ -268,16 +278,17 @@ result = Result.PASSED;
         Gcra slowest = null;
         long wait = 0;
         for (int i = 0; i < windows.length; i++) {
-            long own = windows[i].waitFor(line.debt(i, now) + windows[i].reserve(line.need, line.sharedBy, line.scale)); if (own > wait) {
+            long own = windows[i].waitFor(line.debt(i, now) + windows[i].reserve(line.need, line.sharedBy, line.scale));
+            if (own > wait) {
                 wait = own;
                 slowest = windows[i];
             }
         }
         if (line.staged != null) {
-wait = line.staged.accept(line, slowest, wait, now);
-slowest = wait == 0 ? null : slowest;
-}
-line.refuses = slowest != null;
+            wait = line.staged.accept(line, slowest, wait, now);
+            slowest = wait == 0 ? null : slowest;
+        }
+        line.refuses = slowest != null;
         line.slowest = slowest;
         if (line.refuses && line.dryRun) {
             overDryLimits = with(overDryLimits, line.rule.policy());
@@ -286,10 +297,11 @@ line.refuses = slowest != null;
             if (window == null && slowest != null) {
                 window = slowest;
                 limit = slowest.burstAt(line.scale);
-if (line.need > line.rule.options().cost()) {
-// Too little for this request need not be nothing.
-remaining = slowest.remaining(line.debt(List.of(windows).indexOf(slowest), now), line.factor, line.scale);
-}
+                if (line.need > line.rule.options().cost()) {
+                    // Too little for this request need not be nothing.
+                    remaining = slowest.remaining(
+                            line.debt(List.of(windows).indexOf(slowest), now), line.factor, line.scale);
+                }
             }
             resetTicks = Math.max(resetTicks, wait);
         }
@@ -311,8 +323,10 @@ remaining = slowest.remaining(line.debt(List.of(windows).indexOf(slowest), now),
             if (spends && !tableShowsSpend) {
                 debt = windows[i].afterSpending(debt, line.amount, line.factor);
             }
-            long left =
-                    windows[i].remaining(debt + windows[i].reserve(line.rule.options().cost(), line.sharedBy, line.scale), line.factor, line.scale);
+            long left = windows[i].remaining(
+                    debt + windows[i].reserve(line.rule.options().cost(), line.sharedBy, line.scale),
+                    line.factor,
+                    line.scale);
             if (window == null || left < remaining) {
                 window = windows[i];
                 remaining = left;

@@ -1,12 +1,11 @@
 package io.github.headgate.core.internal.rate;
 
-import io.github.headgate.core.internal.waiting.TurnQueues;
-
 import io.github.headgate.core.internal.quota.Charges;
 import io.github.headgate.core.internal.quota.ConsumerSettings;
 import io.github.headgate.core.internal.remote.RemoteRule;
 import io.github.headgate.core.internal.table.KeyHasher;
 import io.github.headgate.core.internal.table.TopKeys;
+import io.github.headgate.core.internal.waiting.TurnQueues;
 import io.github.headgate.core.policy.Caller;
 import io.github.headgate.core.policy.Charge;
 import io.github.headgate.core.policy.RedisOptions;
@@ -72,32 +71,36 @@ public final class RateChecker {
                 Charge charge = rule.options().charge();
                 if (charge != null && rule.price() == null && charge.covers(receipt.status())) {
                     long amount = Charges.amountOf(charge, rule.options().cost(), receipt);
-                    add(check, policy, rule, caller, amount, null, withoutStore); } } }
-return charge(check, caller, withoutStore);
-}
+                    add(check, policy, rule, caller, amount, null, withoutStore);
+                }
+            }
+        }
+        return charge(check, caller, withoutStore);
+    }
 
-/** Replaces what a check that passed has reserved in a rule by what the request really cost. */
-public void settle(RateCheck passed, PolicyRules policy, CompiledRule rule, Caller caller, long cost, TurnQueues waiting) {
-long reserved = 0;
-for (RateCheck.Line line : passed.lines) {
-if (line.rule.equals(rule) && passed.pays(line)) {
-reserved = line.amount;
-if (cost < reserved) {
-refund(line, reserved - cost, caller);
-waiting.moveUp(Booking.queueOf(line), line.isInLedger() ? 0 : (reserved - cost) / line.factor);
-}
-}
-}
-if (cost > reserved && !passed.overDryLimits().contains(rule.policy())) {
-boolean withoutStore = isStoreUnreachable();
-RateCheck more = new RateCheck();
-add(more, policy, rule, caller, cost - reserved, null, withoutStore);
-charge(more, caller, withoutStore);
-}
-}
+    /** Replaces what a check that passed has reserved in a rule by what the request really cost. */
+    public void settle(
+            RateCheck passed, PolicyRules policy, CompiledRule rule, Caller caller, long cost, TurnQueues waiting) {
+        long reserved = 0;
+        for (RateCheck.Line line : passed.lines) {
+            if (line.rule.equals(rule) && passed.pays(line)) {
+                reserved = line.amount;
+                if (cost < reserved) {
+                    refund(line, reserved - cost, caller);
+                    waiting.moveUp(Booking.queueOf(line), line.isInLedger() ? 0 : (reserved - cost) / line.factor);
+                }
+            }
+        }
+        if (cost > reserved && !passed.overDryLimits().contains(rule.policy())) {
+            boolean withoutStore = isStoreUnreachable();
+            RateCheck more = new RateCheck();
+            add(more, policy, rule, caller, cost - reserved, null, withoutStore);
+            charge(more, caller, withoutStore);
+        }
+    }
 
-private RateCheck charge(RateCheck check, Caller caller, boolean withoutStore) {
-check.charge(now());
+    private RateCheck charge(RateCheck check, Caller caller, boolean withoutStore) {
+        check.charge(now());
         noteUnreported(check);
         for (RateCheck.Line line : check.lines) {
             RemoteRule remote = line.rule.remote();
@@ -112,22 +115,22 @@ check.charge(now());
     public void refund(RateCheck passed, Caller caller) {
         for (RateCheck.Line line : passed.lines) {
             if (passed.pays(line)) {
-refund(line, line.amount, caller);
-}
-}
-}
+                refund(line, line.amount, caller);
+            }
+        }
+    }
 
-void refund(RateCheck.Line line, long amount, Caller caller) {
-RemoteRule remote = line.rule.remote();
-if (remote != null && line.spentInStore != null) {
-remote.adjust(line.key, remote.keyOf(caller), -amount / line.factor);
-} else {
-line.table.refund(line.key, amount, line.factor);
-}
-if (remote != null && line.isInLedger()) {
-remote.ledger.unreported().refund(line.key, amount, line.factor * line.sharedBy);
-}
-}
+    void refund(RateCheck.Line line, long amount, Caller caller) {
+        RemoteRule remote = line.rule.remote();
+        if (remote != null && line.spentInStore != null) {
+            remote.adjust(line.key, remote.keyOf(caller), -amount / line.factor);
+        } else {
+            line.table.refund(line.key, amount, line.factor);
+        }
+        if (remote != null && line.isInLedger()) {
+            remote.ledger.unreported().refund(line.key, amount, line.factor * line.sharedBy);
+        }
+    }
 
     RateCheck prepare(List<? extends PolicyRules> policies, Caller caller, boolean withoutStore) {
         RateCheck check = new RateCheck();
@@ -135,9 +138,13 @@ remote.ledger.unreported().refund(line.key, amount, line.factor * line.sharedBy)
             List<CompiledRule> own = policies.get(i).rules();
             for (int j = 0; j < own.size(); j++) {
                 CompiledRule rule = own.get(j);
-StagedLine staged = policies.get(i) instanceof StagedRules part ? new StagedLine(part.maxWaitNanos().applyAsLong(rule), part.demands().apply(rule)) : null;
-long amount = staged == null || staged.demand == null ? rule.admissionCost() : staged.demand.amount();
-add(check, policies.get(i), rule, caller, amount, staged, withoutStore);
+                StagedLine staged = policies.get(i) instanceof StagedRules part
+                        ? new StagedLine(
+                                part.maxWaitNanos().applyAsLong(rule),
+                                part.demands().apply(rule))
+                        : null;
+                long amount = staged == null || staged.demand == null ? rule.admissionCost() : staged.demand.amount();
+                add(check, policies.get(i), rule, caller, amount, staged, withoutStore);
             }
         }
         return check;
@@ -145,17 +152,25 @@ add(check, policies.get(i), rule, caller, amount, staged, withoutStore);
 
     /** Without the store, a shared rule gets this instance's share or is left out, as {@code on-failure} says. */
     private void add(
-            RateCheck check, PolicyRules policy, CompiledRule rule, Caller caller, long amount, @Nullable StagedLine staged, boolean withoutStore) { double scale = caller instanceof ConsumerSettings.Source source && source.consumerSettings() != null
+            RateCheck check,
+            PolicyRules policy,
+            CompiledRule rule,
+            Caller caller,
+            long amount,
+            @Nullable StagedLine staged,
+            boolean withoutStore) {
+        double scale = caller instanceof ConsumerSettings.Source source && source.consumerSettings() != null
                 ? ConsumerSettings.of(caller, rule.selectors()).scale()
                 : 1;
         RemoteRule remote = rule.remote();
         if (!withoutStore || remote == null || store == null) {
-            check.add(new RateCheck.Line(rule, rule.table(), keyFor(rule, check, caller), policy, amount, 1, scale, staged));
+            check.add(new RateCheck.Line(
+                    rule, rule.table(), keyFor(rule, check, caller), policy, amount, 1, scale, staged));
         } else if (store.options().onFailure() == RedisOptions.OnFailure.LOCAL) {
             long key = keyFor(rule, check, caller);
             int sharedBy = store.instances();
             check.add(new RateCheck.Line(rule, rule.table(), key, policy, amount, sharedBy, scale, staged));
-StagedLine twin = staged == null ? null : new StagedLine(staged.maxWaitNanos, staged.demand);
+            StagedLine twin = staged == null ? null : new StagedLine(staged.maxWaitNanos, staged.demand);
             check.add(new RateCheck.Line(rule, remote.ledger.share(), key, policy, amount, sharedBy, scale, twin));
         }
     }
@@ -190,11 +205,11 @@ StagedLine twin = staged == null ? null : new StagedLine(staged.maxWaitNanos, st
     }
 
     /** For a request that a {@link #peek} has refused. */
-public void noteKeys(RateCheck check, Caller caller) {
-noteKeys(check, caller, now());
-}
+    public void noteKeys(RateCheck check, Caller caller) {
+        noteKeys(check, caller, now());
+    }
 
-/** Feeds the lists of busiest and most refused keys that operators see. */
+    /** Feeds the lists of busiest and most refused keys that operators see. */
     void noteKeys(RateCheck check, Caller caller, long nanos) {
         for (int i = 0; i < check.lines.size(); i++) {
             RateCheck.Line line = check.lines.get(i);

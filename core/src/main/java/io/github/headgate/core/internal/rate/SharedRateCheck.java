@@ -56,11 +56,11 @@ final class SharedRateCheck {
             return CompletableFuture.completedFuture(withoutStore(permits));
         }
         for (RateCheck.Line line : check.lines) {
-if (line.rule.remote() != null && line.rule.price() != null) {
-line.spentInStore = List.of(); // Other instances give reservations back, so the copy may show too much.
-}
-}
-check.peek(checker.now());
+            if (line.rule.remote() != null && line.rule.price() != null) {
+                line.spentInStore = List.of(); // Other instances give reservations back, so the copy may show too much.
+            }
+        }
+        check.peek(checker.now());
         if (check.result() == RateCheck.Result.LIMITED) {
             checker.noteKeys(check, caller, startedAt);
             return CompletableFuture.completedFuture(check);
@@ -116,7 +116,14 @@ check.peek(checker.now());
                     unfinished.add(new SharedLine(
                             line,
                             new RemoteSpend(
-                                    remote, line.key, caller, cost, line.factor, roomFor(line), line.dryRun, startedAt)));
+                                    remote,
+                                    line.key,
+                                    caller,
+                                    cost,
+                                    line.factor,
+                                    roomFor(line),
+                                    line.dryRun,
+                                    startedAt)));
                 }
             }
             return sendClaims(overDry -> permitted);
@@ -127,10 +134,10 @@ check.peek(checker.now());
     }
 
     private static StoreExtensions.Room roomFor(RateCheck.Line line) {
-return new StoreExtensions.Room(line.need / line.scale, line.staged == null ? 0 : line.staged.maxWaitNanos);
-}
+        return new StoreExtensions.Room(line.need / line.scale, line.staged == null ? 0 : line.staged.maxWaitNanos);
+    }
 
-private CompletableFuture<RateCheck> sendClaims(PermitStep alreadyAsked) {
+    private CompletableFuture<RateCheck> sendClaims(PermitStep alreadyAsked) {
         List<RemoteSpend> claiming = new ArrayList<>();
         List<RemoteStore.Claim> claims = new ArrayList<>();
         for (SharedLine shared : unfinished) {

@@ -1,10 +1,10 @@
 package io.github.headgate.core.internal.rate;
 
-import org.jspecify.annotations.Nullable;
+import io.github.headgate.core.internal.charge.Demand;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
-import io.github.headgate.core.internal.charge.Demand;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Some of a policy's rules, for a request that pays them in stages.
@@ -12,15 +12,20 @@ import io.github.headgate.core.internal.charge.Demand;
  * @param maxWaitNanos how long the request may wait for its turn under a rule
  * @param demands what it asks of a rule whose price is in the response's body; null for any other
  */
-public record StagedRules(PolicyRules policy, List<CompiledRule> rules, ToLongFunction<CompiledRule> maxWaitNanos, Function<CompiledRule, @Nullable Demand> demands) implements PolicyRules {
+public record StagedRules(
+        PolicyRules policy,
+        List<CompiledRule> rules,
+        ToLongFunction<CompiledRule> maxWaitNanos,
+        Function<CompiledRule, @Nullable Demand> demands)
+        implements PolicyRules {
 
-@Override
-public double factor() {
-return policy.factor();
-}
+    @Override
+    public double factor() {
+        return policy.factor();
+    }
 
-@Override
-public boolean isDryRun() {
-return policy.isDryRun();
-}
+    @Override
+    public boolean isDryRun() {
+        return policy.isDryRun();
+    }
 }

@@ -2,15 +2,10 @@ package io.github.headgate.core.internal.remote;
 
 import io.github.headgate.core.internal.table.KeyTable;
 import io.github.headgate.core.policy.Caller;
-import io.github.headgate.core.policy.Charge;
 import io.github.headgate.core.policy.RateRule;
-import io.github.headgate.core.policy.Selector;
-import io.github.headgate.core.policy.Sha256;
 import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.core.rate.RemoteStore;
 import java.util.List;
-import java.util.Objects;
-import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
@@ -20,8 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The side of a rule that lives in the shared store. Its local table, the mirror, copies what the store last said. */
 public final class RemoteRule {
-
-    
 
     final Leases leases;
 
@@ -60,8 +53,8 @@ public final class RemoteRule {
     }
 
     public String keyOf(Caller caller) {
-return StoredKeys.keyOf(ruleName, options.selectors(), caller);
-}
+        return StoredKeys.keyOf(ruleName, options.selectors(), caller);
+    }
 
     /** Changes a stored key with no test, or only reads it, and mirrors the result. The stage never fails. */
     public CompletionStage<Void> adjust(long key, String storedAs, double amount) {

@@ -1,9 +1,7 @@
 package io.github.headgate.core.internal.remote;
 
-import io.github.headgate.core.policy.Window;
-import io.github.headgate.core.internal.concurrency.Claim;
-
 import io.github.headgate.core.policy.Caller;
+import io.github.headgate.core.policy.Window;
 import io.github.headgate.core.rate.RemoteStore;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,7 +30,8 @@ public final class RemoteSpend {
             Caller caller,
             long cost,
             double factor,
-            StoreExtensions.Room room, boolean dryRun,
+            StoreExtensions.Room room,
+            boolean dryRun,
             long nanos) {
         this.rule = rule;
         this.key = key;
@@ -40,14 +39,19 @@ public final class RemoteSpend {
         this.amount = cost / factor;
         this.factor = factor;
         double wanted = room.requests();
-for (int i = 0; wanted > (double) rule.options.cost() && i < rule.options.windows().size(); i++) {
-wanted = Math.min(wanted, (double) rule.options.windows().get(i).burst());
-}
-this.room = wanted == room.requests() ? room : new StoreExtensions.Room(wanted, room.waitNanos());
+        for (int i = 0;
+                wanted > (double) rule.options.cost()
+                        && i < rule.options.windows().size();
+                i++) {
+            wanted = Math.min(wanted, (double) rule.options.windows().get(i).burst());
+        }
+        this.room = wanted == room.requests() ? room : new StoreExtensions.Room(wanted, room.waitNanos());
         this.dryRun = dryRun;
         this.sentAt = nanos;
         // A lease pays for requests of one price.
-this.advice = amount > 0 && !dryRun && rule.options.charge() == null ? rule.leases.advise(key, factor, nanos) : Leases.Ask.ALONE;
+        this.advice = amount > 0 && !dryRun && rule.options.charge() == null
+                ? rule.leases.advise(key, factor, nanos)
+                : Leases.Ask.ALONE;
     }
 
     /** What to ask of the store; null if a lease covers the request. */
@@ -58,7 +62,7 @@ this.advice = amount > 0 && !dryRun && rule.options.charge() == null ? rule.leas
     }
 
     /** The room that the request needs in each bucket. A full one always has it. */
-public StoreExtensions.Room room() {
+    public StoreExtensions.Room room() {
         return room;
     }
 
@@ -76,8 +80,10 @@ public StoreExtensions.Room room() {
         // A request that the store passed must pass here too, even where the two round differently.
         for (int i = 0; known.passes() && i < spent.size(); i++) {
             Window window = rule.options.windows().get(i);
-double refilledWhileWaiting = (double) room.waitNanos() * (double) window.requests() / (double) window.per().toNanos();
-double most = (double) window.burst() - room.requests() + refilledWhileWaiting;
+            double refilledWhileWaiting = (double) room.waitNanos()
+                    * (double) window.requests()
+                    / (double) window.per().toNanos();
+            double most = (double) window.burst() - room.requests() + refilledWhileWaiting;
             spent.set(i, Math.min(spent.get(i), most));
         }
         return spent;

@@ -1,9 +1,8 @@
 package io.github.headgate.core.internal.remote;
 
-import io.github.headgate.core.internal.hold.SharedHolds;
-
 import io.github.headgate.core.internal.facade.Facade;
 import io.github.headgate.core.internal.facade.Facades;
+import io.github.headgate.core.internal.hold.SharedHolds;
 import io.github.headgate.core.internal.usage.LastingUsage;
 import io.github.headgate.core.internal.usage.UsageStore;
 import io.github.headgate.core.policy.RateRule;
@@ -25,16 +24,16 @@ public interface StoreExtensions {
     CompletionStage<?> report(String key, RateRule rule, List<Double> spent);
 
     /**
- * What a claim must find in each bucket.
- *
- * @param waitNanos it also passes if the room will be there within this time
- */
-record Room(double requests, long waitNanos) {}
+     * What a claim must find in each bucket.
+     *
+     * @param waitNanos it also passes if the room will be there within this time
+     */
+    record Room(double requests, long waitNanos) {}
 
-/** As {@link RemoteStore#spend}, but each claim is tested for the given room, in place of its rule's cost. */
-CompletionStage<List<RemoteStore.Answer>> spend(List<RemoteStore.Claim> claims, List<Room> rooms);
+    /** As {@link RemoteStore#spend}, but each claim is tested for the given room, in place of its rule's cost. */
+    CompletionStage<List<RemoteStore.Answer>> spend(List<RemoteStore.Claim> claims, List<Room> rooms);
 
-SharedHolds holds();
+    SharedHolds holds();
 
     /** Starts keeping the counts of quotas. Call it once, after the store is opened. */
     LastingUsage openUsage(UsageStore.ThresholdListener listener, IntSupplier mostAnonymousKeys);

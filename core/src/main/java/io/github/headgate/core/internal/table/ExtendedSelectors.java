@@ -1,8 +1,7 @@
 package io.github.headgate.core.internal.table;
 
-import java.util.List;
-
 import io.github.headgate.core.policy.Selector;
+import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class ExtendedSelectors {
 
     private static final String COOKIE = "cookie,";
-private static final String BODY = "body,";
+    private static final String BODY = "body,";
     private static final String IGNORE_CASE = "ignore-case,";
 
     private ExtendedSelectors() {}
@@ -30,20 +29,20 @@ private static final String BODY = "body,";
     }
 
     public static Selector body(String field) {
-return new Selector(Selector.Kind.QUERY, BODY + field);
-}
+        return new Selector(Selector.Kind.QUERY, BODY + field);
+    }
 
-/** Null unless the selector is a {@link #body}, whether or not it ignores case. */
-public static @Nullable String bodyField(Selector selector) {
-Selector plain = plain(selector);
-return hasPrefix(plain, BODY) ? plain.name().substring(BODY.length()) : null;
-}
+    /** Null unless the selector is a {@link #body}, whether or not it ignores case. */
+    public static @Nullable String bodyField(Selector selector) {
+        Selector plain = plain(selector);
+        return hasPrefix(plain, BODY) ? plain.name().substring(BODY.length()) : null;
+    }
 
-public static boolean readBody(List<Selector> selectors) {
-return selectors.stream().anyMatch(selector -> bodyField(selector) != null);
-}
+    public static boolean readBody(List<Selector> selectors) {
+        return selectors.stream().anyMatch(selector -> bodyField(selector) != null);
+    }
 
-/** Selectors whose values no client or token chooses stay as they are. */
+    /** Selectors whose values no client or token chooses stay as they are. */
     public static Selector ignoringCase(Selector selector) {
         return selector.kind().takesName() || selector.kind() == Selector.Kind.CREDENTIAL
                 ? new Selector(
@@ -74,10 +73,10 @@ return selectors.stream().anyMatch(selector -> bodyField(selector) != null);
         Selector plain = plain(selector);
         String cookie = cookieName(plain);
         String field = bodyField(plain);
-if (field != null) {
-return "body:" + field;
-}
-return cookie == null ? plain.toString() : "cookie:" + cookie;
+        if (field != null) {
+            return "body:" + field;
+        }
+        return cookie == null ? plain.toString() : "cookie:" + cookie;
     }
 
     private static boolean hasPrefix(Selector selector, String prefix) {

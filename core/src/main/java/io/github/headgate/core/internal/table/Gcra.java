@@ -63,11 +63,13 @@ public final class Gcra {
     /**
      * The debt to add in a test when the bucket stands for more or less than its quota: a consumer's {@code scale} times
      * it, divided among {@code sharedBy} instances. A request then has another price, and needs that much room.
- * The same holds if its {@code need} is not the rule's cost.
+     * The same holds if its {@code need} is not the rule's cost.
      */
     public long reserve(long need, int sharedBy, double scale) {
-return need == cost && sharedBy == 1 && scale == 1 ? 0 : Math.min(tolerance, price(need * sharedBy, scale) - cost * interval);
-}
+        return need == cost && sharedBy == 1 && scale == 1
+                ? 0
+                : Math.min(tolerance, price(need * sharedBy, scale) - cost * interval);
+    }
 
     /** The burst of a consumer with this {@code scale}. A full bucket always passes one request. */
     public long burstAt(double scale) {
@@ -110,11 +112,11 @@ return need == cost && sharedBy == 1 && scale == 1 ? 0 : Math.min(tolerance, pri
     }
 
     /** How long the window takes to regain one request. */
-public double intervalNanos() {
-return (double) interval / TICKS_PER_NANO;
-}
+    public double intervalNanos() {
+        return (double) interval / TICKS_PER_NANO;
+    }
 
-long interval() {
+    long interval() {
         return interval;
     }
 

@@ -11,8 +11,8 @@ public record Usage(Period period, long used, Result result) {
         FITS,
         OVER_LIMIT,
         /** It would fit, but for what the key's other requests have reserved. */
-RESERVED,
-/** The shared store is unreachable, and what is left of the limit is kept for the other instances. */
+        RESERVED,
+        /** The shared store is unreachable, and what is left of the limit is kept for the other instances. */
         OVER_SHARE,
         /** The shared store is unreachable, and {@code on-failure} is {@code deny}. */
         DENIED

@@ -1,60 +1,64 @@
 package io.github.headgate.core.internal.metering;
 
-import org.junit.jupiter.api.Test;
-import io.github.headgate.core.internal.charge.BodyReceipt;
-import io.github.headgate.core.policy.Charge;
-import java.util.Set;
-import java.util.List;
-import io.github.headgate.core.internal.charge.Demand;
-import java.util.Map;
-import io.github.headgate.core.internal.charge.Prompt;
-import io.github.headgate.core.internal.charge.BodyPrice;
-import io.github.headgate.core.internal.charge.KeyHistory;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.headgate.core.internal.charge.BodyPrice;
+import io.github.headgate.core.internal.charge.BodyReceipt;
+import io.github.headgate.core.internal.charge.Demand;
+import io.github.headgate.core.internal.charge.KeyHistory;
+import io.github.headgate.core.internal.charge.Prompt;
+import io.github.headgate.core.policy.Charge;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
 
 class EstimateTest {
 
-private static final BodyPrice WEIGHED = new BodyPrice.Tokens(1, 0.1, 4);
+    private static final BodyPrice WEIGHED = new BodyPrice.Tokens(1, 0.1, 4);
 
-private static Estimate of(long tokens, long declared, KeyHistory history) {
-return new Estimate(WEIGHED, 1, new Prompt(tokens, tokens / 2, declared), history);
-}
+    private static Estimate of(long tokens, long declared, KeyHistory history) {
+        return new Estimate(WEIGHED, 1, new Prompt(tokens, tokens / 2, declared), history);
+    }
 
-@Test
-void aGuessAtTheOutputIsReservedButNotRequired() {
-assertThat(of(100, 50, KeyHistory.NONE).demand(10_000, 0)).isEqualTo(new Demand(100, 300, 300, 0));
-assertThat(of(100, Prompt.UNDECLARED, KeyHistory.NONE.after(100, 100, 20)).demand(10_000, 7)).isEqualTo(new Demand(100, 100, 180, 7));
-assertThat(of(100, 50, KeyHistory.NONE).demand(80, 0)).isEqualTo(new Demand(80, 80, 80, 0));
-}
+    @Test
+    void aGuessAtTheOutputIsReservedButNotRequired() {
+        assertThat(of(100, 50, KeyHistory.NONE).demand(10_000, 0)).isEqualTo(new Demand(100, 300, 300, 0));
+        assertThat(of(100, Prompt.UNDECLARED, KeyHistory.NONE.after(100, 100, 20))
+                        .demand(10_000, 7))
+                .isEqualTo(new Demand(100, 100, 180, 7));
+        assertThat(of(100, 50, KeyHistory.NONE).demand(80, 0)).isEqualTo(new Demand(80, 80, 80, 0));
+    }
 
-@Test
-void theUpstreamsTokenizerIsLearnedButNotTheOverheadOfShortPrompts() {
-KeyHistory dense = KeyHistory.NONE;
-KeyHistory padded = KeyHistory.NONE;
-for (int i = 0; i < 100; i++) {
-dense = dense.after(1000, 1400, 0);
-padded = padded.after(5, 25, 0);
-}
+    @Test
+    void theUpstreamsTokenizerIsLearnedButNotTheOverheadOfShortPrompts() {
+        KeyHistory dense = KeyHistory.NONE;
+        KeyHistory padded = KeyHistory.NONE;
+        for (int i = 0; i < 100; i++) {
+            dense = dense.after(1000, 1400, 0);
+            padded = padded.after(5, 25, 0);
+        }
 
-assertThat(dense.inputOf(new Prompt(1000, 0, 0))).isBetween(1380L, 1400L);
-assertThat(padded.inputOf(new Prompt(10_000, 0, 0))).isBetween(10_000L, 11_000L);
-}
+        assertThat(dense.inputOf(new Prompt(1000, 0, 0))).isBetween(1380L, 1400L);
+        assertThat(padded.inputOf(new Prompt(10_000, 0, 0))).isBetween(10_000L, 11_000L);
+    }
 
-@Test
-void aBodyThatCannotBeReadCostsTheReservation() {
-BodyReceipt unreadable = new BodyReceipt(BodyReceipt.Result.UNREADABLE, 200, BodyReceipt.UNREPORTED, 0, 0, 0, Map.of());
+    @Test
+    void aBodyThatCannotBeReadCostsTheReservation() {
+        BodyReceipt unreadable =
+                new BodyReceipt(BodyReceipt.Result.UNREADABLE, 200, BodyReceipt.UNREPORTED, 0, 0, 0, Map.of());
 
-assertThat(of(100, 50, KeyHistory.NONE).cost(unreadable)).isEqualTo(new Estimate.Cost(300, true));
-assertThat(of(100, 50, KeyHistory.NONE).cost(BodyReceipt.AWAITED)).isEqualTo(new Estimate.Cost(100, true));
-assertThat(of(100, 50, KeyHistory.NONE).cost(BodyReceipt.NO_ANSWER)).isEqualTo(new Estimate.Cost(0, false));
-}
+        assertThat(of(100, 50, KeyHistory.NONE).cost(unreadable)).isEqualTo(new Estimate.Cost(300, true));
+        assertThat(of(100, 50, KeyHistory.NONE).cost(BodyReceipt.AWAITED)).isEqualTo(new Estimate.Cost(100, true));
+        assertThat(of(100, 50, KeyHistory.NONE).cost(BodyReceipt.NO_ANSWER)).isEqualTo(new Estimate.Cost(0, false));
+    }
 
-@Test
-void aPriceTravelsWholeInACharge() {
-for (BodyPrice price : List.of(WEIGHED, new BodyPrice.Field("usage.totalCrédits"))) {
-assertThat(BodyPrice.of(price.asCharge(Set.of()))).isEqualTo(price);
-}
-assertThat(BodyPrice.of(new Charge(Set.of(), "tokens"))).isNull();
-assertThat(new BodyPrice.Tokens(1, 0.1, 4).of(30, 30, 0)).isEqualTo(3);
-}
+    @Test
+    void aPriceTravelsWholeInACharge() {
+        for (BodyPrice price : List.of(WEIGHED, new BodyPrice.Field("usage.totalCrédits"))) {
+            assertThat(BodyPrice.of(price.asCharge(Set.of()))).isEqualTo(price);
+        }
+        assertThat(BodyPrice.of(new Charge(Set.of(), "tokens"))).isNull();
+        assertThat(new BodyPrice.Tokens(1, 0.1, 4).of(30, 30, 0)).isEqualTo(3);
+    }
 }

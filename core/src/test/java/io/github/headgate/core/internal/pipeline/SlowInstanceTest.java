@@ -1,15 +1,13 @@
 package io.github.headgate.core.internal.pipeline;
 
-import io.github.headgate.core.internal.waiting.RequestScheduler;
-
-import io.github.headgate.core.internal.policy.WaitAndSteerOptions;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.headgate.core.admission.Generation;
 import io.github.headgate.core.admission.Placement;
 import io.github.headgate.core.internal.facade.Facades;
+import io.github.headgate.core.internal.policy.WaitAndSteerOptions;
 import io.github.headgate.core.internal.traffic.Call;
+import io.github.headgate.core.internal.waiting.RequestScheduler;
 import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
 import io.github.headgate.core.policy.Policy;
 import io.github.headgate.core.policy.PolicySet;
