@@ -149,8 +149,8 @@ final class JsonBody implements JsonScanner.Listener {
     }
 
     @Override
-    public void name(byte[] text, int length) {
-        String name = new String(text, 0, length, StandardCharsets.UTF_8);
+    public void name(byte[] bytes, int from, int to) {
+        String name = new String(bytes, from, to - from, StandardCharsets.UTF_8);
         if (!openObjects.element().add(name)) {
             throw BodyRefusedException.fieldTwice();
         }
@@ -162,8 +162,8 @@ final class JsonBody implements JsonScanner.Listener {
         byte[] folded = selected.mayMatch() || settings.mayMatch()
                 ? ExtendedSelectors.fold(name).getBytes(StandardCharsets.UTF_8)
                 : new byte[0];
-        selected.name(folded, folded.length);
-        settings.name(folded, folded.length);
+        selected.name(folded, 0, folded.length);
+        settings.name(folded, 0, folded.length);
         if (selected.field() != null && !seen.add(selected.field())) {
             throw BodyRefusedException.fieldTwice();
         }
@@ -211,20 +211,20 @@ final class JsonBody implements JsonScanner.Listener {
     }
 
     @Override
-    public void literal(byte[] text, int length) {
+    public void literal(byte[] bytes, int from, int to) {
         beginValue();
-        String literal = new String(text, 0, length, StandardCharsets.US_ASCII);
+        String literal = new String(bytes, from, to - from, StandardCharsets.US_ASCII);
         if (!LITERAL.matcher(literal).matches()) {
             throw malformed();
         }
-        boolean number = text[0] <= '9';
+        boolean number = bytes[from] <= '9';
         String path = selected.meaning();
         if (path != null && !literal.equals("null")) {
             // 7, 7.0 and 70e-1 are one value, and the same as "7".
             fields.put(
                     path, number ? new BigDecimal(literal).stripTrailingZeros().toPlainString() : literal);
         }
-        Setting setting = number && text[0] != '-' ? settings.meaning() : null;
+        Setting setting = number && bytes[from] != '-' ? settings.meaning() : null;
         if (setting == Setting.MOST_OUTPUT) {
             declaredOutput = Math.max(declaredOutput, (long) Math.min(MOST_OUTPUT, Double.parseDouble(literal)));
         } else if (setting == Setting.CHOICES) {

@@ -1,12 +1,28 @@
 package io.github.headgate.internal.body;
 
+import java.util.Arrays;
+
 /** Estimates how many tokens a text makes, from its UTF-8 bytes and with no tokenizer. */
 public final class TextSize {
 
-    private enum Kind {
-        SPACE,
-        WORD,
-        SIGN
+    private static final int SPACE = 0;
+    private static final int WORD = 1;
+    private static final int SIGN = 2;
+
+    /** By byte. A prompt may have millions, so they are looked up, with no branch. */
+    private static final byte[] KINDS = new byte[256];
+
+    private static final byte[] QUARTERS = new byte[256];
+
+    static {
+        for (int b = 0; b < KINDS.length; b++) {
+            KINDS[b] = (byte) (b >= 0x80 || Character.isLetterOrDigit(b) ? WORD : (b <= ' ' ? SPACE : SIGN));
+            QUARTERS[b] = (byte) (b > ' ' && b < 0x80 ? 1 : 0);
+        }
+        Arrays.fill(QUARTERS, '0', '9' + 1, (byte) 2);
+        // The first bytes of characters of two bytes, and of longer ones.
+        Arrays.fill(QUARTERS, 0xc0, 0xe0, (byte) 2);
+        Arrays.fill(QUARTERS, 0xe0, 0x100, (byte) 4);
     }
 
     /** A token is about four characters of English, two digits or Cyrillic letters, or one Chinese character. */
@@ -15,22 +31,23 @@ public final class TextSize {
     /** Runs of letters or of signs, each of which is at least about one token, however short it is. */
     private long runs;
 
-    private Kind last = Kind.SPACE;
+    private int last = SPACE;
 
     public void add(byte[] bytes, int from, int to) {
+        int before = last;
+        int moreQuarters = 0;
+        int moreRuns = 0;
         for (int i = from; i < to; i++) {
-            int b = bytes[i] & 0xff;
-            boolean digit = b >= '0' && b <= '9';
-            boolean inWord = digit || b >= 0x80 || ((b | 0x20) >= 'a' && (b | 0x20) <= 'z');
-            Kind kind = inWord ? Kind.WORD : (b <= ' ' ? Kind.SPACE : Kind.SIGN);
-            if (b >= 0xc0) {
-                quarters += b >= 0xe0 ? 4 : 2;
-            } else if (b < 0x80 && (kind != Kind.SPACE || last != Kind.SPACE)) {
-                quarters += digit ? 2 : 1;
-            }
-            runs += kind != last && kind != Kind.SPACE ? 1 : 0;
-            last = kind;
+            int kind = KINDS[bytes[i] & 0xff];
+            int changed = Math.min(1, kind ^ before);
+            int visible = Math.min(1, kind);
+            moreQuarters += QUARTERS[bytes[i] & 0xff] + (changed & ~visible); // A run of spaces counts as one.
+            moreRuns += changed & visible;
+            before = kind;
         }
+        last = before;
+        quarters += moreQuarters;
+        runs += moreRuns;
     }
 
     /** For texts that are not read as one. */
@@ -47,7 +64,7 @@ public final class TextSize {
     public void clear() {
         quarters = 0;
         runs = 0;
-        last = Kind.SPACE;
+        last = SPACE;
     }
 
     public long tokens() {

@@ -13,6 +13,9 @@ public final class FieldTree<T> {
     private final List<FieldTree<T>> children = new ArrayList<>(0);
     private @Nullable T meaning;
 
+    /** A bit for each child, by its length and first byte. Most names are on no path, and this tells so at once. */
+    private long sketch;
+
     public FieldTree() {
         this(new byte[0]);
     }
@@ -27,10 +30,11 @@ public final class FieldTree<T> {
             FieldTree<T> node = this;
             for (String step : path.split("\\.", -1)) {
                 byte[] text = step.getBytes(StandardCharsets.UTF_8);
-                FieldTree<T> child = node.child(text, text.length);
+                FieldTree<T> child = node.child(text, 0, text.length);
                 if (child == null) {
                     child = new FieldTree<>(text);
                     node.children.add(child);
+                    node.sketch |= bitOf(text, 0, text.length);
                 }
                 node = child;
             }
@@ -39,10 +43,14 @@ public final class FieldTree<T> {
         return this;
     }
 
-    public @Nullable FieldTree<T> child(byte[] text, int length) {
-        for (int i = 0; i < children.size(); i++) {
+    private static long bitOf(byte[] bytes, int from, int to) {
+        return from == to ? 1 : 1L << (7 * (to - from) + bytes[from]);
+    }
+
+    public @Nullable FieldTree<T> child(byte[] bytes, int from, int to) {
+        for (int i = 0; (sketch & bitOf(bytes, from, to)) != 0 && i < children.size(); i++) {
             byte[] own = children.get(i).name;
-            if (own.length == length && Arrays.equals(own, 0, length, text, 0, length)) {
+            if (own.length == to - from && Arrays.equals(own, 0, own.length, bytes, from, to)) {
                 return children.get(i);
             }
         }
@@ -53,8 +61,11 @@ public final class FieldTree<T> {
     public static final class Position<T> {
 
         private final FieldTree<T> root;
-        private final List<@Nullable FieldTree<T>> parents = new ArrayList<>();
-        private @Nullable FieldTree<T> parent;
+
+        /** The open objects that are on a path. They are the outermost ones. */
+        private final List<FieldTree<T>> onPath = new ArrayList<>();
+
+        private int depth;
         private @Nullable FieldTree<T> field;
 
         public Position(FieldTree<T> root) {
@@ -63,33 +74,38 @@ public final class FieldTree<T> {
         }
 
         public void open(boolean array) {
-            parents.add(parent);
-            parent = array ? null : field;
+            if (field != null && !array) {
+                onPath.add(field);
+            }
+            depth++;
             field = null;
         }
 
         public void close() {
-            parent = parents.remove(parents.size() - 1);
-            field = parents.isEmpty() ? root : null;
+            if (mayMatch()) {
+                onPath.remove(depth - 1);
+            }
+            depth--;
+            field = depth == 0 ? root : null;
         }
 
-        public void name(byte[] text, int length) {
-            field = parent == null ? null : parent.child(text, length);
+        public void name(byte[] bytes, int from, int to) {
+            field = mayMatch() ? onPath.get(depth - 1).child(bytes, from, to) : null;
         }
 
         public void reset() {
-            parents.clear();
-            parent = null;
+            onPath.clear();
+            depth = 0;
             field = root;
         }
 
         public int depth() {
-            return parents.size();
+            return depth;
         }
 
         /** Whether a name that comes now can be on a path. */
         public boolean mayMatch() {
-            return parent != null;
+            return onPath.size() == depth;
         }
 
         /** The field whose value comes next, if it is on any path. */

@@ -22,6 +22,15 @@ public final class JsonScanner {
     private static final String ESCAPES = "\"\\/bfnrt";
     private static final String ESCAPED = "\"\\/\b\f\n\r\t";
 
+    /** The bytes that end a run of plain text in a string. */
+    private static final boolean[] ENDS_TEXT = new boolean[256];
+
+    static {
+        Arrays.fill(ENDS_TEXT, 0, ' ', true);
+        ENDS_TEXT['"'] = true;
+        ENDS_TEXT['\\'] = true;
+    }
+
     /** All text is UTF-8 with its escapes resolved, and the arrays are valid only during the call. */
     public interface Listener {
 
@@ -29,7 +38,7 @@ public final class JsonScanner {
 
         void close();
 
-        void name(byte[] text, int length);
+        void name(byte[] bytes, int from, int to);
 
         void beginString();
 
@@ -37,7 +46,7 @@ public final class JsonScanner {
 
         void endString();
 
-        void literal(byte[] text, int length);
+        void literal(byte[] bytes, int from, int to);
     }
 
     public enum Problem {
@@ -79,15 +88,12 @@ public final class JsonScanner {
     public int feed(byte[] bytes, int from, int to) {
         int at = from;
         while (at < to && problem == null) {
-            if (state == State.STRING) {
-                at = scanString(bytes, at, to);
-            } else if (state == State.LITERAL) {
-                at = scanLiteral(bytes, at, to);
-            } else if (state == State.ESCAPE || state == State.UNICODE) {
-                onEscaped(bytes[at++]);
-            } else {
-                onStructure(bytes[at++]);
-            }
+            at = switch (state) {
+                case STRING -> scanString(bytes, at, to);
+                case LITERAL -> scanLiteral(bytes, at, to);
+                case ESCAPE, UNICODE -> scanEscaped(bytes, at);
+                default -> scanStructure(bytes, at, to);
+            };
         }
         return at;
     }
@@ -113,48 +119,46 @@ public final class JsonScanner {
         return b == ' ' || b == '\n' || b == '\r' || b == '\t';
     }
 
-    private void onStructure(byte b) {
-        if (isSpace(b)) {
-            return;
-        }
-        boolean mayEnd = state == State.COMMA_OR_END || state == State.NAME_OR_END || state == State.VALUE_OR_END;
-        if (mayEnd && b == (inArray[depth] ? ']' : '}')) {
+    private int scanStructure(byte[] bytes, int at, int to) {
+        byte b = bytes[at];
+        boolean wantsValue = state == State.VALUE || state == State.VALUE_OR_END;
+        if (b == '"' && (wantsValue || state == State.NAME || state == State.NAME_OR_END)) {
+            inName = !wantsValue;
+            length = 0;
+            state = State.STRING;
+            if (wantsValue) {
+                listener.beginString();
+            }
+            return scanString(bytes, at + 1, to);
+        } else if (b == ',' && state == State.COMMA_OR_END) {
+            state = inArray[depth] ? State.VALUE : State.NAME;
+        } else if (b == ':' && state == State.COLON) {
+            state = State.VALUE;
+        } else if (wantsValue && isInLiteral(b)) {
+            length = 0;
+            state = State.LITERAL;
+            return scanLiteral(bytes, at, to);
+        } else if (wantsValue && (b == '{' || b == '[')) {
+            open(b == '[');
+        } else if (b == (inArray[depth] ? ']' : '}')
+                && (state == State.COMMA_OR_END || state == State.NAME_OR_END || state == State.VALUE_OR_END)) {
             depth--;
             listener.close();
             endValue();
-        } else if (state == State.COLON && b == ':') {
-            state = State.VALUE;
-        } else if (state == State.COMMA_OR_END && b == ',') {
-            state = inArray[depth] ? State.VALUE : State.NAME;
-        } else if ((state == State.NAME || state == State.NAME_OR_END) && b == '"') {
-            inName = true;
-            length = 0;
-            state = State.STRING;
-        } else if (state == State.VALUE || state == State.VALUE_OR_END) {
-            beginValue(b);
-        } else {
+        } else if (!isSpace(b)) {
             problem = Problem.MALFORMED;
         }
+        return at + 1;
     }
 
-    private void beginValue(byte b) {
-        if (b == '"') {
-            inName = false;
-            state = State.STRING;
-            listener.beginString();
-        } else if (isInLiteral(b)) {
-            token[0] = b;
-            length = 1;
-            state = State.LITERAL;
-        } else if (b != '{' && b != '[') {
-            problem = Problem.MALFORMED;
-        } else if (depth == DEEPEST) {
+    private void open(boolean array) {
+        if (depth == DEEPEST) {
             problem = Problem.TOO_DEEP;
-        } else {
-            inArray[++depth] = b == '[';
-            state = b == '[' ? State.VALUE_OR_END : State.NAME_OR_END;
-            listener.open(b == '[');
+            return;
         }
+        inArray[++depth] = array;
+        state = array ? State.VALUE_OR_END : State.NAME_OR_END;
+        listener.open(array);
     }
 
     private void endValue() {
@@ -175,9 +179,14 @@ public final class JsonScanner {
         while (at < to && isInLiteral(bytes[at])) {
             at++;
         }
+        if (length == 0 && at < to && at - from <= LONGEST_TOKEN) {
+            listener.literal(bytes, from, at);
+            endValue();
+            return at;
+        }
         collect(bytes, from, at);
         if (at < to && problem == null) {
-            listener.literal(token, length);
+            listener.literal(token, 0, length);
             endValue();
         }
         return at;
@@ -185,10 +194,16 @@ public final class JsonScanner {
 
     private int scanString(byte[] bytes, int from, int to) {
         int at = from;
-        while (at < to && bytes[at] != '"' && bytes[at] != '\\' && (bytes[at] & 0xff) >= ' ') {
+        while (at < to && !ENDS_TEXT[bytes[at] & 0xff]) {
             at++;
         }
-        if (at > from || bytes[at] != '\\') {
+        // Most names lie whole in one chunk, and need no copy.
+        if (inName && length == 0 && highSurrogate == 0 && at < to && bytes[at] == '"' && at - from <= LONGEST_TOKEN) {
+            state = State.COLON;
+            listener.name(bytes, from, at);
+            return at + 1;
+        }
+        if (at > from || (at < to && bytes[at] != '\\')) {
             dropLoneSurrogate();
             emit(bytes, from, at);
         }
@@ -202,7 +217,7 @@ public final class JsonScanner {
             return at;
         } else if (inName) {
             state = State.COLON;
-            listener.name(token, length);
+            listener.name(token, 0, length);
         } else {
             listener.endString();
             endValue();
@@ -210,7 +225,8 @@ public final class JsonScanner {
         return at + 1;
     }
 
-    private void onEscaped(byte b) {
+    private int scanEscaped(byte[] bytes, int at) {
+        byte b = bytes[at];
         if (state == State.UNICODE && HexFormat.isHexDigit(b)) {
             codeUnit = codeUnit * 16 + HexFormat.fromHexDigit(b);
             if (++hexDigits == 4) {
@@ -225,6 +241,7 @@ public final class JsonScanner {
         } else {
             problem = Problem.MALFORMED;
         }
+        return at + 1;
     }
 
     private void emit(char unit) {

@@ -87,7 +87,7 @@ final class EventSplitter {
 
     private int readRestOfLine(byte[] bytes, int from, int to) {
         int end = from;
-        while (end < to && bytes[end] != '\n' && bytes[end] != '\r') {
+        while (end < to && (bytes[end] > '\r' || (bytes[end] != '\n' && bytes[end] != '\r'))) {
             end++;
         }
         if (state == State.DATA) {

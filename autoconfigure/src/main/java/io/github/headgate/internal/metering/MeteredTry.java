@@ -10,6 +10,7 @@ import io.netty.buffer.ByteBuf;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -121,20 +122,17 @@ public final class MeteredTry implements MonoOnTermination.Listener {
     }
 
     private Flux<ByteBuf> observe(Flux<ByteBuf> body, @Nullable ResponseMeter meter) {
-        return body.doOnEach(signal -> quietly.accept(() -> {
-            ByteBuf bytes = signal.get();
-            if (bytes != null) {
-                bytesLeft -= bytes.readableBytes();
-            }
-            if (meter != null && bytes != null) {
-                meter.feed(bytes);
-            } else if (meter != null && signal.isOnError()) {
-                meter.markBrokenOff();
-            }
-            // After an error Retry may try again, so that is left to the end of the request.
-            if (signal.isOnComplete() || bytesLeft <= 0) {
-                holdings.forEach(Holdings::end);
-            }
-        }));
+        return body.doOnNext(bytes -> quietly.accept(() -> {
+                    if (meter != null) {
+                        meter.feed(bytes);
+                    }
+                    bytesLeft -= bytes.readableBytes();
+                    if (bytesLeft <= 0) {
+                        holdings.forEach(Holdings::end);
+                    }
+                }))
+                .doOnComplete(() -> quietly.accept(() -> holdings.forEach(Holdings::end)))
+                // Retry may try again after an error, so that is settled only at the end of the request.
+                .doOnError(failure -> Optional.ofNullable(meter).ifPresent(ResponseMeter::markBrokenOff));
     }
 }

@@ -134,10 +134,10 @@ final class ReportedUsage implements JsonScanner.Listener {
     }
 
     @Override
-    public void name(byte[] name, int length) {
-        position.name(name, length);
-        costPosition.name(name, length);
-        underTextName = TEXT_NAMES.child(name, length) != null;
+    public void name(byte[] bytes, int from, int to) {
+        position.name(bytes, from, to);
+        costPosition.name(bytes, from, to);
+        underTextName = TEXT_NAMES.child(bytes, from, to) != null;
     }
 
     @Override
@@ -169,18 +169,19 @@ final class ReportedUsage implements JsonScanner.Listener {
     }
 
     @Override
-    public void literal(byte[] literal, int length) {
+    public void literal(byte[] bytes, int from, int to) {
         Field field = position.meaning();
         String cost = costPosition.meaning();
         if (field != null || cost != null) {
-            number(new String(literal, 0, length, StandardCharsets.US_ASCII)).ifPresent(value -> {
-                if (field != null && field.isCount()) {
-                    countsOfEvent.put(field, (long) value);
-                }
-                if (cost != null) {
-                    costs.put(cost, value);
-                }
-            });
+            number(new String(bytes, from, to - from, StandardCharsets.US_ASCII))
+                    .ifPresent(value -> {
+                        if (field != null && field.isCount()) {
+                            countsOfEvent.put(field, (long) value);
+                        }
+                        if (cost != null) {
+                            costs.put(cost, value);
+                        }
+                    });
         }
     }
 

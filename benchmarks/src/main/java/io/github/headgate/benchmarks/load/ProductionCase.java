@@ -116,16 +116,16 @@ record ProductionCase(
                                 new Calls("cheap calls", "/items/#?ms=5", poisson(100, 5, 40)),
                                 new Calls("dear calls", "/reports/#?ms=250", poisson(60, 5, 40))),
                         Map.of()),
-                // The two can serve 200 and 20 a second.
+                // The two can serve 100 and 10 a second.
                 new ProductionCase(
                         "slow-instance",
                         () -> List.of(new TomcatUpstream(5, 1), new TomcatUpstream(5, 10)),
                         List.of(
                                 new Calls(
                                         "the first 30 s at what both can serve",
-                                        "/orders/#?ms=25",
-                                        poisson(220, 0, 30)),
-                                new Calls("the next 50 s", "/orders/#?ms=25", poisson(220, 30, 80))),
+                                        "/orders/#?ms=50",
+                                        poisson(110, 0, 30)),
+                                new Calls("the next 50 s", "/orders/#?ms=50", poisson(110, 30, 80))),
                         Map.of("steer", GUARD.replace("}}", ", steer: true}}"))),
                 onWorkers(
                                 "one-error",

@@ -40,7 +40,9 @@ final class UsageReadingRun {
                                         .toArray(String[]::new))
                                 + "headgate: {routes.metered.policies: [p], policies.p.rate-limits: [{selectors: ['header:X-Client'], charge.tokens: total, windows: [{requests: 100000000, per: 1s}]}]}")) {
             Wrk clients = Wrk.posting(PROMPT);
-            clients.run(gateway.url("/metered"), Duration.ofSeconds(20));
+            // With both cores busy, the JIT compiler needs this long.
+            Stream.of("/metered?joined", "/plain", "/metered")
+                    .forEach(target -> clients.run(gateway.url(target), Duration.ofSeconds(25)));
             return throughput(gateway, clients, "")
                     + throughput(gateway, clients, "?joined")
                     + firstEvents(gateway)
