@@ -52,6 +52,8 @@
     <spring-boot.run.skip>true</spring-boot.run.skip>
     <!-- Test JVMs are short-lived, so they start faster without the optimising compiler. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+    <!-- A test JVM keeps about one core busy, and often waits. -->
+    <forkCount>2</forkCount>
 
     <spring-boot.version>4.2.0</spring-boot.version>
     <spring-cloud.version>2026.0.0</spring-cloud.version>

@@ -17,6 +17,10 @@ headgate:
       policies: [five-a-minute]
     api:
       policies: [customers-only]
+    model:
+      policies: [model-budget]
+    provider:
+      policies: [provider-pace]
   consumers:
     acme:
       api-keys: [demo-key]           # curl -H 'X-API-Key: demo-key' localhost:8080/orders/1
@@ -86,6 +90,22 @@ headgate:
       when:
         paths: [/api/**]
 
+    model-budget:                    # Each client gets 500 tokens a minute, and two streams at a time.
+      rate-limits:
+        - selectors: [consumer]
+          charge: {tokens: total}
+          windows:
+            - {requests: 500, per: 1m}
+      in-flight:
+        - {selectors: [consumer], limit: 2}
+
+    provider-pace:                   # The provider takes ten calls a second, so the others wait for their turn.
+      rate-limits:
+        - selectors: []
+          max-wait: 3s
+          windows:
+            - {requests: 10, per: 1s, burst: 1}
+
     background-work:                 # Attached in its route's metadata, below. Shed first under overload.
       priority: sheddable
 
@@ -105,6 +125,12 @@ spring:
             - id: api
               uri: http://127.0.0.1:${demo.port}
               predicates: [Path=/api/**]
+            - id: model
+              uri: http://127.0.0.1:${demo.port}
+              predicates: [Path=/v1/**]
+            - id: provider
+              uri: http://127.0.0.1:${demo.port}
+              predicates: [Path=/provider]
             - id: orders
               uri: http://127.0.0.1:${demo.port}
               predicates: [Path=/orders/**]

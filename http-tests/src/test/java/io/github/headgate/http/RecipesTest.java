@@ -11,6 +11,7 @@ import com.nimbusds.jose.crypto.MACSigner;
 import com.nimbusds.jwt.JWTClaimsSet;
 import com.nimbusds.jwt.SignedJWT;
 import io.github.headgate.spi.RefusalWriter;
+import io.github.headgate.testing.ModelFormat;
 import io.github.headgate.testing.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -145,6 +146,35 @@ class RecipesTest {
         Time.pass(Duration.ofSeconds(10));
         assertThat(gateway.statuses(2, "/x")).containsExactly(200, 429);
         assertThat(gateway.endpoint("/provider-quota").number("factor")).isEqualTo(0.01);
+    }
+
+    @Test
+    void aModelApi() throws IOException {
+        gateway.run(yaml("A model API")
+                .replace("${ACME_KEY}", "acme-key")
+                .replace(
+                        "/var/lib/gateway/usage.db",
+                        Programs.scratchFile("usage.db", "").toString()));
+        Upstreams.answer(aResponse().withBody(ModelFormat.OPENAI_CHAT.whole(90_000, 10_000, 5000)));
+        String[] acme = {"Authorization", "Bearer acme-key"};
+
+        assertThat(gateway.post("/v1/chat/completions", "{\"model\": \"large\"}")
+                        .status())
+                .isEqualTo(401);
+        assertThat(Stream.of("large", "large", "large", "small")
+                        .map(model -> gateway.post("/v1/chat/completions", "{\"model\": \"" + model + "\"}", acme)
+                                .status()))
+                .containsExactly(200, 200, 429, 200);
+        assertThat(gateway.get("/quota", acme).number("quotas/0/used")).isEqualTo(3 * 101_000);
+    }
+
+    @Test
+    void aPacedProvider() throws IOException {
+        gateway.run(yaml("A paced provider"));
+
+        assertThat(gateway.statuses(3, "/x")).containsOnly(200);
+        Upstreams.answerOnce(aResponse().withStatus(429).withHeader("retry-after-ms", "60000"));
+        assertThat(gateway.statuses(3, "/x")).containsExactly(429, 200, 429);
     }
 
     @Test

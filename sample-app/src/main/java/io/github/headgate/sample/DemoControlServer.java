@@ -2,6 +2,8 @@ package io.github.headgate.sample;
 
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -40,6 +42,11 @@ final class DemoControlServer implements AutoCloseable {
                                 (request, response) ->
                                         choose(TrafficGenerator.Kind.values(), traffic::play, request, response))
                         .get("/consumers", accounts::lookUp)
+                        .post("/v1/chat/completions", DemoModel::answer)
+                        .route(
+                                request -> request.fullPath().equals("/provider"),
+                                (request, response) -> response.sendString(
+                                        Mono.just("served at " + LocalTime.now(ZoneOffset.UTC) + "\n")))
                         .post(
                                 "/consumers/{name}/{plan}",
                                 (request, response) -> response.status(

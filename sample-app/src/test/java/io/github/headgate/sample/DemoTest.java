@@ -3,7 +3,10 @@ package io.github.headgate.sample;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -23,7 +26,7 @@ class DemoTest {
     }
 
     @Test
-    void aFreeCustomerRunsOutUpgradesAndIsRevoked() {
+    void thePlansTheModelAndTheProviderWorkAsTheManualSays() {
         try (Demo demo = Demo.start("demo.traffic=off", "headgate.directory.cache=100ms")) {
             Supplier<Integer> call =
                     () -> demo.get("/api/weather", "X-API-Key", "hobbyist-key").statusCode();
@@ -37,6 +40,20 @@ class DemoTest {
 
             demo.control("/consumers/hobbyist/none");
             await().until(() -> call.get() == 401);
+            assertTheModelHasTwoPlacesAndTheProviderIsPaced(demo);
         }
+    }
+
+    private static void assertTheModelHasTwoPlacesAndTheProviderIsPaced(Demo demo) {
+        List<CompletableFuture<HttpResponse<String>>> streams = Stream.generate(
+                        () -> demo.post("/v1/chat/completions", "{\"max_tokens\": 50}"))
+                .limit(3)
+                .toList();
+        List<CompletableFuture<HttpResponse<String>>> calls =
+                Stream.generate(() -> demo.post("/provider", "")).limit(10).toList();
+
+        assertThat(streams).map(reply -> reply.join().statusCode()).containsExactlyInAnyOrder(200, 200, 429);
+        assertThat(calls).map(reply -> reply.join().statusCode()).containsOnly(200);
+        assertThat(demo.get("/actuator/headgate/model-budget").body()).contains("\"estimatedCharges\":0");
     }
 }
