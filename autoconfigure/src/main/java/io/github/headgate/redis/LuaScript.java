@@ -22,10 +22,9 @@ record LuaScript(String text, String sha) {
     /** A server that does not know the script, after a restart, flush or failover, is sent its text. */
     CompletionStage<List<String>> run(RedisConnection connection, String[] keys, String[] arguments) {
         return connection
-                .commands()
-                .<List<String>>evalsha(sha, ScriptOutputType.MULTI, keys, arguments)
+                .<List<String>>send(commands -> commands.evalsha(sha, ScriptOutputType.MULTI, keys, arguments))
                 .exceptionallyCompose(failure -> failure instanceof RedisNoScriptException
-                        ? connection.commands().eval(text, ScriptOutputType.MULTI, keys, arguments)
+                        ? connection.send(commands -> commands.eval(text, ScriptOutputType.MULTI, keys, arguments))
                         : CompletableFuture.failedStage(failure));
     }
 }

@@ -4,10 +4,18 @@ import io.lettuce.core.api.StatefulConnection;
 import io.lettuce.core.cluster.api.StatefulRedisClusterConnection;
 import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
 
 /** One connection, thrown away when it fails. */
 record RedisConnection(StatefulConnection<String, String> lettuce, RedisClusterAsyncCommands<String, String> commands)
         implements AutoCloseable {
+
+    /** One thread at a time queues its command. Lettuce's own lock would park an event loop that met another there. */
+    synchronized <T> CompletionStage<T> send(
+            Function<RedisClusterAsyncCommands<String, String>, CompletionStage<T>> command) {
+        return command.apply(commands);
+    }
 
     boolean isCluster() {
         return lettuce instanceof StatefulRedisClusterConnection;

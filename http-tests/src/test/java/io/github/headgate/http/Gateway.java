@@ -25,6 +25,9 @@ import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.context.annotation.ImportCandidates;
+import org.springframework.cloud.context.environment.EnvironmentChangeEvent;
+import org.springframework.cloud.context.properties.ConfigurationPropertiesBeans;
+import org.springframework.cloud.context.properties.ConfigurationPropertiesRebinder;
 import org.springframework.cloud.context.refresh.ContextRefresher;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -97,10 +100,21 @@ public final class Gateway implements AutoCloseable {
         context.getBean(ContextRefresher.class).refreshEnvironment();
     }
 
+    /** As {@link #reload}, but Spring Cloud does not bind every other library's properties again, which takes most of the time. */
+    public void reloadHeadgate(String headgate) {
+        Application.Rebinder rebinder = context.getBean(Application.Rebinder.class);
+        rebinder.paused = true;
+        try {
+            reload(headgate);
+        } finally {
+            rebinder.paused = false;
+        }
+    }
+
     /** Runs these policies with no state left from earlier ones. */
     public void run(String headgate) {
-        reload("");
-        reload(headgate);
+        reloadHeadgate("");
+        reloadHeadgate(headgate);
         assertThat(context.getBean(Generations.class).reloadError()).isNull();
     }
 
@@ -154,6 +168,27 @@ public final class Gateway implements AutoCloseable {
     @Configuration(proxyBeanMethods = false)
     @EnableAutoConfiguration
     public static class Application {
+        static final class Rebinder extends ConfigurationPropertiesRebinder {
+
+            volatile boolean paused;
+
+            Rebinder(ConfigurationPropertiesBeans beans) {
+                super(beans);
+            }
+
+            @Override
+            public void onApplicationEvent(EnvironmentChangeEvent event) {
+                if (!paused) {
+                    super.onApplicationEvent(event);
+                }
+            }
+        }
+
+        @Bean
+        Rebinder configurationPropertiesRebinder(ConfigurationPropertiesBeans beans) {
+            return new Rebinder(beans);
+        }
+
         /** Closing one gateway would otherwise stop the event loops of all the others. */
         @Bean
         ReactorResourceFactory ownEventLoops() {

@@ -103,7 +103,7 @@ class ReloadTest extends SharedGateway {
                             threads));
         }
         try {
-            IntStream.rangeClosed(1, 100).forEach(i -> GATEWAY.reload(version.apply(i)));
+            IntStream.rangeClosed(1, 100).forEach(i -> GATEWAY.reloadHeadgate(version.apply(i)));
             assertThat(GATEWAY.post("/actuator/refresh", "{}").status()).isEqualTo(200);
         } finally {
             running.set(false);

@@ -9,7 +9,6 @@ import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.MediaType;
@@ -120,21 +119,8 @@ final class BodyScan implements AutoCloseable {
         if (form != null) {
             form.feed(bytes, from, to);
         }
-        int first = start;
-        readJson(body -> body.feed(bytes, first, to));
-    }
-
-    /** A body that only looked like JSON, such as a file of JSON lines, has no prompt. */
-    private void readJson(Consumer<JsonBody> step) {
-        try {
-            if (json != null) {
-                step.accept(json);
-            }
-        } catch (BodyRefusedException notJson) {
-            if (strict || format != Format.OTHER) {
-                throw notJson;
-            }
-            json = null;
+        if (json != null) {
+            json.feed(bytes, start, to);
         }
     }
 
@@ -147,8 +133,10 @@ final class BodyScan implements AutoCloseable {
         if (form != null && decoded > 0) {
             form.finish();
         }
-        readJson(JsonBody::finish);
-        return json == null ? Prompt.NONE : json.prompt();
+        if (json != null) {
+            return json.finish();
+        }
+        return decoded == 0 ? Prompt.NONE : Prompt.UNKNOWN;
     }
 
     @Override

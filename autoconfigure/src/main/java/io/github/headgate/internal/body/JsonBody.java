@@ -93,16 +93,13 @@ final class JsonBody implements JsonScanner.Listener {
         }
     }
 
-    void finish() {
+    Prompt finish() {
         feed(new byte[] {' '}, 0, 1); // Ends a number that is the whole body.
         if (!scanner.isBetweenValues()) {
             throw malformed();
         }
-    }
-
-    Prompt prompt() {
         return new Prompt(
-                prompt.tokens() + attachments * TOKENS_AN_ATTACHMENT,
+                Math.max(1, prompt.tokens()) + attachments * TOKENS_AN_ATTACHMENT,
                 prompt.leastTokens(),
                 declaredOutput == Prompt.UNDECLARED ? Prompt.UNDECLARED : declaredOutput * choices);
     }

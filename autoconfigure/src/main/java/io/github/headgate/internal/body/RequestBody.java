@@ -53,14 +53,15 @@ public final class RequestBody {
     }
 
     /** Empty if the body is fine. */
-    public Mono<RequestView.BodyProblem> read(boolean routed) {
+    public Mono<RequestView.BodyProblem> read(boolean routed, boolean hasBody) {
         return Mono.defer(() -> readAs(
-                        BodyScan.formatOf(BodyScan.typeOf(exchange.getRequest().getHeaders())), routed))
+                        BodyScan.formatOf(BodyScan.typeOf(exchange.getRequest().getHeaders())), routed, hasBody))
+                .doOnCancel(() -> KeptBody.release(exchange))
                 .then(Mono.<RequestView.BodyProblem>empty())
                 .onErrorResume(BodyRefusedException.class, refused -> Mono.just(refused.problem()));
     }
 
-    private Mono<Void> readAs(BodyScan.Format format, boolean routed) {
+    private Mono<Void> readAs(BodyScan.Format format, boolean routed, boolean hasBody) {
         boolean isForm = format == BodyScan.Format.FORM || format == BodyScan.Format.MULTIPART;
         String query = exchange.getRequest().getURI().getRawQuery();
         if (query != null && format != BodyScan.Format.JSON) {
@@ -70,8 +71,9 @@ public final class RequestBody {
             parameters.feed(text, 0, text.length);
             parameters.finish();
         }
-        if (format == BodyScan.Format.MULTIPART && fields.paths().isEmpty()) {
-            return Mono.empty(); // An upload has no prompt.
+        prompt = hasBody ? Prompt.UNKNOWN : Prompt.NONE;
+        if (!hasBody || (format == BodyScan.Format.MULTIPART && fields.paths().isEmpty())) {
+            return Mono.empty(); // An upload is not read for a prompt.
         }
         return isForm && !routed ? readLocalForm() : readAndKeep();
     }

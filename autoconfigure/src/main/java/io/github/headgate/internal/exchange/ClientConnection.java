@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
 import org.springframework.util.ClassUtils;
@@ -92,6 +93,14 @@ public final class ClientConnection implements RequestScheduler {
         }
         List<String> lines = SERVLET_API ? Servlets.headerLinesOf(nativeRequest, name) : null;
         return lines != null ? lines : request.getHeaders().getValuesAsList(name);
+    }
+
+    /** Netty gives an HTTP/2 request with a body of unknown length a {@code Transfer-Encoding} too. */
+    public boolean hasBody() {
+        List<String> length = headerLines(HttpHeaders.CONTENT_LENGTH);
+        return length.isEmpty()
+                ? !headerLines(HttpHeaders.TRANSFER_ENCODING).isEmpty()
+                : !length.get(0).equals("0");
     }
 
     /** On the connection's own event loop, where it has one. */

@@ -121,7 +121,7 @@ public final class ExchangeRequest extends HttpRequestView {
     public CompletableFuture<@Nullable BodyProblem> readBody(BodyNeeds needs) {
         RequestBody body = new RequestBody(exchange, needs);
         readings = Stream.concat(readings.stream(), Stream.of(body)).toList();
-        return body.read(route != null).toFuture();
+        return body.read(route != null, connection.hasBody()).toFuture();
     }
 
     @Override

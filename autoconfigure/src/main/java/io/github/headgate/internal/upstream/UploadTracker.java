@@ -3,17 +3,13 @@ package io.github.headgate.internal.upstream;
 import io.github.headgate.core.internal.pipeline.Ticket;
 import io.github.headgate.core.internal.waiting.RequestScheduler;
 import io.github.headgate.core.policy.Ticker;
-import io.github.headgate.internal.exchange.ClientConnection;
-import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.buffer.DataBuffer;
-import org.springframework.http.HttpHeaders;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
-import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Operators;
 
@@ -46,15 +42,6 @@ final class UploadTracker extends ServerHttpRequestDecorator {
         super(request);
         this.ticker = ticker;
         this.length = request.getHeaders().getContentLength();
-    }
-
-    /** Netty gives an HTTP/2 request with a body of unknown length a {@code Transfer-Encoding} too. */
-    static boolean hasBody(ServerWebExchange exchange) {
-        ClientConnection connection = new ClientConnection(exchange);
-        List<String> length = connection.headerLines(HttpHeaders.CONTENT_LENGTH);
-        return length.isEmpty()
-                ? !connection.headerLines(HttpHeaders.TRANSFER_ENCODING).isEmpty()
-                : !length.get(0).equals("0");
     }
 
     @Override

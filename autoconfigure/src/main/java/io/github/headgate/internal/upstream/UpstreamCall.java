@@ -38,7 +38,7 @@ public final class UpstreamCall {
 
     /** Returns the exchange to go on with, which is another one if the request's body has to be followed. */
     public static ServerWebExchange begin(ServerWebExchange exchange, Ticket ticket, Ticker ticker) {
-        UploadTracker upload = ticket.wantsOutcomes() && UploadTracker.hasBody(exchange)
+        UploadTracker upload = ticket.wantsOutcomes() && new ClientConnection(exchange).hasBody()
                 ? new UploadTracker(exchange.getRequest(), ticker)
                 : null;
         exchange.getAttributes().put(ATTRIBUTE, new UpstreamCall(ticket, upload));

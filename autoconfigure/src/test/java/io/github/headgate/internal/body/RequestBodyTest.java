@@ -43,7 +43,7 @@ public class RequestBodyTest {
         exchange = MockServerWebExchange.from(
                 (coding.isEmpty() ? request : request.header("Content-Encoding", coding)).body(chunks));
         body = new RequestBody(exchange, new RequestView.BodyNeeds(fields, true), memory);
-        RequestView.BodyProblem problem = body.read(true).block();
+        RequestView.BodyProblem problem = body.read(true, true).block();
         return problem == null
                 ? String.valueOf(body.field("user.email"))
                 : problem.state().name();

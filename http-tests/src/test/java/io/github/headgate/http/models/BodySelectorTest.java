@@ -14,6 +14,10 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import reactor.core.publisher.Flux;
+import reactor.netty.ByteBufFlux;
+import reactor.netty.http.HttpProtocol;
+import reactor.netty.http.client.HttpClient;
 
 class BodySelectorTest extends ModelGateways {
 
@@ -100,5 +104,24 @@ class BodySelectorTest extends ModelGateways {
         assertThat(Stream.of("/x", "/x", "/login", "/login")
                         .map(path -> form(path, "email=a&email=b").status()))
                 .containsOnly(200);
+    }
+
+    @Test
+    void aBodyIsReadOverHttp2AndUnderARoutesOwnCaching() {
+        policy("rate-limits: [" + BY_EMAIL + "]");
+        HttpClient http2 = HttpClient.create()
+                .protocol(HttpProtocol.H2C)
+                .headers(headers -> headers.set("Content-Type", "application/json"));
+
+        assertThat(Stream.of("/x", "/retry/x", "/x")
+                        .map(path -> http2.post()
+                                .uri("http://127.0.0.1:" + gateway().port + path)
+                                .send(ByteBufFlux.fromString(Flux.just("{\"email\":", "\"h2\"}")))
+                                .response()
+                                .block()
+                                .status()
+                                .code()))
+                .containsExactly(200, 200, 429);
+        assertThat(MODEL.calls).extracting(ModelServer.Call::body).containsOnly("{\"email\":\"h2\"}");
     }
 }

@@ -39,6 +39,7 @@ abstract class ModelGateways {
     private static final String ROUTES = """
         management.endpoints.web.exposure.include: headgate,metrics,configprops
         management.endpoint.configprops.show-values: always
+        server.http2.enabled: true
         headgate: {redis.timeout: 5s, usage.path: /quota, client.api-key-header: Authorization, consumers: {acme.api-keys: [acme-key], old.api-keys: [Bearer old-key]}}
         spring.cloud.gateway.server.webflux.routes:
           - {id: retry, uri: '%1$s', predicates: ['Path=/retry/**'], filters: [{name: Retry, args: {retries: 1, methods: POST}}]}
@@ -91,8 +92,8 @@ abstract class ModelGateways {
     void policy(String body, String... more) {
         name = "p" + NAMES.incrementAndGet();
         for (Gateway each : gateways()) {
-            each.reload(("headgate: {global-policies: [NAME], policies.NAME: {" + body + "}, " + String.join(", ", more)
-                            + "}")
+            each.reloadHeadgate(("headgate: {global-policies: [NAME], policies.NAME: {" + body + "}, "
+                            + String.join(", ", more) + "}")
                     .replace("NAME", name));
             assertThat(each.context.getBean(Generations.class).reloadError()).isNull();
         }

@@ -216,7 +216,7 @@ class TokenBudgetTest extends ModelGateways {
                 ? stream(input, output * (1 + random.nextInt(8)))
                 : prompt(input, "\"stream\":true,");
         return begin(
-                        ModelFormat.values()[random.nextInt(5)].path,
+                        List.of(ModelFormat.values()).get(random.nextInt(5)).path,
                         json,
                         "X-Mode",
                         "slow",

@@ -138,7 +138,7 @@ class WaitingTest extends ModelGateways {
     @Test
     void aRequestWaitsForAPlaceInOrderAndNoLongerThanItMay() throws IOException {
         policy("in-flight: [{selectors: [ip], limit: 1, max-wait: 1m}]");
-        begin(CHAT, stream(40, 9), "X-Mode", "hold");
+        CompletableFuture<Reply> running = begin(CHAT, stream(40, 9), "X-Mode", "hold");
         MODEL.awaitHeld(1);
         Gateway other = gateway();
         assertThat(other.get("/x", "x-stainless-timeout", "1").status()).isEqualTo(429);
@@ -153,6 +153,7 @@ class WaitingTest extends ModelGateways {
         }
         await().until(() -> figure("waiting") == 3);
         MODEL.releaseOne();
+        running.join();
 
         assertThat(statuses(calls)).containsOnly(200);
         assertThat(MODEL.calls).extracting(ModelServer.Call::target).containsExactly(CHAT, "/1", "/2", "/3");
@@ -162,7 +163,7 @@ class WaitingTest extends ModelGateways {
     void aDryRunMakesNobodyWaitAndReadsBodiesWithoutRefusingAny() {
         policy("dry-run: true, in-flight: [{selectors: ['body:model'], limit: 1, max-wait: 1m}], "
                 + paced("requests: 1, per: 1m", "10m"));
-        begin(CHAT, stream(40, 9), "X-Mode", "hold");
+        CompletableFuture<Reply> running = begin(CHAT, stream(40, 9), "X-Mode", "hold");
         MODEL.awaitHeld(1);
 
         assertThat(begin(CHAT, prompt(40, "")).join().status()).isEqualTo(200);
@@ -174,5 +175,6 @@ class WaitingTest extends ModelGateways {
 
         assertThat(MODEL.calls.get(2).body()).isEqualTo("{\"model\": ");
         assertThat(figure("wouldReject")).isEqualTo(2);
+        assertThat(running).isNotDone();
     }
 }

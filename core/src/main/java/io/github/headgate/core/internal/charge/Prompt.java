@@ -11,6 +11,9 @@ public record Prompt(long tokens, long leastTokens, long declaredOutput) {
 
     public static final long UNDECLARED = -1;
 
-    /** Of a request with no body, or one that is not JSON. */
+    /** Of a body that is not JSON. */
+    public static final Prompt UNKNOWN = new Prompt(1, 0, UNDECLARED);
+
+    /** Of a request with no body. */
     public static final Prompt NONE = new Prompt(0, 0, 0);
 }

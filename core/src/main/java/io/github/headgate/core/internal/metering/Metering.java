@@ -187,7 +187,7 @@ public final class Metering {
                 estimated.add(line.policy);
             } else if (cost.amount() > 0 && line.estimate.price() instanceof BodyPrice.Field) {
                 histories.record(line.key, 0, 0, cost.amount());
-            } else if (cost.amount() > 0 && prompt.tokens() > 0) {
+            } else if (cost.amount() > 0 && prompt.leastTokens() > 0) {
                 histories.record(line.key, prompt.tokens(), receipt.input(), receipt.output());
             }
         }
