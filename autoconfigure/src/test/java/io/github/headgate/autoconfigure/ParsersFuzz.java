@@ -47,8 +47,7 @@ class ParsersFuzz {
             case BODY ->
                 new Target(RequestBodyTest.seeds(), new RequestBodyTest()::anyTextIsReadAsJacksonReadsItHoweverItIsCut);
             case USAGE ->
-                new Target(
-                        ResponseMeterTest.seeds(), new ResponseMeterTest()::anyTextGivesTheSameReceiptHoweverItIsCut);
+                new Target(ResponseMeterTest.seeds(), new ResponseMeterTest()::anyTextReportsTheSameHoweverItIsCut);
             case QUESTION ->
                 new Target(
                         DescribedRequestInputsTest.seeds(),

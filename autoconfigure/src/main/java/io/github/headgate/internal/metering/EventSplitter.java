@@ -7,13 +7,11 @@ import java.nio.charset.StandardCharsets;
 final class EventSplitter {
 
     private static final byte[] DATA = "data:".getBytes(StandardCharsets.US_ASCII);
-    private static final byte[] LINE_END = {'\n'};
 
     private enum State {
         UNKNOWN,
         JSON,
-        /** The rest of a line of JSON that is malformed. */
-        BAD_LINE,
+
         /** The start of a line of an event stream. */
         FIELD_NAME,
         DATA,
@@ -22,12 +20,17 @@ final class EventSplitter {
 
     private final ReportedUsage usage;
     private final JsonScanner scanner;
+    private final RepeatedEvents repeated;
     private State state = State.UNKNOWN;
     private int matched;
     private boolean afterReturn;
     private boolean sawMalformedJson;
 
-    EventSplitter(ReportedUsage usage) {
+    /** The bytes so far of the JSON in this line. */
+    private long lineLength;
+
+    EventSplitter(ReportedUsage usage, RepeatedEvents repeated) {
+        this.repeated = repeated;
         this.usage = usage;
         this.scanner = new JsonScanner(usage);
     }
@@ -42,9 +45,9 @@ final class EventSplitter {
         while (at < to) {
             at = switch (state) {
                 case UNKNOWN -> sniff(bytes[at]) ? at : at + 1;
-                case JSON -> readJson(bytes, at, to);
+
                 case FIELD_NAME -> readFieldName(bytes[at]) ? at + 1 : at;
-                case BAD_LINE, DATA, OTHER_FIELD -> readRestOfLine(bytes, at, to);
+                case JSON, DATA, OTHER_FIELD -> readRestOfLine(bytes, at, to);
             };
         }
     }
@@ -55,15 +58,6 @@ final class EventSplitter {
             state = b == '{' || b == '[' ? State.JSON : State.FIELD_NAME;
         }
         return state != State.UNKNOWN;
-    }
-
-    private int readJson(byte[] bytes, int from, int to) {
-        int end = scanner.feed(bytes, from, to);
-        if (scanner.problem() != null) {
-            sawMalformedJson = true;
-            state = State.BAD_LINE;
-        }
-        return end;
     }
 
     /** Tells whether it has used the byte up. */
@@ -86,21 +80,35 @@ final class EventSplitter {
     }
 
     private int readRestOfLine(byte[] bytes, int from, int to) {
-        int end = from;
+        boolean json = state != State.OTHER_FIELD;
+        int end = json && lineLength == 0 && scanner.isBetweenValues() && usage.endsWithTextAlone()
+                ? repeated.endOfRepeat(bytes, from, to)
+                : -1;
+        if (end >= 0) {
+            usage.countTextOfEvent();
+            return endLine(bytes, end);
+        }
+        end = from;
         while (end < to && (bytes[end] > '\r' || (bytes[end] != '\n' && bytes[end] != '\r'))) {
             end++;
         }
-        if (state == State.DATA) {
-            scanner.feed(bytes, from, end);
-            scanner.feed(LINE_END, 0, end < to ? 1 : 0);
+        if (json) {
+            scanner.feed(bytes, from, Math.min(to, end + 1));
+            lineLength += end - from;
+            sawMalformedJson |= state == State.JSON && scanner.problem() != null;
         }
-        if (end == to) {
-            return end;
+        return end == to ? end : endLine(bytes, end);
+    }
+
+    private int endLine(byte[] bytes, int end) {
+        if (lineLength > 0) {
+            repeated.onParsed((int) Math.min(Short.MAX_VALUE, lineLength));
         }
-        if (state == State.BAD_LINE) {
+        if (state == State.JSON && scanner.problem() != null) {
             endEvent();
         }
-        state = state == State.BAD_LINE ? State.JSON : State.FIELD_NAME;
+        lineLength = 0;
+        state = state == State.JSON ? State.JSON : State.FIELD_NAME;
         afterReturn = bytes[end] == '\r';
         return end + 1;
     }

@@ -91,7 +91,12 @@ final class ReportedUsage implements JsonScanner.Listener {
     private final TextSize text = new TextSize();
 
     private long eventsWithText;
+
+    /** That of the event being read, or else of the last one. */
+    private final TextSize textOfEvent = new TextSize();
+
     private boolean eventHasText;
+    private boolean endsWithTextAlone;
     private boolean underTextName;
     private boolean inText;
     private boolean onlyDeltas;
@@ -152,7 +157,10 @@ final class ReportedUsage implements JsonScanner.Listener {
     @Override
     public void text(byte[] bytes, int from, int to) {
         if (inText && to > from) {
-            text.add(bytes, from, to);
+            if (!eventHasText) {
+                textOfEvent.clear();
+            }
+            textOfEvent.add(bytes, from, to);
             eventHasText = true;
         }
         if (costPosition.meaning() != null && quotedCost.length() <= LONGEST_NUMBER) {
@@ -193,7 +201,10 @@ final class ReportedUsage implements JsonScanner.Listener {
 
     /** Also for an event that is malformed or cut off. What it said up to there counts. */
     void endEvent() {
-        eventsWithText += eventHasText ? 1 : 0;
+        endsWithTextAlone = eventHasText && countsOfEvent.isEmpty();
+        if (eventHasText) {
+            countTextOfEvent();
+        }
         eventHasText = false;
         if (!countsOfEvent.isEmpty()) {
             takeCounts(true);
@@ -203,6 +214,17 @@ final class ReportedUsage implements JsonScanner.Listener {
             }
             countsOfEvent.clear();
         }
+    }
+
+    /** Whether the last event had text and no count. */
+    boolean endsWithTextAlone() {
+        return endsWithTextAlone;
+    }
+
+    /** Counts the text of the last event that had any. */
+    void countTextOfEvent() {
+        eventsWithText++;
+        text.add(textOfEvent);
     }
 
     /** After the scanner has been reset. */

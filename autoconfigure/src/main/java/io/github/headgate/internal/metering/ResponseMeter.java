@@ -26,7 +26,7 @@ final class ResponseMeter {
         this.status = status;
         this.coding = coding;
         this.usage = new ReportedUsage(costFields);
-        this.events = new EventSplitter(usage);
+        this.events = new EventSplitter(usage, new RepeatedEvents(costFields));
         this.unreadable = !ContentDecoder.reads(coding);
     }
 

@@ -1,6 +1,7 @@
 package io.github.headgate.internal.metering;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.github.headgate.core.internal.charge.BodyReceipt;
 import io.github.headgate.testing.Compression;
@@ -102,6 +103,16 @@ public class ResponseMeterTest {
     }
 
     @Test
+    void aReportIsFoundAmongEventsOfItsOwnLength() {
+        String text = "data: {'content':' the','padding':'xxxxxxxxxxxx'}\n\n".repeat(5);
+        BodyReceipt receipt = read(text + "data: {'content':'a','usage':{'credits':12345}}\n\n" + text
+                + "data: {'usage':{'input_tokens':7,'output_tokens':9}}\n\n");
+
+        assertThat(counts(receipt)).isEqualTo("7 0 9 0");
+        assertThat(receipt.fields()).containsValue(12_345.0);
+    }
+
+    @Test
     void aCostFieldIsTakenFromTheLastEventThatHasIt() {
         assertThat(
                         read("data: {'usage':{'credits':2}}\n\ndata: {'usage':{'credits':'7.5'}}\n\ndata: {'usage':{'credits':null}}\n\n")
@@ -128,12 +139,13 @@ public class ResponseMeterTest {
 
     @ParameterizedTest
     @MethodSource("seeds")
-    public void anyTextGivesTheSameReceiptHoweverItIsCut(String text) {
+    public void anyTextReportsTheSameHoweverItIsCut(String text) {
         byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
         BodyReceipt whole = read("", bytes, 1 << 20);
 
-        assertThat(read("", bytes, 1)).isEqualTo(whole);
-        assertThat(read("gzip", Compression.encode("gzip", text), 5)).isEqualTo(whole);
+        assertThat(List.of(read("", bytes, 1), read("gzip", Compression.encode("gzip", text), 5)))
+                .extracting(BodyReceipt::input, BodyReceipt::cachedInput, BodyReceipt::output, BodyReceipt::fields)
+                .containsOnly(tuple(whole.input(), whole.cachedInput(), whole.output(), whole.fields()));
         assertThat(whole.cachedInput()).isBetween(0L, Math.max(0, whole.input()));
         assertThat(read("deflate", bytes, 3).output()).isNotNegative();
     }

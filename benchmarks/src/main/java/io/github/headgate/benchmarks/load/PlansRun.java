@@ -33,7 +33,7 @@ final class PlansRun {
 
     private static final int CLIENTS = 100_000;
     private static final int MONTHS = 13;
-    private static final int MOST_WARM_UPS = 6;
+    private static final int MOST_WARM_UPS = 20;
     private static final Duration WARM_UP = Duration.ofSeconds(40);
     private static final Duration PHASE = Duration.ofSeconds(15);
     private static final Duration PACE = Duration.ofMillis(1);
@@ -66,17 +66,18 @@ final class PlansRun {
                 GatewayProcess control = GatewayProcess.start(rateAlone);
                 GatewayProcess quota = GatewayProcess.start(
                         looksUp + "headgate.usage.file: " + Programs.scratchFile("usage.db", ""))) {
-            Wrk inTurn = Wrk.naming("'client-' .. (n % " + CLIENTS + " + 1)");
+
             Wrk many = Wrk.naming("'client-' .. math.random(" + CLIENTS + ")");
 
-            for (int more = 0;
-                    !quota.get("/actuator/headgate", "").body().contains("\"consumers\":" + CLIENTS);
-                    more++) {
+            for (int more = 0; cachedConsumers(quota) < CLIENTS; more++) {
                 if (more == MOST_WARM_UPS) {
                     throw new IllegalStateException("The warm-up did not look every consumer up");
                 }
-                Stream.of(rate, control, quota).forEach(gateway -> inTurn.run(gateway.url("/api"), WARM_UP));
+                Wrk.naming("'client-' .. ((n + " + Math.max(0, cachedConsumers(quota) - 1000) + ") % " + CLIENTS
+                                + " + 1)")
+                        .run(quota.url("/api"), WARM_UP.dividedBy(2));
             }
+            Stream.of(rate, control, quota).forEach(gateway -> many.run(gateway.url("/api"), WARM_UP));
             List<InterleavedMeasurement.Subject> subjects = List.of(
                     new InterleavedMeasurement.Subject("a rate limit alone", rate, "api", many, false),
                     new InterleavedMeasurement.Subject(
@@ -85,6 +86,11 @@ final class PlansRun {
                             "a cached consumer with a local quota", quota, "api", many, false));
             return new InterleavedMeasurement(subjects).table(subjects.get(0), subjects);
         }
+    }
+
+    private static long cachedConsumers(GatewayProcess gateway) {
+        return Long.parseLong(
+                gateway.get("/actuator/headgate", "").body().replaceFirst("(?s).*\"consumers\":(\\d+).*", "$1"));
     }
 
     private static String largeFiles(String looksUp) {

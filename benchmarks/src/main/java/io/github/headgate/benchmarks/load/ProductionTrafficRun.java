@@ -2,6 +2,7 @@ package io.github.headgate.benchmarks.load;
 
 import io.github.headgate.benchmarks.report.Table;
 import io.github.headgate.benchmarks.upstream.TestUpstream;
+import io.github.headgate.benchmarks.upstream.TomcatUpstream;
 import io.github.headgate.testing.Nginx;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -47,6 +48,17 @@ final class ProductionTrafficRun {
                 GatewayProcess gateway = GatewayProcess.start(configuration(sides, nginx))) {
             Wrk.naming("''").run(gateway.url("/warm-up"), Duration.ofSeconds(8));
             OpenLoopClient.run(List.of(gateway.url("/warm-up")), "", 1000, 3);
+            // A cold Tomcat would take both cores for many seconds. These calls pass the gateway by, so no limiter
+            // learns from them.
+            List<String> tomcats = sides.stream()
+                    .flatMap(side -> side.instances().stream())
+                    .filter(TomcatUpstream.class::isInstance)
+                    .map(instance -> instance.uri() + "/?ms=0")
+                    .toList();
+            if (!tomcats.isEmpty()) {
+                OpenLoopClient.run(tomcats, "", 5, 3);
+                OpenLoopClient.run(tomcats, "", 400, 15);
+            }
             cases.forEach((each, own) -> play(each, own, gateway, table));
         } finally {
             sides.forEach(side -> side.instances().forEach(TestUpstream::close));
@@ -87,6 +99,13 @@ final class ProductionTrafficRun {
                     .collect(Collectors.joining(
                             ", ", "spring.cloud.discovery.client.simple.instances." + side.route() + ": [", "]\n")));
         }
+        // The balancer would otherwise start a context for each service at its first request, on an event loop.
+        yaml.append("spring.cloud.loadbalancer.eager-load.clients: ")
+                .append(sides.stream()
+                        .filter(side -> side.instances().size() > 1)
+                        .map(Side::route)
+                        .toList())
+                .append('\n');
         return yaml + GatewayProcess.routes(routes.toArray(String[]::new));
     }
 
