@@ -35,7 +35,7 @@ public final class StagedPolicy {
     /** Whether the amount of any of its charges is in the response's body. */
     public final boolean meters;
 
-    private final Map<CompiledRule, Duration> waits = new IdentityHashMap<>();
+    private final IdentityHashMap<CompiledRule, Duration> waits = new IdentityHashMap<>();
 
     /** {@code selectors} are all that the policy uses anywhere. */
     public StagedPolicy(
