@@ -41,7 +41,7 @@ public final class JsonCodec {
         };
     }
 
-    /** The function gives null for the JSON null, and throws a {@link CodecException} for anything else but an object. */
+    /** The function gives null for the JSON null, and throws a {@code CodecException} for anything else but an object. */
     public static Function<byte[], @Nullable Map<?, ?>> reader(List<HttpMessageReader<?>> readers, String need) {
         Decoder<?> decoder = readers.stream()
                 .filter(reader ->
