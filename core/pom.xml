@@ -108,7 +108,7 @@
       <id>decision-only</id>
       <properties>
         <mutation.classes>*.table.Gcra,*.pipeline.Reservation</mutation.classes>
-        <mutation.tests>io.github.headgate.core.rate.*,io.github.headgate.core.admission.*</mutation.tests>
+        <mutation.tests>io.github.headgate.core.rate.*,io.github.headgate.core.admission.*,*.GcraTest,*.ReservationTest</mutation.tests>
       </properties>
     </profile>
   </profiles>
