@@ -52,7 +52,7 @@ final class BodyScan implements AutoCloseable {
         MediaType type = typeOf(headers);
         format = formatOf(type);
         Charset charset = Objects.requireNonNullElse(type.getCharset(), StandardCharsets.UTF_8);
-        String coding = String.join(",", headers.getOrEmpty(HttpHeaders.CONTENT_ENCODING));
+        String coding = String.join(",", headers.getValuesAsList(HttpHeaders.CONTENT_ENCODING));
         if (!LIKE_UTF_8.contains(charset) || !ContentDecoder.reads(coding)) {
             throw BodyRefusedException.bad(
                     "has a charset or a Content-Encoding that cannot be read; use UTF-8, and gzip or none");
@@ -67,7 +67,10 @@ final class BodyScan implements AutoCloseable {
 
     static MediaType typeOf(HttpHeaders headers) {
         try {
-            if (headers.getOrEmpty(HttpHeaders.CONTENT_TYPE).stream().distinct().count() <= 1) {
+            if (headers.getValuesAsList(HttpHeaders.CONTENT_TYPE).stream()
+                            .distinct()
+                            .count()
+                    <= 1) {
                 return Objects.requireNonNullElse(headers.getContentType(), MediaType.APPLICATION_OCTET_STREAM);
             }
         } catch (IllegalArgumentException malformed) {

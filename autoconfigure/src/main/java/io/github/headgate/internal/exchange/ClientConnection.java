@@ -65,7 +65,7 @@ public final class ClientConnection implements RequestScheduler {
         return servletPeer != null ? servletPeer : ipOf(request.getRemoteAddress());
     }
 
-    /** The client that the peer named in a PROXY protocol header; null if it sent none. */
+    /** The client that the peer named in a PROXY protocol header; null or the peer itself if it sent none. */
     @Nullable
     InetAddress proxiedSource() {
         if (!(nativeRequest instanceof Connection connection)) {
@@ -74,9 +74,17 @@ public final class ClientConnection implements RequestScheduler {
         // An HTTP/2 stream is a child of its connection's channel.
         Channel channel =
                 connection.channel() instanceof Http2StreamChannel stream ? stream.parent() : connection.channel();
-        return channel.hasAttr(PROXIED_SOURCE)
-                ? ipOf(channel.attr(PROXIED_SOURCE).get())
-                : null;
+        InetSocketAddress source =
+                channel.hasAttr(PROXIED_SOURCE) ? channel.attr(PROXIED_SOURCE).get() : null;
+        // The Reactor Netty of Spring Boot 3.5 moves it into the remote address, where a forwarded header may replace
+        // it.
+        if (source == null
+                && nativeRequest instanceof HttpServerRequest netty
+                && headerLines("Forwarded").isEmpty()
+                && headerLines("X-Forwarded-For").isEmpty()) {
+            return ipOf(netty.remoteAddress());
+        }
+        return source == null ? null : ipOf(source);
     }
 
     public int localPort() {
