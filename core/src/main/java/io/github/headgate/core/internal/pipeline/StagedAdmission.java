@@ -120,7 +120,11 @@ final class StagedAdmission {
 
     /** Spares a request that is bound to be refused the wait for a place. */
     private @Nullable CompletableFuture<?> refuseIfKnownToBeOver() {
-        RateCheck check = rates.peek(unpaid((applied, rule) -> !needsBody(rule)), request);
+        // Only the shared store knows of the turns that were given back on other instances.
+        RateCheck check = rates.peek(
+                unpaid((applied, rule) ->
+                        !needsBody(rule) && (rule.remote() == null || applied.policy.maxWaitNanos(rule) == 0)),
+                request);
         if (check.result() == RateCheck.Result.LIMITED) {
             rates.noteKeys(check, request);
             Reservation.refuse(ticket, check);

@@ -56,8 +56,9 @@ final class SharedRateCheck {
             return CompletableFuture.completedFuture(withoutStore(permits));
         }
         for (RateCheck.Line line : check.lines) {
-            if (line.rule.remote() != null && line.rule.price() != null) {
-                line.spentInStore = List.of(); // Other instances give reservations back, so the copy may show too much.
+            boolean givesBack = line.rule.price() != null || (line.staged != null && line.staged.maxWaitNanos > 0);
+            if (line.rule.remote() != null && givesBack) {
+                line.spentInStore = List.of(); // Other instances give some back, so the copy may show too much.
             }
         }
         check.peek(checker.now());
