@@ -315,6 +315,7 @@
                     <excludes>
                       <exclude>io.github.headgate.internal</exclude>
                       <exclude>io.github.headgate.core.internal</exclude>
+                    <exclude>io.github.headgate.actuate.internal</exclude>
                     </excludes>
                     <packagingSupporteds>
                       <packagingSupported>jar</packagingSupported>

@@ -112,5 +112,10 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
-  </dependencies>
+      <dependency>
+            <groupId>org.seleniumhq.selenium</groupId>
+            <artifactId>selenium-chrome-driver</artifactId>
+            <scope>test</scope>
+        </dependency>
+    </dependencies>
 </project>

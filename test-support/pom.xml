@@ -26,5 +26,10 @@
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter-api</artifactId>
     </dependency>
-  </dependencies>
+      <dependency>
+            <groupId>org.seleniumhq.selenium</groupId>
+            <artifactId>selenium-chrome-driver</artifactId>
+            <optional>true</optional>
+        </dependency>
+    </dependencies>
 </project>

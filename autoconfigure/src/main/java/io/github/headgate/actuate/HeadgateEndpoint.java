@@ -1,6 +1,21 @@
 package io.github.headgate.actuate;
 
-import io.github.headgate.core.policy.Caller;
+import io.github.headgate.actuate.internal.history.DashboardReport;
+import io.github.headgate.actuate.internal.history.MetricsHistory;
+import io.github.headgate.actuate.internal.history.Recorder;
+import io.github.headgate.actuate.internal.lookup.DescribedRequest;
+import io.github.headgate.actuate.internal.lookup.Explanation;
+import io.github.headgate.actuate.internal.lookup.Fields;
+import io.github.headgate.actuate.internal.lookup.RequestExplainer;
+import io.github.headgate.actuate.internal.lookup.RequestLocator;
+import io.github.headgate.actuate.internal.steering.Steering;
+import io.github.headgate.actuate.internal.view.DryRunReport;
+import io.github.headgate.actuate.internal.view.FleetView;
+import io.github.headgate.actuate.internal.view.GatewayOverview;
+import io.github.headgate.actuate.internal.view.OverrideView;
+import io.github.headgate.actuate.internal.view.PolicyView;
+import io.github.headgate.actuate.internal.view.UsageReports;
+import io.github.headgate.core.internal.facade.Facades;
 import io.github.headgate.gateway.Generations;
 import io.github.headgate.gateway.Notices;
 import io.github.headgate.internal.usage.UsageCsv;
@@ -8,7 +23,6 @@ import java.security.Principal;
 import java.time.Clock;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.TimeUnit;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import org.springframework.aot.hint.annotation.RegisterReflectionForBinding;
@@ -24,13 +38,15 @@ import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
 import org.springframework.cloud.gateway.route.RouteLocator;
 import org.springframework.lang.Nullable;
 import org.springframework.util.function.SingletonSupplier;
-import reactor.core.scheduler.Scheduler;
+import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
 /** {@code /actuator/headgate}. Its operations block, so the actuator runs them away from the event loops. */
 @WebEndpoint(id = "headgate", defaultAccess = Access.READ_ONLY)
 @RegisterReflectionForBinding({
-    RequestExplainer.Explanation.class,
+    Explanation.class,
+    DashboardReport.class,
+    OverrideView.Report.class,
     DryRunReport.class,
     MetricsHistory.Report.class,
     GatewayOverview.class,
@@ -42,12 +58,10 @@ public final class HeadgateEndpoint implements InitializingBean, DisposableBean 
     private final Generations generations;
     private final Notices notices;
     private final RequestExplainer explainer;
-    private final IntSupplier mainPort;
     private final Clock clock;
-    private final ChangeLog changes;
-    private final MetricsHistory history = new MetricsHistory();
+    private final Recorder recorder;
+    private final Steering steering;
     private final SingletonSupplier<String> page = SingletonSupplier.of(DashboardPage::page);
-    private final Scheduler recorder = Schedulers.newBoundedElastic(1, 1, "headgate-history", 60, true);
 
     public HeadgateEndpoint(
             Generations generations,
@@ -57,26 +71,20 @@ public final class HeadgateEndpoint implements InitializingBean, DisposableBean 
             Clock clock) {
         this.generations = generations;
         this.notices = notices;
-        this.explainer = new RequestExplainer(generations, routes);
-        this.mainPort = mainPort;
+        this.explainer = new RequestExplainer(new RequestLocator(Facades.unwrap(generations), routes, mainPort), clock);
         this.clock = clock;
-        this.changes = new ChangeLog(clock);
+        this.recorder = new Recorder(generations, notices, clock);
+        this.steering = new Steering(explainer, recorder.changes, clock);
     }
 
     @Override
     public void afterPropertiesSet() {
-        recorder.schedulePeriodically(this::record, 0, 1, TimeUnit.SECONDS);
+        recorder.start();
     }
 
     @Override
     public void destroy() {
-        recorder.dispose();
-    }
-
-    private void record() {
-        GatewayOverview now = GatewayOverview.of(generations, notices);
-        history.observe(now.policies(), clock.millis(), recorder.now(TimeUnit.NANOSECONDS));
-        changes.observe(now);
+        recorder.close();
     }
 
     @ReadOperation
@@ -112,10 +120,19 @@ public final class HeadgateEndpoint implements InitializingBean, DisposableBean 
             @Nullable String headers,
             @Nullable String claims,
             @Nullable String authorities,
-            @Nullable Integer port,
+            @Nullable String port,
             @Nullable String host,
             @Nullable String at,
-            @Nullable String next) {
+            @Nullable String next,
+            @Nullable String filter,
+            @Nullable String overrideFilter) {
+        if (reports.equals("reports") && name.equals("dashboard")) {
+            DashboardReport.Question question = new DashboardReport.Question(
+                    Objects.requireNonNullElse(policy, ""),
+                    Objects.requireNonNullElse(filter, ""),
+                    Objects.requireNonNullElse(overrideFilter, ""));
+            return DashboardReport.of(question, recorder, Facades.unwrap(generations), clock);
+        }
         return isUsage(reports, name)
                 ? new UsageReports(generations, clock).json(at, next)
                 : report(
@@ -130,7 +147,7 @@ public final class HeadgateEndpoint implements InitializingBean, DisposableBean 
                         headers,
                         claims,
                         authorities,
-                        port,
+                        DescribedRequest.portIn(Fields.of("port", port)),
                         host);
     }
 
@@ -144,7 +161,7 @@ public final class HeadgateEndpoint implements InitializingBean, DisposableBean 
         return reports.equals("reports") && name.equals("usage");
     }
 
-    /** The reports other than that of usage, whose parameters this released signature has no room for. */
+    /** The reports other than those of usage and the dashboard, whose parameters this released signature has no room for. */
     public @Nullable Object report(
             String reports,
             String name,
@@ -161,47 +178,87 @@ public final class HeadgateEndpoint implements InitializingBean, DisposableBean 
             @Nullable String host) {
         return switch (reports + "/" + name) {
             case "reports/explain" ->
-                explainer.explain(
-                        new DescribedRequest(route, consumer, address, method, path, headers, claims, authorities),
-                        port == null ? mainPort.getAsInt() : port,
-                        Objects.requireNonNullElse(host, ""));
+                explainer.explain(DescribedRequest.of(Fields.of(
+                        "route",
+                        route,
+                        "consumer",
+                        consumer,
+                        "address",
+                        address,
+                        "method",
+                        method,
+                        "path",
+                        path,
+                        "headers",
+                        headers,
+                        "claims",
+                        claims,
+                        "authorities",
+                        authorities,
+                        "port",
+                        port,
+                        "host",
+                        host)));
+            case "reports/overrides" ->
+                new OverrideView.Report(OverrideView.all(Facades.unwrap(generations), clock, any -> true)
+                        .toList());
+            case "reports/fleet" -> FleetView.of(Facades.unwrap(generations));
             case "reports/dry-run" -> DryRunReport.of(generations);
-            case "reports/history" -> history.report(policy, changes.all());
+            case "reports/history" -> recorder.history.report(policy, recorder.changes.all());
             default -> null;
         };
     }
 
+    /** The fields come from {@link EndpointFilter}. The last parameter only tells the actuator that the body is JSON. */
     @WriteOperation
+    Mono<WebEndpointResponse<Map<String, Object>>> act(
+            SecurityContext security, @Selector String subject, @Selector String action, @Nullable String body) {
+        return Mono.deferContextual(context ->
+                        Mono.fromSupplier(() -> answer(security, subject, action, context.get(Fields.class))))
+                .subscribeOn(Schedulers.boundedElastic());
+    }
+
+    /** Carries out {@code reset}, {@code pin} or {@code dry-run} with the fields that the first release knew. */
     public WebEndpointResponse<Map<String, Object>> steer(
             SecurityContext security,
-            @Selector String policy,
-            @Selector String action,
+            String policy,
+            String action,
             @Nullable String key,
             @Nullable String route,
             @Nullable String consumer,
             @Nullable String address,
             @Nullable Double factor,
             @Nullable String duration) {
-        Principal principal = security.getPrincipal();
-        return generations
-                .policy(policy)
-                .map(handle ->
-                        new OperatorOverrides(changes, principal == null ? "an operator" : principal.getName(), handle))
-                .map(overrides -> switch (action) {
-                    case "reset" ->
-                        key != null ? overrides.reset(key) : overrides.reset(callerOf(route, consumer, address));
-                    case "pin" -> overrides.pin(factor, duration);
-                    case "dry-run" -> overrides.dryRun(duration);
-                    default -> null;
-                })
-                .map(WebEndpointResponse::new)
-                .orElseGet(() -> new WebEndpointResponse<>(WebEndpointResponse.STATUS_NOT_FOUND));
+        return answer(
+                security,
+                policy,
+                action,
+                Fields.of(
+                        "key",
+                        key,
+                        "route",
+                        route,
+                        "consumer",
+                        consumer,
+                        "address",
+                        address,
+                        "factor",
+                        factor,
+                        "duration",
+                        duration));
     }
 
-    private Caller callerOf(@Nullable String route, @Nullable String consumer, @Nullable String address) {
-        if (route == null && consumer == null && address == null) {
-            throw BadRequests.request("Give the key as the policy shows it, or an address, consumer or route");
-        }
-        return explainer.caller(new DescribedRequest(route, consumer, address, null, null, null, null, null));
+    private WebEndpointResponse<Map<String, Object>> answer(
+            SecurityContext security, String subject, String action, Fields fields) {
+        Principal principal = security.getPrincipal();
+        Map<String, Object> answer =
+                steering.act(principal == null ? "an operator" : principal.getName(), subject, action, fields);
+        return answer != null
+                ? new WebEndpointResponse<>(answer)
+                : new WebEndpointResponse<>(
+                        Map.of(
+                                "message",
+                                "There is no such action. Post to overrides/ban, overrides/boost, or a policy's reset, pin or dry-run"),
+                        WebEndpointResponse.STATUS_NOT_FOUND);
     }
 }

@@ -1,9 +1,12 @@
 package io.github.headgate.actuate;
 
+import io.github.headgate.actuate.internal.view.GatewayOverview;
+import io.github.headgate.actuate.internal.view.LimiterView;
 import io.github.headgate.core.admission.Counts;
 import io.github.headgate.core.admission.PolicyHandle;
 import io.github.headgate.core.admission.Snapshot;
 import io.github.headgate.core.internal.facade.Facades;
+import io.github.headgate.core.internal.override.OperatorOverride;
 import io.github.headgate.core.internal.pipeline.ActivePolicy;
 import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
 import io.github.headgate.core.policy.AdaptiveOptions;
@@ -11,6 +14,7 @@ import io.github.headgate.core.policy.Scope;
 import io.github.headgate.core.rate.RemoteStore;
 import io.github.headgate.gateway.Generations;
 import io.github.headgate.gateway.Notices;
+import io.github.headgate.internal.generation.GenerationHolder;
 import io.github.headgate.internal.generation.PlanServices;
 import io.github.headgate.spi.Verdict;
 import io.micrometer.core.instrument.FunctionCounter;
@@ -121,6 +125,17 @@ public final class HeadgateMeters implements MeterBinder {
     }
 
     private void describeGateway(Map<Id, DoubleSupplier> meters) {
+        GenerationHolder holder = Facades.unwrap(generations);
+        meters.put(
+                new Id("headgate.banned", Tags.empty(), true),
+                holder.current().pipeline().totals().banned::doubleValue);
+        for (OperatorOverride.Kind kind : OperatorOverride.Kind.values()) {
+            meters.put(
+                    new Id("headgate.overrides", Tags.of("kind", kind.label()), false),
+                    () -> (double) holder.overrides().inForce().stream()
+                            .filter(override -> override.id().kind() == kind)
+                            .count());
+        }
         meters.put(new Id("headgate.errors", Tags.empty(), true), () -> (double) notices.faults());
         meters.put(
                 new Id("headgate.reload.failed", Tags.empty(), false), () -> generations.reloadError() == null ? 0 : 1);

@@ -27,6 +27,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportRuntimeHints;
+import org.springframework.core.env.Environment;
 import org.springframework.http.codec.ServerCodecConfigurer;
 
 /** Reads the policies and keeps them current. A bean of a released type gives way to an application's own. */
@@ -118,7 +119,11 @@ public final class HeadgateAutoConfiguration {
             Generations generations,
             RouteChangeListener audit,
             HttpClientProperties httpClient,
-            PlanServices plans) {
+            PlanServices plans,
+            Environment environment) {
+        Facades.unwrap(generations)
+                .nameInstance(() -> environment.resolvePlaceholders(
+                        "${spring.cloud.client.hostname:localhost}:${local.server.port:0}"));
         // Here and not where the bean is made, because that bean may be the application's own.
         Facades.unwrap(generations).complete(source.atStart(), httpClient::getResponseTimeout, plans);
         return new ConfigurationReloader(source, generations, audit);

@@ -23,7 +23,7 @@ final class NativeImageHints implements RuntimeHintsRegistrar {
                         type -> type.withField("configuration"));
         hints.resources()
                 .registerPattern("io/github/headgate/redis/*.lua")
-                .registerPattern("io/github/headgate/actuate/dashboard.*")
+                .registerPattern("io/github/headgate/actuate/dashboard/*")
                 .registerPattern("META-INF/resources/webjars/uplot/*/dist/uPlot.*");
     }
 }

@@ -1,5 +1,6 @@
 package io.github.headgate.gateway;
 
+import io.github.headgate.core.internal.override.ClientOverrides;
 import io.github.headgate.core.internal.pipeline.RequestView;
 import io.github.headgate.core.internal.pipeline.Ticket;
 import io.github.headgate.core.policy.Ticker;
@@ -59,6 +60,25 @@ public final class EdgeFilter implements WebFilter, Ordered {
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
+        RunningConfiguration generation = gatekeeper.generation();
+        ClientOverrides clients = generation.pipeline().overrides().clients;
+        if (clients != null && Boolean.TRUE.equals(gatekeeper.quietlyGet(() -> isBanned(clients, exchange)))) {
+            return gatekeeper
+                    .refusalOfUnrouted(exchange, RequestView.Purpose.ANSWERED)
+                    .map(ticket -> gatekeeper.refuse(exchange, ticket))
+                    .defaultIfEmpty(Mono.defer(() -> passOn(exchange, chain)))
+                    .flatMap(Function.identity());
+        }
+        return passOn(exchange, chain);
+    }
+
+    /** Before any other filter, so that a banned address cannot even try passwords. */
+    private boolean isBanned(ClientOverrides clients, ServerWebExchange exchange) {
+        return clients.banOf(gatekeeper.generation().lookup().read(exchange).clientAddress(), null) != null
+                && !exemptions.cover(exchange);
+    }
+
+    private Mono<Void> passOn(ServerWebExchange exchange, WebFilterChain chain) {
         RunningConfiguration generation = gatekeeper.generation();
         boolean followsUnrouted = generation.hasStages() && generation.limitsUnrouted();
         if (followsUnrouted) {

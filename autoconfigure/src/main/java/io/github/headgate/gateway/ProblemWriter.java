@@ -72,7 +72,9 @@ public final class ProblemWriter implements RefusalWriter {
     private byte[] encode(Problem problem) {
         String policy = problem.policy();
         Map<String, Object> document = new LinkedHashMap<>();
-        if (problem.reason().isFinal() || problem.reason() == Ticket.State.BODY_TOO_SLOW) {
+        if (problem.reason().isFinal()
+                || problem.reason() == Ticket.State.BODY_TOO_SLOW
+                || problem.reason() == Ticket.State.BANNED) {
             document.put("type", "about:blank");
             document.put("title", HttpStatus.valueOf(problem.status()).getReasonPhrase());
         } else {
@@ -93,6 +95,7 @@ public final class ProblemWriter implements RefusalWriter {
                                 + "', so the request can never pass. Shorten it.";
                     case BAD_BODY, BODY_TOO_LARGE, BODY_TOO_SLOW, NO_ROOM_FOR_BODY -> problem.detail();
                     case NO_CONSUMER -> "Policy '" + policy + "' needs a valid API key or login.";
+                    case BANNED -> "An operator has banned this client. Retry-After says for how long.";
                     case DIRECTORY_UNREACHABLE -> "The request's credentials cannot be checked now.";
                     default -> "Policy '" + policy + "' cannot take the request now.";
                 });

@@ -1,5 +1,6 @@
 package io.github.headgate.gateway;
 
+import io.github.headgate.core.internal.override.ClientOverrides;
 import io.github.headgate.core.internal.pipeline.RequestView;
 import java.util.List;
 import org.springframework.beans.factory.ObjectProvider;
@@ -55,7 +56,8 @@ public final class UnroutedMapping implements HandlerMapping, Ordered, SmartInit
         if (usagePath != null && UsagePath.isAskedFor(exchange, usagePath) && exemptions.isOnMainPort(exchange)) {
             return Mono.just(gatekeeper.usagePath());
         }
-        if (!gatekeeper.generation().limitsUnrouted()
+        ClientOverrides clients = gatekeeper.generation().pipeline().overrides().clients;
+        if (!(gatekeeper.generation().limitsUnrouted() || (clients != null && clients.banConsumers()))
                 || Gatekeeper.isClaimed(exchange)
                 || exemptions.coverAnyPathOf(exchange)) {
             return Mono.empty();

@@ -1,6 +1,7 @@
 package io.github.headgate.redis;
 
 import io.github.headgate.core.internal.remote.StoreExtensions;
+import io.github.headgate.core.internal.table.Pricing;
 import io.github.headgate.core.policy.RateRule;
 import io.github.headgate.core.policy.Window;
 import io.github.headgate.core.rate.RemoteStore;
@@ -25,18 +26,24 @@ record BudgetScript(LuaScript script, LongAdder calls) {
             return of(key, "adjust", rule, plainRoom(rule), lease, text(amount));
         }
 
+        static Entry adjust(String namespace, RemoteStore.Claim claim, Pricing pricing) {
+            StoreExtensions.Room room =
+                    new StoreExtensions.Room((double) claim.rule().cost(), 0, pricing);
+            return of(namespace + claim.key(), "adjust", claim.rule(), room, 0, text(claim.amount()));
+        }
+
         static Entry adjustEachWindow(String key, RateRule rule, List<Double> amounts) {
             return of(
                     key,
                     "adjust",
                     rule,
-                    plainRoom(rule),
+                    new StoreExtensions.Room((double) rule.cost(), 0, Pricing.PLAIN.withBoostUnknown()),
                     0,
                     amounts.stream().map(Entry::text).collect(Collectors.joining(",")));
         }
 
         static StoreExtensions.Room plainRoom(RateRule rule) {
-            return new StoreExtensions.Room((double) rule.cost(), 0);
+            return new StoreExtensions.Room((double) rule.cost(), 0, Pricing.PLAIN);
         }
 
         private static Entry of(
@@ -49,6 +56,7 @@ record BudgetScript(LuaScript script, LongAdder calls) {
                     .append(' ')
                     .append(text(lease));
             terms.append(' ').append(amount);
+            terms.append(' ').append(text(room.pricing().reduction)).append(' ').append(text(room.pricing().boost));
             for (Window window : rule.windows()) {
                 terms.append(' ').append(window.per().toNanos());
                 terms.append(' ').append(window.requests()).append(' ').append(window.burst());

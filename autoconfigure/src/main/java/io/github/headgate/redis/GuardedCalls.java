@@ -19,6 +19,7 @@ final class GuardedCalls {
 
     private static final String FORMAT = "v1";
     private static final long TICK_MILLIS = 5;
+    private static final long BACKGROUND_TIMEOUT_MILLIS = 1000;
 
     final CircuitBreaker breaker = new CircuitBreaker();
     final WriteProbe probe = new WriteProbe();
@@ -57,6 +58,18 @@ final class GuardedCalls {
                             .thenCompose(open -> script.run(open, keys, arguments));
                 },
                 () -> probe.noteFailure(keys[0]));
+    }
+
+    /** For work that no request waits for. It blocks, may take longer than the timeout, and its failure starts no outage. */
+    List<String> runInBackground(BudgetSender sender, LuaScript script, String key, List<String> arguments) {
+        roundTrips.increment();
+        return script.run(
+                        sender.connection,
+                        new String[] {options.keyPrefix() + ":" + key},
+                        arguments.toArray(String[]::new))
+                .toCompletableFuture()
+                .orTimeout(Math.max(BACKGROUND_TIMEOUT_MILLIS, options.timeout().toMillis()), TimeUnit.MILLISECONDS)
+                .join();
     }
 
     /** Tells whether the key was there. */

@@ -2,6 +2,7 @@ package io.github.headgate.redis;
 
 import io.github.headgate.core.internal.hold.SharedHolds;
 import io.github.headgate.core.internal.remote.StoreExtensions;
+import io.github.headgate.core.internal.table.Pricing;
 import io.github.headgate.core.internal.usage.LastingUsage;
 import io.github.headgate.core.internal.usage.UsageStore;
 import io.github.headgate.core.policy.RateRule;
@@ -12,10 +13,16 @@ import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
 
 /** The part of {@link RedisStore} that its released interface has no methods for. */
-record RedisExtensions(GuardedCalls calls, FleetHeartbeat fleet, SharedHolds holds) implements StoreExtensions {
+record RedisExtensions(GuardedCalls calls, FleetHeartbeat heartbeat, SharedHolds holds, RedisFleet fleet)
+        implements StoreExtensions {
 
-    RedisExtensions(GuardedCalls calls, FleetHeartbeat fleet) {
-        this(calls, fleet, new RedisHolds(calls, fleet));
+    RedisExtensions(GuardedCalls calls, FleetHeartbeat heartbeat) {
+        this(calls, heartbeat, new RedisHolds(calls, heartbeat), new RedisFleet(calls));
+    }
+
+    @Override
+    public CompletionStage<List<RemoteStore.Answer>> adjust(RemoteStore.Claim claim, Pricing pricing) {
+        return calls.send(List.of(BudgetScript.Entry.adjust(calls.namespace(), claim, pricing)));
     }
 
     @Override
@@ -32,6 +39,6 @@ record RedisExtensions(GuardedCalls calls, FleetHeartbeat fleet, SharedHolds hol
 
     @Override
     public LastingUsage openUsage(UsageStore.ThresholdListener listener, IntSupplier mostAnonymousKeys) {
-        return new RedisUsage(calls, fleet, listener, mostAnonymousKeys);
+        return new RedisUsage(calls, heartbeat, listener, mostAnonymousKeys);
     }
 }

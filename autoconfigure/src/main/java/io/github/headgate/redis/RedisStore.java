@@ -24,6 +24,7 @@ public final class RedisStore extends Facade<StoreExtensions> implements RemoteS
     final FleetHeartbeat fleet;
     final BudgetScript budget;
     private final Supplier<LettuceConnectionFactory> application;
+    private final RedisFleet operators;
     private final Duration leaseLife;
     private final Duration beatPeriod;
     private volatile @Nullable ConnectionMonitor monitor;
@@ -46,7 +47,8 @@ public final class RedisStore extends Facade<StoreExtensions> implements RemoteS
             RedisExtensions extensions) {
         super(extensions);
         this.calls = extensions.calls();
-        this.fleet = extensions.fleet();
+        this.fleet = extensions.heartbeat();
+        this.operators = extensions.fleet();
         this.application = application;
         this.budget = new BudgetScript(budget, calls.roundTrips);
         this.leaseLife = leaseLife;
@@ -67,6 +69,7 @@ public final class RedisStore extends Facade<StoreExtensions> implements RemoteS
 
     @Override
     public synchronized void close() {
+        operators.close();
         ConnectionMonitor running = monitor;
         monitor = null;
         if (running != null) {

@@ -18,8 +18,7 @@ public record Refusal(
         Kind kind, String policy, List<String> violatedPolicies, int status, long limit, Duration retryAfter) {
 
     public enum Kind {
-        /** The client is over a rate limit, a quota or an in-flight limit. With status 401 it is not the consumer that a policy
-         * requires, and with 400, 408 or 413 a policy cannot take its body. */
+        /** The client is over a rate limit, a quota or an in-flight limit. With status 401 it is not the consumer that a policy requires, with 403 it is banned, and with 400, 408 or 413 a policy cannot take its body. */
         LIMITED,
         /** The upstream is at its concurrency limit. */
         SHED,

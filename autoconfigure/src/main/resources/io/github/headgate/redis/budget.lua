@@ -1,10 +1,12 @@
 -- Decides the claims of one or more requests in turn, atomically and on Redis's clock.
 --
--- ARGV[i]    for KEYS[i]: 'MODE COST WAIT LEASE AMOUNT', then 'PER REQUESTS BURST' for each window; WAIT and PER are in
---            nanoseconds. A claim passes if each window will have room for COST within WAIT.
+-- ARGV[i]    for KEYS[i]: 'MODE COST WAIT LEASE AMOUNT REDUCTION BOOST', then 'PER REQUESTS BURST' for each window; WAIT
+--            and PER are in nanoseconds. A claim passes if each window will have room for COST within WAIT.
 --            MODE is 'spend', 'dry' or 'adjust', which does not test. AMOUNT may be a list, with one for each window.
+--            REDUCTION and BOOST are as in Pricing.
 -- last ARGV  how many keys each request has
--- value      'STAMP' in microseconds, then 'PER REQUESTS BURST SPENT' for each window, then, after a change of quota,
+-- value      'STAMP' in microseconds, then 'PER REQUESTS BURST SPENT' for each window. After a low factor or a boost
+--            comes '~SURCHARGE,BOOST' with ',PLAIN' for each window, as in KeyPrices. After a change of quota comes
 --            one word with 'WINDOW:CARRIED:INTERVAL;' for each window that holds spending from under other quotas
 -- reply      for each key: 'PASSES TAKEN', then what each window had spent before
 --
@@ -12,6 +14,7 @@
 -- drains first, at the interval that it was spent under or the present one, whichever is shorter, as in CellLayout.
 
 local LONGEST_DEBT = 1.44e17
+local FORGIVEN_AT, BOOST_UNKNOWN = 10, 0
 -- A rule's 16 windows and as many removed ones, which take well under this many bytes.
 local MOST_WINDOWS, LONGEST_VALUE = 32, 8192
 
@@ -25,9 +28,10 @@ local parsed = {}
 local function termsOf(text)
   local terms = parsed[text]
   if not terms then
-    local mode, cost, wait, lease, amount, quotas = string.match(text, '^(%S+) (%S+) (%S+) (%S+) (%S+)(.*)')
+    local mode, cost, wait, lease, amount, reduction, boost, quotas =
+      string.match(text, '^(%S+) (%S+) (%S+) (%S+) (%S+) (%S+) (%S+)(.*)')
     terms = {mode = mode, cost = tonumber(cost), wait = tonumber(wait), lease = tonumber(lease),
-      amount = tonumber(amount) or 0}
+      amount = tonumber(amount) or 0, reduction = tonumber(reduction), surcharge = 1 / reduction - 1, boost = tonumber(boost)}
     local amounts = not tonumber(amount) and string.gmatch(amount, '[^,]+')
     for quota, per, requests, burst in string.gmatch(quotas, ' ((%S+) (%S+) (%S+))') do
       terms[#terms + 1] = {quota = quota, per = per, interval = per / requests, burst = tonumber(burst),
@@ -64,11 +68,24 @@ local function parse(value)
     end
     bucket.own, bucket.carried, bucket.spentUnder = bucket.own - carried, carried, interval
   end
+  local surcharge, boost, plains = string.match(rest, ' ~([^,]+),([^, ]+)(%S*)')
+  if surcharge then
+    buckets.surcharge, buckets.boost = tonumber(surcharge), tonumber(boost)
+    if not (within(buckets.surcharge, 0, math.huge) and within(buckets.boost, 1e-9, 1e9)) then
+      return
+    end
+    local nextPlain = string.gmatch(plains, '[^,]+')
+    for _, bucket in ipairs(buckets) do
+      local plain = tonumber(nextPlain() or '')
+      bucket.plain = within(plain, 0, LONGEST_DEBT) and plain or nil
+    end
+  end
   return buckets[1] and tonumber(written), buckets
 end
 
 -- Nobody knows when, since the stamp, the quota changed, so the slower of the two counts as the one in force.
 local function drain(bucket, elapsed, interval)
+  bucket.plain = bucket.plain and max(0, bucket.plain - elapsed / bucket.interval)
   if bucket.carried > 0 then
     local carriedInterval = min(bucket.spentUnder, max(bucket.interval, interval))
     local left = bucket.carried - elapsed / carriedInterval
@@ -77,7 +94,15 @@ local function drain(bucket, elapsed, interval)
   bucket.own = max(0, bucket.own - elapsed / bucket.interval)
 end
 
+local function forgiveSurcharge(bucket)
+  if bucket.plain then
+    bucket.carried = min(bucket.carried, bucket.plain)
+    bucket.own, bucket.plain = min(bucket.own, bucket.plain - bucket.carried), nil
+  end
+end
+
 local function changeQuota(bucket, window)
+  forgiveSurcharge(bucket)
   if bucket.interval ~= window.interval and bucket.own > 0 then
     local spent = bucket.carried + bucket.own
     bucket.spentUnder = bucket.carried == 0 and bucket.interval
@@ -139,6 +164,15 @@ local function load(value, windows)
       buckets[#buckets + 1] = old.own + old.carried > 0 and old or nil
     end
   end
+  buckets.surcharge, buckets.boost = stored.surcharge or 0, stored.boost or 1
+  if windows.boost ~= BOOST_UNKNOWN and windows.boost ~= buckets.boost then
+    local share = min(1, buckets.boost / windows.boost)
+    for _, bucket in ipairs(buckets) do
+      bucket.own, bucket.carried, bucket.plain = bucket.own * share, bucket.carried * share, bucket.plain and bucket.plain * share
+    end
+    buckets.boost, stale = windows.boost, stale or written
+  end
+  buckets.forgiven = windows.surcharge * FORGIVEN_AT < buckets.surcharge
   return buckets, stale
 end
 
@@ -150,8 +184,19 @@ end
 -- Gives the value and its lifetime in milliseconds, or nothing if every bucket is full.
 local function encode(windows, buckets, taken)
   local value, carry, debt = stamp, '', 0
+  -- A request with no surcharge leaves the others' in place, as they may be for another service, or another instance.
+  local surcharged = windows.surcharge > 0 and taken > 0
+  local surcharge, plains = surcharged and windows.surcharge or buckets.surcharge, ''
   for i = 1, #buckets do
     local bucket = buckets[i]
+    if surcharged and buckets.forgiven then
+      forgiveSurcharge(bucket)
+    end
+    if surcharge > 0 then
+      local added = windows[i] and taken * windows.reduction + windows[i].extra or 0
+      local plain = min(bucket.plain or math.huge, bucket.own + bucket.carried) + added
+      plains = plains .. ',' .. textOf(min(max(0, plain), LONGEST_DEBT / bucket.interval))
+    end
     local own = windows[i] and bucket.own + taken + windows[i].extra or bucket.own
     local carried = max(0, bucket.carried + min(0, own))
     own = min(max(0, own), LONGEST_DEBT / bucket.interval)
@@ -160,6 +205,9 @@ local function encode(windows, buckets, taken)
       carry = carry .. format('%d:%.17g:%.17g;', i, carried, bucket.spentUnder)
     end
     debt = max(debt, own * bucket.interval + (carried > 0 and carried * bucket.spentUnder or 0))
+  end
+  if surcharge > 0 or buckets.boost ~= 1 then
+    value = value .. ' ~' .. textOf(surcharge) .. ',' .. textOf(buckets.boost) .. plains
   end
   if debt > 0 then
     return carry == '' and value or value .. ' ' .. carry, format('%d', math.ceil(min(debt, LONGEST_DEBT) / 1e6))
@@ -182,6 +230,9 @@ local function test(value, terms)
   for i = 1, #terms do
     local window = terms[i]
     local spent = equivalent(buckets[i], window.burst - terms.cost)
+    if buckets.forgiven and buckets[i].plain then
+      spent = min(spent, buckets[i].plain)
+    end
     -- A nanosecond's refill absorbs the rounding.
     if terms.mode ~= 'adjust' and spent > window.burst - terms.cost + (terms.wait + 1) / window.interval then
       passes = false

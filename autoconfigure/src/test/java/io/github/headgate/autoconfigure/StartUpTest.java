@@ -123,6 +123,7 @@ class StartUpTest {
                                 "headgateSettingsInForce",
                                 "headgatePlanServices",
                                 "headgateUsageCsvWriter",
+                                "headgateEndpointFilter",
                                 "headgatePrimaryLimiter",
                                 "headgateFilterMigration");
             }

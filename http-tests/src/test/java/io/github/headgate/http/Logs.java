@@ -3,6 +3,7 @@ package io.github.headgate.http;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.AppenderBase;
@@ -13,10 +14,22 @@ import org.slf4j.LoggerFactory;
 /** What Headgate logs from now on. Starting a gateway resets the logging, so open this afterwards. */
 public final class Logs extends AppenderBase<ILoggingEvent> implements AutoCloseable {
 
-    private final Logger logger = (Logger) LoggerFactory.getLogger("io.github.headgate");
+    private final Logger logger;
+    private final Level levelBefore;
     private final List<String> lines = new CopyOnWriteArrayList<>();
 
     public Logs() {
+        this("io.github.headgate", null);
+    }
+
+    /** Another logger's lines, from this level up and kept off the console. With no level, nothing is changed. */
+    public Logs(String name, Level level) {
+        logger = (Logger) LoggerFactory.getLogger(name);
+        levelBefore = logger.getLevel();
+        if (level != null) {
+            logger.setAdditive(false);
+            logger.setLevel(level);
+        }
         start();
         logger.addAppender(this);
     }
@@ -37,5 +50,7 @@ public final class Logs extends AppenderBase<ILoggingEvent> implements AutoClose
     @Override
     public void close() {
         logger.detachAppender(this);
+        logger.setLevel(levelBefore);
+        logger.setAdditive(true);
     }
 }

@@ -3,6 +3,7 @@ package io.github.headgate.sample;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.github.headgate.testing.Browser;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
@@ -61,7 +62,7 @@ class DashboardTest {
 
         demo.control("/traffic/noisy");
 
-        SOON.until(() -> browser.text("#keys tr").contains("203.0.113.66")
+        SOON.until(() -> browser.text("#keys tbody tr").contains("203.0.113.66")
                 && !browser.firstChart().equals(chart));
         browser.screenshot("wide-light");
         demo.control("/traffic/calm");
@@ -75,7 +76,7 @@ class DashboardTest {
         demo.control("/upstream/failing");
 
         SOON.until(() -> browser.text("#changes").contains("is over 5"));
-        assertThat(browser.scrollsSideways()).isFalse();
+        assertThat(browser.clipped()).isEmpty();
         browser.screenshot("phone-dark");
         demo.control("/upstream/healthy");
     }
@@ -140,6 +141,19 @@ class DashboardTest {
     }
 
     @Test
+    void theControlsFollowADemoThatWasRestartedUnderThem() {
+        browser.driver().get("http://127.0.0.1:" + demo.stagePort());
+        browser.driver().findElement(By.cssSelector("input[value=slow]")).click();
+        SOON.until(() -> demo.stage().contains("value=\"slow\" checked"));
+
+        demo.control("/upstream/healthy"); // As a restart does, with the page none the wiser.
+
+        SOON.until(() -> browser.driver()
+                .findElement(By.cssSelector("input[value=healthy]"))
+                .isSelected());
+    }
+
+    @Test
     void markupInAKeyStaysTextAndACredentialStaysHidden() {
         IntStream.range(0, 20).forEach(i -> demo.get("/hello", "X-Tenant", MARKUP, "X-API-Key", "demo-key"));
         show("tenants");
@@ -153,8 +167,11 @@ class DashboardTest {
     void theKeyboardChoosesAPolicyAndAsksForAnExplanation() {
         show("per-client");
 
-        browser.driver().findElement(By.xpath("//button[.='gold-plan']")).sendKeys(Keys.ENTER);
-        browser.driver().findElement(By.name("route")).sendKeys("orders", Keys.TAB, "acme", Keys.ENTER);
+        browser.driver().findElement(By.id("filter")).sendKeys("gold");
+        SOON.until(() -> browser.text("#policies tbody").startsWith("gold-plan"));
+        browser.driver().findElement(By.id("filter")).sendKeys(Keys.TAB);
+        browser.driver().switchTo().activeElement().sendKeys(Keys.ENTER);
+        browser.driver().findElement(By.name("consumer")).sendKeys("acme", Keys.TAB, "orders", Keys.ENTER);
 
         SOON.until(() -> browser.text("#chosen").equals("gold-plan"));
         SOON.untilAsserted(() ->

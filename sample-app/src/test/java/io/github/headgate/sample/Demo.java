@@ -56,6 +56,12 @@ record Demo(ConfigurableApplicationContext context, int port, int stagePort) imp
                 HttpResponse.BodyHandlers.ofString());
     }
 
+    /** The page of the controls. */
+    String stage() {
+        return send(HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + stagePort)))
+                .body();
+    }
+
     void control(String path) {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + stagePort + path))
                 .POST(HttpRequest.BodyPublishers.noBody());

@@ -13,7 +13,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.DoublePredicate;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.convert.DurationStyle;
 
@@ -26,7 +29,25 @@ public final class ValueParsers {
     private static final Map<String, String> ZONES = ZoneId.getAvailableZoneIds().stream()
             .collect(Collectors.toMap(id -> id.toLowerCase(Locale.ROOT), id -> id));
 
+    /** A number, then a unit as Spring writes it or as people do. */
+    private static final Pattern SPELLED_DURATION = Pattern.compile(
+            "(?i)(\\+?\\d+)\\s*(?:(ms)|(s)(?:ec(?:ond)?s?)?|(m)(?:in(?:ute)?s?)?|(h)(?:(?:ou)?rs?)?|(d)(?:ays?)?)");
+
     private ValueParsers() {}
+
+    /** Such as {@code 10m} or {@code 10 minutes}. Null for a bare number and for {@code 10M}, which could each mean two things. */
+    public static @Nullable Duration spelledDuration(String text) {
+        Matcher parts = SPELLED_DURATION.matcher(text);
+        if (text.endsWith("M") || text.length() > LONGEST_NUMBER || !parts.matches()) {
+            return null;
+        }
+        String unit = IntStream.rangeClosed(2, parts.groupCount())
+                .mapToObj(parts::group)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElseThrow();
+        return attempt(parts.group(1) + unit, DurationStyle.SIMPLE::parse);
+    }
 
     public static boolean flag(ConfigNode node, boolean otherwise) {
         return Objects.requireNonNullElse(flag(node), otherwise);
@@ -104,7 +125,8 @@ public final class ValueParsers {
             fix = "There is no unit for weeks. Write "
                     + 7 * Integer.parseInt(compact.substring(0, compact.length() - 1)) + "d.";
         } else {
-            Duration time = attempt(compact, DurationStyle::detectAndParse);
+            Duration spelled = spelledDuration(compact);
+            Duration time = spelled != null ? spelled : attempt(compact, DurationStyle::detectAndParse);
             if (time != null && time.compareTo(least) >= 0 && time.compareTo(most) <= 0) {
                 return time;
             }
@@ -177,7 +199,8 @@ public final class ValueParsers {
         return value;
     }
 
-    private static <T> @Nullable T attempt(String text, Function<String, @Nullable T> parser) {
+    /** Null if the parser throws for a malformed text. */
+    public static <T> @Nullable T attempt(String text, Function<String, @Nullable T> parser) {
         try {
             return parser.apply(text);
         } catch (IllegalArgumentException | ArithmeticException | DateTimeException malformed) {

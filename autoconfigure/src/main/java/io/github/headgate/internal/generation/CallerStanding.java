@@ -54,7 +54,7 @@ public final class CallerStanding {
     private static List<ActivePolicy> policiesOf(HttpRequestView request, RunningConfiguration configuration) {
         List<ActivePolicy> everywhere = configuration.pipeline().selector().attachedTo(request);
         Set<String> replaced = everywhere.stream()
-                .filter(policy -> !policy.isDryRun()
+                .filter(policy -> !policy.options().dryRun()
                         && request.meetsConditionsOnAnyPath(policy.name()) == ConditionMatch.EVERY_READING)
                 .flatMap(policy -> policy.options().replaces().stream())
                 .collect(Collectors.toSet());

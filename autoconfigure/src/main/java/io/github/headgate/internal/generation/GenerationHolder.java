@@ -5,7 +5,14 @@ import io.github.headgate.client.Resolvers;
 import io.github.headgate.config.HeadgateProperties;
 import io.github.headgate.core.admission.Generation;
 import io.github.headgate.core.admission.PolicyHandle;
+import io.github.headgate.core.internal.facade.Facades;
+import io.github.headgate.core.internal.override.Fleet;
+import io.github.headgate.core.internal.override.OperatorOverride;
+import io.github.headgate.core.internal.override.OverrideTable;
+import io.github.headgate.core.internal.override.Target;
+import io.github.headgate.core.internal.pipeline.ActivePolicy;
 import io.github.headgate.core.internal.policy.WaitAndSteerOptions;
+import io.github.headgate.core.internal.remote.StoreExtensions;
 import io.github.headgate.core.policy.Policy;
 import io.github.headgate.core.policy.PolicySet;
 import io.github.headgate.core.policy.Store;
@@ -47,6 +54,9 @@ public final class GenerationHolder {
     private volatile @Nullable PlanServices services;
     private volatile RunningConfiguration current;
     private volatile @Nullable String reloadError;
+    private volatile @Nullable Fleet fleet;
+    private volatile String digest = "";
+    private volatile Supplier<String> instanceName = () -> "unnamed";
 
     /** @param basePath {@code spring.webflux.base-path}, or empty */
     public GenerationHolder(
@@ -60,6 +70,11 @@ public final class GenerationHolder {
         this.basePath = basePath;
         this.store = store;
         this.current = compile(properties, null);
+        overrides().listen((override, fromAnotherInstance) -> {
+            if (override.id().target() instanceof Target.PolicyName named) {
+                policy(named.name()).ifPresent(policy -> apply(override, policy));
+            }
+        });
         openStore(properties, plans);
     }
 
@@ -78,6 +93,39 @@ public final class GenerationHolder {
 
     public Optional<PolicyHandle> policy(String name) {
         return all().flatMap(generation -> generation.policy(name).stream()).findFirst();
+    }
+
+    public OverrideTable overrides() {
+        return current.pipeline().overrides();
+    }
+
+    /** Null unless Headgate's own Redis store is in use. */
+    public @Nullable Fleet fleet() {
+        return fleet;
+    }
+
+    /** Says what other instances are to call this one. */
+    public void nameInstance(Supplier<String> name) {
+        instanceName = name;
+    }
+
+    /** Whether the route's {@code RequestRateLimiter} has run on Headgate. */
+    public boolean isMigrated(String route) {
+        return migrated.containsKey(route);
+    }
+
+    private void apply(OperatorOverride override, PolicyHandle policy) {
+        Duration left = override.timeLeft(ticker.read());
+        if (override.id().kind() == OperatorOverride.Kind.PIN) {
+            policy.pin(override.details().factor(), left);
+        } else {
+            policy.suspend(left);
+        }
+    }
+
+    /** For a policy that is new here, which the fleet may have pinned or suspended already. */
+    private void applyOverrides(PolicyHandle policy) {
+        overrides().ofPolicy(policy.policy().name()).forEach(override -> apply(override, policy));
     }
 
     /** Null unless Redis is in use. */
@@ -153,7 +201,33 @@ public final class GenerationHolder {
         if (services != null) {
             services.join(fresh, plans, store);
         }
+        Map<String, ActivePolicy> before = current.pipeline().selector().policies();
         current = fresh;
+        for (PolicyHandle policy : fresh.core().policies()) {
+            ActivePolicy old = before.get(policy.policy().name());
+            if (old == null) {
+                applyOverrides(policy);
+            } else if (policy.runsDry() && !SettingsInForce.haveSameLimits(old, Facades.unwrap(policy))) {
+                Facades.unwrap(policy).restartTrial();
+            }
+        }
+        overrides().retainPolicies(name -> policy(name).isPresent());
+        joinFleet();
+    }
+
+    private void joinFleet() {
+        StoreExtensions own = storeStatus() == null ? null : StoreExtensions.of(store);
+        if (own != null) {
+            digest = SettingsInForce.digestOf(current);
+            own.fleet()
+                    .join(
+                            overrides(),
+                            () -> new Fleet.Self(
+                                    instanceName.get(),
+                                    digest,
+                                    current.pipeline().totals().byOutcome()));
+            fleet = own.fleet();
+        }
     }
 
     public void reloadFailed(String reason) {
@@ -174,11 +248,15 @@ public final class GenerationHolder {
         if (known != null && runs(known, policy, maxKeys)) {
             return known;
         }
-        return migrated.compute(
+        Generation compiled = migrated.compute(
                 route,
                 (id, old) -> old != null && runs(old, policy, maxKeys)
                         ? old
                         : Generation.compile(PolicySet.of(policy).withMaxKeys(maxKeys), ticker, store, old));
+        if (known == null) {
+            compiled.policies().forEach(this::applyOverrides);
+        }
+        return compiled;
     }
 
     private static boolean runs(Generation generation, Policy policy, int maxKeys) {
@@ -189,6 +267,7 @@ public final class GenerationHolder {
     private void openStore(HeadgateProperties properties, PlanSettings planned) {
         if (store != null
                 && (properties.usesRedis()
+                        || properties.store() == Store.REDIS
                         || planned.hasQuotaIn(Store.REDIS)
                         || planned.hasInFlightLimitIn(Store.REDIS))) {
             store.open(properties.redis(), new RemoteEventHandler(this));

@@ -3,6 +3,7 @@ package io.github.headgate.internal.identity;
 import io.github.headgate.client.Facts;
 import io.github.headgate.client.Identity;
 import io.github.headgate.core.admission.Placement;
+import io.github.headgate.core.internal.override.Boost;
 import io.github.headgate.core.internal.pipeline.ActivePolicy;
 import io.github.headgate.core.internal.pipeline.ConditionMatch;
 import io.github.headgate.core.internal.pipeline.RequestView;
@@ -19,6 +20,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -43,6 +45,7 @@ public abstract class HttpRequestView implements RequestView, Facts {
     private Identity identity = Identity.ANONYMOUS;
     private @Nullable ConsumerSettings consumerSettings;
     private boolean lookupFailed;
+    private @Nullable Boost boost;
     private @Nullable String apiKeyDigest;
     private @Nullable Map<Selector, Optional<String>> remembered;
     private @Nullable String address;
@@ -190,6 +193,28 @@ public abstract class HttpRequestView implements RequestView, Facts {
     @Override
     public final @Nullable ConsumerSettings consumerSettings() {
         return consumerSettings;
+    }
+
+    @Override
+    public final InetAddress ipAddress() {
+        return clientAddress();
+    }
+
+    @Override
+    public final @Nullable Boost boost() {
+        return boost;
+    }
+
+    @Override
+    public final void setBoost(@Nullable Boost found) {
+        boost = found;
+    }
+
+    /** A key in the file names its owner even if no policy has asked who that is. */
+    @Override
+    public final String clientName() {
+        return Objects.requireNonNullElseGet(
+                identity.consumer() != null ? identity.consumer() : ownerOfApiKey(), this::address);
     }
 
     @Override

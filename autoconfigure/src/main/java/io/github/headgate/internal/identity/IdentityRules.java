@@ -47,6 +47,10 @@ public final class IdentityRules {
         }
     }
 
+    public String basePath() {
+        return basePath;
+    }
+
     private static @Nullable ConditionMatcher compile(Conditions conditions, String basePath) {
         return conditions.isEmpty() ? null : new ConditionMatcher(conditions, basePath);
     }

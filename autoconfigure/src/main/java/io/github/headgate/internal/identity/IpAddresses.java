@@ -1,5 +1,6 @@
 package io.github.headgate.internal.identity;
 
+import io.github.headgate.core.internal.override.Target;
 import io.netty.util.NetUtil;
 import java.net.Inet4Address;
 import java.net.InetAddress;
@@ -36,6 +37,30 @@ public final class IpAddresses {
         }
         byte[] bytes = NetUtil.createByteArrayFromIpAddressString(entry.substring(0, hostEnd));
         return bytes == null ? null : of(bytes);
+    }
+
+    /** Takes an address or a CIDR range; null for anything else. An IPv6 address alone stands for its client's network. */
+    public static Target.@Nullable Network network(String text, int ipv6Prefix) {
+        String[] parts = text.split("/", -1);
+        InetAddress address = parse(parts[0]);
+        if (address == null
+                || parts.length > 2
+                || (parts.length == 2 && !parts[1].strip().matches("\\d{1,3}"))) {
+            return null;
+        }
+        Target.Network single = Target.Network.of(address);
+        if (parts.length == 1) {
+            return single.ipv6() ? single.widenedTo(ipv6Prefix) : single;
+        }
+        // An IPv4-mapped range counts its prefix over 128 bits.
+        int prefix = Integer.parseInt(parts[1].strip()) - (!single.ipv6() && parts[0].contains(":") ? 96 : 0);
+        return prefix >= 0 && prefix <= single.prefix() ? single.widenedTo(prefix) : null;
+    }
+
+    /** As {@link #network} reads it. One IPv4 address has no prefix. */
+    public static String text(Target.Network network) {
+        String first = NetUtil.bytesToIpAddress(network.bytes());
+        return !network.ipv6() && network.prefix() == Integer.SIZE ? first : first + "/" + network.prefix();
     }
 
     /** The one spelling that is a key. An IPv6 address stands for its network, as in {@code 2001:db8::/64}. */

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.codec.Decoder;
 import org.springframework.core.codec.Encoder;
+import org.springframework.core.codec.Hints;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DefaultDataBufferFactory;
 import org.springframework.http.MediaType;
@@ -41,7 +42,7 @@ public final class JsonCodec {
         };
     }
 
-    /** The function gives null for the JSON null, and throws a {@code CodecException} for anything else but an object. */
+    /** The function gives null for the JSON null, and throws a {@code CodecException} for anything else but an object. It logs nothing that it reads. */
     public static Function<byte[], @Nullable Map<?, ?>> reader(List<HttpMessageReader<?>> readers, String need) {
         Decoder<?> decoder = readers.stream()
                 .filter(reader ->
@@ -50,6 +51,9 @@ public final class JsonCodec {
                 .findFirst()
                 .orElseThrow(() -> new IllegalStateException(need));
         return bytes -> (Map<?, ?>) decoder.decode(
-                DefaultDataBufferFactory.sharedInstance.wrap(bytes), MAP, MediaType.APPLICATION_JSON, null);
+                DefaultDataBufferFactory.sharedInstance.wrap(bytes),
+                MAP,
+                MediaType.APPLICATION_JSON,
+                Hints.from(Hints.SUPPRESS_LOGGING_HINT, true));
     }
 }

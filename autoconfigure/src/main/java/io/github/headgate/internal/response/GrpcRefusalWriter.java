@@ -15,6 +15,7 @@ public final class GrpcRefusalWriter {
 
     private static final String GRPC = "application/grpc";
     private static final String RESOURCE_EXHAUSTED = "8";
+    private static final String PERMISSION_DENIED = "7";
     private static final String UNAVAILABLE = "14";
     private static final String UNAUTHENTICATED = "16";
 
@@ -33,6 +34,9 @@ public final class GrpcRefusalWriter {
         if (reason == Ticket.State.NO_CONSUMER) {
             headers.set("grpc-status", UNAUTHENTICATED);
             headers.set("grpc-message", "No valid API key or login for policy " + refusal.policy());
+        } else if (reason == Ticket.State.BANNED) {
+            headers.set("grpc-status", PERMISSION_DENIED);
+            headers.set("grpc-message", "An operator has banned this client");
         } else {
             String over = switch (reason) {
                 case OVER_QUOTA -> "Over the quota of policy ";

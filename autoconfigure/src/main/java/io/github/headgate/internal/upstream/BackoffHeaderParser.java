@@ -26,7 +26,7 @@ final class BackoffHeaderParser {
     /** Netty's parser throws on anything longer. */
     private static final int LONGEST_DATE = 64;
 
-    private static final Pattern NUMBER = Pattern.compile("\\d{1,64}(\\.\\d{1,18})?");
+    private static final Pattern NUMBER = Pattern.compile("\\d{1,4096}(\\.\\d{1,18})?");
 
     private static final Pattern QUOTED = Pattern.compile("\"(?:[^\"\\\\]++|\\\\.)*+\"");
     private static final Pattern ITEM = Pattern.compile("[^,]+");

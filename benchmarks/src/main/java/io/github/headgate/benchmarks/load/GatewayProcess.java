@@ -86,6 +86,16 @@ record GatewayProcess(Process process, int port, Path log, Duration startUp) imp
         return CLIENT.sendAsync(request, HttpResponse.BodyHandlers.ofString()).join();
     }
 
+    String post(String path, String json) {
+        HttpRequest request = HttpRequest.newBuilder(URI.create(url(path)))
+                .header("Content-Type", "application/json")
+                .POST(HttpRequest.BodyPublishers.ofString(json))
+                .build();
+        return CLIENT.sendAsync(request, HttpResponse.BodyHandlers.ofString())
+                .join()
+                .body();
+    }
+
     long liveKeys() {
         return ((Number) Objects.requireNonNull(new Yaml()
                         .<Map<String, Object>>load(get("/actuator/headgate", "").body())

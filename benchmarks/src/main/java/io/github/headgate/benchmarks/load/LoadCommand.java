@@ -40,6 +40,7 @@ public final class LoadCommand {
                 "round-trips",
                 RedisRoundTripsRun::run));
         runs.put("usage", UsageReadingRun::run);
+        runs.put("bans", BansRun::run);
         Supplier<String> run = args.length >= 1 ? runs.get(args[0]) : null;
         if (run == null) {
             System.err.println("Give one of " + runs.keySet());

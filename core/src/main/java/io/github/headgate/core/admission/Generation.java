@@ -5,6 +5,7 @@ import io.github.headgate.core.concurrency.ConcurrencyLimiters;
 import io.github.headgate.core.internal.facade.Facade;
 import io.github.headgate.core.internal.facade.Facades;
 import io.github.headgate.core.internal.metering.OpenRequests;
+import io.github.headgate.core.internal.override.OverrideTable;
 import io.github.headgate.core.internal.pipeline.ActivePolicy;
 import io.github.headgate.core.internal.pipeline.CallDescriber;
 import io.github.headgate.core.internal.pipeline.Pipeline;
@@ -14,6 +15,7 @@ import io.github.headgate.core.internal.pipeline.Reservation;
 import io.github.headgate.core.internal.pipeline.ResponseRules;
 import io.github.headgate.core.internal.pipeline.Ticket;
 import io.github.headgate.core.internal.rate.RateChecker;
+import io.github.headgate.core.internal.statistics.RequestTotals;
 import io.github.headgate.core.policy.Policy;
 import io.github.headgate.core.policy.PolicySet;
 import io.github.headgate.core.policy.Ticker;
@@ -85,13 +87,16 @@ public final class Generation extends Facade<Pipeline> {
         for (Policy policy : set.policies()) {
             ActivePolicy old = previous == null ? null : previous.active().get(policy.name());
             policies.put(
-                    policy.name(), new ActivePolicy(policy, old == null ? new PolicyState() : old.state(), engines));
+                    policy.name(),
+                    new ActivePolicy(policy, old == null ? new PolicyState(ticker.read()) : old.state(), engines));
         }
         Pipeline pipeline = new Pipeline(
                 new PolicySelector(policies, set.attachments()),
                 rates,
                 previous == null ? new CallDescriber() : previous.pipeline.calls(),
                 previous == null ? new OpenRequests(ticker) : previous.pipeline.open(),
+                previous == null ? new OverrideTable(ticker) : previous.pipeline.overrides(),
+                previous == null ? new RequestTotals() : previous.pipeline.totals(),
                 ResponseRules.UNUSED);
         return new Generation(previous == null ? 1 : previous.number + 1, set, ticker, pipeline, engine, engines);
     }
@@ -131,6 +136,7 @@ public final class Generation extends Facade<Pipeline> {
     /** Gives back the memory of idle keys. It takes time in proportion to the keys, so keep it off request threads. */
     public void sweep() {
         engine.sweep();
+        pipeline.overrides().sweep();
         active().values().forEach(ActivePolicy::sweep);
     }
 
@@ -138,6 +144,8 @@ public final class Generation extends Facade<Pipeline> {
     public void retainServices(Predicate<String> alive) {
         controller.retainServices(alive);
         limiters.retainServices(alive);
+        active().values()
+                .forEach(policy -> policy.state().requestsByService.keySet().removeIf(alive.negate()));
     }
 
     private Map<String, ActivePolicy> active() {

@@ -84,7 +84,11 @@ public final class PolicyHandle extends Facade<ActivePolicy> {
 
     /** Makes the policy a dry run for a while, across reloads; zero ends that. */
     public void suspend(Duration time) {
+        boolean begins = !time.isZero() && !runsDry();
         state.dryRun = countdown(time);
+        if (begins) {
+            active.restartTrial();
+        }
     }
 
     /** Holds the factor for a while, across reloads, whatever the upstream does or asks; zero time ends that. */

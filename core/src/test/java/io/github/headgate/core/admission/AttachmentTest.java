@@ -103,7 +103,7 @@ class AttachmentTest {
     }
 
     @Test
-    void r13NeitherADryNorASuspendedPolicyReplaces() {
+    void r13APolicyWrittenAsADryRunDoesNotReplaceButASuspendedOneGoesOn() {
         Policy gold = replacing(byIp("gold", perHour(5)), "basic");
         gateway.load(gold.asDryRun(), byIp("basic", perHour(2)));
         assertThat(gateway.passes(ALICE, 9)).isEqualTo(2);
@@ -111,7 +111,7 @@ class AttachmentTest {
         gateway.load(gold, byIp("basic", perHour(2)));
         gateway.policy("gold").suspend(Duration.ofMinutes(1));
 
-        assertThat(gateway.passes(ALICE, 9)).isZero();
+        assertThat(gateway.passes(ALICE, 9)).isEqualTo(9);
     }
 
     private List<String> attached(Placement placement) {

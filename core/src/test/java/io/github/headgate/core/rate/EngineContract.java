@@ -31,6 +31,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What every store must do. Method names start with the promise in docs/behaviour.md that they hold. */
@@ -286,6 +287,36 @@ public abstract class EngineContract {
         }
 
         assertThat(seconds).containsExactly(0, 10, 20, 30);
+    }
+
+    /** An application's own store is told amounts alone. */
+    protected boolean knowsPrices() {
+        return true;
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, 998", "0.5, 499"})
+    protected void r10PastRequestsCountAtTheirPlainCostOnceTheFactorIsBack(double later, long remaining) {
+
+        load(byIp("p", new Window(1000, Duration.ofDays(30))));
+        store.evaluate(attached, ALICE, policy -> 0.0001);
+
+        assertThat(store.evaluate(attached, ALICE, policy -> 0.0001)).isInstanceOf(Evaluation.Limited.class);
+        assertThat(
+                        store.evaluate(attached, ALICE, policy -> later) instanceof Evaluation.Admitted admitted
+                                ? admitted.remaining()
+                                : 0)
+                .isEqualTo(knowsPrices() ? remaining : 0);
+    }
+
+    @Test
+    protected void r10AChangeOfQuotaDoesNotMakeASurchargeLast() {
+
+        load(byIp("p", new Window(1000, Duration.ofDays(30))));
+        store.evaluate(attached, ALICE, policy -> 0.0001);
+        load(byIp("p", new Window(10, Duration.ofDays(30))));
+
+        assertThat(passes(ALICE, 20)).isEqualTo(knowsPrices() ? 9 : 0);
     }
 
     @Test

@@ -116,9 +116,10 @@ public abstract class EngineModel {
         private void request(List<Policy> attached, Caller caller) {
             List<NaiveLimiter.Bucket> buckets = NaiveLimiter.bucketsOf(attached, caller);
             List<NaiveLimiter.Bucket> refusing = buckets.stream()
-                    .filter(bucket -> model.waitOf(bucket).compareTo(Fraction.ZERO) > 0)
+                    .filter(bucket -> model.waitOf(bucket, tenthsOf(bucket)).compareTo(Fraction.ZERO) > 0)
                     .toList();
-            if (refusing.stream().anyMatch(bucket -> model.waitOf(bucket).approximately() < toleranceNanos())) {
+            if (refusing.stream()
+                    .anyMatch(bucket -> model.waitOf(bucket, tenthsOf(bucket)).approximately() < toleranceNanos())) {
                 return; // Too close to call: rounding may admit it a moment early.
             }
             Evaluation actual = store.evaluate(
@@ -150,7 +151,7 @@ public abstract class EngineModel {
             assertThat(live)
                     .as(name)
                     .anyMatch(bucket -> bucket.window().equals(admitted.quota().window())
-                            && Math.abs(model.debt(bucket).approximately() - admitted.fullInNanos())
+                            && Math.abs(model.debt(bucket, tenthsOf(bucket)).approximately() - admitted.fullInNanos())
                                     <= toleranceNanos());
         }
 
@@ -158,7 +159,8 @@ public abstract class EngineModel {
             assertThat(actual).as(name).isInstanceOf(Evaluation.Limited.class);
             Evaluation.Limited limited = (Evaluation.Limited) actual;
             double longest = refusing.stream()
-                    .mapToDouble(bucket -> model.waitOf(bucket).approximately())
+                    .mapToDouble(
+                            bucket -> model.waitOf(bucket, tenthsOf(bucket)).approximately())
                     .max()
                     .orElseThrow();
             assertThat(limited.violated()).as(name).isEqualTo(policiesOf(refusing, false));

@@ -30,6 +30,13 @@ final class NaiveLimiter {
     }
 
     private final Map<Bucket, Fraction> fullAt = new HashMap<>();
+
+    /** As if no factor under 1 had raised any price. */
+    private final Map<Bucket, Fraction> plainFullAt = new HashMap<>();
+
+    /** The last factor under 1 that each bucket was spent at. */
+    private final Map<Bucket, Integer> lowTenths = new HashMap<>();
+
     private Fraction now = Fraction.ZERO;
 
     void advance(Duration time) {
@@ -55,18 +62,24 @@ final class NaiveLimiter {
     }
 
     /** Above zero, the bucket refuses. */
-    Fraction waitOf(Bucket bucket) {
-        return debt(bucket).minus(bucket.interval().times(bucket.window().burst() - bucket.cost(), 1));
+    Fraction waitOf(Bucket bucket, int tenths) {
+        return debt(bucket, tenths)
+                .minus(bucket.interval().times(bucket.window().burst() - bucket.cost(), 1));
     }
 
     void spend(Bucket bucket, int tenths) {
-        fullAt.put(bucket, now.plus(debt(bucket)).plus(price(bucket, tenths)));
+        Fraction before = tenths < 10 ? debt(bucket, tenths) : until(fullAt, bucket);
+        plainFullAt.put(bucket, now.plus(until(plainFullAt, bucket)).plus(price(bucket, Math.max(10, tenths))));
+        fullAt.put(bucket, now.plus(before).plus(price(bucket, tenths)));
+        if (tenths < 10) {
+            lowTenths.put(bucket, tenths);
+        }
     }
 
     /** Counts the requests that would pass, one by one, were the bucket to hold {@code extraNanos} more debt. */
     long remaining(Bucket bucket, int tenths, long extraNanos) {
         long passed = 0;
-        Fraction wait = waitOf(bucket).plus(Fraction.of(extraNanos, 1));
+        Fraction wait = waitOf(bucket, tenths).plus(Fraction.of(extraNanos, 1));
         while (passed < bucket.window().burst() && wait.compareTo(Fraction.ZERO) <= 0) {
             wait = wait.plus(price(bucket, tenths));
             passed++;
@@ -74,8 +87,17 @@ final class NaiveLimiter {
         return passed;
     }
 
-    Fraction debt(Bucket bucket) {
-        return fullAt.getOrDefault(bucket, now).minus(now).max(Fraction.ZERO);
+    Fraction debt(Bucket bucket, int tenths) {
+        boolean forgiven = 10 * surcharge(tenths) < surcharge(lowTenths.getOrDefault(bucket, 10));
+        return until(forgiven ? plainFullAt : fullAt, bucket);
+    }
+
+    private static double surcharge(int tenths) {
+        return Math.max(0, 10.0 / tenths - 1);
+    }
+
+    private Fraction until(Map<Bucket, Fraction> instants, Bucket bucket) {
+        return instants.getOrDefault(bucket, now).minus(now).max(Fraction.ZERO);
     }
 
     private static Fraction price(Bucket bucket, int tenths) {

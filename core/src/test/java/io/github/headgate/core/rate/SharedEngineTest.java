@@ -6,4 +6,9 @@ class SharedEngineTest extends EngineContract {
     protected StoreUnderTest newStore() {
         return new TwoInstances();
     }
+
+    @Override
+    protected boolean knowsPrices() {
+        return false;
+    }
 }

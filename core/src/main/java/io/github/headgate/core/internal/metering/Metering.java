@@ -8,7 +8,7 @@ import io.github.headgate.core.internal.charge.Prompt;
 import io.github.headgate.core.internal.hold.Hold;
 import io.github.headgate.core.internal.hold.HoldTable;
 import io.github.headgate.core.internal.hold.SharedHolds;
-import io.github.headgate.core.internal.quota.ConsumerSettings;
+import io.github.headgate.core.internal.override.Boost;
 import io.github.headgate.core.internal.quota.QuotaCheck;
 import io.github.headgate.core.internal.quota.QuotaLine;
 import io.github.headgate.core.internal.quota.QuotaOptions;
@@ -102,9 +102,7 @@ public final class Metering {
         RateRule options = rule.options();
         String key = StoredKeys.keyOf("rate:" + StoredKeys.nameOf(rule.identity()), rule.selectors(), caller);
         long burst = options.windows().stream().mapToLong(Window::burst).min().orElseThrow();
-        long budget = Math.max(
-                options.cost(),
-                Gcra.scaled(burst, ConsumerSettings.of(caller, rule.selectors()).scale()));
+        long budget = Math.max(options.cost(), Gcra.scaled(burst, Boost.scaleFor(caller, rule.selectors())));
         lines.put(
                 rule,
                 new Line(

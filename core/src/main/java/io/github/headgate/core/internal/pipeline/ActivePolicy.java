@@ -11,9 +11,11 @@ import io.github.headgate.core.internal.policy.InFlightAndWaits;
 import io.github.headgate.core.internal.policy.StagedPolicy;
 import io.github.headgate.core.internal.policy.WaitAndSteerOptions;
 import io.github.headgate.core.internal.quota.ActiveQuota;
+import io.github.headgate.core.internal.quota.QuotaOptions;
 import io.github.headgate.core.internal.rate.CompiledRule;
 import io.github.headgate.core.internal.rate.CompiledRules;
 import io.github.headgate.core.internal.remote.StoreExtensions;
+import io.github.headgate.core.internal.statistics.AffectedRequests;
 import io.github.headgate.core.internal.table.ExtendedSelectors;
 import io.github.headgate.core.internal.traffic.Call;
 import io.github.headgate.core.internal.traffic.DepartureJudge;
@@ -22,8 +24,10 @@ import io.github.headgate.core.policy.AdaptiveOptions;
 import io.github.headgate.core.policy.Conditions;
 import io.github.headgate.core.policy.Policy;
 import io.github.headgate.core.policy.Priority;
+import io.github.headgate.core.policy.RateRule;
 import io.github.headgate.core.policy.Scope;
 import io.github.headgate.core.policy.Selector;
+import io.github.headgate.core.policy.Store;
 import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.core.rate.RemoteStore;
 import io.github.headgate.core.signal.Countdown;
@@ -34,6 +38,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -187,6 +192,28 @@ public final class ActivePolicy {
                 .collect(Collectors.toUnmodifiableSet());
     }
 
+    /** The selectors of each rate limit, quota and in-flight limit. */
+    public List<List<Selector>> keySelectors() {
+        return ofEachLimit(RateRule::selectors, QuotaOptions::selectors, InFlightOptions::selectors);
+    }
+
+    /** Where each of those is counted. */
+    public List<Store> stores() {
+        return ofEachLimit(RateRule::store, QuotaOptions::store, InFlightOptions::store);
+    }
+
+    private <T> List<T> ofEachLimit(
+            Function<RateRule, T> ofRule, Function<QuotaOptions, T> ofQuota, Function<InFlightOptions, T> ofInFlight) {
+        return Stream.of(
+                        options.rateLimits().stream().map(ofRule),
+                        quotas.stream().map(ActiveQuota::options).map(ofQuota),
+                        Stream.ofNullable(staged)
+                                .flatMap(stages -> stages.options.inFlight().stream())
+                                .map(ofInFlight))
+                .flatMap(Function.identity())
+                .toList();
+    }
+
     public List<ActiveQuota> quotas() {
         return quotas;
     }
@@ -250,8 +277,9 @@ public final class ActivePolicy {
         return instances == null ? Map.of() : instances.snapshots();
     }
 
-    /** Forgets the instances, and so the services, that have gone. */
+    /** Forgets the instances, and so the services, that have gone, and refusals that are long past. */
     public void sweep() {
+        state.affected.sweep(now());
         state.instances.values().forEach(InstanceLimiters::sweep);
         state.instances.values().removeIf(instances -> instances.size() == 0);
     }
@@ -277,17 +305,49 @@ public final class ActivePolicy {
     }
 
     /** {@code place} is the policy's among those that refuse, or -1. Only the first, which is named to the client, counts it. */
-    void count(Ticket.State result, int place, boolean wouldReject, String service) {
+    void count(Ticket ticket, int place, boolean wouldReject, String service) {
+        Ticket.State result = ticket.state();
+        if (concurrency != null) {
+            state.requestsTo(service).increment();
+        }
         if (wouldReject) {
             state.wouldReject.increment();
+            note(AffectedRequests.Effect.WOULD_REFUSE, ticket);
         } else if (result == Ticket.State.ADMITTED) {
             state.allowed.increment();
         } else if (place == 0) {
             (result.blamesClient() ? state.limited : state.shed).increment();
+            AffectedRequests.Effect notBlamed =
+                    result == Ticket.State.SHED ? AffectedRequests.Effect.SHED : AffectedRequests.Effect.UNAVAILABLE;
+            note(result.blamesClient() ? AffectedRequests.Effect.LIMITED : notBlamed, ticket);
         }
         if (result == Ticket.State.LIMITED && place >= 0 && adaptive != null) {
             engines.factors().recordLimited(name, service);
         }
+    }
+
+    void note(AffectedRequests.Effect effect, Ticket ticket) {
+        RequestView request = ticket.request();
+        state.affected.note(
+                new AffectedRequests.Group(effect, request.placement().service()),
+                request::clientName,
+                () -> ticket.pipeline.calls().endpointOf(request).label(),
+                engines.ticker().read());
+    }
+
+    /** Starts the figures of a dry run afresh, because it has just begun or its limits have changed. */
+    public void restartTrial() {
+        state.trial = new PolicyState.Trial(now(), state.allowed.sum(), state.wouldReject.sum());
+        state.affected.forget(AffectedRequests.Effect.WOULD_REFUSE);
+        for (CompiledRule rule : rules) {
+            rule.table().busiest.clear();
+            rule.table().wouldRefuse.clear();
+        }
+    }
+
+    /** On the ticker that the policy's state keeps time by. */
+    public long now() {
+        return engines.ticker().read();
     }
 
     boolean heeds(AdaptiveOptions.OriginSignal signal) {

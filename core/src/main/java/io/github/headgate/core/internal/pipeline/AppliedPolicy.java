@@ -27,7 +27,10 @@ public final class AppliedPolicy implements PolicyRules {
     /** Read once, so that an override that expires in the middle of a request does not change its treatment. */
     final boolean dryRun;
 
-    /** Whether the policy may lift another or raise the priority: it is live, and applies however the request is read. */
+    /**
+     * Whether the policy may lift another or raise the priority: it applies however the request is read, and is not
+     * written as a dry run. An operator's dry run keeps this, or it would put the policy's clients under stricter limits.
+     */
     boolean mayGrant;
 
     /** Whether an earlier ticket of the same request has paid the policy's rate limits, and counted the request. */
@@ -77,7 +80,7 @@ public final class AppliedPolicy implements PolicyRules {
         this.policy = policy;
         this.service = service;
         this.dryRun = dryRun;
-        this.mayGrant = !dryRun;
+        this.mayGrant = !policy.options().dryRun();
     }
 
     public ActivePolicy policy() {
@@ -103,6 +106,11 @@ public final class AppliedPolicy implements PolicyRules {
     @Override
     public double factor() {
         return policy.factorFor(service);
+    }
+
+    @Override
+    public String service() {
+        return service;
     }
 
     @Override
@@ -154,7 +162,7 @@ public final class AppliedPolicy implements PolicyRules {
             return null;
         }
         waited = true;
-        return PermitWait.start(Objects.requireNonNull(limiter), Objects.requireNonNull(call), ticket);
+        return PermitWait.start(Objects.requireNonNull(limiter), this, ticket);
     }
 
     /** Gives back the permit of a request that is not admitted, so that it can ask again. */

@@ -45,11 +45,11 @@ public final class CallDescriber {
         }
     }
 
-    /** That of the most specific live policy that states one. */
+    /** That of the most specific policy that states one. No dry run lowers it. */
     private static Priority priorityOf(List<AppliedPolicy> policies) {
         for (AppliedPolicy applied : policies) {
-            boolean lowers = applied.policy.priority == Priority.SHEDDABLE && !applied.dryRun;
-            if (applied.policy.priority != null && (applied.mayGrant || lowers)) {
+            boolean lowers = applied.policy.priority == Priority.SHEDDABLE;
+            if (applied.policy.priority != null && (lowers ? !applied.dryRun : applied.mayGrant)) {
                 return applied.policy.priority;
             }
         }

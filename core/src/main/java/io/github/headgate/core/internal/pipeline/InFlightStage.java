@@ -4,6 +4,7 @@ import io.github.headgate.core.internal.hold.Hold;
 import io.github.headgate.core.internal.hold.InFlightOptions;
 import io.github.headgate.core.internal.policy.StagedPolicy;
 import io.github.headgate.core.internal.remote.StoredKeys;
+import io.github.headgate.core.internal.statistics.AffectedRequests;
 import io.github.headgate.core.internal.waiting.RequestScheduler;
 import io.github.headgate.core.policy.Store;
 import java.util.List;
@@ -19,15 +20,7 @@ record InFlightStage(Ticket ticket, Holdings holdings, AppliedPolicy applied, St
         RequestView request = ticket.request();
         long maxWait =
                 applied.dryRun ? 0 : applied.allowedWait(options.maxWait().toNanos(), request);
-        Hold hold = ticket.pipeline
-                .open()
-                .holds()
-                .ask(
-                        StoredKeys.keyOf(limit.name(), options.selectors(), request),
-                        1,
-                        options.limit(),
-                        maxWait > 0,
-                        options.store() == Store.REDIS ? applied.policy.sharedHolds() : null);
+        Hold hold = ask(ticket.pipeline, request, applied.policy, limit, 1, maxWait > 0);
         holdings.add(hold);
         RequestScheduler scheduler = request.scheduler();
         if (hold.answer().isDone() || scheduler == null) {
@@ -39,6 +32,24 @@ record InFlightStage(Ticket ticket, Holdings holdings, AppliedPolicy applied, St
         return hold.answer().thenAcceptAsync(this::conclude, task -> resume(scheduler, task));
     }
 
+    static Hold ask(
+            Pipeline pipeline,
+            RequestView request,
+            ActivePolicy policy,
+            StagedPolicy.InFlightLimit limit,
+            long places,
+            boolean mayWait) {
+        InFlightOptions options = limit.options();
+        return pipeline.open()
+                .holds()
+                .ask(
+                        StoredKeys.keyOf(limit.name(), options.selectors(), request),
+                        places,
+                        limit.placesFor(request),
+                        mayWait,
+                        options.store() == Store.REDIS ? policy.sharedHolds() : null);
+    }
+
     @SuppressWarnings("FutureReturnValueIgnored") // The stage's own future gets the outcome.
     private static void resume(RequestScheduler scheduler, Runnable task) {
         scheduler.schedule(task, 0);
@@ -47,6 +58,7 @@ record InFlightStage(Ticket ticket, Holdings holdings, AppliedPolicy applied, St
     @SuppressWarnings("FutureReturnValueIgnored") // Cancelling the timer cannot fail.
     private void limitWait(Hold hold, RequestScheduler scheduler, long nanos) {
         applied.policy.state.countAsWaitingUntil(hold.answer());
+        applied.policy.note(AffectedRequests.Effect.WAITED, ticket);
         Future<?> timer = scheduler.schedule(hold::giveUp, nanos);
         hold.answer().thenRun(() -> timer.cancel(false));
     }
@@ -61,10 +73,7 @@ record InFlightStage(Ticket ticket, Holdings holdings, AppliedPolicy applied, St
             ticket.refuse(Ticket.State.STORE_UNREACHABLE, null, List.of(applied.policy.name), 0);
         } else {
             ticket.refuse(
-                    Ticket.State.OVER_IN_FLIGHT,
-                    null,
-                    List.of(applied.policy.name),
-                    limit.options().limit());
+                    Ticket.State.OVER_IN_FLIGHT, null, List.of(applied.policy.name), limit.placesFor(ticket.request()));
         }
     }
 }

@@ -59,7 +59,7 @@ public final class InstanceAdmission {
     public @Nullable CompletableFuture<?> waitOrRefuse(String instance) {
         AppliedPolicy awaited = Objects.requireNonNull(full);
         CompletableFuture<@Nullable HeldPermit> wait =
-                PermitWait.start(Objects.requireNonNull(fullLimiter), Objects.requireNonNull(awaited.call), ticket);
+                PermitWait.start(Objects.requireNonNull(fullLimiter), awaited, ticket);
         if (wait == null) {
             refuse();
             return null;

@@ -3,8 +3,9 @@ package io.github.headgate.core.internal.pipeline;
 import io.github.headgate.core.internal.concurrency.ConcurrencyLimiter;
 import io.github.headgate.core.internal.concurrency.HeldPermit;
 import io.github.headgate.core.internal.concurrency.Waiter;
-import io.github.headgate.core.internal.traffic.Call;
+import io.github.headgate.core.internal.statistics.AffectedRequests;
 import io.github.headgate.core.internal.waiting.RequestScheduler;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
@@ -29,16 +30,17 @@ final class PermitWait {
      * ticket is closed. It never fails.
      */
     static @Nullable CompletableFuture<@Nullable HeldPermit> start(
-            ConcurrencyLimiter limiter, Call call, Ticket ticket) {
+            ConcurrencyLimiter limiter, AppliedPolicy applied, Ticket ticket) {
         RequestScheduler scheduler = ticket.request().scheduler();
         if (scheduler == null || ticket.isClosed()) {
             return null;
         }
         PermitWait wait = new PermitWait(scheduler);
-        Waiter waiter = limiter.enqueue(call, wait::deliver);
+        Waiter waiter = limiter.enqueue(Objects.requireNonNull(applied.call), wait::deliver);
         if (waiter == null) {
             return null;
         }
+        applied.policy.note(AffectedRequests.Effect.WAITED, ticket);
         CompletableFuture<@Nullable HeldPermit> ended = wait.result.handle((permit, cancelled) -> {
             waiter.cancel();
             wait.cancelTimer();

@@ -94,7 +94,7 @@ public final class PolicySelector {
             if (match != ConditionMatch.NO_READING) {
                 AppliedPolicy applied =
                         new AppliedPolicy(policy, request.placement().service(), policy.isDryRun());
-                applied.mayGrant = match == ConditionMatch.EVERY_READING && !applied.dryRun;
+                applied.mayGrant &= match == ConditionMatch.EVERY_READING;
                 selected.add(applied);
                 if (!policy.replaces.isEmpty() && applied.mayGrant) {
                     replaced = new HashSet<>(replaced);

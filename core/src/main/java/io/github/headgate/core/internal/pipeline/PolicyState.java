@@ -1,5 +1,6 @@
 package io.github.headgate.core.internal.pipeline;
 
+import io.github.headgate.core.internal.statistics.AffectedRequests;
 import io.github.headgate.core.internal.traffic.DepartureJudge;
 import io.github.headgate.core.signal.Countdown;
 import java.util.Map;
@@ -14,6 +15,9 @@ public final class PolicyState {
 
     /** A factor that an operator holds for a while. */
     public record PinnedFactor(double factor, Countdown time) {}
+
+    /** When the policy's limits last changed, or its dry run began, and its counts at that moment. */
+    public record Trial(long startedAt, long allowed, long wouldReject) {}
 
     public final LongAdder allowed = new LongAdder();
     public final LongAdder limited = new LongAdder();
@@ -31,10 +35,26 @@ public final class PolicyState {
 
     public volatile @Nullable PinnedFactor pinned;
 
+    public volatile Trial trial;
+
+    public final AffectedRequests affected = new AffectedRequests();
+
+    /** By service, under a policy with a concurrency limit. */
+    public final Map<String, LongAdder> requestsByService = new ConcurrentHashMap<>();
+
     /** By service. */
     final Map<String, InstanceLimiters> instances = new ConcurrentHashMap<>();
 
     private @Nullable DepartureJudge departures;
+
+    public PolicyState(long nanos) {
+        trial = new Trial(nanos, 0, 0);
+    }
+
+    LongAdder requestsTo(String service) {
+        LongAdder requests = requestsByService.get(service);
+        return requests != null ? requests : requestsByService.computeIfAbsent(service, absent -> new LongAdder());
+    }
 
     /** Made on first use, since only adaptive policies need one. */
     synchronized DepartureJudge departures() {

@@ -2,18 +2,21 @@ package io.github.headgate.core.internal.pipeline;
 
 import io.github.headgate.core.admission.Placement;
 import io.github.headgate.core.internal.charge.Prompt;
+import io.github.headgate.core.internal.override.Boost;
 import io.github.headgate.core.internal.quota.ConsumerSettings;
 import io.github.headgate.core.internal.traffic.Endpoint;
 import io.github.headgate.core.internal.traffic.EndpointLearner;
 import io.github.headgate.core.internal.waiting.RequestScheduler;
 import io.github.headgate.core.policy.Caller;
 import io.github.headgate.core.policy.Selector;
+import java.net.InetAddress;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A request as the pipeline sees it, whether it came from a server or from elsewhere. Used by one thread at a time. */
-public interface RequestView extends Caller, ConsumerSettings.Source {
+public interface RequestView extends Caller, ConsumerSettings.Source, Boost.Source {
 
     enum Purpose {
         /** To be served by an upstream or by the application. */
@@ -42,6 +45,24 @@ public interface RequestView extends Caller, ConsumerSettings.Source {
     @Override
     default @Nullable ConsumerSettings consumerSettings() {
         return null;
+    }
+
+    /** The client's whole address, for bans and boosts; null if it is not known. */
+    default @Nullable InetAddress ipAddress() {
+        return null;
+    }
+
+    @Override
+    default @Nullable Boost boost() {
+        return null;
+    }
+
+    /** Sets what {@link #boost} gives from now on. */
+    default void setBoost(@Nullable Boost boost) {}
+
+    /** The client as operators know it: its consumer, or else its address. */
+    default String clientName() {
+        return Objects.requireNonNullElseGet(valueOf(Selector.CREDENTIAL), this::address);
     }
 
     /** Whether its consumer must be found even if the file has no use for it, as when a directory may name policies. */

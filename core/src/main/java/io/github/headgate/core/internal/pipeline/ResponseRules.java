@@ -1,6 +1,6 @@
 package io.github.headgate.core.internal.pipeline;
 
-import io.github.headgate.core.internal.quota.ConsumerSettings;
+import io.github.headgate.core.internal.override.Boost;
 import io.github.headgate.core.internal.quota.QuotaLine;
 import io.github.headgate.core.internal.rate.RateCheck;
 import io.github.headgate.core.internal.table.Gcra;
@@ -92,16 +92,18 @@ public final class ResponseRules {
     static Duration retryAfter(Ticket refused) {
         return switch (refused.state()) {
             case LIMITED -> Duration.ofSeconds(wholeSeconds(refused.rateCheck().resetNanos()));
+            case BANNED -> Duration.ofSeconds(Math.max(1, wholeSeconds(refused.banNanos)));
             case OVER_QUOTA ->
                 Duration.ofSeconds(Objects.requireNonNull(refused.quotas).waitSeconds());
             default -> SHED_RETRY;
         };
     }
 
-    int statusOf(Ticket refused) {
-        return switch (refused.state()) {
+    public int statusOf(Ticket.State refusal) {
+        return switch (refusal) {
             case LIMITED, OVER_QUOTA, OVER_IN_FLIGHT -> limitedStatus;
             case BAD_BODY -> 400;
+            case BANNED -> 403;
             case BODY_TOO_SLOW -> 408;
             case NEVER_FITS, BODY_TOO_LARGE -> 413;
             case NO_CONSUMER -> UNAUTHORIZED;
@@ -183,6 +185,7 @@ public final class ResponseRules {
         return ticket.policies().stream()
                 .filter(applied -> !applied.dryRun && !applied.rules().isEmpty())
                 .map(applied -> ticket.request().consumerSettings() == null
+                                && ticket.request().boost() == null
                         ? ietfItemsByPolicy.get(applied.policy.name)
                         : ietfItems(applied.policy, ticket.request()))
                 .collect(Collectors.joining(", "));
@@ -191,9 +194,7 @@ public final class ResponseRules {
     private static String ietfItems(ActivePolicy policy, @Nullable RequestView request) {
         return policy.rules.stream()
                 .flatMap(rule -> {
-                    double scale = request == null
-                            ? 1
-                            : ConsumerSettings.of(request, rule.selectors()).scale();
+                    double scale = request == null ? 1 : Boost.scaleFor(request, rule.selectors());
                     return rule.quotas().stream().map(quota -> ietfItem(quota, scale));
                 })
                 .collect(Collectors.joining(", "));

@@ -11,6 +11,7 @@ import io.github.headgate.core.internal.rate.PermitStep;
 import io.github.headgate.core.internal.rate.RateCheck;
 import io.github.headgate.core.internal.rate.RateChecker;
 import io.github.headgate.core.internal.rate.StagedRules;
+import io.github.headgate.core.internal.statistics.AffectedRequests;
 import io.github.headgate.core.internal.table.ExtendedSelectors;
 import java.util.ArrayDeque;
 import java.util.Collections;
@@ -258,6 +259,7 @@ final class StagedAdmission {
                 if (applied.policy.name.equals(booking.awaitedPolicy())) {
                     turn = booking.awaitTurn(open.turns(), Objects.requireNonNull(request.scheduler()));
                     applied.policy.state.countAsWaitingUntil(turn);
+                    applied.policy.note(AffectedRequests.Effect.WAITED, ticket);
                 }
             }
             holdings.add(booking);

@@ -3,6 +3,7 @@ package io.github.headgate.core.internal.pipeline;
 import io.github.headgate.core.internal.quota.QuotaCheck;
 import io.github.headgate.core.internal.quota.QuotaLine;
 import io.github.headgate.core.internal.rate.RateCheck;
+import io.github.headgate.core.internal.statistics.RequestTotals;
 import io.github.headgate.core.policy.AdaptiveOptions;
 import io.github.headgate.core.rate.Receipt;
 import io.github.headgate.core.signal.Outcome;
@@ -42,6 +43,8 @@ public final class Ticket {
         NO_CONSUMER,
         /** The request's consumer must be known, and the directory could not be asked. */
         DIRECTORY_UNREACHABLE,
+        /** An operator has banned the client. */
+        BANNED,
         /** Over an in-flight limit. */
         OVER_IN_FLIGHT,
         /** Its prompt alone is larger than a budget. */
@@ -57,6 +60,7 @@ public final class Ticket {
         public boolean blamesClient() {
             return switch (this) {
                 case LIMITED,
+                        BANNED,
                         OVER_QUOTA,
                         NO_CONSUMER,
                         OVER_IN_FLIGHT,
@@ -73,6 +77,9 @@ public final class Ticket {
             return this == NO_CONSUMER || this == NEVER_FITS || this == BAD_BODY || this == BODY_TOO_LARGE;
         }
     }
+
+    /** Stands in for the policy of a refusal that is a ban. The dot keeps it apart from every configured name. */
+    public static final String BAN = "headgate.ban";
 
     final Pipeline pipeline;
 
@@ -96,6 +103,9 @@ public final class Ticket {
     /** What is wrong with a refused body. */
     @Nullable
     String detail;
+
+    /** How much longer a banned client is refused. */
+    long banNanos;
 
     private @Nullable InstanceAdmission instances;
     private long limit;
@@ -244,7 +254,7 @@ public final class Ticket {
 
     /** The HTTP status of a refusal. */
     public int status() {
-        return pipeline.responses().statusOf(this);
+        return pipeline.responses().statusOf(state);
     }
 
     /** Of a refusal, in whole seconds. */
@@ -438,6 +448,14 @@ public final class Ticket {
         endHoldings();
     }
 
+    boolean refuseIfBanned(@Nullable Duration timeLeft) {
+        if (timeLeft != null) {
+            banNanos = timeLeft.toNanos();
+            refuse(State.BANNED, null, List.of(BAN), 0);
+        }
+        return timeLeft != null;
+    }
+
     /** A request that is refused after it was admitted, here or by an earlier ticket, spends from no budget. */
     private void refundUnlessSent() {
         List<Ticket> admitted = new ArrayList<>(0);
@@ -458,13 +476,25 @@ public final class Ticket {
     /** Counts the request for its policies, once, when no instance's limiter can change the result any more. */
     void count() {
         if (isFirstCount()) {
+            countForInstance();
             for (int i = 0; i < policies.size(); i++) {
                 AppliedPolicy applied = policies.get(i);
                 if (!applied.paid || state != State.ADMITTED) {
                     applied.policy.count(
-                            state, violated.indexOf(applied.policy.name), wouldReject(applied), applied.service);
+                            this, violated.indexOf(applied.policy.name), wouldReject(applied), applied.service);
                 }
             }
+        }
+    }
+
+    private void countForInstance() {
+        RequestTotals totals = pipeline.totals();
+        if (state == State.BANNED) {
+            totals.banned.increment();
+        } else if (state != State.ADMITTED) {
+            (state.blamesClient() ? totals.limited : totals.shed).increment();
+        } else if (predecessor == null || predecessor.policies.isEmpty()) {
+            totals.allowed.increment();
         }
     }
 

@@ -2,11 +2,14 @@ package io.github.headgate.core.internal.policy;
 
 import io.github.headgate.core.internal.charge.BodyPrice;
 import io.github.headgate.core.internal.hold.InFlightOptions;
+import io.github.headgate.core.internal.override.Boost;
 import io.github.headgate.core.internal.quota.ActiveQuota;
 import io.github.headgate.core.internal.rate.CompiledRule;
 import io.github.headgate.core.internal.remote.RuleIdentity;
 import io.github.headgate.core.internal.remote.StoredKeys;
 import io.github.headgate.core.internal.table.ExtendedSelectors;
+import io.github.headgate.core.internal.table.Gcra;
+import io.github.headgate.core.policy.Caller;
 import io.github.headgate.core.policy.Selector;
 import java.time.Duration;
 import java.util.HashMap;
@@ -22,7 +25,13 @@ import java.util.stream.Stream;
 public final class StagedPolicy {
 
     /** {@code name} is what its keys start with. */
-    public record InFlightLimit(String name, InFlightOptions options) {}
+    public record InFlightLimit(String name, InFlightOptions options) {
+
+        /** With the caller's boost, and at least one. */
+        public long placesFor(Caller caller) {
+            return Math.max(1, Gcra.scaled(options.limit(), Boost.factorFor(caller, options.selectors())));
+        }
+    }
 
     public final InFlightAndWaits options;
     public final List<InFlightLimit> inFlight;

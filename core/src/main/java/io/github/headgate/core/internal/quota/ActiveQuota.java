@@ -12,7 +12,6 @@ import java.time.Clock;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -77,23 +76,23 @@ public final class ActiveQuota {
         return own == null ? options.limit() : own;
     }
 
-    /** The name under which reports show the caller's key. */
-    public String keyOf(Caller caller) {
-        return QuotaKey.of(options.selectors(), caller, reveal).shown();
+    /** A claim that asks for nothing, for the caller's own count. */
+    public QuotaClaim claimOf(Caller caller) {
+        return emptyClaim(
+                QuotaKey.of(options.selectors(), caller, reveal), ConsumerSettings.of(caller, options.selectors()));
     }
 
-    /** Sets the count of the key with this name to zero, and tells whether it had any. */
-    public CompletableFuture<Boolean> reset(String key) {
-        statistics.forget(key);
-        return store.reset(new QuotaClaim(
-                id,
-                QuotaKey.ofShown(options.selectors(), key),
-                calendarFor(ConsumerSettings.NONE),
-                options.limit(),
-                QuotaClaim.UNENFORCED,
-                0,
-                0,
-                List.of(),
-                now()));
+    /** The same for the key that reports show under this name. */
+    public QuotaClaim claimOf(String key) {
+        return emptyClaim(QuotaKey.ofShown(options.selectors(), key), ConsumerSettings.NONE);
+    }
+
+    private QuotaClaim emptyClaim(QuotaKey key, ConsumerSettings consumer) {
+        return new QuotaClaim(
+                id, key, calendarFor(consumer), limitFor(consumer), QuotaClaim.UNENFORCED, 0, 0, List.of(), now());
+    }
+
+    public UsageStore store() {
+        return store;
     }
 }

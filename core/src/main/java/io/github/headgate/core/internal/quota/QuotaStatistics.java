@@ -63,7 +63,7 @@ public final class QuotaStatistics {
         return Collections.min(fullest.values(), Comparator.comparingDouble(KeyUsage::share));
     }
 
-    synchronized void forget(String key) {
+    public synchronized void forget(String key) {
         fullest.remove(key);
         sampled.remove(key);
         bar = new EntryBar(-1, 0);

@@ -1,21 +1,17 @@
 package io.github.headgate.core.internal.rate;
 
 import io.github.headgate.core.internal.remote.RuleIdentity;
+import io.github.headgate.core.internal.table.ExtendedSelectors;
 import io.github.headgate.core.internal.table.Gcra;
 import io.github.headgate.core.internal.waiting.RequestScheduler;
 import io.github.headgate.core.internal.waiting.TurnQueues;
 import io.github.headgate.core.policy.Caller;
-import io.github.headgate.core.policy.Selector;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A check that has passed ahead of the rest of admission, perhaps for a later turn. One thread at a time uses it. */
 public final class Booking {
-
-    /** Many clients spend from the budgets of a rule that selects by nothing else. */
-    private static final Set<Selector> COMMON = Set.of(Selector.ROUTE, Selector.SERVICE, Selector.METHOD);
 
     private record QueueKey(RuleIdentity rule, long key) {}
 
@@ -54,7 +50,7 @@ public final class Booking {
     }
 
     private static boolean isCommon(RateCheck.Line line) {
-        return COMMON.containsAll(line.rule.selectors());
+        return ExtendedSelectors.areCommon(line.rule.selectors());
     }
 
     static Object queueOf(RateCheck.Line line) {
@@ -67,7 +63,7 @@ public final class Booking {
 
     /** Whether the rule was left to be paid when the turn comes. */
     public boolean defers(CompiledRule rule) {
-        return awaited != null && !isCommon(awaited) && COMMON.containsAll(rule.selectors());
+        return awaited != null && !isCommon(awaited) && ExtendedSelectors.areCommon(rule.selectors());
     }
 
     /** The policy that makes the request wait; null if its turn is now. */

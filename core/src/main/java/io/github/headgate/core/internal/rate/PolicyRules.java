@@ -11,4 +11,9 @@ public interface PolicyRules {
     double factor();
 
     boolean isDryRun();
+
+    /** The upstream whose factor that is; empty if there is none. */
+    default String service() {
+        return "";
+    }
 }

@@ -3,6 +3,7 @@ package io.github.headgate.core.internal.rate;
 import io.github.headgate.core.internal.table.Gcra;
 import io.github.headgate.core.internal.table.KeyTable;
 import io.github.headgate.core.internal.table.KeyTableSegment;
+import io.github.headgate.core.internal.table.Pricing;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -65,8 +66,11 @@ public final class RateCheck {
 
         /** The instances among which the quota is divided while the shared store is unreachable; otherwise 1. */
         final int sharedBy;
-        /** The consumer's own multiple of the quota, which is part of {@link #factor} too. */
+        /** The client's own multiple of the quota, which is part of {@link #factor} too. */
         final double scale;
+
+        final Pricing pricing;
+        final String service;
 
         /** What the shared store says is spent in each window. It takes the place of the local table. */
         @Nullable
@@ -85,6 +89,7 @@ public final class RateCheck {
                 long amount,
                 int sharedBy,
                 double scale,
+                double boost,
                 @Nullable StagedLine staged) {
             this.staged = staged;
             this.need = staged == null || staged.demand == null ? rule.options().cost() : staged.demand.need();
@@ -92,8 +97,11 @@ public final class RateCheck {
             this.key = key;
             this.table = table;
             this.segment = table.segmentFor(key);
-            this.factor = policy.factor() * scale / sharedBy;
+            double policyFactor = policy.factor();
+            this.factor = policyFactor * scale / sharedBy;
+            this.pricing = policyFactor >= 1 && boost == 1 ? Pricing.PLAIN : new Pricing(policyFactor, boost);
             this.scale = scale;
+            this.service = policy.service();
             this.dryRun = policy.isDryRun();
             this.amount = amount;
             this.sharedBy = sharedBy;
@@ -105,7 +113,7 @@ public final class RateCheck {
 
         long debt(int window, long now) {
             if (spentInStore == null) {
-                return segment.debt(slot, window, now);
+                return segment.debt(slot, window, pricing, now);
             }
             // A reload may have added a window while the store was answering.
             return window < spentInStore.size() ? segment.windows()[window].debtOf(spentInStore.get(window)) : 0;
@@ -249,8 +257,9 @@ public final class RateCheck {
             synchronized (segment) {
                 KeyTableSegment successor = segment.mergedInto();
                 if (successor == null) {
-                    line.slot = segment.find(line.key);
-                    lockFrom(depth + 1, inLockOrder, mode, permits, segment.clamp(now));
+                    long clamped = segment.clamp(now);
+                    line.slot = segment.find(line.key, line.pricing, clamped);
+                    lockFrom(depth + 1, inLockOrder, mode, permits, clamped);
                     return;
                 }
                 line.segment = successor;
@@ -314,7 +323,7 @@ public final class RateCheck {
         }
         boolean spends = maySpend && line.amount > 0;
         if (spends && line.spentInStore == null) {
-            line.slot = line.segment.spend(line.key, line.slot, line.amount, line.factor, now);
+            line.slot = line.segment.spend(line.key, line.slot, line.amount, line.factor, line.pricing, now);
         }
         boolean tableShowsSpend = line.slot != KeyTableSegment.ABSENT && line.spentInStore == null;
         Gcra[] windows = line.segment.windows();

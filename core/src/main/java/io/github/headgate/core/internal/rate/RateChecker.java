@@ -1,9 +1,12 @@
 package io.github.headgate.core.internal.rate;
 
+import io.github.headgate.core.internal.override.Boost;
 import io.github.headgate.core.internal.quota.Charges;
 import io.github.headgate.core.internal.quota.ConsumerSettings;
 import io.github.headgate.core.internal.remote.RemoteRule;
 import io.github.headgate.core.internal.table.KeyHasher;
+import io.github.headgate.core.internal.table.LatestRequest;
+import io.github.headgate.core.internal.table.Pricing;
 import io.github.headgate.core.internal.table.TopKeys;
 import io.github.headgate.core.internal.waiting.TurnQueues;
 import io.github.headgate.core.policy.Caller;
@@ -105,7 +108,7 @@ public final class RateChecker {
         for (RateCheck.Line line : check.lines) {
             RemoteRule remote = line.rule.remote();
             if (remote != null && !withoutStore) {
-                remote.adjust(line.key, remote.keyOf(caller), line.amount / line.factor);
+                remote.adjust(line.key, remote.keyOf(caller), line.amount / line.factor, line.pricing);
             }
         }
         return check;
@@ -123,12 +126,12 @@ public final class RateChecker {
     void refund(RateCheck.Line line, long amount, Caller caller) {
         RemoteRule remote = line.rule.remote();
         if (remote != null && line.spentInStore != null) {
-            remote.adjust(line.key, remote.keyOf(caller), -amount / line.factor);
+            remote.adjust(line.key, remote.keyOf(caller), -amount / line.factor, line.pricing.withBoostUnknown());
         } else {
-            line.table.refund(line.key, amount, line.factor);
+            line.table.refund(line.key, amount, line.factor, line.pricing);
         }
         if (remote != null && line.isInLedger()) {
-            remote.ledger.unreported().refund(line.key, amount, line.factor * line.sharedBy);
+            remote.ledger.unreported().refund(line.key, amount, plainFactorOf(line), Pricing.PLAIN);
         }
     }
 
@@ -159,19 +162,21 @@ public final class RateChecker {
             long amount,
             @Nullable StagedLine staged,
             boolean withoutStore) {
-        double scale = caller instanceof ConsumerSettings.Source source && source.consumerSettings() != null
-                ? ConsumerSettings.of(caller, rule.selectors()).scale()
-                : 1;
+        boolean special = (caller instanceof ConsumerSettings.Source settings && settings.consumerSettings() != null)
+                || (caller instanceof Boost.Source source && source.boost() != null);
+        double scale = special ? Boost.scaleFor(caller, rule.selectors()) : 1;
+        double boost = special ? Boost.ofKeyOwner(caller, rule.selectors()) : 1;
         RemoteRule remote = rule.remote();
         if (!withoutStore || remote == null || store == null) {
             check.add(new RateCheck.Line(
-                    rule, rule.table(), keyFor(rule, check, caller), policy, amount, 1, scale, staged));
+                    rule, rule.table(), keyFor(rule, check, caller), policy, amount, 1, scale, boost, staged));
         } else if (store.options().onFailure() == RedisOptions.OnFailure.LOCAL) {
             long key = keyFor(rule, check, caller);
             int sharedBy = store.instances();
-            check.add(new RateCheck.Line(rule, rule.table(), key, policy, amount, sharedBy, scale, staged));
+            check.add(new RateCheck.Line(rule, rule.table(), key, policy, amount, sharedBy, scale, boost, staged));
             StagedLine twin = staged == null ? null : new StagedLine(staged.maxWaitNanos, staged.demand);
-            check.add(new RateCheck.Line(rule, remote.ledger.share(), key, policy, amount, sharedBy, scale, twin));
+            check.add(
+                    new RateCheck.Line(rule, remote.ledger.share(), key, policy, amount, sharedBy, scale, boost, twin));
         }
     }
 
@@ -183,9 +188,14 @@ public final class RateChecker {
         for (RateCheck.Line line : check.lines) {
             RemoteRule remote = line.rule.remote();
             if (remote != null && line.isInLedger() && check.pays(line)) {
-                remote.ledger.unreported().charge(line.key, line.amount, line.factor * line.sharedBy);
+                remote.ledger.unreported().charge(line.key, line.amount, plainFactorOf(line));
             }
         }
+    }
+
+    /** By the time the store is told, the policy's factor may be back, so it is told of no surcharge. */
+    private static double plainFactorOf(RateCheck.Line line) {
+        return line.factor * line.sharedBy / line.pricing.reduction;
     }
 
     /** Rules often have the same selectors, and then the values are read and hashed once. */
@@ -215,15 +225,16 @@ public final class RateChecker {
             RateCheck.Line line = check.lines.get(i);
             note(line.table.busiest, line, caller, nanos);
             if (line.refuses) {
-                note(line.table.mostRefused, line, caller, nanos);
+                note(line.dryRun ? line.table.wouldRefuse : line.table.mostRefused, line, caller, nanos);
             }
         }
     }
 
     private void note(TopKeys top, RateCheck.Line line, Caller caller, long nanos) {
         int weight = top.weigh(nanos);
-        if (weight > 0 && !top.count(line.key, weight, nanos)) {
-            top.enter(line.rule.name(line.key, caller, reveal), weight, nanos);
+        if (weight > 0) {
+            top.note(line.key, weight, nanos, () -> line.rule.name(line.key, caller, reveal));
+            top.setLatest(line.key, new LatestRequest(line.service, line.scale));
         }
     }
 

@@ -135,7 +135,8 @@ final class SharedRateCheck {
     }
 
     private static StoreExtensions.Room roomFor(RateCheck.Line line) {
-        return new StoreExtensions.Room(line.need / line.scale, line.staged == null ? 0 : line.staged.maxWaitNanos);
+        return new StoreExtensions.Room(
+                line.need / line.scale, line.staged == null ? 0 : line.staged.maxWaitNanos, line.pricing);
     }
 
     private CompletableFuture<RateCheck> sendClaims(PermitStep alreadyAsked) {
@@ -167,7 +168,8 @@ final class SharedRateCheck {
     private CompletionStage<List<RemoteStore.Answer>> send(List<RemoteSpend> claiming, List<RemoteStore.Claim> claims) {
         boolean needsOwnRoom = false;
         for (SharedLine shared : unfinished) {
-            needsOwnRoom |= shared.line().scale != 1 || shared.line().staged != null;
+            needsOwnRoom |=
+                    shared.line().scale != 1 || !shared.line().pricing.isPlain() || shared.line().staged != null;
         }
         StoreExtensions extended = needsOwnRoom ? StoreExtensions.of(store) : null;
         return extended == null

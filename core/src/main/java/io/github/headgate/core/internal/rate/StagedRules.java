@@ -28,4 +28,9 @@ public record StagedRules(
     public boolean isDryRun() {
         return policy.isDryRun();
     }
+
+    @Override
+    public String service() {
+        return policy.service();
+    }
 }

@@ -1,10 +1,12 @@
 package io.github.headgate.core.internal.remote;
 
 import io.github.headgate.core.internal.table.KeyTable;
+import io.github.headgate.core.internal.table.Pricing;
 import io.github.headgate.core.policy.Caller;
 import io.github.headgate.core.policy.RateRule;
 import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.core.rate.RemoteStore;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -25,9 +27,9 @@ public final class RemoteRule {
 
     final RemoteStore store;
     final RateRule options;
-    final KeyTable mirror;
+    private final KeyTable mirror;
 
-    /** Null for an application's own store, which is not told what an outage spent. */
+    /** Null for an application's own store, which is told neither prices nor what an outage spent. */
     private final @Nullable StoreExtensions reports;
 
     private final Ticker ticker;
@@ -57,11 +59,16 @@ public final class RemoteRule {
     }
 
     /** Changes a stored key with no test, or only reads it, and mirrors the result. The stage never fails. */
-    public CompletionStage<Void> adjust(long key, String storedAs, double amount) {
+    public CompletionStage<Void> adjust(long key, String storedAs, double amount, Pricing pricing) {
         long sentAt = ticker.read();
-        return store.adjust(List.of(new RemoteStore.Claim(storedAs, options, amount, 0, false)))
-                .thenAccept(answers -> mirror.learn(key, answers.get(0).spent(), amount, sentAt))
+        RemoteStore.Claim claim = new RemoteStore.Claim(storedAs, options, amount, 0, false);
+        return (reports == null ? store.adjust(List.of(claim)) : reports.adjust(claim, pricing))
+                .thenAccept(answers -> learn(key, answers.get(0), amount, pricing, sentAt))
                 .exceptionally(unreachable -> null);
+    }
+
+    void learn(long key, RemoteStore.Answer answer, double taken, Pricing pricing, long sentAt) {
+        mirror.learn(key, answer.spent(), taken, reports == null ? Pricing.PLAIN.withBoostUnknown() : pricing, sentAt);
     }
 
     /** Tells the store what the key spent here without it, if anything. The ledger has no names, so this takes a request. */
@@ -84,7 +91,18 @@ public final class RemoteRule {
         }
     }
 
-    public CompletionStage<Boolean> forget(String storedAs) {
-        return store.forget(policy, storedAs);
+    /** Adds to each window with no test. An application's own store takes one amount for all, and gets the least. */
+    public CompletionStage<?> putBack(String storedAs, List<Double> spent) {
+        return reports != null
+                ? reports.report(storedAs, options, spent)
+                : store.adjust(List.of(new RemoteStore.Claim(storedAs, options, Collections.min(spent), 0, false)));
+    }
+
+    /** Refills a key in the store, and tells whether it was held. Headgate's own store first leaves its plain debt in the mirror. */
+    public CompletionStage<Boolean> take(long key, String storedAs) {
+        return reports == null
+                ? store.forget(policy, storedAs)
+                : adjust(key, storedAs, 0, Pricing.PLAIN.withBoostUnknown())
+                        .thenCompose(read -> store.forget(policy, storedAs));
     }
 }

@@ -45,7 +45,8 @@ public final class RemoteSpend {
                 i++) {
             wanted = Math.min(wanted, (double) rule.options.windows().get(i).burst());
         }
-        this.room = wanted == room.requests() ? room : new StoreExtensions.Room(wanted, room.waitNanos());
+        this.room =
+                wanted == room.requests() ? room : new StoreExtensions.Room(wanted, room.waitNanos(), room.pricing());
         this.dryRun = dryRun;
         this.sentAt = nanos;
         // A lease pays for requests of one price.
@@ -96,7 +97,7 @@ public final class RemoteSpend {
         }
         Leases.Lease lease = null;
         if (answer != null) {
-            rule.mirror.learn(key, answer.spent(), pays ? answer.taken() : 0, sentAt);
+            rule.learn(key, answer, pays ? answer.taken() : 0, room.pricing(), sentAt);
             if (!pays) {
                 refund(answer.taken());
             } else if (advice instanceof Leases.Ask ask && answer.taken() > 2 * amount) {
@@ -116,7 +117,7 @@ public final class RemoteSpend {
 
     private void refund(double unused) {
         if (unused > 0) {
-            rule.adjust(key, storedAs(), -unused);
+            rule.adjust(key, storedAs(), -unused, room.pricing().withBoostUnknown());
         }
     }
 

@@ -3,6 +3,8 @@ package io.github.headgate.core.internal.remote;
 import io.github.headgate.core.internal.facade.Facade;
 import io.github.headgate.core.internal.facade.Facades;
 import io.github.headgate.core.internal.hold.SharedHolds;
+import io.github.headgate.core.internal.override.Fleet;
+import io.github.headgate.core.internal.table.Pricing;
 import io.github.headgate.core.internal.usage.LastingUsage;
 import io.github.headgate.core.internal.usage.UsageStore;
 import io.github.headgate.core.policy.RateRule;
@@ -24,11 +26,16 @@ public interface StoreExtensions {
     CompletionStage<?> report(String key, RateRule rule, List<Double> spent);
 
     /**
-     * What a claim must find in each bucket.
+     * What a claim must find in each bucket, and at which price.
      *
      * @param waitNanos it also passes if the room will be there within this time
      */
-    record Room(double requests, long waitNanos) {}
+    record Room(double requests, long waitNanos, Pricing pricing) {}
+
+    /** As {@link RemoteStore#adjust}, for an amount at this price. */
+    CompletionStage<List<RemoteStore.Answer>> adjust(RemoteStore.Claim claim, Pricing pricing);
+
+    Fleet fleet();
 
     /** As {@link RemoteStore#spend}, but each claim is tested for the given room, in place of its rule's cost. */
     CompletionStage<List<RemoteStore.Answer>> spend(List<RemoteStore.Claim> claims, List<Room> rooms);

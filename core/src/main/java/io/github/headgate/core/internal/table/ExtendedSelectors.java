@@ -3,6 +3,7 @@ package io.github.headgate.core.internal.table;
 import io.github.headgate.core.policy.Selector;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +18,14 @@ public final class ExtendedSelectors {
     private static final String BODY = "body,";
     private static final String IGNORE_CASE = "ignore-case,";
 
+    private static final Set<Selector> COMMON = Set.of(Selector.ROUTE, Selector.SERVICE, Selector.METHOD);
+
     private ExtendedSelectors() {}
+
+    /** Whether the selectors tell no clients apart, so that many spend from each budget. */
+    public static boolean areCommon(List<Selector> selectors) {
+        return COMMON.containsAll(selectors);
+    }
 
     public static Selector cookie(String name) {
         return new Selector(Selector.Kind.QUERY, COOKIE + name);

@@ -52,6 +52,11 @@ public final class KeyHasher {
         return value == null ? ADDRESSES.hashCharsToLong(caller.address()) : VALUES.hashCharsToLong(value);
     }
 
+    /** The fingerprint of a name that is shown as it is. */
+    public static long fingerprint(String name) {
+        return VALUES.hashCharsToLong(name) | 1;
+    }
+
     /** The components joined by {@code |}, each as it is or as a short digest; {@code *} for the shared key. */
     public static String name(List<Selector> selectors, Caller caller, Set<Selector> reveal) {
         if (selectors.isEmpty()) {

@@ -30,6 +30,9 @@ public final class KeyTable {
     public final TopKeys busiest = new TopKeys();
     public final TopKeys mostRefused = new TopKeys();
 
+    /** As {@link #mostRefused}, for a dry run. */
+    public final TopKeys wouldRefuse = new TopKeys();
+
     private final Ticker ticker;
     private final AtomicReferenceArray<@Nullable KeyTableSegment> segments;
 
@@ -171,18 +174,18 @@ public final class KeyTable {
     }
 
     /** Copies what the shared store reported. It is dated to the question, so the copy is never stricter than the store. */
-    public void learn(long key, List<Double> spent, double taken, long askedAtNanos) {
-        update(key, (segment, now) -> segment.learn(key, spent, taken, Gcra.toTicks(askedAtNanos), now));
+    public void learn(long key, List<Double> spent, double taken, Pricing pricing, long askedAtNanos) {
+        update(key, (segment, now) -> segment.learn(key, spent, taken, pricing, Gcra.toTicks(askedAtNanos), now));
     }
 
     /** Spends with no test. */
     public void charge(long key, long amount, double factor) {
-        update(key, (segment, now) -> segment.spend(key, segment.find(key), amount, factor, now));
+        update(key, (segment, now) -> segment.spend(key, segment.find(key), amount, factor, Pricing.PLAIN, now));
     }
 
     /** Gives back what a request spent at this factor. */
-    public void refund(long key, long amount, double factor) {
-        update(key, (segment, now) -> segment.refund(key, amount, factor, now));
+    public void refund(long key, long amount, double factor, Pricing pricing) {
+        update(key, (segment, now) -> segment.refund(key, amount, factor, pricing, now));
     }
 
     /** Forgets a key, and gives what it had spent in each window; nothing if it was not held. */

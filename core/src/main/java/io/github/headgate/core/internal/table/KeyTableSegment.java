@@ -31,6 +31,9 @@ public final class KeyTableSegment extends OpenAddressedMap {
     private long latest;
     private @Nullable KeyTableSegment mergedInto;
 
+    /** Null while every key has paid plain prices. */
+    private @Nullable KeyPrices prices;
+
     // Copies of the layout's, so that a request follows one reference less.
     private Gcra[] windows;
     private boolean carries;
@@ -70,15 +73,58 @@ public final class KeyTableSegment extends OpenAddressedMap {
                 : layout.tracked[window].equivalentDebt(debt, carried, cell(slot, layout.carriedIntervalCell(window)));
     }
 
+    /** The key's debt for a request at this price, which may leave out the surcharges of earlier ones. */
+    public long debt(int slot, int window, Pricing pricing, long now) {
+        long debt = debt(slot, window, now);
+        int entry = prices == null || slot == ABSENT ? ABSENT : prices.find(keyAt(slot));
+        return prices != null && entry != ABSENT && prices.isForgivenAt(entry, pricing)
+                ? prices.plainDebt(entry, window, debt, now)
+                : debt;
+    }
+
+    /** Finds a key's slot. If its boost has risen, what it has spent becomes a smaller share of its bucket. */
+    public int find(long key, Pricing pricing, long now) {
+        int slot = find(key);
+        int entry = slot == ABSENT || pricing.boost == Pricing.BOOST_UNKNOWN ? ABSENT : pricesOf(key, pricing, now);
+        if (prices != null && entry != ABSENT && prices.boost(entry) != pricing.boost) {
+            double share = prices.boost(entry) / pricing.boost;
+            for (int window = 0; share < 1 && window < windows.length; window++) {
+                long debt = debt(slot, window, now);
+                prices.setPlainDebt(entry, window, (long) (share * prices.plainDebt(entry, window, debt, now)), now);
+                overwrite(slot, window, now + (long) (share * debt), now);
+            }
+            prices.setBoost(entry, pricing.boost);
+        }
+        return slot;
+    }
+
+    /** A held key's entry in {@link #prices}, which a request at the plain price does not make. */
+    private int pricesOf(long key, Pricing pricing, long now) {
+        int entry = prices == null ? ABSENT : prices.find(key);
+        if (entry != ABSENT || pricing.plain) {
+            return entry;
+        }
+        if (prices == null) {
+            prices = new KeyPrices(windows.length);
+        } else if (prices.isCrowded()) {
+            prices.retainKeysOf(this);
+        }
+        return prices.enter(key, now);
+    }
+
     private long timeUntil(int slot, int cell, long now) {
         return Math.max(cell(slot, cell) - now, 0);
     }
 
     /** Spends in every window, and returns the key's slot: {@link #ABSENT} if there was no room to track it. */
-    public int spend(long key, int foundSlot, long amount, double factor, long now) {
+    public int spend(long key, int foundSlot, long amount, double factor, Pricing pricing, long now) {
         latest = now;
         int slot = foundSlot == ABSENT ? enter(key, now) : foundSlot;
         if (slot != ABSENT) {
+            int entry = pricesOf(key, pricing, now);
+            if (prices != null && entry != ABSENT) {
+                spendPlainPrice(prices, entry, slot, amount, factor, pricing, now);
+            }
             // The first is apart because most rules have no other, and entering a loop costs more than its body.
             spendIn(slot, 0, amount, factor, now);
             for (int window = 1; window < windows.length; window++) {
@@ -88,28 +134,88 @@ public final class KeyTableSegment extends OpenAddressedMap {
         return slot;
     }
 
+    /** A request with no surcharge leaves the others' in place, as they may be for another service, or another instance. */
+    private void spendPlainPrice(
+            KeyPrices known, int entry, int slot, long amount, double factor, Pricing pricing, long now) {
+        boolean surcharged = pricing.reduction < 1;
+        for (int window = 0; window < windows.length; window++) {
+            long plain = known.plainDebt(entry, window, debt(slot, window, now), now);
+            if (surcharged && known.isForgivenAt(entry, pricing)) {
+                overwrite(slot, window, now + plain, now);
+            }
+            known.setPlainDebt(
+                    entry, window, windows[window].afterSpending(plain, amount, factor / pricing.reduction), now);
+        }
+        if (surcharged) {
+            known.setSurcharge(entry, pricing.surcharge());
+        }
+        known.noteBoost(entry, pricing);
+    }
+
     private void spendIn(int slot, int window, long amount, double factor, long now) {
         setCell(slot, window, now + windows[window].afterSpending(timeUntil(slot, window, now), amount, factor));
     }
 
-    void refund(long key, long amount, double factor, long now) {
+    void refund(long key, long amount, double factor, Pricing pricing, long now) {
         int slot = find(key);
+        int entry = prices == null ? ABSENT : prices.find(key);
         for (int window = 0; slot != ABSENT && window < windows.length; window++) {
+            if (prices != null && entry != ABSENT) {
+                long plain = prices.plainDebt(entry, window, debt(slot, window, now), now);
+                prices.setPlainDebt(
+                        entry, window, windows[window].afterRefund(plain, amount, factor / pricing.reduction), now);
+            }
             setCell(slot, window, now + windows[window].afterRefund(timeUntil(slot, window, now), amount, factor));
         }
         latest = now;
     }
 
     /** Overwrites a key with what the shared store reported: {@code spent} plus {@code taken}, as of {@code then}. */
-    void learn(long key, List<Double> spent, double taken, long then, long now) {
+    void learn(long key, List<Double> spent, double taken, Pricing pricing, long then, long now) {
         latest = now;
         int slot = find(key);
         if (slot == ABSENT && Collections.max(spent) + taken > 0) {
             slot = enter(key, now);
         }
+        int entry = slot == ABSENT ? ABSENT : pricesOf(key, pricing, now);
+        if (prices != null && entry != ABSENT) {
+            learnPrices(prices, entry, slot, spent, taken, pricing, then, now);
+            return;
+        }
         for (int window = 0; slot != ABSENT && window < Math.min(windows.length, spent.size()); window++) {
             overwrite(slot, window, then + windows[window].debtOf(Math.max(0, spent.get(window) + taken)), now);
         }
+    }
+
+    /** The store gives only the debt at the asker's price. The other one follows this instance's own spending, so it is never too high. */
+    private void learnPrices(
+            KeyPrices known,
+            int entry,
+            int slot,
+            List<Double> spent,
+            double taken,
+            Pricing pricing,
+            long then,
+            long now) {
+        boolean forgiven = known.isForgivenAt(entry, pricing);
+        boolean replacesSurcharge = pricing.reduction < 1 && (taken > 0 || known.surcharge(entry) == 0);
+        for (int window = 0; window < Math.min(windows.length, spent.size()); window++) {
+            double interval = (double) windows[window].interval();
+            long debt = debt(slot, window, now);
+            double plain = forgiven
+                    ? spent.get(window)
+                    : Math.min(spent.get(window), (double) known.plainDebt(entry, window, debt, now) / interval);
+            double whole = forgiven && !replacesSurcharge
+                    ? Math.max(spent.get(window), (double) debt / interval)
+                    : spent.get(window);
+            overwrite(slot, window, then + windows[window].debtOf(Math.max(0, whole + taken)), now);
+            known.setPlainDebt(
+                    entry, window, windows[window].debtOf(Math.max(0, plain + taken * pricing.reduction)), then);
+        }
+        if (replacesSurcharge) {
+            known.setSurcharge(entry, pricing.surcharge());
+        }
+        known.noteBoost(entry, pricing);
     }
 
     private void overwrite(int slot, int window, long fullAt, long now) {
@@ -132,7 +238,7 @@ public final class KeyTableSegment extends OpenAddressedMap {
 
     /** Adds to each window what {@link #take} gave. */
     void putBack(long key, List<Double> spent, long now) {
-        int slot = spend(key, find(key), 0, 1, now);
+        int slot = spend(key, find(key), 0, 1, Pricing.PLAIN.withBoostUnknown(), now);
         for (int window = 0; slot != ABSENT && window < Math.min(windows.length, spent.size()); window++) {
             long debt = timeUntil(slot, window, now) + windows[window].debtOf(spent.get(window));
             setCell(slot, window, now + Math.min(debt, Gcra.MAX_DEBT));
@@ -158,6 +264,9 @@ public final class KeyTableSegment extends OpenAddressedMap {
     }
 
     private int enter(long key, long now) {
+        if (prices != null) {
+            prices.forget(key);
+        }
         for (int slot = home(key); isTaken(slot); slot = next(slot)) {
             if (isFull(slot, now)) {
                 rename(slot, key);
@@ -226,6 +335,10 @@ public final class KeyTableSegment extends OpenAddressedMap {
             shrinkAt(slotAt(index), now);
         }
         fit();
+        if (prices != null) {
+            prices.retainKeysOf(this);
+            prices = prices.size() == 0 ? null : prices;
+        }
     }
 
     private void shrinkAt(int slot, long now) {
@@ -248,10 +361,12 @@ public final class KeyTableSegment extends OpenAddressedMap {
     /** Converts every key to the table's next layout, and returns the longest time until one of them is full. */
     long adopt(CellLayout fresh, long now) {
         if (fresh != layout) {
+            KeyPrices boosts = forgiveSurcharges(fresh.windows.length, now);
             reshape(fresh.cells(), fresh.from(layout, now));
             layout = fresh;
             windows = fresh.windows;
             carries = fresh.carries;
+            prices = boosts;
             latest = now;
         }
         long longest = 0;
@@ -261,8 +376,30 @@ public final class KeyTableSegment extends OpenAddressedMap {
         return longest;
     }
 
+    /** For a new quota, to which a surcharge cannot be converted. Gives the keys' boosts alone; null if there is none. */
+    private @Nullable KeyPrices forgiveSurcharges(int freshWindows, long now) {
+        KeyPrices boosts = new KeyPrices(freshWindows);
+        for (int index = 0; prices != null && index < capacity(); index++) {
+            int slot = slotAt(index);
+            int entry = isTaken(slot) ? prices.find(keyAt(slot)) : ABSENT;
+            for (int window = 0; entry != ABSENT && prices.surcharge(entry) > 0 && window < windows.length; window++) {
+                overwrite(slot, window, now + prices.plainDebt(entry, window, debt(slot, window, now), now), now);
+            }
+            if (entry != ABSENT && prices.boost(entry) != 1) {
+                boosts.fit();
+                boosts.setBoost(boosts.enter(keyAt(slot), now), prices.boost(entry));
+            }
+        }
+        return boosts.size() == 0 ? null : boosts;
+    }
+
     /** Needs the other's monitor too. */
     void mergeInto(KeyTableSegment other) {
+        if (prices != null && other.prices != null) {
+            prices.moveTo(other.prices);
+        } else if (prices != null) {
+            other.prices = prices;
+        }
         moveTo(other);
         other.latest = other.clamp(latest);
         mergedInto = other;

@@ -61,6 +61,10 @@ public class OpenAddressedMap {
         return array[slot] != 0;
     }
 
+    final long keyAt(int slot) {
+        return array[slot];
+    }
+
     final long cell(int slot, int window) {
         return array[slot + 1 + window];
     }

@@ -5,6 +5,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The few keys seen most often, with their names, which the table itself does not keep (the Space-Saving algorithm).
@@ -31,6 +33,9 @@ public final class TopKeys {
         long count;
         long seenAt;
 
+        @Nullable
+        LatestRequest latest;
+
         Entry(NamedKey named, long inherited) {
             this.key = named.fingerprint();
             this.named = named;
@@ -52,8 +57,35 @@ public final class TopKeys {
         return (nanos * 0x9E37_79B9_7F4A_7C15L) >>> (Long.SIZE - SAMPLED_BITS) == 0 ? 1 << SAMPLED_BITS : 0;
     }
 
+    /** Counts an event that {@link #weigh} has not skipped. The name is built only for a key that is not in the ranking. */
+    public void note(long key, int weight, long nanos, Supplier<NamedKey> named) {
+        if (!count(key, weight, nanos)) {
+            enter(named.get(), weight, nanos);
+        }
+    }
+
+    public synchronized void setLatest(long key, LatestRequest request) {
+        for (Entry entry : entries) {
+            entry.latest = entry.key == key ? request : entry.latest;
+        }
+    }
+
+    /** Null if the key is not in the ranking. */
+    public synchronized @Nullable LatestRequest latestOf(long key) {
+        for (Entry entry : entries) {
+            if (entry.key == key) {
+                return entry.latest;
+            }
+        }
+        return null;
+    }
+
+    public synchronized void clear() {
+        entries.clear();
+    }
+
     /** Counts a key that is in the ranking; false if it must first {@link #enter}. */
-    public synchronized boolean count(long key, int weight, long nanos) {
+    synchronized boolean count(long key, int weight, long nanos) {
         for (int i = 0; i < entries.size(); i++) {
             Entry entry = entries.get(i);
             if (entry.key == key) {
@@ -64,7 +96,7 @@ public final class TopKeys {
         return false;
     }
 
-    public synchronized void enter(NamedKey key, int weight, long nanos) {
+    synchronized void enter(NamedKey key, int weight, long nanos) {
         if (count(key.fingerprint(), weight, nanos)) {
             return;
         }

@@ -1,0 +1,9 @@
+package io.github.headgate.internal.fleet;
+
+import java.util.List;
+
+/** Runs a script on its one key in the shared store. It blocks, and throws if there is no answer. */
+@FunctionalInterface
+public interface StoredScript {
+    List<String> run(List<String> arguments);
+}

@@ -1,0 +1,167 @@
+package io.github.headgate.core.internal.rate;
+
+import io.github.headgate.core.internal.override.Boost;
+import io.github.headgate.core.internal.override.Refill;
+import io.github.headgate.core.internal.remote.RemoteRule;
+import io.github.headgate.core.internal.table.Gcra;
+import io.github.headgate.core.internal.table.KeyHasher;
+import io.github.headgate.core.internal.table.KeyTable;
+import io.github.headgate.core.internal.table.LatestRequest;
+import io.github.headgate.core.internal.table.NamedKey;
+import io.github.headgate.core.internal.table.Pricing;
+import io.github.headgate.core.policy.Caller;
+import io.github.headgate.core.policy.Selector;
+import io.github.headgate.core.policy.Ticker;
+import io.github.headgate.core.rate.KeyStanding;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
+
+/**
+ * Shows and refills the keys of one policy. No call spends anything or takes time that grows with the keys held. Each waits
+ * for the shared store, if the policy uses it.
+ */
+public record KeyInspector(List<CompiledRule> rules, Ticker ticker, Set<Selector> reveal) {
+
+    /**
+     * A key's standing, with what the released record has no room for.
+     *
+     * @param wouldRefuse the part of the standing's {@code refused} that only a dry run would have refused
+     * @param request the service and the scale at whose price the standing is given
+     */
+    public record Report(CompiledRule rule, KeyStanding standing, long wouldRefuse, LatestRequest request) {}
+
+    private record Counts(long requests, long refused, long wouldRefuse) {
+        static final Counts NONE = new Counts(0, 0, 0);
+
+        long allRefusals() {
+            return refused + wouldRefuse;
+        }
+    }
+
+    private record Found(CompiledRule rule, NamedKey key, Counts counts, LatestRequest request, double boost) {}
+
+    /** Each rule's busiest and most refused keys of the last 15 minutes, the most refused first. */
+    public List<Report> sample(ToDoubleFunction<String> factorOfService) {
+        Comparator<Counts> order = Comparator.comparingLong(Counts::allRefusals).thenComparingLong(Counts::requests);
+        return reports(
+                ranked().sorted(Comparator.comparing(Found::counts, order.reversed()))
+                        .toList(),
+                factorOfService);
+    }
+
+    /** The names of the keys that {@link #sample} would give. It asks no store. */
+    public Stream<String> sampledNames() {
+        return ranked().map(found -> found.key.shown());
+    }
+
+    /** The caller's key in each rule. */
+    public List<Report> of(Caller caller, double factor) {
+        return reports(keysOf(caller).toList(), service -> factor);
+    }
+
+    /** The caller's key in each rule whose selectors pass the test. */
+    public List<Refill> refillsOf(Caller caller, Predicate<List<Selector>> selectors) {
+        return refills(keysOf(caller).filter(found -> selectors.test(found.rule.selectors())));
+    }
+
+    /** Likewise for the keys that {@link #sample} shows under this name. */
+    public List<Refill> refillsOf(String name) {
+        return refills(ranked().filter(found -> found.key.shown().equals(name)));
+    }
+
+    private List<Refill> refills(Stream<Found> keys) {
+        return keys.<Refill>map(found -> new KeyRefill(found.rule, found.key, ticker))
+                .toList();
+    }
+
+    private Stream<Found> keysOf(Caller caller) {
+        return rules.stream()
+                .map(rule -> new Found(
+                        rule,
+                        rule.name(KeyHasher.fingerprint(rule.selectors(), caller), caller, reveal),
+                        Counts.NONE,
+                        new LatestRequest("", Boost.scaleFor(caller, rule.selectors())),
+                        Boost.ofKeyOwner(caller, rule.selectors())));
+    }
+
+    private Stream<Found> ranked() {
+        return rules.stream().flatMap(rule -> {
+            KeyTable table = rule.table();
+            Map<NamedKey, Long> busiest = table.busiest.counts(ticker.read());
+            Map<NamedKey, Long> refused = table.mostRefused.counts(ticker.read());
+            Map<NamedKey, Long> wouldRefuse = table.wouldRefuse.counts(ticker.read());
+            return Stream.of(busiest, refused, wouldRefuse)
+                    .flatMap(ranking -> ranking.keySet().stream())
+                    .distinct()
+                    .map(key -> {
+                        long live = refused.getOrDefault(key, 0L);
+                        long dry = wouldRefuse.getOrDefault(key, 0L);
+                        Counts counts = new Counts(Math.max(busiest.getOrDefault(key, 0L), live + dry), live, dry);
+                        return new Found(rule, key, counts, latestRequest(table, key), Pricing.BOOST_UNKNOWN);
+                    });
+        });
+    }
+
+    private static LatestRequest latestRequest(KeyTable table, NamedKey key) {
+        return Stream.of(table.busiest, table.mostRefused, table.wouldRefuse)
+                .flatMap(ranking -> Stream.ofNullable(ranking.latestOf(key.fingerprint())))
+                .findFirst()
+                .orElse(new LatestRequest("", 1));
+    }
+
+    private static List<Report> reports(List<Found> keys, ToDoubleFunction<String> factorOfService) {
+        keys.stream()
+                .map(found -> refresh(found, factorOfService.applyAsDouble(found.request.service())))
+                .toList()
+                .forEach(CompletableFuture::join);
+        return keys.stream()
+                .map(found -> new Report(
+                        found.rule,
+                        new KeyStanding(
+                                found.key.shown(),
+                                found.rule.selectors(),
+                                found.counts.requests,
+                                found.counts.allRefusals(),
+                                balances(found, factorOfService.applyAsDouble(found.request.service()))),
+                        found.counts.wouldRefuse,
+                        found.request))
+                .toList();
+    }
+
+    private static CompletableFuture<?> refresh(Found found, double factor) {
+        RemoteRule remote = found.rule.remote();
+        String storedAs = found.key.storedAs();
+        return remote == null || storedAs == null
+                ? CompletableFuture.completedFuture(true)
+                : remote.adjust(found.key.fingerprint(), storedAs, 0, new Pricing(factor, found.boost))
+                        .toCompletableFuture();
+    }
+
+    private static List<KeyStanding.Balance> balances(Found found, double factor) {
+        long key = found.key.fingerprint();
+        double scale = found.request.scale();
+        Pricing pricing = new Pricing(factor, found.boost);
+        return found.rule.table().locked(key, (segment, now) -> {
+            List<KeyStanding.Balance> balances = new ArrayList<>();
+            int slot = segment.find(key, pricing, now);
+            for (Gcra window : segment.windows()) {
+                long debt = segment.debt(slot, balances.size(), pricing, now);
+                long tested = debt + window.reserve(found.rule.options().cost(), 1, scale);
+                long wait = Math.max(window.waitFor(tested), 0);
+                balances.add(new KeyStanding.Balance(
+                        window.quota(),
+                        window.remaining(tested, factor * scale, scale),
+                        Gcra.toNanos(wait),
+                        Gcra.toNanos(debt)));
+            }
+            return List.copyOf(balances);
+        });
+    }
+}

@@ -1,0 +1,90 @@
+package io.github.headgate.core.internal.rate;
+
+import io.github.headgate.core.internal.override.Refill;
+import io.github.headgate.core.internal.remote.RemoteRule;
+import io.github.headgate.core.internal.table.Gcra;
+import io.github.headgate.core.internal.table.KeyTable;
+import io.github.headgate.core.internal.table.NamedKey;
+import io.github.headgate.core.internal.table.Pricing;
+import io.github.headgate.core.policy.Ticker;
+import io.github.headgate.core.policy.Window;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Refills one key of a rate limit. */
+final class KeyRefill implements Refill {
+
+    private static final Pricing PLAIN = Pricing.PLAIN.withBoostUnknown();
+
+    private final CompiledRule rule;
+    private final NamedKey key;
+    private final Ticker ticker;
+
+    /** For each window, the instant on the ticker at which it would have been full. */
+    private List<Long> fullAt = List.of();
+
+    KeyRefill(CompiledRule rule, NamedKey key, Ticker ticker) {
+        this.rule = rule;
+        this.key = key;
+        this.ticker = ticker;
+    }
+
+    @Override
+    public String key() {
+        return key.shown();
+    }
+
+    @Override
+    public boolean reset() {
+        RemoteRule remote = rule.remote();
+        String storedAs = key.storedAs();
+        boolean held = false;
+        if (remote != null && storedAs != null) {
+            held = remote.take(key.fingerprint(), storedAs)
+                    .toCompletableFuture()
+                    .join();
+        }
+        long nanos = ticker.read();
+        fullAt = rule.table()
+                .locked(
+                        key.fingerprint(),
+                        (segment, now) -> IntStream.range(0, segment.windows().length)
+                                .mapToObj(window -> nanos
+                                        + Gcra.toNanos(
+                                                segment.debt(segment.find(key.fingerprint()), window, PLAIN, now)))
+                                .toList());
+        for (KeyTable table : rule.tables()) {
+            held |= table.forget(key.fingerprint());
+        }
+        return held;
+    }
+
+    @Override
+    public void undo() {
+        long nanos = ticker.read();
+        List<Window> windows = rule.options().windows();
+        List<Double> spent = IntStream.range(0, Math.min(windows.size(), fullAt.size()))
+                .mapToObj(i -> (double) Math.max(0, fullAt.get(i) - nanos)
+                        * (double) windows.get(i).requests()
+                        / (double) windows.get(i).per().toNanos())
+                .toList();
+        RemoteRule remote = rule.remote();
+        if (remote != null && key.storedAs() != null) {
+            remote.putBack(key.storedAs(), spent).toCompletableFuture().join();
+        } else {
+            rule.table().putBack(key.fingerprint(), spent);
+        }
+    }
+
+    /** Several routes may lead to one key. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof KeyRefill that && rule.identity().equals(that.rule.identity()) && key.equals(that.key);
+    }
+
+    @Override
+    public int hashCode() {
+        return key.hashCode();
+    }
+}
