@@ -78,7 +78,7 @@ final class BansRun {
     }
 
     private static String delay(String yaml) {
-        try (RedisServer redis = RedisServer.start()) {
+        try (RedisServer redis = new RedisServer()) {
             String shared = yaml + "  store: redis\nspring.data.redis.port: " + redis.port();
             try (GatewayProcess one = GatewayProcess.start(shared);
                     GatewayProcess other = GatewayProcess.start(shared)) {

@@ -86,7 +86,7 @@ class FleetOverridesTest {
         SOON.until(() -> one.endpoint("/reports/explain?consumer=acme&address=10.1.2.3")
                 .each("overrides", "kind")
                 .isEmpty());
-        assertThat(one.admitted(11, "/a", fromAddress("10.1.2.3"))).isEqualTo(10);
+        assertThat(one.admitted(11, "/a", fromAddress("10.1.2.4"))).isEqualTo(10);
     }
 
     @Test

@@ -18,6 +18,7 @@ final class OperatorGateways {
               consumers.acme.api-keys: [acme-key]
               redis.timeout: 5s
               usage.file: %3$s
+            spring.cloud.decrypt-environment-post-processor.enabled: false
             spring.cloud.gateway.server.webflux:
               httpclient.response-timeout: 30s
               routes:

@@ -124,6 +124,8 @@ final class Assumptions {
                 "Paths" + (described.method() == null ? "" : "|Methods") + (described.host() == null ? "" : "|Hosts");
         return route.getPredicate()
                 .toString()
+                // The gateway joins a route's predicates to one of its own, which is always true.
+                .replaceAll("\\S*RouteDefinitionRouteLocator\\$\\$Lambda\\S*", "")
                 .replaceAll("(" + known + "): \\[.*?](, match trailing slash: \\w+)?|[()&|!\\s]", "")
                 .isEmpty();
     }
