@@ -69,7 +69,7 @@ function buildChart(chart) {
     height: HEIGHT,
     series: [{}, ...series],
     cursor: { drag: { x: false }, y: false },
-    padding: [8, 28, 0, 0],
+    padding: [8, 28, 8, 0],
     scales: {
       x: { range: (plot, from, to) => (to == null ? [null, null] : [Math.min(from, to - 60), to]) },
       y: { range: (plot, from, to) => [0, to > 0 ? to * 1.1 : 1] },

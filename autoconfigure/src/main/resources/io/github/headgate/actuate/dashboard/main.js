@@ -30,7 +30,7 @@ function showFreshness() {
 function showSummary({ gateway: { generation, liveKeys, redis, directory, banned } }) {
   const parts = [
     "generation " + generation,
-    exact(liveKeys) + " live keys",
+    exact(liveKeys) + (liveKeys === 1 ? " live key" : " live keys"),
     redis?.up && `Redis up, ${redis.instances} in the fleet`,
     directory && exact(directory.consumers) + " consumers looked up",
     banned > 0 && exact(banned) + " requests banned",

@@ -17,7 +17,7 @@ export const overrideTable = (overrides) =>
       ["For", "key", targetOf],
       ["What", "whole", ({ kind, factor }) => kind.replace("-", " ") + (factor ? " × " + factor : "")],
       ["Why", "", ({ reason }) => reason],
-      ["By", "", ({ operator }) => operator],
+      ["By", "words", ({ operator }) => operator],
       ["Where", "words", reachOf],
       ["Ends in", "n", ({ seconds, until }) => element("span", { title: dateAndTime(until) }, timeSpan(seconds))],
       ["", "", (override) => buttons(endButton(override))],

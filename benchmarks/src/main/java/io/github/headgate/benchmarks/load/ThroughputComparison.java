@@ -1,5 +1,7 @@
 package io.github.headgate.benchmarks.load;
 
+import io.github.headgate.benchmarks.gateway.LimiterYaml;
+
 import static io.github.headgate.benchmarks.load.GatewayProcess.route;
 
 import io.github.headgate.benchmarks.load.InterleavedMeasurement.Subject;

@@ -113,7 +113,8 @@ class IncidentPageTest {
             int width = Integer.parseInt(look.split(" ", 2)[0]);
             page.browser().emulate(width, width > 400 ? 2000 : 3400, look.split(" ", 2)[1]);
             await().untilAsserted(() -> assertThat(page.browser().clipped()).isEmpty());
-            page.browser().screenshot("incident-" + look.replace(' ', '-'));
+            page.run("scrollTo(0, 0)");
+page.browser().screenshot("incident-" + look.replace(' ', '-'));
         }
         page.press("policy-actions", "Pin the factor");
         page.type(Keys.TAB, Keys.TAB, "a reason", Keys.ENTER);

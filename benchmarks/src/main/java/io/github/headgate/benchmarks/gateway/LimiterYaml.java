@@ -1,20 +1,20 @@
-package io.github.headgate.benchmarks.load;
+package io.github.headgate.benchmarks.gateway;
 
 /** The same quota, as each limiter wants it written. */
-final class LimiterYaml {
+public final class LimiterYaml {
     private LimiterYaml() {}
 
-    static String headgate(String store, long requests, String per, long burst) {
+    public static String headgate(String store, long requests, String per, long burst) {
         return "{selectors: ['header:X-Client'], store: %s, windows: [{requests: %d, per: %s, burst: %d}]}"
                 .formatted(store, requests, per, burst);
     }
 
-    static String redisFilter(long perSecond) {
+    public static String redisFilter(long perSecond) {
         return "{name: RequestRateLimiter, args: {redis-rate-limiter.replenishRate: %d, redis-rate-limiter.burstCapacity: %d}}"
                 .formatted(perSecond, perSecond);
     }
 
-    static String bucket4jFilter(long requests, String per) {
+    public static String bucket4jFilter(long requests, String per) {
         return "{name: RequestRateLimiter, args: {rate-limiter: '#{@bucket4jRateLimiter}', bucket4j-rate-limiter.capacity: %d, bucket4j-rate-limiter.refillPeriod: %s}}"
                 .formatted(requests, per);
     }
