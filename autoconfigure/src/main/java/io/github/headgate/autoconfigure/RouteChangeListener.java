@@ -1,9 +1,9 @@
 package io.github.headgate.autoconfigure;
 
-import io.github.headgate.config.ConfigurationWarnings;
 import io.github.headgate.core.internal.facade.Facades;
-import io.github.headgate.gateway.GatewayGeneration;
 import io.github.headgate.gateway.Generations;
+import io.github.headgate.internal.generation.RunningConfiguration;
+import io.github.headgate.internal.generation.StartUpWarnings;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -61,12 +61,11 @@ final class RouteChangeListener implements ApplicationListener<RefreshRoutesResu
             return; // A later refresh has overtaken this one, whose routes are out of date.
         }
         finished = turn;
-        GatewayGeneration generation = generations.current();
+        RunningConfiguration generation = Facades.unwrap(generations).current();
         generations.retain(current);
-        Set<String> warnings = new LinkedHashSet<>(ConfigurationWarnings.of(generation.properties()));
-        boolean hasDirectory =
-                Facades.unwrap(generations).current().lookup().consumers().directory() != null;
-        warnings.addAll(new RouteWarnings(generation, current, httpClient.getResponseTimeout(), hasDirectory).all());
+        boolean hasDirectory = generation.lookup().consumers().directory() != null;
+        Set<String> warnings = new LinkedHashSet<>(
+                new StartUpWarnings(generation, current, httpClient.getResponseTimeout(), hasDirectory).all());
         warnings.stream().filter(warning -> !warned.contains(warning)).forEach(LOG::warn);
         warned = warnings;
     }

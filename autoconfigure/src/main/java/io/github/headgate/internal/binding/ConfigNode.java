@@ -59,6 +59,15 @@ public record ConfigNode(ReadContext context, String property, List<PropertyEntr
         return entries.stream().anyMatch(entry -> !entry.isEmpty());
     }
 
+    /** Whether the source with the highest precedence gives a value, so that a blank one there switches another's off. */
+    public boolean isSet() {
+        return winning().stream()
+                .anyMatch(entry -> !entry.isEmpty()
+                        && !context.environment()
+                                .resolvePlaceholders(entry.value().toString())
+                                .isBlank());
+    }
+
     /** Whether a list was left without items, rather than written as {@code []}. */
     public boolean isBlank() {
         List<PropertyEntry> winning = winning();

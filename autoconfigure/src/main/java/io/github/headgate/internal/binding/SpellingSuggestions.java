@@ -2,6 +2,7 @@ package io.github.headgate.internal.binding;
 
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -15,15 +16,20 @@ public final class SpellingSuggestions {
 
     /** "Did you mean ...?" when a known name is close, and otherwise a list of the first few. */
     public static String suggest(String written, Collection<String> known) {
+        return closest(written, known)
+                .orElseGet(() -> known.isEmpty()
+                        ? "There is none."
+                        : "Use one of: " + known.stream().limit(20).collect(Collectors.joining(", ")) + ".");
+    }
+
+    /** "Did you mean ...?", if a known name is close. */
+    public static Optional<String> closest(String written, Collection<String> known) {
         String typed = RelaxedNames.relaxed(written.substring(0, Math.min(written.length(), LONGEST_COMPARED)));
         return known.stream()
                 .filter(name -> Math.abs(RelaxedNames.relaxed(name).length() - typed.length()) <= 3)
                 .min(Comparator.comparingInt(name -> distance(typed, RelaxedNames.relaxed(name))))
                 .filter(name -> distance(typed, RelaxedNames.relaxed(name)) <= Math.max(2, typed.length() / 3))
-                .map(name -> "Did you mean '" + name + "'?")
-                .orElseGet(() -> known.isEmpty()
-                        ? "There is none."
-                        : "Use one of: " + known.stream().limit(20).collect(Collectors.joining(", ")) + ".");
+                .map(name -> "Did you mean '" + name + "'?");
     }
 
     /** The Levenshtein distance. */

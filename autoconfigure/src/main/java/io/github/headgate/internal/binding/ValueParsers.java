@@ -98,18 +98,22 @@ public final class ValueParsers {
     }
 
     public static Duration duration(ConfigNode node, Duration otherwise) {
-        return Objects.requireNonNullElse(
-                duration(node, Duration.ofNanos(1), Window.MAX_PERIOD, "above zero and at most 732d, such as 30s"),
-                otherwise);
+        return Objects.requireNonNullElse(duration(node, node.text()), otherwise);
+    }
+
+    /** Reads a time that is the node's value or a part of it. Null if the text is, or after a mistake. */
+    public static @Nullable Duration duration(ConfigNode node, @Nullable String text) {
+        return duration(node, text, Duration.ofNanos(1), Window.MAX_PERIOD, "above zero and at most 732d, such as 30s");
     }
 
     /** A duration that may be zero; null if absent, or after a mistake. */
     public static @Nullable Duration waitTime(ConfigNode node, Duration longest) {
-        return duration(node, Duration.ZERO, longest, "from 0s to " + longest.toMinutes() + "m, such as 500ms");
+        return duration(
+                node, node.text(), Duration.ZERO, longest, "from 0s to " + longest.toMinutes() + "m, such as 500ms");
     }
 
-    private static @Nullable Duration duration(ConfigNode node, Duration least, Duration most, String range) {
-        String text = node.text();
+    private static @Nullable Duration duration(
+            ConfigNode node, @Nullable String text, Duration least, Duration most, String range) {
         if (text == null) {
             return null;
         }
@@ -121,9 +125,11 @@ public final class ValueParsers {
         } else if (compact.matches("\\+?\\d+M")) {
             fix = "M could be minutes or months. Write " + compact.toLowerCase(Locale.ROOT)
                     + " for minutes, or days, such as 30d.";
-        } else if (compact.matches("\\d{1,4}[wW]")) {
-            fix = "There is no unit for weeks. Write "
-                    + 7 * Integer.parseInt(compact.substring(0, compact.length() - 1)) + "d.";
+        } else if (compact.matches("(?i)\\d{1,4}(w|wks?|weeks?)")) {
+            fix = "There is no unit for weeks. Write " + 7 * Integer.parseInt(compact.replaceAll("\\D", "")) + "d.";
+        } else if (compact.matches("(?i)\\d+(mo|mon|months?|y|yrs?|years?)")) {
+            fix =
+                    "Months and years differ in length. Write days, such as 30d, or use quotas, which follow the calendar.";
         } else {
             Duration spelled = spelledDuration(compact);
             Duration time = spelled != null ? spelled : attempt(compact, DurationStyle::detectAndParse);

@@ -1,11 +1,8 @@
 package io.github.headgate.internal.generation;
 
 import io.github.headgate.config.Mistake;
-import io.github.headgate.core.internal.pipeline.ActivePolicy;
 import io.github.headgate.core.internal.policy.InFlightAndWaits;
 import io.github.headgate.core.internal.quota.ActiveQuota;
-import io.github.headgate.core.internal.quota.ConsumerSettings;
-import io.github.headgate.core.internal.quota.QuotaOptions;
 import io.github.headgate.core.internal.quota.QuotaStatistics;
 import io.github.headgate.core.internal.remote.StoreExtensions;
 import io.github.headgate.core.policy.PolicySet;
@@ -13,19 +10,15 @@ import io.github.headgate.core.policy.Store;
 import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.core.rate.RemoteStore;
 import io.github.headgate.internal.binding.ReadContext;
-import io.github.headgate.internal.directory.ConsumerFinder;
 import io.github.headgate.internal.directory.DirectoryCache;
 import io.github.headgate.internal.directory.DirectoryOptions;
 import io.github.headgate.internal.directory.HttpDirectory;
-import io.github.headgate.internal.identity.FoundConsumer;
 import io.github.headgate.internal.json.JsonCodec;
 import io.github.headgate.internal.settings.PlanSettings;
 import io.github.headgate.internal.settings.Settings;
 import io.github.headgate.internal.usage.QuotaStores;
 import io.github.headgate.spi.ConsumerDirectory;
 import java.time.Clock;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -118,30 +111,16 @@ public final class PlanServices implements SmartLifecycle, AutoCloseable {
         }
         stores.follow(plans.usage(), set.maxKeys());
         Map<String, QuotaStatistics> kept = new TreeMap<>();
-        Map<String, ActivePolicy> policies = configuration.pipeline().selector().policies();
-        policies.forEach((name, policy) -> {
-            List<ActiveQuota> quotas = new ArrayList<>();
-            for (QuotaOptions quota : plans.quotas().getOrDefault(name, List.of())) {
-                QuotaStatistics own = kept.computeIfAbsent(
-                        quota.name(), absent -> statistics.getOrDefault(absent, new QuotaStatistics()));
-                quotas.add(new ActiveQuota(quota, stores.countsIn(quota.store()), own, clock, set.reveal()));
-            }
-            policy.configure(
-                    quotas,
-                    plans.requireConsumer().contains(name),
-                    plans.inFlightAndWaits().getOrDefault(name, InFlightAndWaits.NONE));
-        });
+        Set<String> policies =
+                Set.copyOf(configuration.pipeline().selector().policies().keySet());
+        configuration.joinPlans(
+                quota -> {
+                    QuotaStatistics own = kept.computeIfAbsent(
+                            quota.name(), absent -> statistics.getOrDefault(absent, new QuotaStatistics()));
+                    return new ActiveQuota(quota, stores.countsIn(quota.store()), own, clock, set.reveal());
+                },
+                directoryFor(plans.directory(), policies, set.maxKeys()));
         statistics = kept;
-        configuration.noteStages();
-        Map<String, FoundConsumer> inFile = new HashMap<>();
-        plans.consumers()
-                .forEach((name, settings) -> inFile.put(
-                        name,
-                        new FoundConsumer(name, settings.equals(ConsumerSettings.NONE) ? null : settings, false)));
-        configuration
-                .lookup()
-                .configure(new ConsumerFinder(
-                        inFile, directoryFor(plans.directory(), Set.copyOf(policies.keySet()), set.maxKeys())));
     }
 
     private @Nullable DirectoryCache directoryFor(DirectoryOptions options, Set<String> policies, int maxKeys) {

@@ -11,20 +11,29 @@ import io.github.headgate.core.internal.pipeline.ActivePolicy;
 import io.github.headgate.core.internal.pipeline.Pipeline;
 import io.github.headgate.core.internal.pipeline.RequestView;
 import io.github.headgate.core.internal.pipeline.ResponseRules;
+import io.github.headgate.core.internal.policy.InFlightAndWaits;
 import io.github.headgate.core.internal.policy.WaitAndSteerOptions;
+import io.github.headgate.core.internal.quota.ActiveQuota;
+import io.github.headgate.core.internal.quota.ConsumerSettings;
+import io.github.headgate.core.internal.quota.QuotaOptions;
 import io.github.headgate.core.policy.Attachments;
+import io.github.headgate.internal.directory.ConsumerFinder;
+import io.github.headgate.internal.directory.DirectoryCache;
 import io.github.headgate.internal.exchange.ClientLookup;
 import io.github.headgate.internal.exchange.ExchangeRequest;
 import io.github.headgate.internal.exchange.RouteBinding;
+import io.github.headgate.internal.identity.FoundConsumer;
 import io.github.headgate.internal.routing.ListenerMatcher;
 import io.github.headgate.internal.routing.ServiceNames;
 import io.github.headgate.internal.settings.PlanSettings;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -184,9 +193,22 @@ public final class RunningConfiguration {
         return limitsUnrouted;
     }
 
-    /** Called once, when the policies have all their options. */
-    void noteStages() {
-        hasStages = pipeline.selector().policies().values().stream().anyMatch(policy -> policy.staged() != null);
+    /** Gives the policies their quotas, and the consumers their directory. Called once, before the first request. */
+    public void joinPlans(Function<QuotaOptions, ActiveQuota> activate, @Nullable DirectoryCache directory) {
+        Map<String, ActivePolicy> policies = pipeline.selector().policies();
+        policies.forEach((name, policy) -> policy.configure(
+                plans.quotas().getOrDefault(name, List.of()).stream()
+                        .map(activate)
+                        .toList(),
+                plans.requireConsumer().contains(name),
+                plans.inFlightAndWaits().getOrDefault(name, InFlightAndWaits.NONE)));
+        hasStages = policies.values().stream().anyMatch(policy -> policy.staged() != null);
+        Map<String, FoundConsumer> inFile = new HashMap<>();
+        plans.consumers()
+                .forEach((name, settings) -> inFile.put(
+                        name,
+                        new FoundConsumer(name, settings.equals(ConsumerSettings.NONE) ? null : settings, false)));
+        lookup.configure(new ConsumerFinder(inFile, directory));
     }
 
     /** Whether a request may hold a place, or have its body read, so that even an unrouted one must be followed to its end. */

@@ -62,7 +62,7 @@ public abstract class HttpRequestView implements RequestView, Facts {
     }
 
     @Override
-    public final String address() {
+    public String address() {
         if (address == null) {
             address = IpAddresses.key(clientAddress(), rules.ipv6Prefix);
         }

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 
 /** Reads the listeners, services, routes and consumers: the policies of each, and its ports, URIs or API keys. */
 final class AttachmentsReader {
@@ -32,11 +33,16 @@ final class AttachmentsReader {
     private final PolicyReferenceReader names;
     private final Map<URI, String> uriOwners = new HashMap<>();
 
-    /** @param routeIds the ids of the declared routes, by their relaxed form */
-    AttachmentsReader(ConfigNode.Block root, PolicyReferenceReader names, Map<String, String> routeIds) {
+    /**
+     * @param routeIds the ids of the declared routes, by their relaxed form
+     * @param alsoGlobal policies that are global without being listed
+     */
+    AttachmentsReader(
+            ConfigNode.Block root, PolicyReferenceReader names, Map<String, String> routeIds, List<String> alsoGlobal) {
         this.names = names;
         this.attachments = new Attachments(
-                names.read(root.get("global-policies")),
+                Stream.concat(names.read(root.get("global-policies")).stream(), alsoGlobal.stream())
+                        .toList(),
                 level(root.get("listeners"), SettingsSchema.ListenerBlock.class, Map.of(), this::listener),
                 level(root.get("services"), SettingsSchema.ServiceBlock.class, Map.of(), this::service),
                 level(root.get("routes"), SettingsSchema.RouteBlock.class, routeIds, (id, block) -> {}),

@@ -8,13 +8,22 @@ import io.github.headgate.core.policy.Store;
 import io.github.headgate.core.policy.Window;
 import io.github.headgate.internal.binding.ConfigNode;
 import io.github.headgate.internal.binding.ValueParsers;
+import java.math.BigInteger;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one item of {@code rate-limits}. */
 record RateRuleReader(SelectorReader selectors, Store defaultStore, boolean redisAvailable) {
+
+    /** The requests, perhaps a word for them, a slash or "per", and the time. */
+    private static final Pattern TEXT_FORM =
+            Pattern.compile("(?i)(\\d[\\d_]{0,30}+)\\h*+(?:(?:requests?|reqs?|r)\\h*+)?(?:/|per\\h)\\h*+(.++)");
 
     static Store store(ConfigNode node, Store otherwise, boolean redisAvailable) {
         Store store = ValueParsers.choice(node, Store.class);
@@ -61,12 +70,12 @@ record RateRuleReader(SelectorReader selectors, Store defaultStore, boolean redi
                 .toList();
     }
 
-    private static List<Window> windows(ConfigNode list) {
+    static List<Window> windows(ConfigNode list) {
         int before = list.mistakeCount();
-        List<ConfigNode> items = list.items();
+        List<ConfigNode> items = list.values();
         if ((items.isEmpty() || items.size() > RateRule.MAX_WINDOWS) && list.mistakeCount() == before) {
-            list.reject(
-                    "A rule needs from 1 to " + RateRule.MAX_WINDOWS + " windows, such as [{requests: 100, per: 1m}].");
+            list.reject("A rule needs from 1 to " + RateRule.MAX_WINDOWS
+                    + " windows, such as [100/1m] or [{requests: 100, per: 1m}].");
         }
         return items.stream()
                 .map(RateRuleReader::window)
@@ -74,7 +83,37 @@ record RateRuleReader(SelectorReader selectors, Store defaultStore, boolean redi
                 .toList();
     }
 
-    private static @Nullable Window window(ConfigNode node) {
+    static @Nullable Window window(ConfigNode node) {
+        boolean isText = node.hasValue()
+                && node.entries().stream().allMatch(entry -> entry.path().isEmpty());
+        return isText ? textWindow(node) : blockWindow(node);
+    }
+
+    private static @Nullable Window textWindow(ConfigNode node) {
+        MatchResult parts = ValueParsers.parse(
+                node,
+                "Write a whole number with no separators, a slash and a time, such as 100/1m.",
+                text -> Optional.of(TEXT_FORM.matcher(text))
+                        .filter(Matcher::matches)
+                        .orElse(null));
+        if (parts == null) {
+            return null;
+        }
+        String time = parts.group(2);
+        // A unit alone stands for one of it. An ISO 8601 time starts with P.
+        Duration per = ValueParsers.duration(node, time.matches("(?i)[a-oq-z]+") ? "1" + time : time);
+        long requests = new BigInteger(parts.group(1).replace("_", ""))
+                .min(BigInteger.valueOf(Long.MAX_VALUE))
+                .longValue();
+        try {
+            return per == null ? null : new Window(requests, per);
+        } catch (IllegalArgumentException outOfRange) {
+            node.reject("Change the number: " + outOfRange.getMessage() + ".");
+            return null;
+        }
+    }
+
+    private static @Nullable Window blockWindow(ConfigNode node) {
         int before = node.mistakeCount();
         ConfigNode.Block block = node.block(SettingsSchema.WindowBlock.class);
         for (String required : List.of("requests", "per")) {

@@ -19,6 +19,7 @@ import io.github.headgate.internal.binding.ReadContext;
 import io.github.headgate.internal.binding.RelaxedNames;
 import io.github.headgate.internal.binding.ValueParsers;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -61,8 +62,9 @@ public final class SettingsReader {
         RouteMetadataReader.Declared routes = RouteMetadataReader.declaredIn(environment, context);
         ValueParsers.flag(root.get("enabled"));
 
-        Map<String, ConfigNode> policyNodes =
-                MapSplitter.blocks(root.get("policies"), SettingsSchema.PolicyBlock.class, spellings(rootNode, routes));
+        Map<String, ConfigNode> policyNodes = new LinkedHashMap<>(MapSplitter.blocks(
+                root.get("policies"), SettingsSchema.PolicyBlock.class, spellings(rootNode, routes)));
+        List<String> shorthands = Shorthands.expand(root, policyNodes);
         PolicyReferenceReader names = new PolicyReferenceReader(policyNodes.keySet());
         SelectorReader selectors = new SelectorReader(surroundings.keyResolverBeans());
         Store store = RateRuleReader.store(root.get("store"), Store.LOCAL, surroundings.redisAvailable());
@@ -73,7 +75,7 @@ public final class SettingsReader {
                 .filter(Objects::nonNull)
                 .toList();
         PolicyReader.checkReplacements(policies, policyNodes);
-        AttachmentsReader levels = new AttachmentsReader(root, names, routes.ids());
+        AttachmentsReader levels = new AttachmentsReader(root, names, routes.ids(), shorthands);
         routes.policyLists().forEach(names::checkExact);
 
         HeadgateProperties.Client client = client(root.get("client"));

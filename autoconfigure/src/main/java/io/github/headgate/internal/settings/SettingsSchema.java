@@ -22,6 +22,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * It is never bound: Spring's binder stops at the first mistake, and passes over others in silence.
  *
  * @param enabled Whether Headgate registers anything at all.
+ * @param limit Windows for each client, such as 100/1m. They make the global policy default-limit.
+ * @param guard Whether every upstream is kept from overload, by the global policy default-guard.
  * @param policies The policies, by name.
  * @param globalPolicies Policies that every request meets.
  * @param listeners Policies for the requests to a port or a host name.
@@ -38,6 +40,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 @ConfigurationProperties("headgate")
 public record SettingsSchema(
         @DefaultValue("true") boolean enabled,
+        List<String> limit,
+        @DefaultValue("false") boolean guard,
         Map<String, PolicyBlock> policies,
         List<String> globalPolicies,
         Map<String, ListenerBlock> listeners,

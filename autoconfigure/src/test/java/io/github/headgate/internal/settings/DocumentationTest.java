@@ -6,9 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
@@ -20,21 +18,6 @@ class DocumentationTest {
 
     private static final Path DOCS = TestConfigurations.PROJECT.resolve("docs");
     private static final Pattern YAML_BLOCK = Pattern.compile("(?ms)^ *```ya?ml\n(.*?)^ *```");
-    private static final Pattern ROW = Pattern.compile("(?m)^\\| `([^`]+)` \\|([^|\n]*)\\|[^|\n]+\\|$");
-
-    /** Where the properties of each section of the reference are. */
-    private static final Map<String, List<String>> SECTIONS = Map.ofEntries(
-            Map.entry("Attaching policies", List.of("")),
-            Map.entry("A policy", List.of("policies.NAME.")),
-            Map.entry("Rate limits", List.of("policies.NAME.rate-limits[0].")),
-            Map.entry("Quotas", List.of("policies.NAME.quotas[0].")),
-            Map.entry("Charges", List.of("policies.NAME.rate-limits[0].", "policies.NAME.quotas[0].")),
-            Map.entry("In-flight limits", List.of("policies.NAME.in-flight[0].")),
-            Map.entry("Consumers and usage", List.of("")),
-            Map.entry("Adaptive factor", List.of("policies.NAME.adaptive.")),
-            Map.entry("Concurrency limit", List.of("policies.NAME.concurrency.")),
-            Map.entry("Conditions", List.of("policies.NAME.when.", "policies.NAME.unless.")),
-            Map.entry("General settings", List.of("")));
 
     static List<Named<String>> blocks() throws IOException {
         List<Named<String>> blocks = new ArrayList<>();
@@ -63,32 +46,18 @@ class DocumentationTest {
                 .isEqualTo(yaml.lines().anyMatch(line -> line.strip().matches("headgate[.:].*")));
     }
 
-    /** The second column of the reference's tables, by property. */
-    private static Map<String, String> reference() throws IOException {
-        Map<String, String> rows = new HashMap<>();
-        for (String section : Files.readString(DOCS.resolve("configuration.md")).split("(?m)^#+ ", -1)) {
-            for (String prefix :
-                    SECTIONS.getOrDefault(section.lines().findFirst().orElse(""), List.of())) {
-                ROW.matcher(section)
-                        .results()
-                        .forEach(row -> rows.put(
-                                "headgate." + prefix + row.group(1),
-                                row.group(2).strip()));
-            }
-        }
-        return rows;
-    }
-
     @Test
     void theReferenceHasEveryPropertyAndNoOther() throws IOException {
-        assertThat(reference().keySet()).containsExactlyInAnyOrderElementsOf(SchemaPropertyNames.properties());
+        assertThat(PropertyReference.rows().keySet())
+                .containsExactlyInAnyOrderElementsOf(SchemaPropertyNames.properties());
     }
 
     static Stream<String> defaults() throws IOException {
-        return reference().entrySet().stream()
-                .filter(row -> row.getValue().matches("`.+`") && !row.getValue().matches("`(requests|headgate\\..*)`"))
+        return PropertyReference.rows().entrySet().stream()
+                .filter(row -> row.getValue().initial().matches("`.+`")
+                        && !row.getValue().initial().matches("`(requests|headgate\\..*)`"))
                 .filter(row -> !row.getKey().matches(".*\\.(when|unless|consumers)\\..*"))
-                .map(row -> row.getKey() + "=" + row.getValue().replace("`", ""));
+                .map(row -> row.getKey() + "=" + row.getValue().initial().replace("`", ""));
     }
 
     @ParameterizedTest

@@ -3,30 +3,31 @@ package io.github.headgate.internal.settings;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.headgate.config.Mistake;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.yaml.snakeyaml.Yaml;
+import tools.jackson.core.type.TypeReference;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Holds the IDE metadata, which the compiler writes from {@link SettingsSchema}, against the reader. */
 class IdeMetadataTest {
 
-    private static List<Map<String, Object>> described() throws IOException {
-        Map<String, List<Map<String, Object>>> metadata = new Yaml()
-                .load(Files.readString(Path.of("target/classes/META-INF/spring-configuration-metadata.json")));
-        return metadata.get("properties").stream()
+    private static List<Map<String, Object>> described() {
+        JsonMapper json = JsonMapper.shared();
+        JsonNode metadata = json.readTree(Path.of("target/classes/META-INF/spring-configuration-metadata.json"));
+        List<Map<String, Object>> properties = json.treeToValue(metadata.get("properties"), new TypeReference<>() {});
+        return properties.stream()
                 .filter(property -> property.get("name").toString().startsWith("headgate."))
                 .toList();
     }
 
     /** An IDE completes what is inside a map from the type of its values. */
     @Test
-    void everyPropertyOutsideAMapIsDescribed() throws IOException {
+    void everyPropertyOutsideAMapIsDescribed() {
         assertThat(described())
                 .extracting(property -> property.get("name"))
                 .containsExactlyInAnyOrderElementsOf(SchemaPropertyNames.properties().stream()

@@ -114,7 +114,7 @@ class IncidentPageTest {
             page.browser().emulate(width, width > 400 ? 2000 : 3400, look.split(" ", 2)[1]);
             await().untilAsserted(() -> assertThat(page.browser().clipped()).isEmpty());
             page.run("scrollTo(0, 0)");
-page.browser().screenshot("incident-" + look.replace(' ', '-'));
+            page.browser().screenshot("incident-" + look.replace(' ', '-'));
         }
         page.press("policy-actions", "Pin the factor");
         page.type(Keys.TAB, Keys.TAB, "a reason", Keys.ENTER);

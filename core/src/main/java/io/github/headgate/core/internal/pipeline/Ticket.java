@@ -5,6 +5,7 @@ import io.github.headgate.core.internal.quota.QuotaLine;
 import io.github.headgate.core.internal.rate.RateCheck;
 import io.github.headgate.core.internal.statistics.RequestTotals;
 import io.github.headgate.core.policy.AdaptiveOptions;
+import io.github.headgate.core.policy.Selector;
 import io.github.headgate.core.rate.Receipt;
 import io.github.headgate.core.signal.Outcome;
 import java.time.Duration;
@@ -194,6 +195,12 @@ public final class Ticket {
                         || applied.wouldRefuse
                         || (check != null && check.overDryLimits().contains(applied.policy.name))
                         || (quotas != null && quotas.isOverLimitOf(applied.policy.name)));
+    }
+
+    /** The selectors of the rate limit or quota by which the policy refuses, or would. Null if it is by neither. */
+    public @Nullable List<Selector> refusingSelectors(String policy) {
+        List<Selector> ofQuota = quotas == null ? null : quotas.refusingSelectors(policy);
+        return ofQuota != null || check == null ? ofQuota : check.refusingSelectors(policy);
     }
 
     /** The stage that is still to come once a load balancer has picked an instance; null if there is none. */

@@ -6,6 +6,7 @@ import io.github.headgate.core.internal.usage.Usage;
 import io.github.headgate.core.internal.usage.UsageStore;
 import io.github.headgate.core.policy.Caller;
 import io.github.headgate.core.policy.Charge;
+import io.github.headgate.core.policy.Selector;
 import io.github.headgate.core.policy.Store;
 import io.github.headgate.core.rate.Receipt;
 import java.util.ArrayList;
@@ -166,7 +167,16 @@ public final class QuotaCheck {
 
     /** Whether the request does not fit under one of this policy's limits, be it live or a dry run. */
     public boolean isOverLimitOf(String policy) {
-        return lines.stream().anyMatch(line -> line.isOverLimitOf(policy));
+        return refusingSelectors(policy) != null;
+    }
+
+    /** The selectors of the policy's first quota that the request is over; null if there is none. */
+    public @Nullable List<Selector> refusingSelectors(String policy) {
+        return lines.stream()
+                .filter(line -> line.isOverLimitOf(policy))
+                .map(line -> line.options().selectors())
+                .findFirst()
+                .orElse(null);
     }
 
     /** The live line that the headers describe: the one that refuses longest, or else the one with the least left. */

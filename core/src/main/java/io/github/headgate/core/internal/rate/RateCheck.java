@@ -4,6 +4,7 @@ import io.github.headgate.core.internal.table.Gcra;
 import io.github.headgate.core.internal.table.KeyTable;
 import io.github.headgate.core.internal.table.KeyTableSegment;
 import io.github.headgate.core.internal.table.Pricing;
+import io.github.headgate.core.policy.Selector;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -174,6 +175,16 @@ public final class RateCheck {
                 .flatMap(line -> Stream.ofNullable(line.slowest))
                 .map(slowest -> slowest.quota().name())
                 .toList();
+    }
+
+    /** The selectors of the policy's first rule that refuses, or would; null if none does. */
+    public @Nullable List<Selector> refusingSelectors(String policy) {
+        for (Line line : lines) {
+            if (line.refuses && line.rule.policy().equals(policy)) {
+                return line.rule.selectors();
+            }
+        }
+        return null;
     }
 
     /** The dry-run policies whose rate limits would have refused, most specific first. */

@@ -1,10 +1,11 @@
-package io.github.headgate.autoconfigure;
+package io.github.headgate.internal.generation;
 
+import io.github.headgate.config.ConfigurationWarnings;
 import io.github.headgate.core.admission.Attached;
 import io.github.headgate.core.admission.Placement;
 import io.github.headgate.core.policy.Attachments;
 import io.github.headgate.core.policy.Policy;
-import io.github.headgate.gateway.GatewayGeneration;
+import io.github.headgate.internal.binding.SpellingSuggestions;
 import io.github.headgate.internal.exchange.ResponseTimeouts;
 import io.github.headgate.internal.migration.MigrationWarnings;
 import java.time.Duration;
@@ -19,15 +20,16 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.gateway.route.Route;
 
-/** Finds policies and routes that do not fit together. These only warn, because routes may appear at run time. */
-record RouteWarnings(
-        GatewayGeneration generation,
+/** What is legal but probably not meant. Policies and routes that do not fit only warn, because routes may appear at run time. */
+public record StartUpWarnings(
+        RunningConfiguration generation,
         List<Route> routes,
         @Nullable Duration defaultTimeout,
         boolean hasDirectory) {
 
-    List<String> all() {
+    public List<String> all() {
         return Stream.of(
+                        ConfigurationWarnings.of(generation.properties()).stream(),
                         attachedNowhere(),
                         unknownRoutes(),
                         unknownPolicies(),
@@ -59,7 +61,10 @@ record RouteWarnings(
                 .filter(id -> !ids.contains(id))
                 .sorted()
                 .map(id -> "headgate.routes names the unknown route '" + id
-                        + "'. Its policies apply once a route has that id.");
+                        + "'. Its policies apply once a route has that id."
+                        + SpellingSuggestions.closest(id, ids)
+                                .map(advice -> " " + advice)
+                                .orElse(""));
     }
 
     private Stream<String> unknownPolicies() {
