@@ -37,6 +37,7 @@
     <module>test-support</module>
     <module>autoconfigure</module>
     <module>starter</module>
+    <module>cli</module>
     <module>sample-app</module>
     <module>http-tests</module>
   </modules>

@@ -8,7 +8,6 @@ import io.github.headgate.internal.settings.SettingsReader;
 import java.util.Set;
 import org.springframework.cloud.gateway.filter.ratelimit.KeyResolver;
 import org.springframework.context.ConfigurableApplicationContext;
-import org.springframework.util.StringUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Reads the properties afresh each time: a refresh never rebinds a record, and may keep removed entries in a bean. */
@@ -36,11 +35,7 @@ final class PropertiesLoader {
         return PropertiesReader.isOn(context.getEnvironment(), "enabled", true);
     }
 
-    /** Empty, or with a leading slash and no trailing one. */
     String basePath() {
-        String path = context.getEnvironment()
-                .getProperty("spring.webflux.base-path", "")
-                .strip();
-        return StringUtils.trimTrailingCharacter(path.startsWith("/") ? path : "/" + path, '/');
+        return SettingsReader.basePath(context.getEnvironment());
     }
 }

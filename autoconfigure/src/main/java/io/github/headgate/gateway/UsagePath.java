@@ -5,6 +5,7 @@ import io.github.headgate.core.internal.pipeline.Ticket;
 import io.github.headgate.internal.generation.CallerStanding;
 import io.github.headgate.internal.generation.GenerationHolder;
 import io.github.headgate.internal.identity.HttpRequestView;
+import io.github.headgate.internal.usage.UsageOptions;
 import java.util.Objects;
 import java.util.function.Function;
 import org.springframework.http.HttpHeaders;
@@ -24,9 +25,8 @@ record UsagePath(Gatekeeper gatekeeper, GenerationHolder generations, Refusals r
     /** A request that a route has forwarded here is decided already, as that route's. */
     static boolean isAskedFor(ServerWebExchange exchange, String usagePath) {
         ServerHttpRequest request = exchange.getRequest();
-        String path = request.getPath().pathWithinApplication().value();
-        return path.startsWith(usagePath)
-                && (path.length() == usagePath.length() || path.equals(usagePath + "/"))
+        return UsageOptions.isAt(
+                        usagePath, request.getPath().pathWithinApplication().value())
                 && (request.getMethod().equals(HttpMethod.GET)
                         || request.getMethod().equals(HttpMethod.HEAD)
                         || CorsUtils.isPreFlightRequest(request))

@@ -136,6 +136,13 @@ public final class RunningConfiguration {
         return new Placement(consumer, route.getId(), binding.policies, binding.service, listenerNames);
     }
 
+    /** Where a request stands before its consumer is known. */
+    public Placement placeFor(RequestView.Purpose purpose, @Nullable Route route, List<String> listenerNames) {
+        return purpose == RequestView.Purpose.READ_USAGE
+                ? new Placement(null, USAGE_ROUTE, List.of(), "", listenerNames)
+                : place(route, null, listenerNames);
+    }
+
     private RouteBinding bindingOf(Route route) {
         RouteBinding binding = bindings.get(route.getId());
         if (binding == null || !isSame(binding.route, route)) {
@@ -180,10 +187,7 @@ public final class RunningConfiguration {
 
     public ExchangeRequest request(
             ServerWebExchange exchange, @Nullable Route route, ContextView context, RequestView.Purpose purpose) {
-        List<String> listenerNames = hasListeners ? listeners.of(exchange) : List.of();
-        Placement placement = purpose == RequestView.Purpose.READ_USAGE
-                ? new Placement(null, USAGE_ROUTE, List.of(), "", listenerNames)
-                : place(route, null, listenerNames);
+        Placement placement = placeFor(purpose, route, hasListeners ? listeners.of(exchange) : List.of());
         return new ExchangeRequest(
                 exchange, route == null ? null : bindingOf(route), placement, lookup, context, purpose);
     }

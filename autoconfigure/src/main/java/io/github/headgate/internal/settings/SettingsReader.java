@@ -30,6 +30,7 @@ import java.util.stream.Stream;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.Environment;
+import org.springframework.util.StringUtils;
 
 /** Reads all of {@code headgate.*} in one pass: the general settings itself, and the rest through the other readers. */
 public final class SettingsReader {
@@ -47,6 +48,12 @@ public final class SettingsReader {
                 new ConfigNode(
                         new ReadContext(environment), "", List.of(new PropertyEntry(List.of(), text, 0, false, null))),
                 otherwise);
+    }
+
+    /** {@code spring.webflux.base-path}: empty, or with a leading slash and no trailing one. */
+    public static String basePath(Environment environment) {
+        String path = environment.getProperty("spring.webflux.base-path", "").strip();
+        return StringUtils.trimTrailingCharacter(path.startsWith("/") ? path : "/" + path, '/');
     }
 
     /**

@@ -12,4 +12,9 @@ import org.jspecify.annotations.Nullable;
 public record UsageOptions(Path file, int keep, @Nullable String path) {
 
     public static final UsageOptions DEFAULTS = new UsageOptions(Path.of("headgate-usage.db"), 13, null);
+
+    /** Whether a request's path, below the base path, is the usage path, with or without a trailing slash. */
+    public static boolean isAt(String usagePath, String path) {
+        return path.startsWith(usagePath) && (path.length() == usagePath.length() || path.equals(usagePath + "/"));
+    }
 }

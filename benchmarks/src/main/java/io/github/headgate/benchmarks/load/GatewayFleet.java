@@ -1,7 +1,6 @@
 package io.github.headgate.benchmarks.load;
 
 import io.github.headgate.benchmarks.gateway.LimiterYaml;
-
 import io.github.headgate.testing.Nginx;
 import io.github.headgate.testing.Programs;
 import java.time.Duration;

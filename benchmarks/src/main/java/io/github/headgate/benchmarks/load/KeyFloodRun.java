@@ -1,7 +1,6 @@
 package io.github.headgate.benchmarks.load;
 
 import io.github.headgate.benchmarks.gateway.LimiterYaml;
-
 import io.github.headgate.benchmarks.report.Table;
 import java.time.Duration;
 import java.util.List;

@@ -1,9 +1,8 @@
 package io.github.headgate.benchmarks.load;
 
-import io.github.headgate.benchmarks.gateway.LimiterYaml;
-
 import static io.github.headgate.benchmarks.load.GatewayProcess.route;
 
+import io.github.headgate.benchmarks.gateway.LimiterYaml;
 import io.github.headgate.benchmarks.load.InterleavedMeasurement.Subject;
 import io.github.headgate.testing.DelayingProxy;
 import io.github.headgate.testing.Nginx;

@@ -1,0 +1,58 @@
+package io.github.headgate.cli;
+
+import io.github.headgate.actuate.internal.view.Phrases;
+import io.github.headgate.cli.internal.config.GatewayConfig;
+import io.github.headgate.cli.internal.config.Outline;
+import io.github.headgate.config.InvalidConfigurationException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "check", description = "Reports the mistakes and warnings that a gateway would at its start.")
+final class CheckCommand implements Callable<Integer> {
+
+    private final Terminal terminal;
+
+    @Option(names = "--strict", description = "Fail on warnings too.")
+    private boolean strict;
+
+    @Mixin
+    private ProfileOption profiles = new ProfileOption();
+
+    @Parameters(
+            paramLabel = "FILE",
+            arity = "1..*",
+            description = "YAML or properties. A later file overrides an earlier one.")
+    private List<Path> files = new ArrayList<>();
+
+    CheckCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() {
+        PrintWriter out = terminal.out();
+        GatewayConfig config;
+        List<String> warnings;
+        try {
+            config = profiles.read(files);
+            warnings = config.warnings();
+        } catch (InvalidConfigurationException mistakes) {
+            out.println(mistakes.getMessage()); // Here the mistakes are the result.
+            return HeadgateCommand.FINDINGS;
+        }
+        Outline.print(config, out);
+        warnings.forEach(warning -> out.println("Warning: " + warning));
+        out.println(
+                warnings.isEmpty()
+                        ? "No mistakes, and no warnings."
+                        : "No mistakes, and " + Phrases.count(warnings.size(), "warning") + ".");
+        return strict && !warnings.isEmpty() ? HeadgateCommand.FINDINGS : HeadgateCommand.FINE;
+    }
+}

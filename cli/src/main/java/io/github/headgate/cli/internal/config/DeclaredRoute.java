@@ -1,0 +1,153 @@
+package io.github.headgate.cli.internal.config;
+
+import io.github.headgate.config.Mistake;
+import io.github.headgate.internal.binding.ReadContext;
+import io.github.headgate.internal.settings.SettingsReader;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.cloud.gateway.filter.FilterDefinition;
+import org.springframework.cloud.gateway.route.Route;
+import org.springframework.cloud.gateway.route.RouteDefinition;
+import org.springframework.core.env.Environment;
+import org.springframework.http.server.PathContainer;
+import org.springframework.util.AntPathMatcher;
+import org.springframework.util.Assert;
+import org.springframework.util.StringUtils;
+import org.springframework.web.util.pattern.PathPattern;
+import org.springframework.web.util.pattern.PathPatternParser;
+
+/**
+ * A route of the files, with those of its predicates that a log can answer. A route with no predicate of a kind has an
+ * empty list. A request must match every item of a list, and any pattern of an item.
+ *
+ * @param otherPredicates the names of the rest
+ * @param filters their names
+ */
+public record DeclaredRoute(
+        Route route,
+        List<List<PathPattern>> paths,
+        List<List<String>> hosts,
+        List<List<String>> methods,
+        List<String> otherPredicates,
+        List<String> filters) {
+
+    private static final Set<String> JUDGED = Set.of("Path", "Host", "Method");
+
+    /** As the gateway's {@code Host} predicate has it. */
+    private static final AntPathMatcher HOSTS = new AntPathMatcher(".");
+
+    static List<DeclaredRoute> allIn(Environment environment) {
+        List<RouteDefinition> definitions = GatewayConfig.gatewayProperty(
+                        environment, "routes", Bindable.listOf(RouteDefinition.class))
+                .orElse(List.of());
+        List<FilterDefinition> defaults = GatewayConfig.gatewayProperty(
+                        environment, "default-filters", Bindable.listOf(FilterDefinition.class))
+                .orElse(List.of());
+        return IntStream.range(0, definitions.size())
+                .filter(index -> definitions.get(index).isEnabled())
+                .mapToObj(index -> of(definitions.get(index), index, defaults, SettingsReader.basePath(environment)))
+                .sorted(Comparator.comparingInt(declared -> declared.route().getOrder()))
+                .toList();
+    }
+
+    private static DeclaredRoute of(
+            RouteDefinition definition, int index, List<FilterDefinition> defaults, String basePath) {
+        String place = "routes[" + index + "]";
+        definition.setId(Objects.requireNonNullElse(definition.getId(), place));
+        try {
+            Assert.notNull(definition.getUri(), "It has no uri.");
+            return new DeclaredRoute(
+                    Route.async(definition).predicate(any -> true).build(),
+                    argumentsOf(definition, "Path")
+                            .map(patterns -> patterns.stream()
+                                    .map(pattern -> parse(basePath, pattern))
+                                    .toList())
+                            .toList(),
+                    argumentsOf(definition, "Host").toList(),
+                    argumentsOf(definition, "Method").toList(),
+                    definition.getPredicates().stream()
+                            .map(predicate -> String.valueOf(predicate.getName()))
+                            .filter(name -> !JUDGED.contains(name))
+                            .toList(),
+                    Stream.concat(defaults.stream(), definition.getFilters().stream())
+                            .map(filter -> String.valueOf(filter.getName()))
+                            .toList());
+        } catch (IllegalArgumentException invalid) {
+            throw ReadContext.refusalOf(List.of(new Mistake(
+                    GatewayConfig.GATEWAY_PREFIXES.get(0) + "." + place,
+                    null,
+                    "The gateway cannot build this route. " + invalid.getMessage(),
+                    null)));
+        }
+    }
+
+    private static PathPattern parse(String basePath, String pattern) {
+        return PathPatternParser.defaultInstance.parse(
+                basePath.isEmpty() || pattern.startsWith("/") ? basePath + pattern : basePath + "/" + pattern);
+    }
+
+    /** The short form and the long one both come as a map. The one flag that {@code Path} takes is left out. */
+    private static Stream<List<String>> argumentsOf(RouteDefinition definition, String name) {
+        return definition.getPredicates().stream()
+                .filter(predicate -> name.equals(predicate.getName()))
+                .map(predicate -> predicate.getArgs().values().stream()
+                        .flatMap(value -> Stream.of(StringUtils.tokenizeToStringArray(value, ",")))
+                        .filter(value -> !value.equalsIgnoreCase("true") && !value.equalsIgnoreCase("false"))
+                        .toList());
+    }
+
+    /**
+     * The variables of the path and the host, or null if the request is not for this route.
+     *
+     * @param host empty if it is not known, and then any will do
+     */
+    public @Nullable Map<String, String> match(String method, String host, Supplier<PathContainer> path) {
+        for (List<String> any : methods) {
+            if (!any.contains(method)) {
+                return null;
+            }
+        }
+        Map<String, String> variables = new HashMap<>();
+        for (List<PathPattern> any : paths) {
+            if (!matchesPath(any, path.get(), variables)) {
+                return null;
+            }
+        }
+        for (List<String> any : hosts) {
+            if (!host.isEmpty() && !matchesHost(any, host, variables)) {
+                return null;
+            }
+        }
+        return variables;
+    }
+
+    private static boolean matchesPath(List<PathPattern> patterns, PathContainer path, Map<String, String> variables) {
+        for (PathPattern pattern : patterns) {
+            PathPattern.PathMatchInfo match = pattern.matchAndExtract(path);
+            if (match != null) {
+                variables.putAll(match.getUriVariables());
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static boolean matchesHost(List<String> patterns, String host, Map<String, String> variables) {
+        for (String pattern : patterns) {
+            if (HOSTS.match(pattern, host)) {
+                variables.putAll(HOSTS.extractUriTemplateVariables(pattern, host));
+                return true;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,128 @@
+package io.github.headgate.cli.internal.config;
+
+import io.github.headgate.client.Resolvers;
+import io.github.headgate.config.Mistake;
+import io.github.headgate.config.Surroundings;
+import io.github.headgate.core.policy.Ticker;
+import io.github.headgate.internal.binding.ReadContext;
+import io.github.headgate.internal.generation.GenerationHolder;
+import io.github.headgate.internal.generation.RunningConfiguration;
+import io.github.headgate.internal.generation.StartUpWarnings;
+import io.github.headgate.internal.settings.Settings;
+import io.github.headgate.internal.settings.SettingsReader;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.springframework.boot.context.properties.bind.BindException;
+import org.springframework.boot.context.properties.bind.BindResult;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.cloud.gateway.route.Route;
+import org.springframework.core.NestedExceptionUtils;
+import org.springframework.core.env.AbstractEnvironment;
+import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.env.Environment;
+import org.springframework.core.env.MapPropertySource;
+
+/**
+ * What a gateway would make of its files.
+ *
+ * @param routes in the order in which they are tried
+ * @param fileWarnings those that only the command line has, because it is told which files to read
+ */
+public record GatewayConfig(
+        ConfigurableEnvironment environment, Settings settings, List<DeclaredRoute> routes, List<String> fileWarnings) {
+
+    /** The first is today's. Spring Cloud 2025.0 also reads the second. */
+    static final List<String> GATEWAY_PREFIXES = List.of("spring.cloud.gateway.server.webflux", "spring.cloud.gateway");
+
+    /** @throws InvalidConfigurationException with the mistakes that would stop a gateway's start-up */
+    public static GatewayConfig read(List<Path> files, List<String> profiles) {
+        ConfigurableEnvironment environment = ConfigFiles.load(files, profiles);
+        List<String> warnings = new ArrayList<>();
+        ConfigFiles.unusedProfiles(environment, profiles)
+                .forEach(profile ->
+                        warnings.add("No file or document is for the profile '" + profile + "'. Check its spelling."));
+        if (!ConfigFiles.haveHeadgateProperties(environment)) {
+            warnings.add(
+                    "No property starts with headgate, so nothing is limited. Check the file, its indentation and the profile.");
+        }
+        if (!SettingsReader.isOn(environment, "enabled", true)) {
+            warnings.add("headgate.enabled is false, so a gateway would apply none of this.");
+        }
+        return of(environment, warnings);
+    }
+
+    /** One with no routes, and with no regard to environment variables. */
+    public static GatewayConfig of(Map<String, Object> properties) {
+        ConfigurableEnvironment environment = new AbstractEnvironment() {};
+        environment.getPropertySources().addFirst(new MapPropertySource("command line", properties));
+        return of(environment, List.of());
+    }
+
+    private static GatewayConfig of(ConfigurableEnvironment environment, List<String> warnings) {
+        // The application's beans are not here to be seen, so it is taken to have all that the files name.
+        Set<String> anyBean = new HashSet<>() {
+            @Override
+            public boolean contains(Object name) {
+                return true;
+            }
+        };
+        Settings settings = SettingsReader.read(environment, new Surroundings(true, anyBean));
+        return new GatewayConfig(environment, settings, DeclaredRoute.allIn(environment), warnings);
+    }
+
+    public String basePath() {
+        return SettingsReader.basePath(environment);
+    }
+
+    public boolean hasDirectory() {
+        return settings.plans().directory().url() != null;
+    }
+
+    /** Compiles settings with no store, no directory and no usage file behind them. */
+    public RunningConfiguration compile(Settings local, Ticker ticker) {
+        GenerationHolder holder = new GenerationHolder(
+                local.properties(), ticker, new Resolvers(null, Map.of(), (who, failure) -> {}), basePath(), null);
+        holder.reload(local);
+        return holder.current();
+    }
+
+    public RunningConfiguration compile() {
+        return compile(OfflineSettings.inMemory(settings), Ticker.system());
+    }
+
+    /** Those of the files, and then those that a gateway logs when it starts. */
+    public List<String> warnings() {
+        Duration timeout = gatewayProperty(environment, "httpclient.response-timeout", Bindable.of(Duration.class))
+                .orElse(null);
+        List<Route> built = routes.stream().map(DeclaredRoute::route).toList();
+        return Stream.concat(
+                        fileWarnings.stream(),
+                        new StartUpWarnings(compile(), built, timeout, hasDirectory()).all().stream())
+                .toList();
+    }
+
+    static <T> Optional<T> gatewayProperty(Environment environment, String name, Bindable<T> type) {
+        try {
+            return GATEWAY_PREFIXES.stream()
+                    .map(prefix -> Binder.get(environment).bind(prefix + "." + name, type))
+                    .filter(BindResult::isBound)
+                    .map(BindResult::get)
+                    .findFirst();
+        } catch (BindException failure) {
+            throw ReadContext.refusalOf(List.of(new Mistake(
+                    failure.getName().toString(),
+                    null,
+                    "The gateway cannot read this: "
+                            + NestedExceptionUtils.getMostSpecificCause(failure).getMessage(),
+                    failure.getOrigin() == null ? null : failure.getOrigin().toString())));
+        }
+    }
+}

@@ -1,0 +1,74 @@
+package io.github.headgate.cli.internal.config;
+
+import io.github.headgate.cli.internal.io.Text;
+import io.github.headgate.core.internal.policy.InFlightAndWaits;
+import io.github.headgate.core.internal.table.ExtendedSelectors;
+import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
+import io.github.headgate.core.policy.Charge;
+import io.github.headgate.core.policy.Policy;
+import io.github.headgate.core.policy.Selector;
+import io.github.headgate.core.policy.Window;
+import io.github.headgate.internal.settings.PlanSettings;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Says in a line what a policy limits, so that a reader can see that it was read as meant. */
+public final class PolicyText {
+
+    private PolicyText() {}
+
+    public static String of(Policy policy, PlanSettings plans) {
+        List<String> parts = new ArrayList<>();
+        if (plans.requireConsumer().contains(policy.name())) {
+            parts.add("requires a consumer");
+        }
+        policy.rateLimits()
+                .forEach(rule ->
+                        parts.add(rule.windows().stream().map(PolicyText::of).collect(Collectors.joining(" and "))
+                                + by(rule.selectors())
+                                + cost(rule.cost(), rule.charge())));
+        plans.quotas()
+                .getOrDefault(policy.name(), List.of())
+                .forEach(quota -> parts.add("quota " + quota.name() + " of " + quota.limit() + " each "
+                        + quota.per().label() + by(quota.selectors()) + cost(quota.cost(), quota.charge())));
+        plans.inFlightAndWaits()
+                .getOrDefault(policy.name(), InFlightAndWaits.NONE)
+                .inFlight()
+                .forEach(limit -> parts.add(limit.limit() + " in flight" + by(limit.selectors())));
+        if (policy.adaptive() != null) {
+            parts.add("adaptive");
+        }
+        AdaptiveConcurrencyLimitOptions concurrency = policy.concurrency();
+        if (concurrency != null) {
+            parts.add("concurrency by " + concurrency.algorithm().name().toLowerCase(Locale.ROOT));
+        }
+        return (parts.isEmpty() ? "no limits" : String.join("; ", parts))
+                + (policy.when().isEmpty() && policy.unless().isEmpty() ? "" : ", with conditions")
+                + (policy.dryRun() ? ", as a dry run" : "");
+    }
+
+    /** In the text form. */
+    public static String of(Window window) {
+        return window.requests() + "/" + Text.duration(window.per())
+                + (window.burst() == window.requests() ? "" : " (burst " + window.burst() + ")");
+    }
+
+    public static String label(Selector selector) {
+        return ExtendedSelectors.plain(selector).equals(Selector.CREDENTIAL)
+                ? "consumer"
+                : ExtendedSelectors.label(selector);
+    }
+
+    private static String by(List<Selector> selectors) {
+        return selectors.isEmpty()
+                ? " for all together"
+                : selectors.stream().map(PolicyText::label).collect(Collectors.joining(" and ", " by ", ""));
+    }
+
+    private static String cost(long cost, @Nullable Charge charge) {
+        return (cost == 1 ? "" : " at a cost of " + cost) + (charge == null ? "" : ", charged after the response");
+    }
+}

@@ -1,0 +1,143 @@
+package io.github.headgate.cli.internal.format;
+
+import io.netty.handler.codec.http.HttpHeaderValidationUtil;
+import java.util.Arrays;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The fields of one line as its format found them, and the rules by which they become a request, alike for all formats. */
+final class RawLine {
+
+    static final int FIRST_HEADER = Field.values().length;
+
+    private static final int LONGEST_ADDRESS = 253;
+    private static final int UNAUTHORIZED = 401;
+
+    /** What a decoder puts in place of bytes that are not UTF-8. */
+    private static final char UNDECODABLE = '\uFFFD';
+
+    private static final Pattern URL = Pattern.compile("(?i)(?:https?|wss?)://(?:[^/?@]*+@)?([^/?]*+)(.*)");
+    private static final Pattern STATUS = Pattern.compile("\\d{1,3}(?:\\.0+)?");
+
+    private final LogOptions options;
+    private final String[] values;
+
+    RawLine(LogOptions options) {
+        this.options = options;
+        this.values = new String[FIRST_HEADER + options.headers().size()];
+        Arrays.fill(values, "");
+    }
+
+    /** A dash is how most servers write a value that they do not have. */
+    void set(int slot, @Nullable String value) {
+        String text = value == null ? "" : value.strip();
+        values[slot] = text.equals("-") ? "" : text;
+    }
+
+    void set(Field field, @Nullable String value) {
+        set(field.slot(), value);
+    }
+
+    void setHeader(String name, @Nullable String value) {
+        int index = options.headers().indexOf(name);
+        if (index >= 0) {
+            set(FIRST_HEADER + index, value);
+        }
+    }
+
+    void useHostAsAddress() {
+        set(Field.ADDRESS, get(Field.HOST));
+        set(Field.HOST, null);
+    }
+
+    String get(Field field) {
+        return values[field.slot()];
+    }
+
+    LogEntry toEntry(Timestamps timestamps) throws UnreadableLineException {
+        long time = timestamps.parse(get(Field.DATE), get(Field.TIME));
+        splitRequestLine();
+        splitUrl();
+        String target = get(Field.PATH);
+        int query = options.keepQuery() ? -1 : target.indexOf('?');
+        int status = status();
+        return new LogEntry(
+                time,
+                address(),
+                // Servers log the name that was tried, even if its password was wrong.
+                status == UNAUTHORIZED ? "" : user(),
+                get(Field.METHOD),
+                query < 0 ? target : target.substring(0, query),
+                host(),
+                status,
+                List.of(Arrays.copyOfRange(values, FIRST_HEADER, values.length)));
+    }
+
+    /** A request line is {@code GET /path HTTP/1.1}, with no version in HTTP/0.9. */
+    private void splitRequestLine() throws UnreadableLineException {
+        String line = get(Field.PATH);
+        int space = line.startsWith("/") ? -1 : line.indexOf(' ');
+        if (space > 0) {
+            int version = line.lastIndexOf(" HTTP/");
+            set(Field.METHOD, line.substring(0, space));
+            set(Field.PATH, line.substring(space, version < 0 ? line.length() : version));
+        }
+        if (!get(Field.METHOD).isEmpty() && HttpHeaderValidationUtil.validateToken(get(Field.METHOD)) >= 0) {
+            throw new UnreadableLineException("its method is not one of HTTP");
+        }
+    }
+
+    private void splitUrl() throws UnreadableLineException {
+        String target = get(Field.PATH);
+        if (target.isEmpty() || target.startsWith("/") || target.equals("*")) {
+            return;
+        }
+        Matcher url = URL.matcher(target);
+        if (!url.matches()) {
+            throw new UnreadableLineException("its request has no path");
+        }
+        set(Field.HOST, url.group(1));
+        set(Field.PATH, url.group(2).startsWith("/") ? url.group(2) : "/" + url.group(2));
+    }
+
+    /** Logs add the default port, which clients leave out of the header that routes are matched by. */
+    private String host() {
+        String host = get(Field.HOST);
+        return host.endsWith(":80") || host.endsWith(":443") ? host.substring(0, host.lastIndexOf(':')) : host;
+    }
+
+    private String address() throws UnreadableLineException {
+        String address = get(Field.ADDRESS);
+        boolean single = !address.isEmpty() && address.length() <= LONGEST_ADDRESS;
+        for (int i = 0; single && i < address.length(); i++) {
+            char c = address.charAt(i);
+            single = c > ' ' && c <= '~' && c != ',' && c != '"' && c != '\'';
+        }
+        if (!single) {
+            throw new UnreadableLineException(
+                    address.isEmpty() ? "it has no client's address" : "its client is not one address or host name");
+        }
+        return address;
+    }
+
+    private String user() throws UnreadableLineException {
+        String user = get(Field.USER);
+        if (user.indexOf(UNDECODABLE) >= 0) {
+            throw new UnreadableLineException("its user's name is not in UTF-8, so it cannot be told from others");
+        }
+        return user.equals("\"\"") ? "" : user; // Apache writes an empty name in this way.
+    }
+
+    private int status() throws UnreadableLineException {
+        String status = get(Field.STATUS);
+        if (status.isEmpty()) {
+            return 0;
+        } else if (!STATUS.matcher(status).matches()) {
+            throw new UnreadableLineException("its status is not a number of three digits");
+        }
+        return Integer.parseInt(
+                status, 0, Math.min(3, status.contains(".") ? status.indexOf('.') : status.length()), 10);
+    }
+}

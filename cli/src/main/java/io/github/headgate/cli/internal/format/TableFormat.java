@@ -1,0 +1,111 @@
+package io.github.headgate.cli.internal.format;
+
+import com.opencsv.RFC4180Parser;
+import com.opencsv.RFC4180ParserBuilder;
+import io.github.headgate.cli.internal.io.Text;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Values between commas, tabs, semicolons or bars, under a line that names the columns. */
+final class TableFormat implements LineFormat {
+
+    private static final String SEPARATORS = ",\t;|";
+
+    private final LogOptions options;
+    private final RFC4180Parser parser;
+    private final String header;
+    private final int width;
+    private final boolean hostIsAddress;
+    private final String description;
+
+    /** By slot, the index of its column, or -1. */
+    private final int[] indexes;
+
+    private final int lastNeeded;
+
+    private TableFormat(LogOptions options, Columns columns, RFC4180Parser parser, String header, String[] names)
+            throws UnreadableLineException {
+        this.options = options;
+        this.parser = parser;
+        this.header = header;
+        this.width = names.length;
+        this.indexes = new int[columns.slots()];
+        Arrays.fill(indexes, -1);
+        @Nullable String[] found = new String[columns.slots()];
+        int[] ranks = new int[columns.slots()];
+        for (int i = 0; i < names.length; i++) {
+            Columns.Match match = columns.match(names[i]);
+            if (match != null && found[match.slot()] != null && match.rank() == ranks[match.slot()]) {
+                throw new UnreadableLineException("two columns are named '" + Text.printable(names[i]) + "'");
+            } else if (match != null && (found[match.slot()] == null || match.rank() < ranks[match.slot()])) {
+                found[match.slot()] = names[i];
+                ranks[match.slot()] = match.rank();
+                indexes[match.slot()] = i;
+            }
+        }
+        this.hostIsAddress = columns.complete(found);
+        this.lastNeeded = IntStream.of(indexes).max().orElseThrow();
+        this.description = "a table, with " + columns.describe(found);
+    }
+
+    /** The table that this line is the header of; null if no part of it is the name of a known column. */
+    static @Nullable TableFormat under(String header, LogOptions options, Columns columns)
+            throws UnreadableLineException {
+        for (char separator : SEPARATORS.toCharArray()) {
+            RFC4180Parser parser =
+                    new RFC4180ParserBuilder().withSeparator(separator).build();
+            String[] names = header.indexOf(separator) < 0 ? null : cells(parser, header);
+            if (names != null && names.length > 1 && Stream.of(names).anyMatch(name -> columns.match(name) != null)) {
+                return new TableFormat(options, columns, parser, header, names);
+            }
+        }
+        return null;
+    }
+
+    /** Null if a quote is left open. Each line stands alone, so that one such quote cannot swallow the rest of the file. */
+    private static String @Nullable [] cells(RFC4180Parser parser, String line) {
+        try {
+            return parser.parseLine(line);
+        } catch (IOException unterminated) {
+            return null;
+        }
+    }
+
+    /** Files that were joined repeat their header. */
+    boolean isHeader(String line) {
+        return header.equals(line);
+    }
+
+    @Override
+    public RawLine read(String line) throws UnreadableLineException {
+        String[] cells = cells(parser, line);
+        if (cells == null) {
+            throw new UnreadableLineException("a quote is left open");
+        } else if (cells.length <= lastNeeded) {
+            throw new UnreadableLineException("it has fewer columns than the header");
+        }
+        for (int i = width; i < cells.length; i++) {
+            if (!cells[i].isBlank()) {
+                throw new UnreadableLineException("it has more columns than the header");
+            }
+        }
+        RawLine raw = new RawLine(options);
+        for (int slot = 0; slot < indexes.length; slot++) {
+            if (indexes[slot] >= 0) {
+                raw.set(slot, cells[indexes[slot]]);
+            }
+        }
+        if (hostIsAddress) {
+            raw.useHostAsAddress();
+        }
+        return raw;
+    }
+
+    @Override
+    public String description() {
+        return description;
+    }
+}

@@ -1,0 +1,233 @@
+package io.github.headgate.cli.internal.replay;
+
+import io.github.headgate.actuate.internal.view.Phrases;
+import io.github.headgate.cli.internal.config.DeclaredRoute;
+import io.github.headgate.cli.internal.config.GatewayConfig;
+import io.github.headgate.cli.internal.config.OfflineSettings;
+import io.github.headgate.cli.internal.config.PolicyText;
+import io.github.headgate.cli.internal.io.Text;
+import io.github.headgate.config.HeadgateProperties;
+import io.github.headgate.core.internal.pipeline.ActivePolicy;
+import io.github.headgate.core.internal.policy.InFlightAndWaits;
+import io.github.headgate.core.internal.quota.QuotaOptions;
+import io.github.headgate.core.internal.table.ExtendedSelectors;
+import io.github.headgate.core.policy.Conditions;
+import io.github.headgate.core.policy.Policy;
+import io.github.headgate.core.policy.RateRule;
+import io.github.headgate.core.policy.Selector;
+import io.github.headgate.internal.settings.PlanSettings;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Lists what a configuration depends on that the logs do not tell, and what the replay took in its place. */
+final class NotJudged {
+
+    private final GatewayConfig config;
+    private final HeadgateProperties properties;
+    private final PlanSettings plans;
+    private final LogCoverage log;
+    private final boolean hostGiven;
+
+    /** Each sentence, with the policies or routes that it is true of. A thousand alike then take one line. */
+    private final Map<String, Set<String>> sentences = new LinkedHashMap<>();
+
+    NotJudged(GatewayConfig config, LogCoverage log, boolean hostGiven) {
+        this.config = config;
+        this.properties = config.settings().properties();
+        this.plans = config.settings().plans();
+        this.log = log;
+        this.hostGiven = hostGiven;
+    }
+
+    List<String> after(OfflineGateway gateway, Tally tally) {
+        for (Policy policy : properties.policySet().policies()) {
+            noteLimits(policy);
+            noteCharges(policy);
+            noteRequestFields(policy);
+            noteIdentity(policy);
+        }
+        config.routes().forEach(this::noteRoute);
+        noteGateway();
+        noteRequests(gateway);
+        gateway.policiesOutOfRoom()
+                .forEach(policy -> add(
+                        true,
+                        "Some requests went uncounted, because a rule held more keys than headgate.max-keys",
+                        policy));
+        add(
+                tally.incomplete,
+                "The totals of requests are exact, but only " + Text.number(Tally.MOST_COUNTED)
+                        + " clients are counted and " + Text.number(Tally.MOST_LISTED)
+                        + " keys listed, and a key's requests may be too few");
+        return sentences.entrySet().stream()
+                .map(each ->
+                        each.getKey() + (each.getValue().isEmpty() ? "." : ": " + Phrases.list(each.getValue()) + "."))
+                .toList();
+    }
+
+    private void add(boolean holds, String sentence, String... names) {
+        if (holds) {
+            sentences.computeIfAbsent(sentence, absent -> new LinkedHashSet<>()).addAll(List.of(names));
+        }
+    }
+
+    private void noteLimits(Policy policy) {
+        String name = policy.name();
+        add(
+                policy.concurrency() != null,
+                "Limits on concurrency are left out, because they depend on the upstream",
+                name);
+        add(
+                policy.adaptive() != null,
+                "Adaptive rates stay at their full value, because they depend on the upstream",
+                name);
+        add(
+                !plans.inFlightAndWaits()
+                        .getOrDefault(name, InFlightAndWaits.NONE)
+                        .inFlight()
+                        .isEmpty(),
+                "In-flight limits are left out, because a log does not tell which requests overlapped",
+                name);
+        add(
+                !plans.quotas().getOrDefault(name, List.of()).isEmpty(),
+                "Quotas start from nothing at the first request",
+                name);
+    }
+
+    private void noteCharges(Policy policy) {
+        Stream.concat(
+                        policy.rateLimits().stream().map(RateRule::charge),
+                        plans.quotas().getOrDefault(policy.name(), List.of()).stream()
+                                .map(QuotaOptions::charge))
+                .filter(Objects::nonNull)
+                .forEach(charge -> {
+                    boolean judged = OfflineSettings.isJudged(charge);
+                    add(
+                            !judged,
+                            "Limits that charge tokens or a cost-field are left out, because a log has no response bodies",
+                            policy.name());
+                    add(
+                            judged && charge.costHeader() != null,
+                            "Each request is charged the plain cost, because a log has no cost-header",
+                            policy.name());
+                    add(
+                            !charge.statuses().isEmpty() && log.withoutStatus > 0,
+                            "Charges by status leave out " + requests(log.withoutStatus) + ", for lack of one",
+                            policy.name());
+                });
+    }
+
+    private void noteRequestFields(Policy policy) {
+        LogNeeds.selectorsOf(policy, plans)
+                .filter(selector -> selector.kind() == Selector.Kind.CLAIM
+                        || selector.kind() == Selector.Kind.RESOLVER
+                        || ExtendedSelectors.bodyField(selector) != null)
+                .forEach(selector -> add(
+                        true,
+                        "A log has no " + PolicyText.label(selector) + ", so the address stands in for it",
+                        policy.name()));
+        LogNeeds.headersOf(policy, plans)
+                .forEach(header -> add(
+                        !log.hasHeader(header),
+                        "No line has the header " + header
+                                + ", so it is taken as absent; name its column with --column header:" + header
+                                + "=NAME",
+                        policy.name()));
+    }
+
+    private void noteIdentity(Policy policy) {
+        for (Conditions conditions : List.of(policy.when(), policy.unless())) {
+            add(
+                    !conditions.claims().isEmpty() || !conditions.authorities().isEmpty(),
+                    "A log has no claims or authorities, so conditions on them never hold",
+                    policy.name());
+        }
+        if (!log.namesConsumers(properties)) {
+            add(
+                    plans.requireConsumer().contains(policy.name()),
+                    "No line names a user, so require-consumer is left out",
+                    policy.name());
+            boolean needsConsumer = ActivePolicy.needsConsumer(policy)
+                    || LogNeeds.selectorsOf(policy, plans).anyMatch(Selector.CREDENTIAL::equals);
+            add(
+                    needsConsumer,
+                    "No line names a user, so every client is anonymous, and counted by its address",
+                    policy.name());
+        }
+    }
+
+    private void noteRoute(DeclaredRoute declared) {
+        String id = declared.route().getId();
+        declared.otherPredicates()
+                .forEach(predicate -> add(true, "The predicate " + predicate + " is taken to hold", id));
+        add(
+                !declared.hosts().isEmpty() && lacksHost(),
+                "The predicate Host is taken to hold for " + requests(log.withoutHost)
+                        + " with no host, unless --host gives one",
+                id);
+        add(
+                "forward".equalsIgnoreCase(declared.route().getUri().getScheme()),
+                "A request that is forwarded does not meet the policies of a second route",
+                id);
+        add(declared.filters().contains("RequestRateLimiter"), "RequestRateLimiter filters are left out", id);
+        add(
+                properties.filterOrder() > 0 && !declared.filters().isEmpty(),
+                "With this headgate.filter-order, filters may change a request before its policies see it",
+                id);
+    }
+
+    private void noteGateway() {
+        add(
+                config.routes().isEmpty(),
+                "The files declare no routes, so all requests are taken to be for one, which has no policies of its own");
+        add(config.hasDirectory(), "The directory is not asked, so consumers have only what the files give them");
+        add(
+                !plans.consumers().isEmpty() && !log.namesConsumers(properties),
+                "No line names a user or has an API key, so no request meets a consumer's own policies");
+        add(
+                !properties.client().trustedProxies().isEmpty()
+                        && !log.hasHeader(properties.client().addressHeader()),
+                "No line has the header " + properties.client().addressHeader()
+                        + ", so each address is taken for the client's own");
+        for (HeadgateProperties.Listener listener : properties.listeners()) {
+            add(listener.port() != null, "Every request is taken to have come to server.port", listener.name());
+            add(
+                    !listener.hosts().isEmpty() && lacksHost(),
+                    "Listeners that name hosts miss " + requests(log.withoutHost)
+                            + " with no host, unless --host gives one",
+                    listener.name());
+        }
+    }
+
+    private void noteRequests(OfflineGateway gateway) {
+        add(log.withoutMethod > 0, "GET is assumed for " + requests(log.withoutMethod) + " with no method");
+        add(log.withoutPath > 0, "The path / is assumed for " + requests(log.withoutPath) + " with none");
+        add(
+                log.options > 0,
+                "A gateway exempts CORS preflights, but they are not told apart among " + requests(log.options)
+                        + " with the method OPTIONS");
+        add(
+                gateway.named > 0,
+                "A name stands in for the IP address of " + requests(gateway.named)
+                        + ". Each name is one client, in no network");
+        add(
+                gateway.router.unrouted > 0,
+                "Only global and listener policies apply to " + requests(gateway.router.unrouted)
+                        + " that no route matches");
+        gateway.router.exempt.forEach((exemption, count) ->
+                add(true, "No policy applies to " + requests(count) + " " + exemption.explanation));
+    }
+
+    private boolean lacksHost() {
+        return log.withoutHost > 0 && !hostGiven;
+    }
+
+    private static String requests(long count) {
+        return Phrases.count(count, "request");
+    }
+}

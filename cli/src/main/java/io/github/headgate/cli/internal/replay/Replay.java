@@ -1,0 +1,61 @@
+package io.github.headgate.cli.internal.replay;
+
+import io.github.headgate.actuate.internal.view.Phrases;
+import io.github.headgate.cli.internal.config.GatewayConfig;
+import io.github.headgate.cli.internal.config.PolicyText;
+import io.github.headgate.cli.internal.format.LogEntry;
+import io.github.headgate.cli.internal.io.Progress;
+import io.github.headgate.cli.internal.io.Text;
+import io.github.headgate.cli.internal.log.ExternalSort;
+import io.github.headgate.cli.internal.log.LogReader;
+import io.github.headgate.internal.settings.Settings;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+
+/** Reads the logs, puts them in order, and has each request decided. */
+public final class Replay {
+
+    private Replay() {}
+
+    /** @param reader must keep what {@link LogNeeds} asks for */
+    public static ReplayResult run(
+            GatewayConfig config, LogReader reader, List<Path> logs, String defaultHost, Progress progress) {
+        Settings settings = config.settings();
+        LogCoverage coverage = new LogCoverage(LogNeeds.headers(settings));
+        try (ExternalSort sorted = new ExternalSort(Comparator.comparingLong(LogEntry::time))) {
+            reader.read(logs, entry -> {
+                coverage.note(entry);
+                sorted.add(entry);
+            });
+            OfflineGateway gateway = new OfflineGateway(
+                    config, coverage.first(), coverage.namesConsumers(settings.properties()), defaultHost);
+            Timeline timeline = Timeline.spanning(coverage.first(), coverage.last());
+            Tally tally = new Tally(timeline, settings.properties().policySet().reveal());
+            progress.begin(done ->
+                    "Replayed " + Text.number(done) + " of " + Phrases.count(reader.requests(), "request") + "...");
+            sorted.forEach(entry -> {
+                tally.total.addRequest(entry.time());
+                gateway.admit(entry, tally);
+                progress.step();
+            });
+            gateway.finish();
+            List<ReplayResult.OfPolicy> policies = settings.properties().policySet().policies().stream()
+                    .map(policy -> tally.resultOf(policy, PolicyText.of(policy, settings.plans())))
+                    .sorted(Comparator.comparingLong(policy -> -policy.counts().refused()))
+                    .toList();
+            return new ReplayResult(
+                    tally.total,
+                    reader.skipped(),
+                    coverage.first(),
+                    coverage.last(),
+                    timeline,
+                    tally.clients.size(),
+                    tally.clientsRefused.size(),
+                    tally.waited,
+                    policies,
+                    config.warnings(),
+                    new NotJudged(config, coverage, !defaultHost.isEmpty()).after(gateway, tally));
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** Runs the requests of a log through the gateway's own pipeline, on the log's time. */
+@NullMarked
+package io.github.headgate.cli.internal.replay;
+
+import org.jspecify.annotations.NullMarked;
