@@ -1,56 +1,50 @@
 package io.github.headgate.cli.internal.format;
 
 import java.util.List;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The common log format, and the combined one, which adds the referrer and the user agent. nginx's packages add
- * {@code X-Forwarded-For} after those. Reactor Netty writes the common format behind the logger's own prefix.
+ * The common log format, {@code ADDRESS - USER [TIME] "REQUEST" STATUS SIZE}, and the combined one, which adds the
+ * referrer and the user agent. nginx's packages add {@code X-Forwarded-For} after those. Reactor Netty writes the common
+ * format behind the logger's own prefix, so a line is read outwards from its time.
  */
 record CommonFormat(LogOptions options) implements LineFormat {
 
-    /** Apache writes a quote inside a value as {@code \"}. The quantifiers are possessive, which keeps the time linear. */
-    static final String QUOTED = "\"([^\"\\\\]*+(?:\\\\.[^\"\\\\]*+)*+)";
-
-    private static final Pattern LINE = Pattern.compile(
-            "(?<!\\S)(\\S++)[ \\t]++\\S++[ \\t]++(\\S++)[ \\t]++\\[(\\d[^\\]]{8,64}+\\]?)(?<=\\])\\]?[ \\t]++" + QUOTED
-                    + "\"[ \\t]++(\\S++)",
-            Pattern.DOTALL);
-
-    private static final Pattern NEXT_VALUE = Pattern.compile(QUOTED + "(?:\"|$)", Pattern.DOTALL);
     private static final List<String> HEADERS = List.of("referer", "user-agent", "x-forwarded-for");
 
     /** Apache's {@code vhost_combined} starts with the server's name and port. */
-    private static final Pattern VIRTUAL_HOST = Pattern.compile("([\\w-]*+[.:][\\w.:-]++)[ \\t]++");
+    private static final Pattern VIRTUAL_HOST = Pattern.compile("[\\w-]*+[.:][\\w.:-]++");
 
     @Override
     public @Nullable RawLine read(String line) throws UnreadableLineException {
-        Matcher found = LINE.matcher(line);
-        if (!found.find()) {
+        int timeEnd = line.indexOf("] \"");
+        int timeStart = timeEnd < 0 ? -1 : line.lastIndexOf(" [", timeEnd);
+        if (timeStart < 0) {
             return null;
         }
         RawLine raw = new RawLine(options);
-        raw.set(Field.ADDRESS, found.group(1));
-        raw.set(Field.USER, found.group(2));
-        String time = found.group(3);
-        // A zone's name, as in [Europe/Berlin], keeps its bracket.
-        raw.set(Field.TIME, time.contains("[") ? time : time.substring(0, time.length() - 1));
-        raw.set(Field.PATH, found.group(4));
-        raw.set(Field.STATUS, found.group(5));
-        if (raw.get(Field.PATH).isEmpty()) {
-            throw new UnreadableLineException("its client sent no request");
+        raw.set(Field.TIME, line.substring(timeStart + 2, timeEnd));
+        Words before = new Words(line, timeStart);
+        raw.set(Field.USER, before.previous());
+        before.previous(); // What identd once told, and now a dash.
+        raw.set(Field.ADDRESS, before.previous());
+        String host = before.previous();
+        if (!host.isEmpty()
+                && before.previous().isEmpty()
+                && VIRTUAL_HOST.matcher(host).matches()) {
+            raw.set(Field.HOST, host);
         }
-        if (found.start() > 0) {
-            Matcher host = VIRTUAL_HOST.matcher(line).region(0, found.start());
-            raw.set(Field.HOST, host.matches() ? host.group(1) : null);
+        Words after = new Words(line, timeEnd + 1);
+        raw.set(Field.PATH, after.next());
+        String status = after.next();
+        if (raw.get(Field.PATH).isEmpty() || status.isEmpty()) {
+            throw new UnreadableLineException(
+                    status.isEmpty() ? "it ends before its status" : "its client sent no request");
         }
+        raw.set(Field.STATUS, status);
         if (!options.headers().isEmpty()) {
-            Matcher value = NEXT_VALUE.matcher(line).region(found.end(), line.length());
-            for (int i = 0; i < HEADERS.size() && value.find(); i++) {
-                raw.setHeader(HEADERS.get(i), value.group(1));
-            }
+            HEADERS.forEach(header -> raw.setHeader(header, after.nextQuoted()));
         }
         return raw;
     }

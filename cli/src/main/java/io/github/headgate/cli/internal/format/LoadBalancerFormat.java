@@ -1,34 +1,36 @@
 package io.github.headgate.cli.internal.format;
 
-import java.util.Objects;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The access log of an AWS Application Load Balancer, and of a classic one, which lacks the first and the last fields. */
 record LoadBalancerFormat(LogOptions options) implements LineFormat {
 
-    private static final String TIME = "(\\d{4}-\\d\\d-\\d\\dT\\S++)";
-
-    /** The type, the time of the response, the balancer, the client, the target, three durations, two statuses and two sizes. */
-    private static final Pattern LINE = Pattern.compile(
-            "(?:[a-z\\d]++ )?" + TIME + " \\S++ (\\S+):\\d++ \\S++ \\S++ \\S++ \\S++ (\\S++) \\S++ \\d++ \\d++ "
-                    + CommonFormat.QUOTED + "\" " + CommonFormat.QUOTED + "\""
-                    // Two fields on TLS, the target group, three quoted ones, the rule, and when the request arrived.
-                    + "(?: \\S++ \\S++ \\S++ \"[^\"]*+\" \"[^\"]*+\" \"[^\"]*+\" \\S++ " + TIME + ")?");
+    private static final Set<String> TYPES = Set.of("http", "https", "h2", "grpcs", "ws", "wss");
 
     @Override
     public @Nullable RawLine read(String line) {
-        Matcher found = LINE.matcher(line);
-        if (!found.lookingAt()) {
+        Words words = new Words(line, 0);
+        String first = words.next();
+        String responseTime = TYPES.contains(first) ? words.next() : first;
+        words.skip(1); // The balancer.
+        String client = words.next();
+        words.skip(4); // The target, and three durations.
+        String status = words.next();
+        words.skip(3); // The target's status, and two sizes.
+        String request = words.next();
+        String userAgent = words.next();
+        if (!responseTime.endsWith("Z") || !client.contains(":") || !request.contains("://")) {
             return null;
         }
+        words.skip(7); // Two on TLS, the target group, the trace, the domain, the certificate and the rule.
+        String arrivalTime = words.next();
         RawLine raw = new RawLine(options);
-        raw.set(Field.TIME, Objects.requireNonNullElse(found.group(6), found.group(1)));
-        raw.set(Field.ADDRESS, found.group(2));
-        raw.set(Field.STATUS, found.group(3));
-        raw.set(Field.PATH, found.group(4));
-        raw.setHeader("user-agent", found.group(5));
+        raw.set(Field.TIME, arrivalTime.endsWith("Z") ? arrivalTime : responseTime);
+        raw.set(Field.ADDRESS, client.substring(0, client.lastIndexOf(':')));
+        raw.set(Field.STATUS, status);
+        raw.set(Field.PATH, request);
+        raw.setHeader("user-agent", userAgent);
         return raw;
     }
 

@@ -19,4 +19,14 @@ public record LogEntry(
         String target,
         String host,
         int status,
-        List<String> headers) {}
+        List<String> headers) {
+
+    /** Of all its text together. */
+    public int length() {
+        int length = address.length() + user.length() + method.length() + target.length() + host.length();
+        for (String header : headers) {
+            length += header.length();
+        }
+        return length;
+    }
+}

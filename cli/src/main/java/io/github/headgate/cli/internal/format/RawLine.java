@@ -3,8 +3,7 @@ package io.github.headgate.cli.internal.format;
 import io.netty.handler.codec.http.HttpHeaderValidationUtil;
 import java.util.Arrays;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import org.apache.commons.lang3.math.NumberUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The fields of one line as its format found them, and the rules by which they become a request, alike for all formats. */
@@ -17,9 +16,6 @@ final class RawLine {
 
     /** What a decoder puts in place of bytes that are not UTF-8. */
     private static final char UNDECODABLE = '\uFFFD';
-
-    private static final Pattern URL = Pattern.compile("(?i)(?:https?|wss?)://(?:[^/?@]*+@)?([^/?]*+)(.*)");
-    private static final Pattern STATUS = Pattern.compile("\\d{1,3}(?:\\.0+)?");
 
     private final LogOptions options;
     private final String[] values;
@@ -94,12 +90,18 @@ final class RawLine {
         if (target.isEmpty() || target.startsWith("/") || target.equals("*")) {
             return;
         }
-        Matcher url = URL.matcher(target);
-        if (!url.matches()) {
+        int scheme = target.indexOf("://");
+        if (scheme < 0) {
             throw new UnreadableLineException("its request has no path");
         }
-        set(Field.HOST, url.group(1));
-        set(Field.PATH, url.group(2).startsWith("/") ? url.group(2) : "/" + url.group(2));
+        int path = scheme + "://".length();
+        while (path < target.length() && target.charAt(path) != '/' && target.charAt(path) != '?') {
+            path++;
+        }
+        set(
+                Field.HOST,
+                target.substring(Math.max(scheme + "://".length(), target.lastIndexOf('@', path - 1) + 1), path));
+        set(Field.PATH, target.startsWith("/", path) ? target.substring(path) : "/" + target.substring(path));
     }
 
     /** Logs add the default port, which clients leave out of the header that routes are matched by. */
@@ -132,12 +134,13 @@ final class RawLine {
 
     private int status() throws UnreadableLineException {
         String status = get(Field.STATUS);
-        if (status.isEmpty()) {
-            return 0;
-        } else if (!STATUS.matcher(status).matches()) {
+        // A table that has been through a data frame has 200.0.
+        int number = status.isEmpty()
+                ? 0
+                : NumberUtils.toInt(status.endsWith(".0") ? status.substring(0, status.length() - 2) : status, -1);
+        if (number < 0 || number > 999) {
             throw new UnreadableLineException("its status is not a number of three digits");
         }
-        return Integer.parseInt(
-                status, 0, Math.min(3, status.contains(".") ? status.indexOf('.') : status.length()), 10);
+        return number;
     }
 }

@@ -15,8 +15,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.CharUtils;
 
 /** Reads the times of a log. It never guesses: {@code 01/02/2026} could be either of two days, so it is unreadable. */
 final class Timestamps {
@@ -31,8 +31,8 @@ final class Timestamps {
     private static final int MOST_CACHED = 10_000;
     private static final int LONGEST = 80;
 
-    private static final Pattern NUMBER = Pattern.compile("\\d++(?:\\.\\d++)?(?:[eE]\\+?\\d{1,2})?");
-    private static final Pattern FRACTION = Pattern.compile(":\\d\\d([.,](\\d{1,9}+))");
+    private static final Pattern NUMBER = Pattern.compile("\\d+(?:\\.\\d+)?(?:[eE]\\+?\\d{1,2})?");
+
     private static final String ZONE = "[ ][XXX][XX][X]['UTC']['GMT']['['VV']']";
 
     private static final List<DateTimeFormatter> USUAL = List.of(
@@ -93,18 +93,22 @@ final class Timestamps {
     private long parse(String text) {
         if (options.timeFormat() != null) {
             return remember(text, List.of(options.timeFormat()));
-        } else if (NUMBER.matcher(text).matches()) {
+        } else if (text.indexOf(':') < 0 && NUMBER.matcher(text).matches()) {
             return sinceEpoch(new BigDecimal(text));
         }
-        Matcher fraction = FRACTION.matcher(text);
-        if (!fraction.find()) {
+        // The fraction of a second is taken out, so that the rest can be found in the cache.
+        int point = Math.max(text.indexOf('.'), text.lastIndexOf(','));
+        if (point < 3 || text.charAt(point - 3) != ':') {
             return remember(text, USUAL);
         }
-        long nanos = Long.parseLong(fraction.group(2));
-        for (int digits = fraction.group(2).length(); digits < 9; digits++) {
-            nanos *= 10;
+        int end = point + 1;
+        long nanos = 0;
+        for (long unit = NANOS_PER_SECOND / 10;
+                end < text.length() && CharUtils.isAsciiNumeric(text.charAt(end));
+                unit /= 10) {
+            nanos += unit * (text.charAt(end++) - '0');
         }
-        return remember(text.substring(0, fraction.start(1)) + text.substring(fraction.end(1)), USUAL) + nanos;
+        return remember(text.substring(0, point) + text.substring(end), USUAL) + nanos;
     }
 
     /** Its size tells whether a number counts seconds, or their thousandths, millionths or billionths. */

@@ -1,6 +1,8 @@
 package io.github.headgate.cli.internal.log;
 
 import io.github.headgate.cli.internal.format.LogEntry;
+import io.github.headgate.cli.internal.io.Text;
+import io.github.headgate.cli.internal.io.UnusableInputException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -14,7 +16,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ExternalSort implements AutoCloseable {
 
-    private static final long BATCH_BYTES = 24 << 20;
+    /** Small enough to stay in the processor's cache, and to be freed before the collector has to move it. */
+    private static final long BATCH_BYTES = 4 << 20;
+
+    /** The merge needs a buffer for each run. */
+    private static final long MOST_ENTRIES = 200_000_000;
 
     /** About what an entry's objects take besides their text. */
     private static final int ENTRY_BYTES = 160;
@@ -22,6 +28,7 @@ public final class ExternalSort implements AutoCloseable {
     private final Comparator<LogEntry> order;
     private final long batchBytes;
     private final List<LogEntry> batch = new ArrayList<>();
+    private long entries;
     private long bytes;
     private @Nullable RunFile file;
 
@@ -35,16 +42,12 @@ public final class ExternalSort implements AutoCloseable {
     }
 
     public void add(LogEntry entry) {
-        batch.add(entry);
-        bytes += ENTRY_BYTES
-                + entry.address().length()
-                + entry.user().length()
-                + entry.method().length()
-                + entry.target().length()
-                + entry.host().length();
-        for (String header : entry.headers()) {
-            bytes += header.length();
+        if (++entries > MOST_ENTRIES) {
+            throw new UnusableInputException(
+                    "The logs have over " + Text.number(MOST_ENTRIES) + " requests. Give fewer at a time.");
         }
+        batch.add(entry);
+        bytes += ENTRY_BYTES + entry.length();
         if (bytes >= batchBytes) {
             writeBatch();
         }
@@ -67,13 +70,18 @@ public final class ExternalSort implements AutoCloseable {
             return;
         }
         writeBatch();
-        PriorityQueue<RunFile.Cursor> heads = new PriorityQueue<>(
-                Comparator.comparing(RunFile.Cursor::entry, order).thenComparingLong(RunFile.Cursor::start));
+        Comparator<RunFile.Cursor> byEntry =
+                Comparator.comparing(RunFile.Cursor::entry, order).thenComparingLong(RunFile.Cursor::start);
+        PriorityQueue<RunFile.Cursor> heads = new PriorityQueue<>(byEntry);
         runs.cursors().stream().filter(RunFile.Cursor::advance).forEach(heads::add);
         while (!heads.isEmpty()) {
             RunFile.Cursor first = heads.remove();
-            action.accept(first.entry());
-            if (first.advance()) {
+            boolean more;
+            do { // The runs of a log that is nearly in order hardly overlap.
+                action.accept(first.entry());
+                more = first.advance();
+            } while (more && (heads.isEmpty() || byEntry.compare(first, heads.element()) < 0));
+            if (more) {
                 heads.add(first);
             }
         }

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** The runs of a sort, one after another in a temporary file that only its owner may read. It is gone once it is closed. */
 final class RunFile implements AutoCloseable {
 
-    private static final int READ_BUFFER = 8 * 1024;
+    private static final int READ_BUFFER = 4 * 1024;
 
     /** Before the text of each entry stand its length, the time and the status. */
     private static final int HEAD = Integer.BYTES + Long.BYTES + Integer.BYTES;

@@ -3,6 +3,7 @@ package io.github.headgate.cli.internal.replay;
 import io.github.headgate.cli.internal.format.LogEntry;
 import io.github.headgate.client.Identity;
 import io.github.headgate.core.admission.Placement;
+import io.github.headgate.core.internal.table.TopKeys;
 import io.github.headgate.core.internal.waiting.RequestScheduler;
 import io.github.headgate.internal.exchange.ClientLookup;
 import io.github.headgate.internal.identity.HttpRequestView;
@@ -18,7 +19,7 @@ import org.springframework.http.server.PathContainer;
 import org.springframework.util.StringUtils;
 
 /** A line of a log, as the pipeline sees a request. Its user counts as a principal that Spring Security has authenticated. */
-final class LoggedRequest extends HttpRequestView {
+public final class LoggedRequest extends HttpRequestView implements TopKeys.Unranked {
 
     /** For conditions on the address, when the log has only a name. */
     private static final InetAddress UNKNOWN = Objects.requireNonNull(IpAddresses.parse("0.0.0.0"));
@@ -65,6 +66,10 @@ final class LoggedRequest extends HttpRequestView {
         return address == null && StringUtils.countOccurrencesOf(text, ":") == 8
                 ? IpAddresses.parse(text.substring(0, text.lastIndexOf(':')))
                 : address;
+    }
+
+    LogEntry entry() {
+        return entry;
     }
 
     boolean hasIpAddress() {

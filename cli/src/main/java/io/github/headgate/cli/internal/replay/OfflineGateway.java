@@ -3,7 +3,6 @@ package io.github.headgate.cli.internal.replay;
 import io.github.headgate.cli.internal.config.GatewayConfig;
 import io.github.headgate.cli.internal.config.OfflineSettings;
 import io.github.headgate.cli.internal.format.LogEntry;
-import io.github.headgate.core.internal.pipeline.RequestView;
 import io.github.headgate.core.internal.pipeline.Ticket;
 import io.github.headgate.core.internal.quota.ActiveQuota;
 import io.github.headgate.core.internal.quota.QuotaStatistics;
@@ -52,8 +51,8 @@ public final class OfflineGateway {
         router = new Router(config, running, defaultHost);
     }
 
-    /** The request as the pipeline would see it; null if no policy can touch it. */
-    public @Nullable RequestView viewOf(LogEntry entry) {
+    /** The request as the pipeline would see it; null if no policy can touch it. One thread may call this while another admits. */
+    public @Nullable LoggedRequest viewOf(LogEntry entry) {
         LoggedRequest.Routed routed = router.route(entry);
         if (routed == null) {
             return null;
@@ -64,13 +63,10 @@ public final class OfflineGateway {
     }
 
     /** Takes requests in the order of their times. One that waits for its turn is decided during a later call. */
-    void admit(LogEntry entry, Tally tally) {
+    void admit(LoggedRequest request, Tally tally) {
+        LogEntry entry = request.entry();
         clock.advanceTo(entry.time());
         sweepIfDue();
-        RequestView request = viewOf(entry);
-        if (request == null) {
-            return;
-        }
         Ticket ticket = running.pipeline().admit(request);
         CompletableFuture<?> pending = ticket.pending();
         if (pending == null) {

@@ -7,11 +7,13 @@ import io.github.headgate.cli.internal.format.LogEntry;
 import io.github.headgate.cli.internal.io.Progress;
 import io.github.headgate.cli.internal.io.Text;
 import io.github.headgate.cli.internal.log.ExternalSort;
+import io.github.headgate.cli.internal.log.Handoff;
 import io.github.headgate.cli.internal.log.LogReader;
 import io.github.headgate.internal.settings.Settings;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 
 /** Reads the logs, puts them in order, and has each request decided. */
 public final class Replay {
@@ -34,11 +36,14 @@ public final class Replay {
             Tally tally = new Tally(timeline, settings.properties().policySet().reveal());
             progress.begin(done ->
                     "Replayed " + Text.number(done) + " of " + Phrases.count(reader.requests(), "request") + "...");
-            sorted.forEach(entry -> {
-                tally.total.addRequest(entry.time());
-                gateway.admit(entry, tally);
-                progress.step();
-            });
+            try (Handoff<LoggedRequest> requests =
+                    new Handoff<>(request -> request.entry().length(), request -> gateway.admit(request, tally))) {
+                sorted.forEach(entry -> {
+                    tally.total.addRequest(entry.time());
+                    Optional.ofNullable(gateway.viewOf(entry)).ifPresent(requests);
+                    progress.step();
+                });
+            }
             gateway.finish();
             List<ReplayResult.OfPolicy> policies = settings.properties().policySet().policies().stream()
                     .map(policy -> tally.resultOf(policy, PolicyText.of(policy, settings.plans())))

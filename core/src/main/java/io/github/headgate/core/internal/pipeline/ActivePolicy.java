@@ -17,6 +17,7 @@ import io.github.headgate.core.internal.rate.CompiledRules;
 import io.github.headgate.core.internal.remote.StoreExtensions;
 import io.github.headgate.core.internal.statistics.AffectedRequests;
 import io.github.headgate.core.internal.table.ExtendedSelectors;
+import io.github.headgate.core.internal.table.TopKeys;
 import io.github.headgate.core.internal.traffic.Call;
 import io.github.headgate.core.internal.traffic.DepartureJudge;
 import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
@@ -328,6 +329,9 @@ public final class ActivePolicy {
 
     void note(AffectedRequests.Effect effect, Ticket ticket) {
         RequestView request = ticket.request();
+        if (request instanceof TopKeys.Unranked) {
+            return;
+        }
         state.affected.note(
                 new AffectedRequests.Group(effect, request.placement().service()),
                 request::clientName,

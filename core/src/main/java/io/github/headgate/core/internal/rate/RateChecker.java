@@ -232,7 +232,7 @@ public final class RateChecker {
 
     private void note(TopKeys top, RateCheck.Line line, Caller caller, long nanos) {
         int weight = top.weigh(nanos);
-        if (weight > 0) {
+        if (weight > 0 && !(caller instanceof TopKeys.Unranked)) {
             top.note(line.key, weight, nanos, () -> line.rule.name(line.key, caller, reveal));
             top.setLatest(line.key, new LatestRequest(line.service, line.scale));
         }

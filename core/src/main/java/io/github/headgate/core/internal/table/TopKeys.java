@@ -18,6 +18,9 @@ public final class TopKeys {
 
     public static final int SIZE = 32;
 
+    /** Marks a caller that no ranking counts, such as a line of a log that is replayed, where no operator would see one. */
+    public interface Unranked {}
+
     private static final int EXACT_PER_SECOND = 1000;
     private static final int SAMPLED_BITS = 7;
     private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
