@@ -57,7 +57,7 @@ final class RawLine {
         splitRequestLine();
         splitUrl();
         String target = get(Field.PATH);
-        int query = options.keepQuery() ? -1 : target.indexOf('?');
+        int query = options.keepQuery() || LogEntry.isMalformed(target) ? -1 : target.indexOf('?');
         int status = status();
         return new LogEntry(
                 time,

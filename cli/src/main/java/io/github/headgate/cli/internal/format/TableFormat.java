@@ -4,6 +4,7 @@ import com.opencsv.RFC4180Parser;
 import com.opencsv.RFC4180ParserBuilder;
 import io.github.headgate.cli.internal.io.Text;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -57,20 +58,24 @@ final class TableFormat implements LineFormat {
         for (char separator : SEPARATORS.toCharArray()) {
             RFC4180Parser parser =
                     new RFC4180ParserBuilder().withSeparator(separator).build();
-            String[] names = header.indexOf(separator) < 0 ? null : cells(parser, header);
-            if (names != null && names.length > 1 && Stream.of(names).anyMatch(name -> columns.match(name) != null)) {
+            String[] names = cells(parser, header);
+            if (names.length > 1 && Stream.of(names).anyMatch(name -> columns.match(name) != null)) {
                 return new TableFormat(options, columns, parser, header, names);
             }
         }
         return null;
     }
 
-    /** Null if a quote is left open. Each line stands alone, so that one such quote cannot swallow the rest of the file. */
-    private static String @Nullable [] cells(RFC4180Parser parser, String line) {
+    /** Those before any quote that is left open. Each line stands alone, so that such a quote cannot swallow the rest of the file. */
+    private static String[] cells(RFC4180Parser parser, String line) {
         try {
-            return parser.parseLine(line);
-        } catch (IOException unterminated) {
-            return null;
+            String[] cells = parser.parseLineMulti(line);
+            if (parser.isPending()) {
+                parser.parseLine(""); // Forgets the open value.
+            }
+            return cells;
+        } catch (IOException impossible) {
+            throw new UncheckedIOException(impossible);
         }
     }
 
@@ -82,10 +87,8 @@ final class TableFormat implements LineFormat {
     @Override
     public RawLine read(String line) throws UnreadableLineException {
         String[] cells = cells(parser, line);
-        if (cells == null) {
-            throw new UnreadableLineException("a quote is left open");
-        } else if (cells.length <= lastNeeded) {
-            throw new UnreadableLineException("it has fewer columns than the header");
+        if (cells.length <= lastNeeded) {
+            throw new UnreadableLineException("it has fewer columns than the header, or a quote is left open");
         }
         for (int i = width; i < cells.length; i++) {
             if (!cells[i].isBlank()) {

@@ -4,14 +4,12 @@ import io.github.headgate.cli.internal.format.LogEntry;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
-import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.PathContainer;
 
 /** The method and target of a logged request, parsed only as far as they are asked for. */
 final class RequestLine {
-
-    private static final Pattern BROKEN_ESCAPE = Pattern.compile("%(?!\\p{XDigit}{2})");
 
     private final String method;
     private final String target;
@@ -21,13 +19,12 @@ final class RequestLine {
     RequestLine(LogEntry entry) {
         method = entry.method().isEmpty() ? "GET" : entry.method();
         target = entry.target().isEmpty() ? "/" : entry.target();
-        int query = target.indexOf('?');
-        rawPath = query < 0 ? target : target.substring(0, query);
+        int end = StringUtils.indexOfAny(target, '?', '#');
+        rawPath = end < 0 ? target : target.substring(0, end);
     }
 
-    /** If not, the server answers 400 before any filter sees the request. */
     boolean isWellFormed() {
-        return rawPath.indexOf('%') < 0 || !BROKEN_ESCAPE.matcher(rawPath).find();
+        return !LogEntry.isMalformed(target);
     }
 
     String method() {
@@ -45,16 +42,12 @@ final class RequestLine {
         return path;
     }
 
-    /** The first value. As in the gateway, a query that cannot be decoded has none. */
+    /** The first value. A semicolon divides nothing, as in the gateway. */
     @Nullable
     String query(String name) {
-        try {
-            List<String> values = new QueryStringDecoder(target, StandardCharsets.UTF_8, true, Integer.MAX_VALUE, true)
-                    .parameters()
-                    .get(name);
-            return values == null ? null : values.get(0);
-        } catch (IllegalArgumentException undecodable) {
-            return null;
-        }
+        List<String> values = new QueryStringDecoder(target, StandardCharsets.UTF_8, true, Integer.MAX_VALUE, true)
+                .parameters()
+                .get(name);
+        return values == null ? null : values.get(0);
     }
 }

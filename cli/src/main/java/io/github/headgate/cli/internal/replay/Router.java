@@ -19,7 +19,7 @@ final class Router {
 
     /** Why a request meets no policy at all. */
     enum Exemption {
-        MALFORMED("with a broken percent escape in the path, which the server refuses first"),
+        MALFORMED("whose target is no valid URI, which the server refuses first"),
         OUTSIDE_BASE_PATH("outside spring.webflux.base-path"),
         ACTUATOR("under the actuator's path, all of which is taken for its endpoints");
 
