@@ -41,7 +41,7 @@ class AgreementTest {
                 uri: http://127.0.0.1:${upstream:1}
                 predicates: [{name: Path, args: {patterns: ["/images/{tenant}/**", "/presentations/{tenant}/**", "/blog/files/{tenant}"]}}]
             headgate:
-              limit: [3/1s, 15/1m]
+              limit: [2/1s, 6/1m]
               usage.path: /quota
               global-policies: [misses, trial]
               listeners.admin: {hosts: [admin.example.com], policies: [members]}
@@ -72,7 +72,7 @@ class AgreementTest {
             millis += random.nextInt(10) == 0 ? random.nextInt(15_000) : random.nextInt(3) * 100;
             log.append(String.join(
                             "\t",
-                            Long.toString(millis - random.nextInt(3) * 500),
+                            Long.toString(millis - random.nextInt(3) * 500L),
                             pick(
                                     random,
                                     "192.0.2.1",

@@ -39,8 +39,7 @@ class JsonSchemaTest {
         Schema schema =
                 SchemaRegistry.withDefaultDialect(SpecificationVersion.DRAFT_7).getSchema(Files.readString(FILE));
         return StreamSupport.stream(new Yaml().loadAll(yaml).spliterator(), false)
-                .flatMap(document ->
-                        schema.validate(JSON.<JsonNode>readTree(JSON.writeValueAsString(document))).stream())
+                .flatMap(document -> schema.validate(JSON.readTree(JSON.writeValueAsString(document))).stream())
                 .map(Object::toString)
                 .toList();
     }

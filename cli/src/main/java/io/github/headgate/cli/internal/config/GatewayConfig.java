@@ -42,7 +42,7 @@ public record GatewayConfig(
     /** The first is today's. Spring Cloud 2025.0 also reads the second. */
     static final List<String> GATEWAY_PREFIXES = List.of("spring.cloud.gateway.server.webflux", "spring.cloud.gateway");
 
-    /** @throws InvalidConfigurationException with the mistakes that would stop a gateway's start-up */
+    /** Throws {@link InvalidConfigurationException} with the mistakes that would stop a gateway's start-up. */
     public static GatewayConfig read(List<Path> files, List<String> profiles) {
         ConfigurableEnvironment environment = ConfigFiles.load(files, profiles);
         List<String> warnings = new ArrayList<>();

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** Finds the fields of a request among named columns. A field's <em>slot</em> is its place in a {@link RawLine}. */
 final class Columns {
 
+    private static final List<Field> FIELDS = List.of(Field.values());
     private static final String HEADER = "header:";
     private static final Pattern PUNCTUATION = Pattern.compile("[^\\p{L}\\p{N}]");
 
@@ -30,7 +31,7 @@ final class Columns {
 
     Columns(LogOptions options) {
         labels = Stream.concat(
-                        Stream.of(Field.values()).map(Field::label),
+                        FIELDS.stream().map(Field::label),
                         options.headers().stream().map(name -> HEADER + name))
                 .toList();
         options.columns().forEach((field, column) -> mapped.put(labels.indexOf(labelOf(field)), column));
@@ -47,7 +48,7 @@ final class Columns {
     /** nginx calls a header {@code http_NAME}. */
     private List<String> usualNames(int slot) {
         if (slot < RawLine.FIRST_HEADER) {
-            return Field.values()[slot].usualNames;
+            return FIELDS.get(slot).usualNames;
         }
         String header = relaxed(labels.get(slot).substring(HEADER.length()));
         return Stream.of("http", "requestheaders", "headers", "request", "")
@@ -58,9 +59,9 @@ final class Columns {
     static void checkField(String field) {
         String label = labelOf(field);
         if (!(label.startsWith(HEADER) && HttpValueParsers.isHeaderName(label.substring(HEADER.length())))
-                && Stream.of(Field.values()).noneMatch(known -> known.label().equals(label))) {
+                && FIELDS.stream().noneMatch(known -> known.label().equals(label))) {
             throw new IllegalArgumentException("'" + field + "' is no field of a request. Use "
-                    + Stream.of(Field.values()).map(Field::label).collect(Collectors.joining(", "))
+                    + FIELDS.stream().map(Field::label).collect(Collectors.joining(", "))
                     + " or header:NAME.");
         }
     }

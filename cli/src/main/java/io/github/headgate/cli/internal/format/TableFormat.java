@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** Values between commas, tabs, semicolons or bars, under a line that names the columns. */
 final class TableFormat implements LineFormat {
 
-    private static final String SEPARATORS = ",\t;|";
+    private static final List<Character> SEPARATORS = List.of(',', '\t', ';', '|');
 
     private final LogOptions options;
     private final RFC4180Parser parser;
@@ -55,7 +55,7 @@ final class TableFormat implements LineFormat {
     /** The table that this line is the header of; null if no part of it is the name of a known column. */
     static @Nullable TableFormat under(String header, LogOptions options, Columns columns)
             throws UnreadableLineException {
-        for (char separator : SEPARATORS.toCharArray()) {
+        for (char separator : SEPARATORS) {
             RFC4180Parser parser =
                     new RFC4180ParserBuilder().withSeparator(separator).build();
             String[] names = cells(parser, header);

@@ -39,7 +39,7 @@ public final class OfflineGateway {
     /** The requests whose client has a name and no IP address. */
     long named;
 
-    /** @param defaultHost for lines that have none; may be empty */
+    /** The {@code defaultHost} is for lines that have none, and may be empty. */
     public OfflineGateway(GatewayConfig config, long start, boolean logNamesConsumers, String defaultHost) {
         Settings settings = OfflineSettings.forReplay(config.settings(), logNamesConsumers);
         PolicySet set = settings.properties().policySet();

@@ -20,7 +20,7 @@ public final class Replay {
 
     private Replay() {}
 
-    /** @param reader must keep what {@link LogNeeds} asks for */
+    /** The reader must keep what {@link LogNeeds} asks for. */
     public static ReplayResult run(
             GatewayConfig config, LogReader reader, List<Path> logs, String defaultHost, Progress progress) {
         Settings settings = config.settings();

@@ -23,7 +23,7 @@ public record ReplayResult(
         List<String> warnings,
         List<String> notJudged) {
 
-    /** @param keys those that it refused, the most refused first */
+    /** Its keys are those that it refused, the most refused first. */
     public record OfPolicy(String name, String limits, boolean dryRun, RequestCounts counts, List<Key> keys) {}
 
     /** The times are those of its first and last refusal. */

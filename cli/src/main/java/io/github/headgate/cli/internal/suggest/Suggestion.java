@@ -34,13 +34,13 @@ public final class Suggestion {
     private final BigDecimal share;
     private final LongSummaryStatistics times = new LongSummaryStatistics();
 
-    /** @param config tells who the client of a request is */
+    /** The {@code config} tells who the client of a request is. */
     public Suggestion(GatewayConfig config, BigDecimal share) {
         this.config = config;
         this.share = share;
     }
 
-    /** @param reader must keep what {@link LogNeeds} asks for */
+    /** The reader must keep what {@link LogNeeds} asks for. */
     public void print(LogReader reader, List<Path> logs, Progress progress, PrintWriter out) {
         OfflineGateway gateway = new OfflineGateway(config, 0, true, "");
         try (ExternalSort sorted = new ExternalSort(BY_CLIENT)) {
