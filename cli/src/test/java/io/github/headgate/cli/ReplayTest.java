@@ -3,8 +3,10 @@ package io.github.headgate.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -54,6 +56,30 @@ class ReplayTest {
                 .isEqualTo(1);
         assertThat(Run.of("replay", "--json", "--config", yaml, twice, once).number("/clientsRefused"))
                 .isEqualTo(2);
+    }
+
+    /** The table in the guide on what a window admits. */
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "10/1s| 19| 609",
+                "{requests: 10, per: 1s, burst: 1}| 10| 600",
+                "{requests: 5, per: 1s, burst: 6}| 10| 305",
+                "600/1m| 609| 1199",
+                "[10/1s, 100/1m]| 19| 199"
+            })
+    void aFloodGetsTheBurstAndTheRefill(String limit, long inASecond, long inAMinute) {
+        for (int seconds : List.of(1, 60)) {
+            String log = "time,ip\n"
+                    + IntStream.range(0, 1000 * seconds)
+                            .mapToObj(millis -> (1772409600000L + millis) + ",192.0.2.1\n")
+                            .collect(Collectors.joining());
+
+            assertThat(1000L * seconds
+                            - Run.replay("headgate.limit: " + limit, log).number("/refused"))
+                    .isEqualTo(seconds == 1 ? inASecond : inAMinute);
+        }
     }
 
     @Test
