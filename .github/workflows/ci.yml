@@ -13,7 +13,7 @@ jobs:
     runs-on: ubuntu-latest
     # Debian, because Ubuntu ships Chromium only as a snap.
     container: debian:bookworm
-    timeout-minutes: 20
+    timeout-minutes: 30
     steps:
       - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates curl git openjdk-17-jdk-headless unzip
       - uses: actions/checkout@v4

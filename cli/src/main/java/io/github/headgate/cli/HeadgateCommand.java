@@ -28,7 +28,17 @@ public final class HeadgateCommand {
     private HeadgateCommand() {}
 
     public static void main(String[] args) {
-        System.exit(run(System.in, utf8(System.out), utf8(System.err), Ticker.system(), args));
+        // Without this, an error would end with 1, or leave one thread waiting for another that has died.
+        Runtime runtime = Runtime.getRuntime();
+        PrintWriter err = utf8(System.err);
+        Thread.setDefaultUncaughtExceptionHandler((thread, error) -> {
+            try {
+                report(error, err);
+            } finally {
+                runtime.halt(UNUSABLE);
+            }
+        });
+        runtime.exit(run(System.in, utf8(System.out), err, Ticker.system(), args));
     }
 
     private static PrintWriter utf8(OutputStream stream) {
@@ -50,9 +60,11 @@ public final class HeadgateCommand {
     }
 
     /** A fault of the program must not end with 1, which a script would take for a finding. */
-    private static int report(Exception failure, PrintWriter err) {
+    private static int report(Throwable failure, PrintWriter err) {
         if (failure instanceof InvalidConfigurationException || failure instanceof UnusableInputException) {
             err.println(failure.getMessage());
+        } else if (failure instanceof OutOfMemoryError || failure.getCause() instanceof OutOfMemoryError) {
+            err.println("Java ran out of memory. Give it more, as in: java -Xmx1g -jar headgate.jar");
         } else {
             failure.printStackTrace(err);
         }

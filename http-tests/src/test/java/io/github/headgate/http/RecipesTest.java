@@ -218,11 +218,11 @@ class RecipesTest {
         gateway.run(files.get(0).replace("/etc/gateway/limits.yml", limits.toString()));
         assertThat(gateway.admitted(11, "/x")).isEqualTo(10);
 
-        Files.writeString(limits, files.get(1).replace("requests: 10", "requests: 15"));
+        Files.writeString(limits, files.get(1).replace("10/1m", "15/1m"));
         gateway.post("/actuator/refresh", "{}");
         assertThat(gateway.admitted(6, "/x")).isEqualTo(5);
 
-        Files.writeString(limits, files.get(1).replace("requests: 10", "requests: many"));
+        Files.writeString(limits, files.get(1).replace("10/1m", "many/1m"));
         assertThat(gateway.post("/actuator/refresh", "{}").status()).isEqualTo(200);
         assertThat(gateway.endpoint("").json("reloadError").toString()).contains("many");
         assertThat(gateway.get("/x").status()).isEqualTo(429);

@@ -73,10 +73,7 @@ final class Timestamps {
     long parse(String date, String time) throws UnreadableLineException {
         boolean timeOfDay = time.indexOf(':') == 1 || time.indexOf(':') == 2;
         String text = time.isEmpty() ? date : timeOfDay && !date.isEmpty() ? date + " " + time : time;
-        Long known = cache.get(text);
-        if (known != null) {
-            return known;
-        }
+
         try {
             if (text.length() <= LONGEST) {
                 return parse(text.startsWith("[") && text.endsWith("]") ? text.substring(1, text.length() - 1) : text);
@@ -126,14 +123,17 @@ final class Timestamps {
     }
 
     private long remember(String text, List<DateTimeFormatter> formats) {
-        if (cache.size() >= MOST_CACHED) {
-            cache.clear();
-        }
-        return cache.computeIfAbsent(text, absent -> {
+        Long nanos = cache.get(text);
+        if (nanos == null) {
             Instant instant = instantOf(text, formats);
             checkRange(instant.getEpochSecond());
-            return instant.getEpochSecond() * NANOS_PER_SECOND + instant.getNano();
-        });
+            nanos = instant.getEpochSecond() * NANOS_PER_SECOND + instant.getNano();
+            if (cache.size() >= MOST_CACHED) {
+                cache.clear();
+            }
+            cache.put(text, nanos);
+        }
+        return nanos;
     }
 
     private Instant instantOf(String text, List<DateTimeFormatter> formats) {

@@ -57,13 +57,21 @@ final class Words {
         }
     }
 
-    /** Apache writes a quote inside a value as {@code \"}, and a backslash as two. */
     private int closingQuote(int start) {
-        int end = start;
-        while (end < line.length() && line.charAt(end) != '"') {
-            end += line.charAt(end) == '\\' ? 2 : 1;
+        int end = indexOrEnd('"', start);
+        while (end < line.length() && isEscaped(end)) {
+            end = indexOrEnd('"', end + 1);
         }
-        return Math.min(end, line.length());
+        return end;
+    }
+
+    /** Apache writes a quote inside a value as {@code \"}, and a backslash as two. */
+    private boolean isEscaped(int quote) {
+        int first = quote;
+        while (line.charAt(first - 1) == '\\') {
+            first--;
+        }
+        return (quote - first) % 2 == 1;
     }
 
     private int indexOrEnd(char wanted, int from) {

@@ -65,17 +65,19 @@ final class RunFile implements AutoCloseable {
     }
 
     private static byte[] encode(LogEntry entry) {
-        String joined = entry.address()
-                + '\n'
-                + entry.user()
-                + '\n'
-                + entry.method()
-                + '\n'
-                + entry.target()
-                + '\n'
-                + entry.host();
-        byte[] text = (entry.headers().isEmpty() ? joined : joined + '\n' + String.join("\n", entry.headers()))
-                .getBytes(StandardCharsets.UTF_8);
+        StringBuilder joined = new StringBuilder(
+                        entry.length() + FIELDS + entry.headers().size())
+                .append(entry.address())
+                .append('\n')
+                .append(entry.user())
+                .append('\n')
+                .append(entry.method())
+                .append('\n')
+                .append(entry.target())
+                .append('\n')
+                .append(entry.host());
+        entry.headers().forEach(header -> joined.append('\n').append(header));
+        byte[] text = joined.toString().getBytes(StandardCharsets.UTF_8);
         return ByteBuffer.allocate(HEAD + text.length)
                 .putInt(text.length)
                 .putLong(entry.time())

@@ -61,7 +61,7 @@ final class NotJudged {
                         policy));
         add(
                 tally.incomplete,
-                "The totals of requests are exact, but only " + Text.number(Tally.MOST_COUNTED)
+                "The totals of requests are exact, but only " + Text.number(ReplayResult.MOST_COUNTED)
                         + " clients are counted and " + Text.number(Tally.MOST_LISTED)
                         + " keys listed, and a key's requests may be too few");
         return sentences.entrySet().stream()

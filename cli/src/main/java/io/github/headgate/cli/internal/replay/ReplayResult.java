@@ -23,6 +23,9 @@ public record ReplayResult(
         List<String> warnings,
         List<String> notJudged) {
 
+    /** Clients are counted up to here, which is just under what fills a table of two million slots. */
+    public static final int MOST_COUNTED = 1_500_000;
+
     /** Its keys are those that it refused, the most refused first. */
     public record OfPolicy(String name, String limits, boolean dryRun, RequestCounts counts, List<Key> keys) {}
 

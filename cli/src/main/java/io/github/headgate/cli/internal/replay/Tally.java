@@ -22,9 +22,6 @@ import java.util.stream.Stream;
 /** Counts what the pipeline decides, by policy and by key, in bounded memory. Keys and clients are held as fingerprints. */
 final class Tally {
 
-    /** Just under what fills a table of two million slots. */
-    static final int MOST_COUNTED = 1_500_000;
-
     static final int MOST_LISTED = 100_000;
 
     /** A refusal by {@code require-consumer} goes by the address. */
@@ -92,7 +89,8 @@ final class Tally {
             OfPolicy own =
                     policies.computeIfAbsent(applied.policy().name(), name -> new OfPolicy(applied.policy(), timeline));
             own.counts.addRequest(time);
-            own.salts.forEach((selectors, salt) -> countKey(KeyHasher.fingerprint(selectors, request) ^ salt));
+            own.salts.forEach((selectors, salt) -> countKey(
+                    (selectors.equals(BY_CLIENT) ? client : KeyHasher.fingerprint(selectors, request)) ^ salt));
         }
         if (ticket.isRefused()) {
             total.addRefusal(time);
@@ -107,7 +105,7 @@ final class Tally {
     }
 
     private void add(LongHashSet set, long fingerprint) {
-        if (set.size() < MOST_COUNTED) {
+        if (set.size() < ReplayResult.MOST_COUNTED) {
             set.add(fingerprint);
         } else {
             incomplete |= !set.contains(fingerprint);
@@ -115,7 +113,7 @@ final class Tally {
     }
 
     private void countKey(long key) {
-        if (requestsByKey.size() < MOST_COUNTED - MOST_LISTED || requestsByKey.containsKey(key)) {
+        if (requestsByKey.size() < ReplayResult.MOST_COUNTED - MOST_LISTED || requestsByKey.containsKey(key)) {
             requestsByKey.addTo(key, 1);
         } else {
             incomplete = true;

@@ -13,7 +13,7 @@ final class Sentences {
 
     static String scope(ReplayResult result) {
         return Phrases.count(result.total().requests(), "request") + " from "
-                + Phrases.count(result.clients(), "client") + ", from " + Text.time(result.first()) + " to "
+                + clients(result.clients()) + ", from " + Text.time(result.first()) + " to "
                 + Text.time(result.last()) + " UTC."
                 + (result.skipped() == 0 ? "" : " Skipped " + Phrases.count(result.skipped(), "unreadable line") + ".");
     }
@@ -27,8 +27,11 @@ final class Sentences {
             return "No request would be refused." + waited;
         }
         return Phrases.count(total.refused(), "request") + " (" + Text.percent(total.refused(), total.requests())
-                + ") from " + Phrases.count(result.clientsRefused(), "client") + " ("
-                + Text.percent(result.clientsRefused(), result.clients()) + ") would be refused." + waited;
+                + ") from " + clients(result.clientsRefused())
+                + (result.clients() < ReplayResult.MOST_COUNTED
+                        ? " (" + Text.percent(result.clientsRefused(), result.clients()) + ")"
+                        : "")
+                + " would be refused." + waited;
     }
 
     static String outcome(ReplayResult.OfPolicy policy, Timeline timeline) {
@@ -45,6 +48,10 @@ final class Sentences {
                 + Phrases.count(policy.keys().size(), "key") + ". The worst "
                 + Phrases.time(timeline.slot()) + ", with " + Text.number(counts.refusedIn(worst)) + ", began at "
                 + Text.time(timeline.startOf(worst)) + ".";
+    }
+
+    private static String clients(int counted) {
+        return (counted < ReplayResult.MOST_COUNTED ? "" : "at least ") + Phrases.count(counted, "client");
     }
 
     /** Of a list of keys that is cut short. */
