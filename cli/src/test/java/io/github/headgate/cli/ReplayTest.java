@@ -122,12 +122,12 @@ class ReplayTest {
                 + Run.line("/2001:db8:0:0:0:0:0:3:4000", 0)
                 + Run.line("Host.Example", 0)
                 + Run.line("host.example", 0)
-                + Run.line(ANN, "ann", 0, "GET /", 200)
-                + Run.line(BOB, "ann", 0, "GET /", 200)
-                + Run.line(BOB, "ann", 0, "GET /", 401);
+                + Run.line(ANN, "ann b c", 0, "GET /", 200)
+                + Run.line(BOB, "ann b c", 0, "GET /", 200)
+                + Run.line(BOB, "ann b c", 0, "GET /", 401);
         Run run = Run.replay("headgate.limit: 1/1m", log);
 
-        assertThat(run.keys("default-limit")).containsExactly("2001:db8::/64 2/3", "ann 1/2", "host.example 1/2");
+        assertThat(run.keys("default-limit")).containsExactly("2001:db8::/64 2/3", "ann b c 1/2", "host.example 1/2");
         assertThat(run.notJudged()).contains("A name stands in for the IP address of 2 requests");
     }
 

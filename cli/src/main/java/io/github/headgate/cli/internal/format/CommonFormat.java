@@ -26,8 +26,14 @@ record CommonFormat(LogOptions options) implements LineFormat {
         RawLine raw = new RawLine(options);
         raw.set(Field.TIME, line.substring(timeStart + 2, timeEnd));
         Words before = new Words(line, timeStart);
-        raw.set(Field.USER, before.previous());
-        before.previous(); // What identd once told, and now a dash.
+        String user = before.previous();
+        // Next comes what identd once told, which is now a dash. So any other word is of a name with spaces.
+        int dash = before.previous().equals("-") ? -1 : line.lastIndexOf(" - ", timeStart - " - ".length());
+        if (dash >= 0) {
+            user = line.substring(dash + " - ".length(), timeStart);
+            before = new Words(line, dash);
+        }
+        raw.set(Field.USER, user);
         raw.set(Field.ADDRESS, before.previous());
         String host = before.previous();
         if (!host.isEmpty()

@@ -6,7 +6,7 @@ import java.util.Locale;
 /** What a line may say of a request, with the usual names of its column, the best first. */
 enum Field {
     TIME(
-            "requestcreationtime starttime startutc startedat edgestarttimestamp timestamp time timeiso8601 timelocal datetime ts msec epoch eventtime requesttimestamp"),
+            "requestcreationtime starttime startutc startedat edgestarttimestamp msec timestamp time timeiso8601 timelocal datetime ts epoch eventtime requesttimestamp"),
     /** Joined to a time of day, or else a time of its own. */
     DATE("date"),
     ADDRESS(
