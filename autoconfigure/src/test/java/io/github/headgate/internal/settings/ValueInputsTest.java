@@ -3,6 +3,7 @@ package io.github.headgate.internal.settings;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.headgate.client.Addresses;
+import io.github.headgate.core.internal.table.ExtendedSelectors;
 import io.github.headgate.core.policy.Window;
 import io.github.headgate.internal.binding.ConfigNode;
 import io.github.headgate.internal.binding.HttpValueParsers;
@@ -29,6 +30,8 @@ import org.springframework.core.env.Environment;
 public class ValueInputsTest {
 
     private static final Pattern TIME = Pattern.compile("(?i)\\+?(\\d+)\\s*(ns|us|ms|s|m|h|d)");
+    private static final Pattern TIME_IN_WORDS =
+            Pattern.compile("(?i)\\+?(\\d+)\\s*(?=(.))(?:sec|second|min|minute|hr|hour|day)s?");
     private static final Map<String, TimeUnit> UNITS = Map.of(
             "ns",
             TimeUnit.NANOSECONDS,
@@ -56,6 +59,10 @@ public class ValueInputsTest {
                 "1e999",
                 "0.5",
                 "header:X-A",
+                "cookie:X-A",
+                "body:user.email",
+                "5 minutes",
+                "1sec",
                 "::ffff:10.0.0.0/104",
                 "10.0.0.0/8",
                 "5xx",
@@ -77,7 +84,7 @@ public class ValueInputsTest {
         SelectorReader selectors = new SelectorReader(Set.of("byTeam"));
         read(text, selectors::selector)
                 .filter(selector -> !text.contains("$"))
-                .ifPresent(selector -> assertThat(read(selector.toString(), selectors::selector))
+                .ifPresent(selector -> assertThat(read(ExtendedSelectors.label(selector), selectors::selector))
                         .contains(selector));
         read(text, HttpValueParsers::statuses)
                 .ifPresent(statuses -> assertThat(statuses).allMatch(status -> status >= 100 && status <= 599));
@@ -96,14 +103,20 @@ public class ValueInputsTest {
     private static void checkTime(String text, Duration time) {
         assertThat(time).isBetween(Duration.ofNanos(1), Window.MAX_PERIOD);
         Matcher simple = TIME.matcher(text);
+        Matcher words = TIME_IN_WORDS.matcher(text);
         if (simple.matches()) {
             assertThat(simple.group(2)).isNotEqualTo("M");
-            assertThat(time.toNanos())
-                    .isEqualTo(UNITS.get(simple.group(2).toLowerCase(Locale.ROOT))
-                            .toNanos(Long.parseLong(simple.group(1))));
+            assertThat(time.toNanos()).isEqualTo(nanosOf(simple));
+        } else if (words.matches()) {
+            assertThat(time.toNanos()).isEqualTo(nanosOf(words));
         } else if (!text.contains("$")) {
             assertThat(time).isEqualTo(Duration.parse(text.replaceAll("\\s", "")));
         }
+    }
+
+    /** The groups are the number and the unit, or the first letter of its word. */
+    private static long nanosOf(Matcher time) {
+        return UNITS.get(time.group(2).toLowerCase(Locale.ROOT)).toNanos(Long.parseLong(time.group(1)));
     }
 
     /** Empty for a value that is absent or reported. */
