@@ -4,6 +4,7 @@ import io.github.headgate.actuate.internal.view.Phrases;
 import io.github.headgate.cli.internal.config.GatewayConfig;
 import io.github.headgate.cli.internal.config.Outline;
 import io.github.headgate.config.InvalidConfigurationException;
+import io.github.headgate.internal.generation.RunningConfiguration;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -39,15 +40,17 @@ final class CheckCommand implements Callable<Integer> {
     public Integer call() {
         PrintWriter out = terminal.out();
         GatewayConfig config;
+        RunningConfiguration compiled;
         List<String> warnings;
         try {
             config = profiles.read(files);
-            warnings = config.warnings();
+            compiled = config.compile();
+            warnings = config.warnings(compiled);
         } catch (InvalidConfigurationException mistakes) {
             out.println(mistakes.getMessage()); // Here the mistakes are the result.
             return HeadgateCommand.FINDINGS;
         }
-        Outline.print(config, out);
+        Outline.print(config, compiled, out);
         warnings.forEach(warning -> out.println("Warning: " + warning));
         out.println(
                 warnings.isEmpty()

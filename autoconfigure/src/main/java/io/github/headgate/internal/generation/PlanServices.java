@@ -1,7 +1,6 @@
 package io.github.headgate.internal.generation;
 
 import io.github.headgate.config.Mistake;
-import io.github.headgate.core.internal.policy.InFlightAndWaits;
 import io.github.headgate.core.internal.quota.ActiveQuota;
 import io.github.headgate.core.internal.quota.QuotaStatistics;
 import io.github.headgate.core.internal.remote.StoreExtensions;
@@ -77,10 +76,7 @@ public final class PlanServices implements SmartLifecycle, AutoCloseable {
         PlanSettings plans = settings.plans();
         boolean waitsInRedis = settings.properties().policySet().policies().stream()
                 .anyMatch(policy -> policy.isShared()
-                        && !plans.inFlightAndWaits()
-                                .getOrDefault(policy.name(), InFlightAndWaits.NONE)
-                                .ruleWaits()
-                                .isEmpty());
+                        && !plans.inFlightAndWaitsOf(policy.name()).ruleWaits().isEmpty());
         if ((plans.hasQuotaIn(Store.REDIS) || plans.hasInFlightLimitIn(Store.REDIS) || waitsInRedis)
                 && StoreExtensions.of(store) == null) {
             throw ReadContext.refusalOf(List.of(new Mistake(

@@ -11,7 +11,6 @@ import io.github.headgate.core.internal.pipeline.ActivePolicy;
 import io.github.headgate.core.internal.pipeline.Pipeline;
 import io.github.headgate.core.internal.pipeline.RequestView;
 import io.github.headgate.core.internal.pipeline.ResponseRules;
-import io.github.headgate.core.internal.policy.InFlightAndWaits;
 import io.github.headgate.core.internal.policy.WaitAndSteerOptions;
 import io.github.headgate.core.internal.quota.ActiveQuota;
 import io.github.headgate.core.internal.quota.ConsumerSettings;
@@ -201,11 +200,9 @@ public final class RunningConfiguration {
     public void joinPlans(Function<QuotaOptions, ActiveQuota> activate, @Nullable DirectoryCache directory) {
         Map<String, ActivePolicy> policies = pipeline.selector().policies();
         policies.forEach((name, policy) -> policy.configure(
-                plans.quotas().getOrDefault(name, List.of()).stream()
-                        .map(activate)
-                        .toList(),
+                plans.quotasOf(name).stream().map(activate).toList(),
                 plans.requireConsumer().contains(name),
-                plans.inFlightAndWaits().getOrDefault(name, InFlightAndWaits.NONE)));
+                plans.inFlightAndWaitsOf(name)));
         hasStages = policies.values().stream().anyMatch(policy -> policy.staged() != null);
         Map<String, FoundConsumer> inFile = new HashMap<>();
         plans.consumers()

@@ -29,6 +29,14 @@ public record PlanSettings(
     public static final PlanSettings NONE =
             new PlanSettings(Map.of(), Set.of(), Map.of(), Map.of(), DirectoryOptions.DEFAULTS, UsageOptions.DEFAULTS);
 
+    public List<QuotaOptions> quotasOf(String policy) {
+        return quotas.getOrDefault(policy, List.of());
+    }
+
+    public InFlightAndWaits inFlightAndWaitsOf(String policy) {
+        return inFlightAndWaits.getOrDefault(policy, InFlightAndWaits.NONE);
+    }
+
     public boolean hasQuotaIn(Store store) {
         return quotas.values().stream().flatMap(List::stream).anyMatch(quota -> quota.store() == store);
     }

@@ -98,14 +98,14 @@ public record GatewayConfig(
         return compile(OfflineSettings.inMemory(settings), Ticker.system());
     }
 
-    /** Those of the files, and then those that a gateway logs when it starts. */
-    public List<String> warnings() {
+    /** Those of the files, and then those that a gateway logs when it starts. It takes what {@link #compile()} gave. */
+    public List<String> warnings(RunningConfiguration compiled) {
         Duration timeout = gatewayProperty(environment, "httpclient.response-timeout", Bindable.of(Duration.class))
                 .orElse(null);
         List<Route> built = routes.stream().map(DeclaredRoute::route).toList();
         return Stream.concat(
                         fileWarnings.stream(),
-                        new StartUpWarnings(compile(), built, timeout, hasDirectory()).all().stream())
+                        new StartUpWarnings(compiled, built, timeout, hasDirectory()).all().stream())
                 .toList();
     }
 

@@ -46,12 +46,10 @@ public final class OfflineSettings {
         for (Policy policy : settings.properties().policySet().policies()) {
             quotas.put(
                     policy.name(),
-                    plans.quotas().getOrDefault(policy.name(), List.of()).stream()
+                    plans.quotasOf(policy.name()).stream()
                             .filter(quota -> isJudged(quota.charge()))
                             .toList());
-            List<Duration> ruleWaits = plans.inFlightAndWaits()
-                    .getOrDefault(policy.name(), InFlightAndWaits.NONE)
-                    .ruleWaits();
+            List<Duration> ruleWaits = plans.inFlightAndWaitsOf(policy.name()).ruleWaits();
             List<Duration> kept = IntStream.range(0, ruleWaits.size())
                     .filter(i -> isJudged(policy.rateLimits().get(i).charge()))
                     .mapToObj(ruleWaits::get)

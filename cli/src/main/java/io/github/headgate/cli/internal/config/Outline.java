@@ -14,12 +14,12 @@ public final class Outline {
 
     private Outline() {}
 
-    public static void print(GatewayConfig config, PrintWriter out) {
+    public static void print(GatewayConfig config, RunningConfiguration running, PrintWriter out) {
         for (Policy policy : config.settings().properties().policySet().policies()) {
             out.println("Policy " + policy.name() + ": "
                     + PolicyText.of(policy, config.settings().plans()));
         }
-        RunningConfiguration running = config.compile();
+
         for (DeclaredRoute declared : config.routes()) {
             out.println("Route " + declared.route().getId() + ": " + policiesOf(declared.route(), running));
         }

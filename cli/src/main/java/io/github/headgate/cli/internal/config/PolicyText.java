@@ -1,7 +1,6 @@
 package io.github.headgate.cli.internal.config;
 
 import io.github.headgate.cli.internal.io.Text;
-import io.github.headgate.core.internal.policy.InFlightAndWaits;
 import io.github.headgate.core.internal.table.ExtendedSelectors;
 import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
 import io.github.headgate.core.policy.Charge;
@@ -30,12 +29,10 @@ public final class PolicyText {
                         parts.add(rule.windows().stream().map(PolicyText::of).collect(Collectors.joining(" and "))
                                 + by(rule.selectors())
                                 + cost(rule.cost(), rule.charge())));
-        plans.quotas()
-                .getOrDefault(policy.name(), List.of())
+        plans.quotasOf(policy.name())
                 .forEach(quota -> parts.add("quota " + quota.name() + " of " + quota.limit() + " each "
                         + quota.per().label() + by(quota.selectors()) + cost(quota.cost(), quota.charge())));
-        plans.inFlightAndWaits()
-                .getOrDefault(policy.name(), InFlightAndWaits.NONE)
+        plans.inFlightAndWaitsOf(policy.name())
                 .inFlight()
                 .forEach(limit -> parts.add(limit.limit() + " in flight" + by(limit.selectors())));
         if (policy.adaptive() != null) {

@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
 
 /** The fields of one line as its format found them, and the rules by which they become a request, alike for all formats. */
 final class RawLine {
@@ -12,7 +13,6 @@ final class RawLine {
     static final int FIRST_HEADER = Field.values().length;
 
     private static final int LONGEST_ADDRESS = 253;
-    private static final int UNAUTHORIZED = 401;
 
     /** What a decoder puts in place of bytes that are not UTF-8. */
     private static final char UNDECODABLE = '\uFFFD';
@@ -57,15 +57,15 @@ final class RawLine {
         splitRequestLine();
         splitUrl();
         String target = get(Field.PATH);
-        int query = options.keepQuery() || LogEntry.isMalformed(target) ? -1 : target.indexOf('?');
+        int query = options.keepQuery() ? -1 : target.indexOf('?');
         int status = status();
         return new LogEntry(
                 time,
                 address(),
                 // Servers log the name that was tried, even if its password was wrong.
-                status == UNAUTHORIZED ? "" : user(),
+                status == HttpStatus.UNAUTHORIZED.value() ? "" : user(),
                 get(Field.METHOD),
-                query < 0 ? target : target.substring(0, query),
+                query < 0 || LogEntry.isMalformed(target) ? target : target.substring(0, query),
                 host(),
                 status,
                 List.of(Arrays.copyOfRange(values, FIRST_HEADER, values.length)));

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Locale;
 
 /** The time that the logs span, and which fields their requests have. */
-public final class LogCoverage {
+final class LogCoverage {
 
     private final List<String> headers;
     private final boolean[] hasHeader;
@@ -20,12 +20,12 @@ public final class LogCoverage {
     long withUser;
     long options;
 
-    public LogCoverage(List<String> headers) {
+    LogCoverage(List<String> headers) {
         this.headers = headers;
         this.hasHeader = new boolean[headers.size()];
     }
 
-    public void note(LogEntry entry) {
+    void note(LogEntry entry) {
 
         first = Math.min(first, entry.time());
         last = Math.max(last, entry.time());
@@ -40,11 +40,11 @@ public final class LogCoverage {
         }
     }
 
-    public long first() {
+    long first() {
         return first;
     }
 
-    public long last() {
+    long last() {
         return last;
     }
 

@@ -60,8 +60,7 @@ public final class LogNeeds {
     static Stream<Selector> selectorsOf(Policy policy, PlanSettings plans) {
         return Stream.concat(
                         policy.rateLimits().stream().map(RateRule::selectors),
-                        plans.quotas().getOrDefault(policy.name(), List.of()).stream()
-                                .map(QuotaOptions::selectors))
+                        plans.quotasOf(policy.name()).stream().map(QuotaOptions::selectors))
                 .flatMap(List::stream)
                 .map(ExtendedSelectors::plain)
                 .distinct();

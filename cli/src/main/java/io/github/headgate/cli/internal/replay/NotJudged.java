@@ -8,7 +8,6 @@ import io.github.headgate.cli.internal.config.PolicyText;
 import io.github.headgate.cli.internal.io.Text;
 import io.github.headgate.config.HeadgateProperties;
 import io.github.headgate.core.internal.pipeline.ActivePolicy;
-import io.github.headgate.core.internal.policy.InFlightAndWaits;
 import io.github.headgate.core.internal.quota.QuotaOptions;
 import io.github.headgate.core.internal.table.ExtendedSelectors;
 import io.github.headgate.core.policy.Conditions;
@@ -87,23 +86,16 @@ final class NotJudged {
                 "Adaptive rates stay at their full value, because they depend on the upstream",
                 name);
         add(
-                !plans.inFlightAndWaits()
-                        .getOrDefault(name, InFlightAndWaits.NONE)
-                        .inFlight()
-                        .isEmpty(),
+                !plans.inFlightAndWaitsOf(name).inFlight().isEmpty(),
                 "In-flight limits are left out, because a log does not tell which requests overlapped",
                 name);
-        add(
-                !plans.quotas().getOrDefault(name, List.of()).isEmpty(),
-                "Quotas start from nothing at the first request",
-                name);
+        add(!plans.quotasOf(name).isEmpty(), "Quotas start from nothing at the first request", name);
     }
 
     private void noteCharges(Policy policy) {
         Stream.concat(
                         policy.rateLimits().stream().map(RateRule::charge),
-                        plans.quotas().getOrDefault(policy.name(), List.of()).stream()
-                                .map(QuotaOptions::charge))
+                        plans.quotasOf(policy.name()).stream().map(QuotaOptions::charge))
                 .filter(Objects::nonNull)
                 .forEach(charge -> {
                     boolean judged = OfflineSettings.isJudged(charge);

@@ -59,7 +59,7 @@ public final class Replay {
                     tally.clientsRefused.size(),
                     tally.waited,
                     policies,
-                    config.warnings(),
+                    config.warnings(config.compile()),
                     new NotJudged(config, coverage, !defaultHost.isEmpty()).after(gateway, tally));
         }
     }
