@@ -86,10 +86,20 @@ final class GatewayProcess implements AutoCloseable {
         }
     }
 
-    Reply get(String path, String... headers) {
+    HttpRequest.Builder request(String path, String... headers) {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
                 .timeout(Duration.ofSeconds(20));
-        return Gateway.begin(headers.length == 0 ? request : request.headers(headers))
+        return headers.length == 0 ? request : request.headers(headers);
+    }
+
+    Reply get(String path, String... headers) {
+        return Gateway.begin(request(path, headers)).join();
+    }
+
+    Reply post(String path, String json, String... headers) {
+        return Gateway.begin(request(path, headers)
+                        .header("Content-Type", "application/json")
+                        .POST(HttpRequest.BodyPublishers.ofString(json)))
                 .join();
     }
 
