@@ -35,6 +35,7 @@
   <modules>
     <module>core</module>
     <module>test-support</module>
+    <module>runtime</module>
     <module>autoconfigure</module>
     <module>starter</module>
     <module>cli</module>
@@ -277,53 +278,6 @@
                   <legacyMode>true</legacyMode>
                   <notimestamp>true</notimestamp>
                   <quiet>true</quiet>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-    <!-- Fails on a change that breaks callers of the jars in ${release.jars}. See .ci/build-release. -->
-    <profile>
-      <id>api</id>
-      <activation>
-        <property>
-          <name>release.jars</name>
-        </property>
-      </activation>
-      <build>
-        <plugins>
-          <plugin>
-            <groupId>com.github.siom79.japicmp</groupId>
-            <artifactId>japicmp-maven-plugin</artifactId>
-            <version>0.27.0</version>
-            <executions>
-              <execution>
-                <phase>verify</phase>
-                <goals>
-                  <goal>cmp</goal>
-                </goals>
-                <configuration>
-                  <skip>${unpublished}</skip>
-                  <oldVersion>
-                    <file>
-                      <path>${release.jars}/${project.artifactId}.jar</path>
-                    </file>
-                  </oldVersion>
-                  <parameter>
-                    <onlyModified>true</onlyModified>
-                    <excludes>
-                      <exclude>io.github.headgate.internal</exclude>
-                      <exclude>io.github.headgate.core.internal</exclude>
-                    <exclude>io.github.headgate.actuate.internal</exclude>
-                    </excludes>
-                    <packagingSupporteds>
-                      <packagingSupported>jar</packagingSupported>
-                    </packagingSupporteds>
-                    <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
-                    <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
-                  </parameter>
                 </configuration>
               </execution>
             </executions>

@@ -21,7 +21,7 @@
   <dependencies>
     <dependency>
       <groupId>io.github.headgate</groupId>
-      <artifactId>headgate-spring-boot-autoconfigure</artifactId>
+      <artifactId>headgate-runtime</artifactId>
       <version>${project.version}</version>
       <exclusions>
         <!-- With no driver in the jar, no configuration can make it open the usage file. The same goes for Redis. -->
@@ -29,25 +29,19 @@
           <groupId>org.xerial</groupId>
           <artifactId>sqlite-jdbc</artifactId>
         </exclusion>
+        <exclusion>
+          <groupId>org.webjars.npm</groupId>
+          <artifactId>uplot</artifactId>
+        </exclusion>
       </exclusions>
     </dependency>
     <dependency>
-      <groupId>org.springframework.cloud</groupId>
-      <artifactId>spring-cloud-starter-gateway-server-webflux</artifactId>
-      <exclusions>
-        <exclusion>
-          <groupId>org.springframework.boot</groupId>
-          <artifactId>spring-boot-starter-logging</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>org.bouncycastle</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>io.netty</groupId>
-          <artifactId>netty-codec-native-quic</artifactId>
-        </exclusion>
-      </exclusions>
+      <groupId>org.yaml</groupId>
+      <artifactId>snakeyaml</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>tools.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
@@ -83,6 +77,33 @@
       <artifactId>headgate-test-support</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
+    </dependency>
+    <!-- A real gateway, with which the replay must agree. -->
+    <dependency>
+      <groupId>io.github.headgate</groupId>
+      <artifactId>headgate-spring-boot-autoconfigure</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.cloud</groupId>
+      <artifactId>spring-cloud-starter-gateway-server-webflux</artifactId>
+      <scope>test</scope>
+      <!-- Maven raises these to the runtime scope, which would put them in the jar. -->
+      <exclusions>
+        <exclusion>
+          <groupId>io.netty</groupId>
+          <artifactId>netty-codec-native-quic</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.netty</groupId>
+          <artifactId>netty-resolver-dns-native-macos</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.netty</groupId>
+          <artifactId>netty-transport-native-epoll</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.xerial</groupId>

@@ -42,7 +42,7 @@
 
   <build>
     <plugins>
-      <!-- The Redis store runs the engine's contract and model tests too. -->
+      <!-- Other modules use the fixtures, and the Redis store runs the engine's contract and model tests too. -->
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <executions>
@@ -67,6 +67,7 @@
         <skipTests>true</skipTests>
         <mutation.classes>io.github.headgate.core.*</mutation.classes>
         <mutation.tests>io.github.headgate.core.*</mutation.tests>
+        <mutation.threads>2</mutation.threads>
       </properties>
       <build>
         <plugins>
@@ -88,7 +89,9 @@
               <!-- Lincheck rewrites the same classes as PIT does, and ArchUnit reads them unmutated from disk. -->
               <excludedTestClasses>*RaceTest,*ArchitectureTest</excludedTestClasses>
               <mutationThreshold>90</mutationThreshold>
-              <threads>2</threads>
+              <threads>${mutation.threads}</threads>
+              <!-- Each mutant that survives runs the whole model test. -->
+              <jvmArgs>-Dmodel.seeds=30</jvmArgs>
               <outputFormats>HTML,CSV</outputFormats>
             </configuration>
             <executions>
@@ -103,12 +106,12 @@
         </plugins>
       </build>
     </profile>
-    <!-- With `mutation`: only the arithmetic of a window and the taking of permits. -->
+    <!-- With `mutation`: only the arithmetic of a window, and the classes that take and end every claim. -->
     <profile>
       <id>decision-only</id>
       <properties>
-        <mutation.classes>*.table.Gcra,*.pipeline.Reservation</mutation.classes>
-        <mutation.tests>io.github.headgate.core.rate.*,io.github.headgate.core.admission.*,*.GcraTest,*.ReservationTest</mutation.tests>
+        <mutation.classes>*.table.Gcra,*.admission.Round,*.admission.Ledger,*.admission.Ticket,*.admission.Progress</mutation.classes>
+        <mutation.tests>*.core.rate.*,*.core.admission.*,*.core.model.*,*.GcraTest</mutation.tests>
       </properties>
     </profile>
   </profiles>

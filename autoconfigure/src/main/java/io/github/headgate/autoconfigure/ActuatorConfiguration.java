@@ -1,15 +1,15 @@
 package io.github.headgate.autoconfigure;
 
-import io.github.headgate.actuate.HeadgateEndpoint;
-import io.github.headgate.actuate.HeadgateMeters;
-import io.github.headgate.actuate.internal.lookup.RequestExplainer;
-import io.github.headgate.actuate.internal.lookup.RequestLocator;
-import io.github.headgate.actuate.internal.web.CrossSiteCheck;
-import io.github.headgate.actuate.internal.web.EndpointFilter;
-import io.github.headgate.core.internal.facade.Facades;
-import io.github.headgate.gateway.Generations;
-import io.github.headgate.gateway.Notices;
-import io.github.headgate.internal.usage.UsageCsvWriter;
+import io.github.headgate.internal.actuate.CrossSiteCheck;
+import io.github.headgate.internal.actuate.EndpointFilter;
+import io.github.headgate.internal.actuate.GatewayLocator;
+import io.github.headgate.internal.actuate.HeadgateEndpoint;
+import io.github.headgate.internal.actuate.UsageCsvWriter;
+import io.github.headgate.internal.endpoint.HeadgateMeters;
+import io.github.headgate.internal.endpoint.Operations;
+import io.github.headgate.internal.exchange.ExchangeRequests;
+import io.github.headgate.internal.generation.Generations;
+import io.github.headgate.internal.logging.Notices;
 import java.time.Clock;
 import java.util.Objects;
 import java.util.function.IntSupplier;
@@ -22,7 +22,7 @@ import org.springframework.boot.actuate.endpoint.EndpointAccessResolver;
 import org.springframework.boot.actuate.endpoint.EndpointId;
 import org.springframework.boot.actuate.endpoint.web.PathMappedEndpoints;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.cloud.gateway.config.GatewayProperties;
 import org.springframework.cloud.gateway.route.RouteLocator;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -47,28 +47,33 @@ final class ActuatorConfiguration {
         }
 
         @Bean
-        @ConditionalOnMissingBean
-        @ConditionalOnAvailableEndpoint
-        HeadgateEndpoint headgateEndpoint(
+        @ConditionalOnAvailableEndpoint(endpoint = HeadgateEndpoint.class)
+        Operations headgateOperations(
                 Generations generations,
                 Notices notices,
+                GatewayProperties gateway,
+                ExchangeRequests requests,
                 ObjectProvider<RouteLocator> routes,
                 ObjectProvider<Clock> clock,
                 Environment environment) {
-            return new HeadgateEndpoint(
+            IntSupplier mainPort = () -> environment.getProperty("local.server.port", Integer.class, 0);
+            return new Operations(
                     generations,
                     notices,
-                    routes::getObject,
-                    mainPort(environment),
+                    new GatewayLocator(generations, requests, routes::getObject, gateway, mainPort),
                     clock.getIfUnique(Clock::systemUTC));
+        }
+
+        @Bean
+        @ConditionalOnAvailableEndpoint
+        HeadgateEndpoint headgateEndpoint(Operations operations) {
+            return new HeadgateEndpoint(operations);
         }
 
         @Bean
         @ConditionalOnAvailableEndpoint(endpoint = HeadgateEndpoint.class, exposure = EndpointExposure.WEB)
         EndpointFilter headgateEndpointFilter(
-                Generations generations,
-                ObjectProvider<RouteLocator> routes,
-                ObjectProvider<Clock> clock,
+                Operations operations,
                 PathMappedEndpoints paths,
                 EndpointAccessResolver access,
                 ServerCodecConfigurer codecs,
@@ -83,14 +88,8 @@ final class ActuatorConfiguration {
                             exchange -> context.equals(exchange.getApplicationContext()) == onMainPort,
                             access.accessFor(id, Access.READ_ONLY) == Access.UNRESTRICTED,
                             new CrossSiteCheck(environment)),
-                    new RequestExplainer(
-                            new RequestLocator(Facades.unwrap(generations), routes::getObject, mainPort(environment)),
-                            clock.getIfUnique(Clock::systemUTC)),
+                    operations,
                     codecs);
-        }
-
-        private static IntSupplier mainPort(Environment environment) {
-            return () -> environment.getProperty("local.server.port", Integer.class, 0);
         }
     }
 
@@ -99,7 +98,6 @@ final class ActuatorConfiguration {
     static final class Meters {
 
         @Bean
-        @ConditionalOnMissingBean
         HeadgateMeters headgateMeters(Generations generations, Notices notices) {
             return new HeadgateMeters(generations, notices);
         }

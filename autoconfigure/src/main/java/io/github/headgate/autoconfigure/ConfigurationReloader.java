@@ -1,9 +1,7 @@
 package io.github.headgate.autoconfigure;
 
-import io.github.headgate.config.HeadgateProperties;
-import io.github.headgate.config.InvalidConfigurationException;
-import io.github.headgate.core.internal.facade.Facades;
-import io.github.headgate.gateway.Generations;
+import io.github.headgate.internal.binding.InvalidConfigurationException;
+import io.github.headgate.internal.generation.Generations;
 import io.github.headgate.internal.settings.Settings;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -18,22 +16,22 @@ final class ConfigurationReloader implements ApplicationListener<EnvironmentChan
     private final PropertiesLoader source;
     private final Generations generations;
     private final RouteChangeListener audit;
-    private final HeadgateProperties atStart;
+    private final Settings atStart;
 
     ConfigurationReloader(PropertiesLoader source, Generations generations, RouteChangeListener audit) {
         this.source = source;
         this.generations = generations;
         this.audit = audit;
-        this.atStart = generations.current().properties();
+        this.atStart = generations.current().settings();
     }
 
     @Override
     public synchronized void onApplicationEvent(EnvironmentChangeEvent event) {
-        long running = generations.current().core().number();
+        long running = generations.current().number();
         try {
             Settings settings = source.read();
-            warnOfWhatNeedsARestart(settings.properties());
-            Facades.unwrap(generations).reload(settings);
+            warnOfWhatNeedsARestart(settings);
+            generations.reload(settings);
         } catch (RuntimeException e) {
             String reason = e instanceof InvalidConfigurationException ? String.valueOf(e.getMessage()) : e.toString();
             generations.reloadFailed(reason);
@@ -45,7 +43,7 @@ final class ConfigurationReloader implements ApplicationListener<EnvironmentChan
         audit.runSoon();
     }
 
-    private void warnOfWhatNeedsARestart(HeadgateProperties fresh) {
+    private void warnOfWhatNeedsARestart(Settings fresh) {
         warnIf(!source.enabled(), "enabled");
         warnIf(fresh.filterOrder() != atStart.filterOrder(), "filter-order");
         warnIf(

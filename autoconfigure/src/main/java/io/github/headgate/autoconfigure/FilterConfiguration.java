@@ -1,17 +1,17 @@
 package io.github.headgate.autoconfigure;
 
-import io.github.headgate.core.policy.Ticker;
-import io.github.headgate.gateway.AdmissionFilter;
-import io.github.headgate.gateway.EdgeFilter;
-import io.github.headgate.gateway.Exemptions;
-import io.github.headgate.gateway.Gatekeeper;
-import io.github.headgate.gateway.Generations;
-import io.github.headgate.gateway.Notices;
-import io.github.headgate.gateway.OutcomeFilter;
-import io.github.headgate.gateway.ProblemWriter;
-import io.github.headgate.gateway.Refusals;
-import io.github.headgate.gateway.ReleaseFilter;
-import io.github.headgate.gateway.UnroutedMapping;
+import io.github.headgate.internal.exchange.ExchangeRequests;
+import io.github.headgate.internal.gateway.AdmissionFilter;
+import io.github.headgate.internal.gateway.EdgeFilter;
+import io.github.headgate.internal.gateway.Exemptions;
+import io.github.headgate.internal.gateway.Gatekeeper;
+import io.github.headgate.internal.gateway.OutcomeFilter;
+import io.github.headgate.internal.gateway.ReleaseFilter;
+import io.github.headgate.internal.gateway.UnroutedMapping;
+import io.github.headgate.internal.generation.Generations;
+import io.github.headgate.internal.logging.Notices;
+import io.github.headgate.internal.refusal.ProblemWriter;
+import io.github.headgate.internal.refusal.Refusals;
 import io.github.headgate.internal.upstream.SteeringFilter;
 import io.github.headgate.spi.RefusalWriter;
 import io.github.headgate.spi.RejectionListener;
@@ -42,7 +42,6 @@ final class FilterConfiguration {
     }
 
     @Bean
-    @ConditionalOnMissingBean
     Refusals headgateRefusals(
             ObjectProvider<RejectionListener> listeners,
             RefusalWriter writer,
@@ -66,47 +65,44 @@ final class FilterConfiguration {
     }
 
     @Bean
-    @ConditionalOnMissingBean
     Gatekeeper headgateGatekeeper(
-            Generations generations, Refusals refusals, ObjectProvider<Clock> clock, Notices notices) {
-        return new Gatekeeper(generations, refusals, wallClock(clock), notices);
+            Generations generations,
+            ExchangeRequests requests,
+            Refusals refusals,
+            ObjectProvider<Clock> clock,
+            Notices notices) {
+        return new Gatekeeper(generations, requests, refusals, wallClock(clock), notices);
     }
 
     @Bean
-    @ConditionalOnMissingBean
-    AdmissionFilter headgateAdmissionFilter(Gatekeeper gatekeeper, Ticker ticker) {
-        return new AdmissionFilter(gatekeeper, ticker);
+    AdmissionFilter headgateAdmissionFilter(Gatekeeper gatekeeper) {
+        return new AdmissionFilter(gatekeeper);
     }
 
     @Bean
-    @ConditionalOnMissingBean
-    ReleaseFilter headgateReleaseFilter() {
-        return new ReleaseFilter();
+    ReleaseFilter headgateReleaseFilter(Gatekeeper gatekeeper) {
+        return new ReleaseFilter(gatekeeper);
     }
 
     @Bean
-    @ConditionalOnMissingBean
-    OutcomeFilter headgateOutcomeFilter(Gatekeeper gatekeeper, Ticker ticker, ObjectProvider<Clock> clock) {
-        return new OutcomeFilter(gatekeeper, ticker, wallClock(clock));
+    OutcomeFilter headgateOutcomeFilter(Gatekeeper gatekeeper) {
+        return new OutcomeFilter(gatekeeper);
     }
 
     @Bean
-    @ConditionalOnMissingBean
     Exemptions headgateExemptions(ApplicationContext context) {
         return new Exemptions(context, ActuatorPaths.onMainPort(context));
     }
 
     @Bean
-    @ConditionalOnMissingBean
     UnroutedMapping headgateUnroutedMapping(Gatekeeper gatekeeper, Exemptions exemptions, ApplicationContext context) {
         // An injected provider would leave out this bean, which has to find its own place among the others.
         return new UnroutedMapping(gatekeeper, exemptions, context.getBeanProvider(HandlerMapping.class));
     }
 
     @Bean
-    @ConditionalOnMissingBean
-    EdgeFilter headgateEdgeFilter(Gatekeeper gatekeeper, Exemptions exemptions, Ticker ticker) {
-        return new EdgeFilter(gatekeeper, exemptions, ticker);
+    EdgeFilter headgateEdgeFilter(Gatekeeper gatekeeper, Exemptions exemptions) {
+        return new EdgeFilter(gatekeeper, exemptions);
     }
 
     @Bean

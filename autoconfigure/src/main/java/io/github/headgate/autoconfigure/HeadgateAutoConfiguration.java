@@ -1,14 +1,15 @@
 package io.github.headgate.autoconfigure;
 
-import io.github.headgate.client.Resolvers;
-import io.github.headgate.core.internal.facade.Facades;
 import io.github.headgate.core.policy.Ticker;
-import io.github.headgate.core.rate.RemoteStore;
-import io.github.headgate.gateway.Generations;
-import io.github.headgate.gateway.Notices;
+import io.github.headgate.internal.exchange.ClientLookup;
+import io.github.headgate.internal.exchange.ExchangeRequests;
+import io.github.headgate.internal.fleet.FleetStore;
+import io.github.headgate.internal.generation.Generations;
 import io.github.headgate.internal.generation.PlanServices;
 import io.github.headgate.internal.lifecycle.ConfigPropsView;
 import io.github.headgate.internal.lifecycle.RefreshFailureReporter;
+import io.github.headgate.internal.logging.Notices;
+import io.github.headgate.internal.settings.Settings;
 import io.github.headgate.spi.ConsumerDirectory;
 import io.github.headgate.spi.ConsumerResolver;
 import java.time.Clock;
@@ -27,10 +28,9 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportRuntimeHints;
-import org.springframework.core.env.Environment;
 import org.springframework.http.codec.ServerCodecConfigurer;
 
-/** Reads the policies and keeps them current. A bean of a released type gives way to an application's own. */
+/** Reads the policies and keeps them current. */
 @AutoConfiguration(
         afterName = {
             "org.springframework.cloud.gateway.config.GatewayAutoConfiguration",
@@ -51,12 +51,12 @@ public final class HeadgateAutoConfiguration {
 
     @Bean
     static RefreshFailureReporter headgateRefreshFailureReporter(ObjectProvider<Generations> generations) {
-        return new RefreshFailureReporter(() -> Facades.unwrap(generations.getObject()));
+        return new RefreshFailureReporter(generations::getObject);
     }
 
     @Bean
     ConfigPropsView headgateSettingsInForce(Generations generations) {
-        return new ConfigPropsView(Facades.unwrap(generations));
+        return new ConfigPropsView(generations);
     }
 
     @Bean
@@ -66,71 +66,73 @@ public final class HeadgateAutoConfiguration {
     }
 
     @Bean
-    @ConditionalOnMissingBean
     Notices headgateNotices(Ticker ticker) {
         return new Notices(ticker);
     }
 
     @Bean
-    @ConditionalOnMissingBean
     PropertiesLoader headgatePropertiesLoader(ConfigurableApplicationContext context) {
         return new PropertiesLoader(context);
     }
 
+    /** It is made after the shared store, and so closed before it, while the last usage can still be sent. */
     @Bean
-    @ConditionalOnMissingBean
     Generations headgateGenerations(
             PropertiesLoader source,
+            Optional<FleetStore> store,
             Ticker ticker,
             Notices notices,
-            ObjectProvider<ConsumerResolver> consumerResolver,
-            ObjectProvider<RemoteStore> store,
-            ApplicationContext context) {
-        Resolvers resolvers = new Resolvers(
-                consumerResolver.getIfAvailable(), context.getBeansOfType(KeyResolver.class), notices::beanFailed);
-        return new Generations(
-                source.atStart().properties(), ticker, resolvers, source.basePath(), store.getIfAvailable());
-    }
-
-    /** Made after the shared store, and so closed before it, as its last save needs. */
-    @Bean
-    PlanServices headgatePlanServices(
-            Optional<RemoteStore> madeFirst,
-            Ticker ticker,
             ObjectProvider<Clock> clock,
             ObjectProvider<ConsumerDirectory> directory,
             ServerCodecConfigurer codecs,
             ApplicationContext context) {
-        return new PlanServices(
-                clock.getIfUnique(Clock::systemUTC), ticker, context, codecs, directory.getIfAvailable());
+        Settings settings = source.read();
+        Generations generations = new Generations(
+                source.basePath(),
+                store.orElse(null),
+                new PlanServices(
+                        clock.getIfUnique(Clock::systemUTC), ticker, context, codecs, directory.getIfAvailable()),
+                notices,
+                () -> context.getEnvironment()
+                        .resolvePlaceholders("${spring.cloud.client.hostname:localhost}:${local.server.port:0}"));
+        try {
+            generations.reload(settings);
+        } catch (RuntimeException refused) {
+            generations.close();
+            throw refused;
+        }
+        return generations;
     }
 
     @Bean
-    @ConditionalOnMissingBean
-    RouteChangeListener headgateRouteChangeListener(
-            Generations generations, ObjectProvider<RouteLocator> routes, HttpClientProperties httpClient) {
-        return new RouteChangeListener(generations, routes, httpClient);
-    }
-
-    @Bean
-    @ConditionalOnMissingBean
-    ConfigurationReloader headgateConfigurationReloader(
-            PropertiesLoader source,
-            Generations generations,
-            RouteChangeListener audit,
+    ExchangeRequests headgateExchangeRequests(
+            ObjectProvider<ConsumerResolver> consumerResolver,
+            Notices notices,
             HttpClientProperties httpClient,
-            PlanServices plans,
-            Environment environment) {
-        Facades.unwrap(generations)
-                .nameInstance(() -> environment.resolvePlaceholders(
-                        "${spring.cloud.client.hostname:localhost}:${local.server.port:0}"));
-        // Here and not where the bean is made, because that bean may be the application's own.
-        Facades.unwrap(generations).complete(source.atStart(), httpClient::getResponseTimeout, plans);
+            ApplicationContext context) {
+        return new ExchangeRequests(
+                new ClientLookup(consumerResolver.getIfAvailable(), context.getBeansOfType(KeyResolver.class), notices),
+                httpClient::getResponseTimeout);
+    }
+
+    @Bean
+    Shutdown headgateShutdown(Generations generations, ApplicationContext context) {
+        return new Shutdown(generations, context);
+    }
+
+    @Bean
+    RouteChangeListener headgateRouteChangeListener(
+            Generations generations, ObjectProvider<RouteLocator> routes, ExchangeRequests requests) {
+        return new RouteChangeListener(generations, routes, requests);
+    }
+
+    @Bean
+    ConfigurationReloader headgateConfigurationReloader(
+            PropertiesLoader source, Generations generations, RouteChangeListener audit) {
         return new ConfigurationReloader(source, generations, audit);
     }
 
     @Bean
-    @ConditionalOnMissingBean
     IdleKeySweeper headgateIdleKeySweeper(Generations generations) {
         return new IdleKeySweeper(generations);
     }

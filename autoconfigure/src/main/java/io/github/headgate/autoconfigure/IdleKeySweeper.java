@@ -1,8 +1,7 @@
 package io.github.headgate.autoconfigure;
 
-import io.github.headgate.core.admission.Generation;
-import io.github.headgate.core.admission.PolicyHandle;
-import io.github.headgate.gateway.Generations;
+import io.github.headgate.core.internal.admission.ActivePolicy;
+import io.github.headgate.internal.generation.Generations;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -39,12 +38,11 @@ final class IdleKeySweeper implements InitializingBean, DisposableBean, Runnable
 
     @Override
     public synchronized void run() {
-        generations.all().forEach(Generation::sweep);
-        generations.announce();
+        generations.sweep();
         Map<String, Long> untracked = new HashMap<>();
-        for (PolicyHandle policy : generations.policies()) {
-            String name = policy.policy().name();
-            long total = policy.budgets().untracked();
+        for (ActivePolicy policy : generations.policies()) {
+            String name = policy.name();
+            long total = policy.keys().untracked();
             long fresh = total - untrackedBefore.getOrDefault(name, 0L);
             if (fresh > 0) {
                 LOG.warn("Policy '" + name + "' served " + fresh

@@ -1,11 +1,11 @@
 package io.github.headgate.autoconfigure;
 
-import io.github.headgate.config.PropertiesReader;
-import io.github.headgate.gateway.Generations;
-import io.github.headgate.gateway.MigratedLimit;
-import io.github.headgate.gateway.MigratedRateLimiter;
-import io.github.headgate.gateway.Notices;
+import io.github.headgate.internal.generation.Generations;
+import io.github.headgate.internal.logging.Notices;
+import io.github.headgate.internal.migration.MigratedLimit;
+import io.github.headgate.internal.migration.MigratedRateLimiter;
 import io.github.headgate.internal.migration.MigratingFilterFactory;
+import io.github.headgate.internal.settings.SettingsReader;
 import java.util.stream.Stream;
 import org.springframework.aot.hint.annotation.RegisterReflectionForBinding;
 import org.springframework.beans.factory.ObjectProvider;
@@ -13,7 +13,6 @@ import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.cloud.gateway.filter.factory.RequestRateLimiterGatewayFilterFactory;
@@ -42,7 +41,6 @@ public final class MigrationAutoConfiguration {
 
     @Bean
     @Primary
-    @ConditionalOnMissingBean
     @RegisterReflectionForBinding({MigratedLimit.class, MigratedRateLimiter.HeaderNames.class})
     MigratedRateLimiter headgateRateLimiter(
             ConfigurationService binding,
@@ -109,7 +107,7 @@ public final class MigrationAutoConfiguration {
 
         @Override
         public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
-            return PropertiesReader.isOn(context.getEnvironment(), "migrate-request-rate-limiter", false);
+            return SettingsReader.isOn(context.getEnvironment(), "migrate-request-rate-limiter", false);
         }
     }
 }

@@ -1,10 +1,8 @@
 package io.github.headgate.autoconfigure;
 
-import io.github.headgate.config.InvalidConfigurationException;
 import io.github.headgate.internal.settings.SettingsSchema;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
-import org.springframework.aot.hint.MemberCategory;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
 
@@ -14,16 +12,10 @@ final class NativeImageHints implements RuntimeHintsRegistrar {
     @Override
     public void registerHints(RuntimeHints hints, @Nullable ClassLoader loader) {
         new BindingReflectionHintsRegistrar().registerReflectionHints(hints.reflection(), SettingsSchema.class);
-        hints.reflection()
-                .registerType(InvalidConfigurationException.class, MemberCategory.INVOKE_DECLARED_CONSTRUCTORS);
-        hints.reflection()
-                .registerTypeIfPresent(
-                        loader,
-                        "org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory",
-                        type -> type.withField("configuration"));
+
         hints.resources()
-                .registerPattern("io/github/headgate/redis/*.lua")
-                .registerPattern("io/github/headgate/actuate/dashboard/*")
+                .registerPattern("io/github/headgate/internal/redis/*.lua")
+                .registerPattern("io/github/headgate/internal/endpoint/dashboard/*")
                 .registerPattern("META-INF/resources/webjars/uplot/*/dist/uPlot.*");
     }
 }

@@ -1,6 +1,6 @@
 package io.github.headgate.autoconfigure;
 
-import io.github.headgate.config.PropertiesReader;
+import io.github.headgate.internal.settings.SettingsReader;
 import org.springframework.context.annotation.Condition;
 import org.springframework.context.annotation.ConditionContext;
 import org.springframework.core.type.AnnotatedTypeMetadata;
@@ -10,6 +10,6 @@ final class OnHeadgateEnabled implements Condition {
 
     @Override
     public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
-        return PropertiesReader.isOn(context.getEnvironment(), "enabled", true);
+        return SettingsReader.isOn(context.getEnvironment(), "enabled", true);
     }
 }

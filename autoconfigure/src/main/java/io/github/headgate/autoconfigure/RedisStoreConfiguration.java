@@ -1,12 +1,11 @@
 package io.github.headgate.autoconfigure;
 
-import io.github.headgate.core.rate.RemoteStore;
-import io.github.headgate.redis.RedisStore;
+import io.github.headgate.internal.fleet.FleetStore;
+import io.github.headgate.internal.redis.RedisStore;
 import java.util.List;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.data.redis.connection.ReactiveRedisConnectionFactory;
@@ -23,8 +22,7 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
 final class RedisStoreConfiguration {
 
     @Bean
-    @ConditionalOnMissingBean(RemoteStore.class)
-    RemoteStore headgateRedisStore(ObjectProvider<ReactiveRedisConnectionFactory> factories) {
+    FleetStore headgateRedisStore(ObjectProvider<ReactiveRedisConnectionFactory> factories) {
         // Made now, so that they are destroyed after the store, whose connection runs on their threads.
         List<ReactiveRedisConnectionFactory> all = factories.stream().toList();
         ReactiveRedisConnectionFactory primary = factories.getIfUnique();

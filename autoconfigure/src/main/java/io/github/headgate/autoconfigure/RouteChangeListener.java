@@ -1,9 +1,11 @@
 package io.github.headgate.autoconfigure;
 
-import io.github.headgate.core.internal.facade.Facades;
-import io.github.headgate.gateway.Generations;
-import io.github.headgate.internal.generation.RunningConfiguration;
+import io.github.headgate.internal.exchange.ExchangeRequests;
+import io.github.headgate.internal.generation.Generation;
+import io.github.headgate.internal.generation.Generations;
 import io.github.headgate.internal.generation.StartUpWarnings;
+import io.github.headgate.internal.migration.MigrationWarnings;
+import io.github.headgate.internal.routing.RouteFacts;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -11,7 +13,6 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.cloud.gateway.config.HttpClientProperties;
 import org.springframework.cloud.gateway.event.RefreshRoutesResultEvent;
 import org.springframework.cloud.gateway.route.Route;
 import org.springframework.cloud.gateway.route.RouteLocator;
@@ -26,15 +27,15 @@ final class RouteChangeListener implements ApplicationListener<RefreshRoutesResu
 
     private final Generations generations;
     private final ObjectProvider<RouteLocator> routes;
-    private final HttpClientProperties httpClient;
+    private final ExchangeRequests requests;
     private final AtomicLong started = new AtomicLong();
     private long finished;
     private Set<String> warned = Set.of();
 
-    RouteChangeListener(Generations generations, ObjectProvider<RouteLocator> routes, HttpClientProperties httpClient) {
+    RouteChangeListener(Generations generations, ObjectProvider<RouteLocator> routes, ExchangeRequests requests) {
         this.generations = generations;
         this.routes = routes;
-        this.httpClient = httpClient;
+        this.requests = requests;
     }
 
     @Override
@@ -61,11 +62,14 @@ final class RouteChangeListener implements ApplicationListener<RefreshRoutesResu
             return; // A later refresh has overtaken this one, whose routes are out of date.
         }
         finished = turn;
-        RunningConfiguration generation = Facades.unwrap(generations).current();
-        generations.retain(current);
-        boolean hasDirectory = generation.lookup().consumers().directory() != null;
+        Generation generation = generations.current();
+        List<RouteFacts> facts = current.stream().map(ExchangeRequests::factsOf).toList();
+        requests.forgetRoutes();
+        generations.retain(facts);
+        boolean hasDirectory = generation.consumers().directory() != null;
         Set<String> warnings = new LinkedHashSet<>(
-                new StartUpWarnings(generation, current, httpClient.getResponseTimeout(), hasDirectory).all());
+                new StartUpWarnings(generation, facts, requests.defaultTimeout(), hasDirectory).all());
+        current.stream().flatMap(MigrationWarnings::of).forEach(warnings::add);
         warnings.stream().filter(warning -> !warned.contains(warning)).forEach(LOG::warn);
         warned = warnings;
     }

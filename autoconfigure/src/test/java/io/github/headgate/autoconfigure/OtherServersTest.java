@@ -2,7 +2,7 @@ package io.github.headgate.autoconfigure;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.headgate.gateway.Notices;
+import io.github.headgate.internal.logging.Notices;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.catalina.startup.Tomcat;

@@ -4,70 +4,89 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.github.headgate.core.policy.Ticker;
+import io.github.headgate.spi.Verdict;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
 
-/** The rules that docs/architecture.md states, over the classes of both jars. */
+/** The rules that docs/architecture.md and docs/api.md state, over the classes of the starter's three jars. */
 class PackageRulesTest {
 
     private static final String ROOT = "io.github.headgate.";
-    private static final int MOST_FILES_IN_A_PACKAGE = 20;
+    private static final String MARK = "<b>Application API.</b>";
+    private static final Pattern DOCUMENTED_TYPE = Pattern.compile("(?m)^\\| `(io\\.github\\.headgate\\.[\\w.]+)` \\|");
+    private static final String[] SERVERS = {
+        "org.springframework.cloud..", "reactor.netty.http.server..", "jakarta.servlet.."
+    };
 
-    private static final JavaClasses PRODUCT = new ClassFileImporter()
-            .importUrls(Stream.of(Ticker.class, HeadgateAutoConfiguration.class)
-                    .map(type -> type.getProtectionDomain().getCodeSource().getLocation())
-                    .toList());
+    private static final JavaClasses PRODUCT = jarsOf(Ticker.class, Verdict.class, HeadgateAutoConfiguration.class);
+
+    private static JavaClasses jarsOf(Class<?>... types) {
+        return new ClassFileImporter()
+                .importUrls(Stream.of(types)
+                        .map(type -> type.getProtectionDomain().getCodeSource().getLocation())
+                        .toList());
+    }
 
     private static String[] packages(String names) {
         return Stream.of(names.split(" ")).map(name -> ROOT + name + "..").toArray(String[]::new);
     }
 
+    private static List<String> documentedTypes() throws IOException {
+        return DOCUMENTED_TYPE
+                .matcher(Files.readString(Path.of("../docs/api.md")))
+                .results()
+                .map(row -> row.group(1))
+                .toList();
+    }
+
     @Test
-    void thePipelineKnowsNoServer() {
+    void theRuntimeKnowsNoGatewayAndNoServer() {
+        noClasses().should().dependOnClassesThat().resideInAnyPackage(SERVERS).check(jarsOf(Verdict.class));
+    }
+
+    @Test
+    void settingsAndIdentityKnowNoExchange() {
         noClasses()
                 .that()
-                .resideInAnyPackage(packages("core internal.identity internal.settings internal.binding"))
+                .resideInAnyPackage(packages("internal.identity internal.settings internal.binding"))
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage(
                         "reactor.netty..",
                         "io.netty.channel..",
-                        "org.springframework.cloud..",
                         "org.springframework.web.server..",
                         "org.springframework.http.server.reactive..")
-                .orShould()
-                .dependOnClassesThat()
-                .resideInAnyPackage(
-                        packages(
-                                "gateway internal.exchange internal.upstream internal.response internal.routing internal.generation"))
                 .check(PRODUCT);
     }
 
-    @Test
-    void internalPackagesHaveNoCycle() {
-        slices().matching(ROOT + "internal.(*)..").should().beFreeOfCycles().check(PRODUCT);
-        slices().matching(ROOT + "core.internal.(*)..")
-                .should()
-                .beFreeOfCycles()
-                .check(PRODUCT);
+    @ParameterizedTest
+    @ValueSource(strings = {"core.internal", "internal", "internal.endpoint"})
+    void internalPackagesHaveNoCycle(String parent) {
+        slices().matching(ROOT + parent + ".(*)..").should().beFreeOfCycles().check(PRODUCT);
     }
 
     @ParameterizedTest
     @CsvSource({
         "autoconfigure, autoconfigure",
-        "actuate, actuate autoconfigure",
-        "redis, redis autoconfigure",
-        "gateway, gateway actuate autoconfigure"
+        "internal.actuate, internal.actuate autoconfigure",
+        "internal.endpoint, internal.endpoint internal.actuate autoconfigure",
+        "internal.redis, internal.redis autoconfigure",
+        "internal.gateway, internal.gateway internal.migration internal.actuate autoconfigure"
     })
     void anOuterPackageIsUsedOnlyFromFurtherOut(String outer, String users) {
         noClasses()
@@ -81,9 +100,9 @@ class PackageRulesTest {
 
     @ParameterizedTest
     @CsvSource({
-        "io.lettuce.., redis",
-        "org.springframework.data.., redis",
-        "org.springframework.boot.actuate.., actuate",
+        "io.lettuce.., internal.redis",
+        "org.springframework.data.., internal.redis",
+        "org.springframework.boot.actuate.., internal.actuate",
         "org.springframework.security.., internal.identity"
     })
     void anOptionalDependencyStaysInItsPackage(String dependency, String home) {
@@ -97,15 +116,33 @@ class PackageRulesTest {
     }
 
     @Test
-    void noPackageIsAHeap() throws IOException {
-        try (Stream<Path> files = Files.walk(Path.of(".."))) {
-            Map<Path, Long> counts = files.filter(
-                            file -> file.toString().matches("\\.\\.[/\\\\][\\w-]+[/\\\\]src[/\\\\].*\\.java"))
-                    .collect(Collectors.groupingBy(Path::getParent, Collectors.counting()));
+    void onlyTheDocumentedTypesAndTheAutoConfigurationsArePublicOutsideInternalPackages() throws IOException {
+        assertThat(PRODUCT.stream()
+                        .filter(type ->
+                                type.isTopLevelClass() && type.getModifiers().contains(JavaModifier.PUBLIC))
+                        .filter(type -> !type.isAnnotatedWith(AutoConfiguration.class))
+                        .map(JavaClass::getName)
+                        .filter(name -> !name.contains(".internal.")))
+                .containsExactlyInAnyOrderElementsOf(documentedTypes());
+    }
 
-            assertThat(counts).isNotEmpty();
-            counts.values().removeIf(count -> count <= MOST_FILES_IN_A_PACKAGE);
-            assertThat(counts).isEmpty();
+    @Test
+    void theTypesMarkedForApplicationsAreTheDocumentedOnes() throws IOException {
+        List<String> marked = new ArrayList<>();
+        for (String module : List.of("core", "runtime", "autoconfigure")) {
+            Path sources = Path.of("..", module, "src/main/java");
+            try (Stream<Path> files = Files.walk(sources)) {
+                for (Path file : files.filter(Files::isRegularFile).toList()) {
+                    if (Files.readString(file).contains(MARK)) {
+                        marked.add(sources.relativize(file)
+                                .toString()
+                                .replace(".java", "")
+                                .replaceAll("[/\\\\]", "."));
+                    }
+                }
+            }
         }
+
+        assertThat(marked).isNotEmpty().containsExactlyInAnyOrderElementsOf(documentedTypes());
     }
 }

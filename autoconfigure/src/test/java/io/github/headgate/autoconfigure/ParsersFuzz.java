@@ -2,7 +2,7 @@ package io.github.headgate.autoconfigure;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import com.code_intelligence.jazzer.mutation.annotation.NotNull;
-import io.github.headgate.actuate.internal.lookup.DescribedRequestInputsTest;
+import io.github.headgate.internal.actuate.DescribedRequestInputsTest;
 import io.github.headgate.internal.body.RequestBodyTest;
 import io.github.headgate.internal.identity.ForwardedInputsTest;
 import io.github.headgate.internal.metering.ResponseMeterTest;

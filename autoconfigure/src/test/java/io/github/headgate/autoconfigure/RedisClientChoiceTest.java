@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.mockito.Mockito.mock;
 
-import io.github.headgate.core.policy.RedisOptions;
-import io.github.headgate.core.rate.RemoteStore;
+import io.github.headgate.core.internal.policy.RedisOptions;
+import io.github.headgate.internal.fleet.FleetStore;
 import io.github.headgate.testing.RedisServer;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
@@ -23,7 +23,7 @@ class RedisClientChoiceTest {
     @Test
     void openingTheStoreNamesTheClientAndTheFix() {
         application.run(context -> assertThatIllegalStateException()
-                .isThrownBy(() -> context.getBean(RemoteStore.class).open(RedisOptions.DEFAULTS, mock()))
+                .isThrownBy(() -> context.getBean(FleetStore.class).open(RedisOptions.DEFAULTS, mock()))
                 .withMessageContainingAll(other.getClass().getName(), "LettuceConnectionFactory bean"));
     }
 
@@ -35,7 +35,7 @@ class RedisClientChoiceTest {
                             LettuceConnectionFactory.class,
                             () -> new LettuceConnectionFactory("127.0.0.1", server.port()))
                     .run(context -> {
-                        context.getBean(RemoteStore.class).open(RedisOptions.DEFAULTS, mock());
+                        context.getBean(FleetStore.class).open(RedisOptions.DEFAULTS, mock());
 
                         assertThat(server.cli("ZCARD", "headgate:v1:{fleet}:instances"))
                                 .isEqualTo("1");

@@ -3,10 +3,14 @@ package io.github.headgate.autoconfigure;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.github.headgate.client.Resolvers;
 import io.github.headgate.core.policy.Ticker;
-import io.github.headgate.gateway.Generations;
+import io.github.headgate.internal.exchange.ClientLookup;
+import io.github.headgate.internal.exchange.ExchangeRequests;
+import io.github.headgate.internal.generation.Generations;
+import io.github.headgate.internal.generation.PlanServices;
+import io.github.headgate.internal.logging.Notices;
 import io.github.headgate.internal.settings.TestConfigurations;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
@@ -14,9 +18,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.support.StaticListableBeanFactory;
-import org.springframework.cloud.gateway.config.HttpClientProperties;
 import org.springframework.cloud.gateway.route.Route;
 import org.springframework.cloud.gateway.route.RouteLocator;
+import org.springframework.http.codec.ServerCodecConfigurer;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Sinks;
 
@@ -32,20 +36,25 @@ class RouteChangeListenerTest {
 
     @Test
     void g3OfTwoRefreshesThatOverlapTheNewerWins() {
+        Notices notices = new Notices(Ticker.system());
         Generations generations = new Generations(
-                TestConfigurations.read("headgate: {global-policies: [p], policies.p.concurrency.algorithm: fixed}"),
-                Ticker.system(),
-                new Resolvers(null, Map.of(), (who, failure) -> {}),
                 "",
-                null);
+                null,
+                new PlanServices(Clock.systemUTC(), Ticker.system(), event -> {}, ServerCodecConfigurer.create(), null),
+                notices,
+                () -> "gateway");
+        generations.reload(
+                TestConfigurations.read("headgate: {global-policies: [p], policies.p.concurrency.algorithm: fixed}"));
         Sinks.One<Route> older = Sinks.one();
         AtomicInteger asked = new AtomicInteger();
         StaticListableBeanFactory beans = new StaticListableBeanFactory(Map.of("routes", (RouteLocator)
                 () -> asked.getAndIncrement() == 0 ? older.asMono().flux() : Flux.just(routeTo("newer"))));
         RouteChangeListener listener = new RouteChangeListener(
-                generations, beans.getBeanProvider(RouteLocator.class), new HttpClientProperties());
-        Supplier<Set<String>> services = () ->
-                generations.policy("p").orElseThrow().snapshot().limiters().keySet();
+                generations,
+                beans.getBeanProvider(RouteLocator.class),
+                new ExchangeRequests(new ClientLookup(null, Map.of(), notices), () -> null));
+        Supplier<Set<String>> services =
+                () -> generations.policy("p").orElseThrow().limiterSnapshots().keySet();
         listener.runSoon();
         await().until(() -> older.currentSubscriberCount() == 1);
         listener.runSoon();

@@ -5,31 +5,26 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.github.headgate.config.InvalidConfigurationException;
-import io.github.headgate.core.policy.Sha256;
+import io.github.headgate.core.internal.policy.Sha256;
+import io.github.headgate.core.policy.Ticker;
+import io.github.headgate.internal.binding.InvalidConfigurationException;
+import io.github.headgate.internal.generation.Generations;
 import io.github.headgate.internal.settings.TestConfigurations;
+import io.github.headgate.spi.RefusalWriter;
 import java.io.IOException;
-import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.cloud.gateway.handler.FilteringWebHandler;
-import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.support.GenericApplicationContext;
+import reactor.core.publisher.Mono;
 
 /** Starts real gateways. */
 @ExtendWith(OutputCaptureExtension.class)
 class StartUpTest {
-
-    private static List<String> headgatesBeans(ApplicationContext context) {
-        return Stream.of(context.getBeanDefinitionNames())
-                .filter(name -> name.startsWith("headgate"))
-                .toList();
-    }
 
     @Test
     void mistakesStopTheApplicationWithOneReportAndNoStackTrace(CapturedOutput output) {
@@ -95,38 +90,19 @@ class StartUpTest {
         }
     }
 
-    /** The beans of one gateway serve as the application's own in a second. */
     @Test
-    void everyBeanGivesWayToTheApplicationsOwn() {
-        String yaml = "headgate.migrate-request-rate-limiter: true";
-        try (ConfigurableApplicationContext first = start(yaml)) {
-            List<String> names = headgatesBeans(first);
-            assertThat(names)
-                    .contains(
-                            "headgateTicker",
-                            "headgateRefusalWriter",
-                            "headgateRedisStore",
-                            "headgateRateLimiter",
-                            "headgateEndpoint",
-                            "headgateMeters");
-            ApplicationContextInitializer<GenericApplicationContext> own = context -> names.stream()
-                    .filter(name -> !name.equals("headgatePlanServices"))
-                    .forEach(name -> context.getBeanFactory().registerSingleton("own-" + name, first.getBean(name)));
+    void theTickerAndTheRefusalWriterGiveWayToTheApplicationsOwn() {
+        Ticker ticker = () -> 0;
+        RefusalWriter writer = (exchange, refusal) -> Mono.empty();
+        ApplicationContextInitializer<GenericApplicationContext> own = context -> {
+            context.registerBean("ownTicker", Ticker.class, () -> ticker);
+            context.registerBean("ownWriter", RefusalWriter.class, () -> writer);
+        };
 
-            try (ConfigurableApplicationContext second =
-                    start(yaml + "\nspring.cloud.gateway.server.webflux.redis.enabled: false", own)) {
-                // The rest is plumbing, which cannot be replaced.
-                assertThat(headgatesBeans(second))
-                        .containsExactlyInAnyOrder(
-                                "headgateEagerBeans",
-                                "headgateRefreshFailureReporter",
-                                "headgateSettingsInForce",
-                                "headgatePlanServices",
-                                "headgateUsageCsvWriter",
-                                "headgateEndpointFilter",
-                                "headgatePrimaryLimiter",
-                                "headgateFilterMigration");
-            }
+        try (ConfigurableApplicationContext context = start("headgate.limit: 1/1h", own)) {
+            assertThat(context.getBeanNamesForType(Ticker.class)).containsExactly("ownTicker");
+            assertThat(context.getBeanNamesForType(RefusalWriter.class)).containsExactly("ownWriter");
+            assertThat(context.getBean(Generations.class).state().ticker()).isSameAs(ticker);
         }
     }
 

@@ -1,10 +1,10 @@
 package io.github.headgate.cli;
 
-import io.github.headgate.actuate.internal.view.Phrases;
 import io.github.headgate.cli.internal.config.GatewayConfig;
 import io.github.headgate.cli.internal.config.Outline;
-import io.github.headgate.config.InvalidConfigurationException;
-import io.github.headgate.internal.generation.RunningConfiguration;
+import io.github.headgate.internal.binding.InvalidConfigurationException;
+import io.github.headgate.internal.endpoint.view.Phrases;
+import io.github.headgate.internal.generation.Generation;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -40,7 +40,7 @@ final class CheckCommand implements Callable<Integer> {
     public Integer call() {
         PrintWriter out = terminal.out();
         GatewayConfig config;
-        RunningConfiguration compiled;
+        Generation compiled;
         List<String> warnings;
         try {
             config = profiles.read(files);

@@ -2,8 +2,8 @@ package io.github.headgate.cli;
 
 import io.github.headgate.cli.internal.io.Progress;
 import io.github.headgate.cli.internal.io.UnusableInputException;
-import io.github.headgate.config.InvalidConfigurationException;
 import io.github.headgate.core.policy.Ticker;
+import io.github.headgate.internal.binding.InvalidConfigurationException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintWriter;

@@ -3,7 +3,7 @@ package io.github.headgate.cli;
 import io.github.headgate.cli.internal.config.GatewayConfig;
 import io.github.headgate.cli.internal.io.UnusableInputException;
 import io.github.headgate.cli.internal.suggest.Suggestion;
-import io.github.headgate.config.InvalidConfigurationException;
+import io.github.headgate.internal.binding.InvalidConfigurationException;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;

@@ -17,9 +17,9 @@ import io.github.headgate.cli.internal.replay.OfflineGateway;
 import io.github.headgate.cli.internal.replay.Replay;
 import io.github.headgate.cli.internal.replay.ReplayResult;
 import io.github.headgate.cli.internal.report.TextReport;
-import io.github.headgate.core.internal.pipeline.RequestView;
+import io.github.headgate.core.internal.admission.RequestView;
+import io.github.headgate.core.internal.policy.Policy;
 import io.github.headgate.core.internal.usage.QuotaKey;
-import io.github.headgate.core.policy.Policy;
 import io.github.headgate.internal.identity.HttpRequestView;
 import io.github.headgate.testing.Programs;
 import java.io.ByteArrayInputStream;
@@ -50,7 +50,7 @@ class LogsFuzz {
             """)), List.of());
 
     private static final Policy POLICY =
-            CONFIG.settings().properties().policySet().policies().get(0);
+            CONFIG.settings().policySet().policies().get(0);
     private static final OfflineGateway GATEWAY = new OfflineGateway(CONFIG, 0, true, "");
     private static final LogOptions OPTIONS =
             new LogOptions(Map.of(), ZoneOffset.UTC, null, LogNeeds.headers(CONFIG.settings()), true);

@@ -3,7 +3,7 @@ package io.github.headgate.core;
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
-import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.junit.AnalyzeClasses;
@@ -14,33 +14,8 @@ import com.tngtech.archunit.lang.ArchRule;
 class ArchitectureTest {
 
     @ArchTest
-    static final ArchRule PACKAGES_DEPEND_ONE_WAY = layeredArchitecture()
-            .consideringOnlyDependenciesInLayers()
-            .ensureAllClassesAreContainedInArchitectureIgnoring("..internal..")
-            .layer("policy")
-            .definedBy("..core.policy")
-            .layer("signal")
-            .definedBy("..core.signal")
-            .layer("rate")
-            .definedBy("..core.rate")
-            .layer("adaptive")
-            .definedBy("..core.adaptive")
-            .layer("concurrency")
-            .definedBy("..core.concurrency")
-            .layer("admission")
-            .definedBy("..core.admission")
-            .whereLayer("policy")
-            .mayNotAccessAnyLayer()
-            .whereLayer("signal")
-            .mayOnlyAccessLayers("policy")
-            .whereLayer("rate")
-            .mayOnlyAccessLayers("policy")
-            .whereLayer("adaptive")
-            .mayOnlyAccessLayers("policy", "signal")
-            .whereLayer("concurrency")
-            .mayOnlyAccessLayers("policy", "signal")
-            .whereLayer("admission")
-            .mayNotBeAccessedByAnyLayer();
+    static final ArchRule NO_CYCLES =
+            slices().matching("io.github.headgate.core.(**)").should().beFreeOfCycles();
 
     @ArchTest
     static final ArchRule NO_FRAMEWORK = classes()

@@ -147,6 +147,11 @@ class FleetTest {
             redis.kill();
             try {
                 assertThat(one.admitted(8, "/x")).isEqualTo(admitted);
+                assertThat(Objects.requireNonNullElse(
+                                one.endpoint("/reports/explain?path=/x&address=127.0.0.1")
+                                        .json("outcome/status"),
+                                200))
+                        .isEqualTo(lastStatus);
                 assertThat(one.get("/x").status()).isEqualTo(lastStatus);
                 await().until(() -> logs.with("Redis is unreachable").size() == 2);
                 assertThat(one.context

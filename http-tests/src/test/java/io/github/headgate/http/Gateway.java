@@ -2,7 +2,7 @@ package io.github.headgate.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.headgate.gateway.Generations;
+import io.github.headgate.internal.generation.Generations;
 import io.github.headgate.testing.Programs;
 import java.io.IOException;
 import java.io.UncheckedIOException;

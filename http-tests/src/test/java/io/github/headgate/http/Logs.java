@@ -17,6 +17,7 @@ public final class Logs extends AppenderBase<ILoggingEvent> implements AutoClose
     private final Logger logger;
     private final Level levelBefore;
     private final List<String> lines = new CopyOnWriteArrayList<>();
+    private final List<String> errors = new CopyOnWriteArrayList<>();
 
     public Logs() {
         this("io.github.headgate", null);
@@ -34,9 +35,21 @@ public final class Logs extends AppenderBase<ILoggingEvent> implements AutoClose
         logger.addAppender(this);
     }
 
+    /** What Spring, Reactor and all others log too. */
+    public static Logs ofAll() {
+        return new Logs(Logger.ROOT_LOGGER_NAME, null);
+    }
+
     @Override
     protected void append(ILoggingEvent event) {
         lines.add(event.getFormattedMessage());
+        if (event.getLevel().isGreaterOrEqual(Level.ERROR)) {
+            errors.add(event.getLoggerName() + ": " + event.getFormattedMessage());
+        }
+    }
+
+    public List<String> errors() {
+        return List.copyOf(errors);
     }
 
     public List<String> with(String text) {

@@ -3,6 +3,7 @@ package io.github.headgate.http;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.io.Writer;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
@@ -49,6 +50,14 @@ public final class Raw implements AutoCloseable {
             line = reader.readLine();
         }
         return Integer.parseInt(line.replaceFirst(".*HTTP/1.1 (\\d+).*", "$1"));
+    }
+
+    /** Closes, and returns only once the gateway has noticed. */
+    public void hangUp() throws IOException {
+        try (socket) {
+            socket.shutdownOutput();
+            reader.transferTo(Writer.nullWriter());
+        }
     }
 
     @Override

@@ -45,7 +45,7 @@ public abstract class SharedGateway {
                 - {id: inside, uri: "forward:/local", predicates: ["Path=/inside"]}
                 - {id: alias, uri: "forward:/b", predicates: ["Path=/alias"]}
                 - {id: live-alias, uri: "forward:/live/hold", predicates: ["Path=/live-alias"]}
-                - {id: dynamic, uri: "no://op", predicates: ["Path=/dynamic"], filters: ["SetRequestUri=LIVE/live/hold"]}
+                - {id: dynamic, uri: "no://op", predicates: ["Path=/dynamic"], filters: [{name: SetRequestUri, args: {template: "LIVE/live/hold"}}]}
                 - {id: retry, uri: "MOCK", predicates: ["Path=/retry"], filters: [Retry=2, RemoveResponseHeader=X-Secret]}
                 - {id: status, uri: "MOCK", predicates: ["Path=/status"], filters: [SetStatus=200]}
                 - {id: cached, uri: "MOCK", predicates: ["Path=/cached/**"], filters: ["LocalResponseCache=1h,1MB"]}

@@ -68,6 +68,14 @@ class SmokeTest {
     }
 
     @Test
+    void everyMethodThatHeadgateCallsExistsOnThisLine() throws IOException {
+        Linkage calls = new Linkage();
+
+        assertThat(calls.missing).isEmpty();
+        assertThat(calls.found).anyMatch(method -> method.contains("ServerWebExchangeUtils.isAlreadyRouted"));
+    }
+
+    @Test
     void g1AMistakeStopsStartUp() {
         assertThatThrownBy(() -> Gateway.start(Upstreams.oneRoute(), ONE_A_MINUTE + "headgate.store: redis"))
                 .rootCause()

@@ -1,6 +1,6 @@
 package io.github.headgate.sample;
 
-import io.github.headgate.core.policy.Sha256;
+import io.github.headgate.core.internal.policy.Sha256;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import java.util.List;
 import java.util.Map;

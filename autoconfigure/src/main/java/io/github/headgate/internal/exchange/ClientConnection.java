@@ -1,6 +1,6 @@
 package io.github.headgate.internal.exchange;
 
-import io.github.headgate.core.internal.waiting.RequestScheduler;
+import io.github.headgate.core.internal.admission.RequestScheduler;
 import io.github.headgate.internal.identity.IpAddresses;
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
@@ -13,6 +13,7 @@ import java.net.SocketAddress;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -43,9 +44,21 @@ public final class ClientConnection implements RequestScheduler {
     private final ServerHttpRequest request;
     private final @Nullable Object nativeRequest;
 
-    public ClientConnection(ServerWebExchange exchange) {
+    /** Taken at the start, since Reactor Netty puts a stub with no event loop in the place of one that has closed. */
+    private final @Nullable Channel channel;
+
+    private final boolean hasBody;
+
+    ClientConnection(ServerWebExchange exchange) {
         this.request = exchange.getRequest();
         this.nativeRequest = nativeRequestOf(request);
+        this.channel = nativeRequest instanceof Connection connection
+                        && connection.channel().isRegistered()
+                ? connection.channel()
+                : null;
+        // Netty gives an HTTP/2 request with a body of unknown length a Transfer-Encoding too.
+        String length = firstLine(HttpHeaders.CONTENT_LENGTH);
+        this.hasBody = length == null ? firstLine(HttpHeaders.TRANSFER_ENCODING) != null : !length.equals("0");
     }
 
     private static @Nullable Object nativeRequestOf(ServerHttpRequest request) {
@@ -68,14 +81,13 @@ public final class ClientConnection implements RequestScheduler {
     /** The client that the peer named in a PROXY protocol header; null or the peer itself if it sent none. */
     @Nullable
     InetAddress proxiedSource() {
-        if (!(nativeRequest instanceof Connection connection)) {
+        if (channel == null) {
             return null;
         }
         // An HTTP/2 stream is a child of its connection's channel.
-        Channel channel =
-                connection.channel() instanceof Http2StreamChannel stream ? stream.parent() : connection.channel();
+        Channel whole = channel instanceof Http2StreamChannel stream ? stream.parent() : channel;
         InetSocketAddress source =
-                channel.hasAttr(PROXIED_SOURCE) ? channel.attr(PROXIED_SOURCE).get() : null;
+                whole.hasAttr(PROXIED_SOURCE) ? whole.attr(PROXIED_SOURCE).get() : null;
         // The Reactor Netty of Spring Boot 3.5 moves it into the remote address, where a forwarded header may replace
         // it.
         if (source == null
@@ -103,19 +115,43 @@ public final class ClientConnection implements RequestScheduler {
         return lines != null ? lines : request.getHeaders().getValuesAsList(name);
     }
 
-    /** Netty gives an HTTP/2 request with a body of unknown length a {@code Transfer-Encoding} too. */
+    @Nullable
+    String firstLine(String name) {
+        if (nativeRequest instanceof HttpServerRequest netty) {
+            return netty.requestHeaders().get(name);
+        }
+        List<String> lines = headerLines(name);
+        return lines.isEmpty() ? null : lines.get(0);
+    }
+
     public boolean hasBody() {
-        List<String> length = headerLines(HttpHeaders.CONTENT_LENGTH);
-        return length.isEmpty()
-                ? !headerLines(HttpHeaders.TRANSFER_ENCODING).isEmpty()
-                : !length.get(0).equals("0");
+        return hasBody;
+    }
+
+    /** False, and the task never runs, unless the request has become a WebSocket. */
+    public boolean whenWebSocketCloses(Runnable task) {
+        boolean upgraded = channel != null && nativeRequest instanceof HttpServerRequest netty && netty.isWebsocket();
+        if (upgraded) {
+            Objects.requireNonNull(channel).closeFuture().addListener(closed -> task.run());
+        }
+        return upgraded;
+    }
+
+    /**
+     * For a request that is answered with no upstream. The Reactor Netty of Spring Boot 3.5 stops reading a connection
+     * if a request that had to wait for the one before is answered in the turn that starts it.
+     */
+    public void keepReading() {
+        if (channel != null && channel.isActive()) {
+            channel.eventLoop().execute(channel::read);
+        }
     }
 
     /** On the connection's own event loop, where it has one. */
     @Override
     public Future<?> schedule(Runnable task, long delayNanos) {
-        if (nativeRequest instanceof Connection connection) {
-            EventLoop loop = connection.channel().eventLoop();
+        if (channel != null) {
+            EventLoop loop = channel.eventLoop();
             return delayNanos == 0 ? loop.submit(task) : loop.schedule(task, delayNanos, TimeUnit.NANOSECONDS);
         }
         return Mono.delay(Duration.ofNanos(delayNanos))

@@ -1,15 +1,14 @@
 package io.github.headgate.internal.exchange;
 
-import io.github.headgate.client.Identity;
-import io.github.headgate.client.Resolvers;
-import io.github.headgate.core.internal.pipeline.RequestView;
-import io.github.headgate.core.policy.Selector;
+import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.internal.directory.ConsumerFinder;
 import io.github.headgate.internal.identity.FoundConsumer;
 import io.github.headgate.internal.identity.HttpRequestView;
-import io.github.headgate.internal.identity.IdentityRules;
+import io.github.headgate.internal.identity.Identity;
 import io.github.headgate.internal.identity.PrincipalReader;
+import io.github.headgate.internal.logging.Notices;
 import io.github.headgate.spi.ConsumerResolver;
+import java.security.Principal;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
@@ -18,10 +17,11 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.cloud.gateway.filter.ratelimit.KeyResolver;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
-import reactor.util.context.Context;
+import reactor.util.context.ContextView;
 
 /** Asks Spring Security and the application's resolvers who is calling, so that no resolver can fail or hold up a request. */
 public final class ClientLookup {
@@ -29,68 +29,66 @@ public final class ClientLookup {
     /** A resolver that looks in memory or a nearby cache needs far less; one that hangs must not hang the request. */
     private static final Duration RESOLVER_TIMEOUT = Duration.ofSeconds(1);
 
-    public final IdentityRules rules;
-    private final Resolvers resolvers;
-    private ConsumerFinder consumers = ConsumerFinder.NONE;
-    boolean hasDirectory;
+    private final @Nullable ConsumerResolver consumerResolver;
+    private final Map<String, KeyResolver> keyResolvers;
+    private final Notices notices;
 
-    public ClientLookup(IdentityRules rules, Resolvers resolvers) {
-        this.rules = rules;
-        this.resolvers = resolvers;
+    /** @param keyResolvers by bean name */
+    public ClientLookup(
+            @Nullable ConsumerResolver consumerResolver, Map<String, KeyResolver> keyResolvers, Notices notices) {
+        this.consumerResolver = consumerResolver;
+        this.keyResolvers = keyResolvers;
+        this.notices = notices;
     }
 
-    /** Set once, before the first request. The released constructor that leads here cannot carry it. */
-    public void configure(ConsumerFinder finder) {
-        consumers = finder;
-        hasDirectory = finder.directory() != null;
-    }
-
-    public ConsumerFinder consumers() {
-        return consumers;
-    }
-
-    /** An exchange to read the address and other facts from, outside admission. */
-    public ExchangeRequest read(ServerWebExchange exchange) {
-        return new ExchangeRequest(
-                exchange, null, ExchangeRequest.UNROUTED, this, Context.empty(), RequestView.Purpose.SERVE);
-    }
-
-    /** Always gives an identity, if only the anonymous one. */
-    public Mono<Identity> identify(ServerWebExchange exchange, HttpRequestView request) {
-        Mono<Identity> authenticated =
-                exchange.getPrincipal().map(PrincipalReader::identify).defaultIfEmpty(Identity.ANONYMOUS);
-        ConsumerResolver own = resolvers.consumerResolver();
-        if (own == null) {
-            return authenticated.map(
-                    identity -> identity.consumer() != null ? identity : renamed(identity, request.ownerOfApiKey()));
+    /** Tells the request who its consumer is. */
+    CompletableFuture<?> identify(
+            ServerWebExchange exchange, HttpRequestView request, ConsumerFinder consumers, ContextView context) {
+        Mono<Principal> principal = exchange.getPrincipal();
+        if (consumerResolver == null && principal.equals(Mono.<Principal>empty())) {
+            // With no security in front, the common request is spared a subscription.
+            return findConsumer(withApiKey(Identity.ANONYMOUS, request), request, consumers);
         }
-        return authenticated.flatMap(identity -> ask("The ConsumerResolver", () -> own.resolve(exchange))
+        return principal
+                .map(PrincipalReader::identify)
+                .defaultIfEmpty(Identity.ANONYMOUS)
+                .flatMap(identity -> resolveConsumer(identity, exchange, request))
+                .flatMap(identity -> Mono.fromFuture(findConsumer(identity, request, consumers), true))
+                .contextWrite(context)
+                .toFuture();
+    }
+
+    private static Identity withApiKey(Identity identity, HttpRequestView request) {
+        String owner = identity.consumer() == null ? request.ownerOfApiKey() : null;
+        return owner == null ? identity : renamed(identity, owner);
+    }
+
+    private Mono<Identity> resolveConsumer(Identity identity, ServerWebExchange exchange, HttpRequestView request) {
+        ConsumerResolver own = consumerResolver;
+        if (own == null) {
+            return Mono.just(withApiKey(identity, request));
+        }
+        return ask("The ConsumerResolver", () -> own.resolve(exchange))
                 .filter(name -> !name.isBlank())
                 .map(name -> renamed(identity, name))
-                .defaultIfEmpty(renamed(identity, null)));
+                .defaultIfEmpty(renamed(identity, null));
     }
 
-    /** Tells the request who its consumer is, once the file or the directory has had its say. */
-    Mono<Void> findConsumer(Identity identity, HttpRequestView request) {
+    /** Once the file or the directory has had its say. */
+    private CompletableFuture<?> findConsumer(Identity identity, HttpRequestView request, ConsumerFinder consumers) {
         CompletableFuture<FoundConsumer> found;
         if (identity.consumer() != null) {
             found = consumers.byName(identity.consumer());
         } else {
-            found = resolvers.consumerResolver() == null
+            found = consumerResolver == null
                     ? consumers.byApiKey(request)
                     : CompletableFuture.completedFuture(FoundConsumer.NOBODY);
         }
-        if (found.isDone()) {
-            request.identifyAs(identity, found.join());
-            return Mono.empty();
-        }
-        return Mono.fromFuture(found, true)
-                .doOnNext(consumer -> request.identifyAs(identity, consumer))
-                .then();
+        return found.thenAccept(consumer -> request.identifyAs(identity, consumer));
     }
 
     /** Asks the {@code KeyResolver} beans that the selectors name, and has the request remember their answers. */
-    public Mono<Void> resolveKeys(Set<Selector> selectors, ServerWebExchange exchange, HttpRequestView request) {
+    Mono<Void> resolveKeys(Set<Selector> selectors, ServerWebExchange exchange, HttpRequestView request) {
         return Flux.fromIterable(selectors)
                 .flatMap(selector -> key(selector.name(), exchange).map(key -> Map.entry(selector, key)))
                 .doOnNext(resolved -> request.remember(resolved.getKey(), bean -> resolved.getValue()))
@@ -104,7 +102,7 @@ public final class ClientLookup {
     private Mono<String> key(String bean, ServerWebExchange exchange) {
         return ask(
                 "KeyResolver '" + bean + "'",
-                () -> Objects.requireNonNull(resolvers.keyResolvers().get(bean)).resolve(exchange));
+                () -> Objects.requireNonNull(keyResolvers.get(bean)).resolve(exchange));
     }
 
     private <T> Mono<T> ask(String who, Supplier<Mono<T>> question) {
@@ -114,7 +112,7 @@ public final class ClientLookup {
                     return answer instanceof Callable ? answer : answer.timeout(RESOLVER_TIMEOUT);
                 })
                 .onErrorResume(failure -> {
-                    resolvers.onFailure().accept(who, failure);
+                    notices.beanFailed(who, failure);
                     return Mono.empty();
                 });
     }

@@ -1,13 +1,18 @@
 package io.github.headgate.internal.exchange;
 
-import io.github.headgate.core.admission.Placement;
+import io.github.headgate.core.internal.admission.Placement;
+import io.github.headgate.core.internal.admission.RequestScheduler;
+import io.github.headgate.core.internal.admission.Ticket;
 import io.github.headgate.core.internal.charge.Prompt;
-import io.github.headgate.core.internal.waiting.RequestScheduler;
-import io.github.headgate.core.policy.Selector;
+import io.github.headgate.core.internal.policy.Selector;
+import io.github.headgate.internal.body.IncomingBody;
 import io.github.headgate.internal.body.RequestBody;
+import io.github.headgate.internal.generation.Generation;
 import io.github.headgate.internal.identity.HttpRequestView;
+import io.github.headgate.internal.routing.ResponseTimeouts;
 import java.net.InetAddress;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -16,18 +21,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
 import org.springframework.http.HttpCookie;
+import org.springframework.http.HttpHeaders;
 import org.springframework.http.server.PathContainer;
+import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.util.context.ContextView;
 
-/** A live request, read from its exchange only as far as the pipeline asks. */
+/** A live request, read from its exchange only as far as the engine asks. */
 public final class ExchangeRequest extends HttpRequestView {
-
-    /** For a request that is only read, and is not being admitted. */
-    public static final Placement UNROUTED = new Placement(null, "", List.of(), "", List.of());
-
-    /** The attribute of an exchange whose tickets are closed at its end even if no route takes it. */
-    public static final String FOLLOWED = ExchangeRequest.class.getName() + ".followed";
 
     /** The official SDKs of OpenAI and Anthropic state their timeouts in these, in seconds. */
     private static final List<String> TIMEOUT_HEADERS = List.of("x-stainless-timeout", "x-stainless-read-timeout");
@@ -36,7 +37,8 @@ public final class ExchangeRequest extends HttpRequestView {
 
     private final ServerWebExchange exchange;
     private final ClientConnection connection;
-    private final ClientLookup lookup;
+    private final ExchangeRequests requests;
+    private final Generation generation;
     private final ContextView context;
     private final Purpose purpose;
     private final @Nullable RouteBinding route;
@@ -45,21 +47,28 @@ public final class ExchangeRequest extends HttpRequestView {
     /** As the live policies and the dry runs have read it, in that order. */
     private List<RequestBody> readings = List.of();
 
-    /** The {@code context} is the subscriber's, in which Spring Security keeps the principal. */
-    public ExchangeRequest(
+    ExchangeRequest(
+            ExchangeRequests requests,
             ServerWebExchange exchange,
+            ClientConnection connection,
+            Generation generation,
             @Nullable RouteBinding route,
             Placement placement,
-            ClientLookup lookup,
             ContextView context,
             Purpose purpose) {
-        super(lookup.rules, placement);
+        super(generation.identity(), placement);
+        this.requests = requests;
         this.exchange = exchange;
-        this.connection = new ClientConnection(exchange);
-        this.lookup = lookup;
-        this.context = context;
+        this.connection = connection;
+        this.generation = generation;
         this.route = route;
+        this.context = context;
         this.purpose = purpose;
+    }
+
+    /** The one that decided the request last. */
+    public static Generation generationOf(Ticket ticket) {
+        return ((ExchangeRequest) ticket.request()).generation;
     }
 
     @Override
@@ -69,42 +78,35 @@ public final class ExchangeRequest extends HttpRequestView {
 
     @Override
     public boolean alwaysNeedsConsumer() {
-        return purpose == Purpose.READ_USAGE || lookup.hasDirectory;
+        return purpose == Purpose.READ_USAGE || generation.consumers().directory() != null;
     }
 
     @Override
     public CompletableFuture<?> identify() {
-        return lookup.identify(exchange, this)
-                .flatMap(identity -> lookup.findConsumer(identity, this))
-                .contextWrite(context)
-                .toFuture();
+        return requests.lookup.identify(exchange, this, generation.consumers(), context);
     }
 
     @Override
     public CompletableFuture<?> resolve(Set<Selector> resolvers) {
-        return lookup.resolveKeys(resolvers, exchange, this)
+        return requests.lookup
+                .resolveKeys(resolvers, exchange, this)
                 .contextWrite(context)
                 .toFuture();
     }
 
     @Override
     public long responseTimeoutNanos() {
-        return route == null ? 0 : route.responseTimeoutNanos();
+        return route == null ? 0 : ResponseTimeouts.nanosOf(route.facts(), requests.defaultTimeout());
     }
 
     @Override
     public boolean isLoadBalanced() {
-        return route != null && route.loadBalanced;
+        return route != null && route.loadBalanced();
     }
 
     @Override
     public RequestScheduler scheduler() {
         return connection;
-    }
-
-    @Override
-    public boolean isFollowedToItsEnd() {
-        return route != null || exchange.getAttributes().containsKey(FOLLOWED);
     }
 
     @Override
@@ -119,9 +121,35 @@ public final class ExchangeRequest extends HttpRequestView {
 
     @Override
     public CompletableFuture<@Nullable BodyProblem> readBody(BodyNeeds needs) {
-        RequestBody body = new RequestBody(exchange, needs);
+        // The ReadBody predicate has consumed the request's own body, and left this in its place.
+        ServerHttpRequest cached =
+                exchange.getAttribute(ServerWebExchangeUtils.CACHED_SERVER_HTTP_REQUEST_DECORATOR_ATTR);
+        ServerWebExchange source =
+                cached == null ? exchange : exchange.mutate().request(cached).build();
+        RequestBody body = new RequestBody(source, needs);
         readings = Stream.concat(readings.stream(), Stream.of(body)).toList();
-        return body.read(route != null, connection.hasBody()).toFuture();
+        CompletableFuture<@Nullable BodyProblem> read =
+                body.read(route != null, connection.hasBody()).toFuture();
+        if (cached != null) {
+            IncomingBody.showToWatchers(source);
+        }
+        return read;
+    }
+
+    /** Not if the client waits to be asked for its body, or if Spring may read that from the server as a form. */
+    @Override
+    public void onWait() {
+        String type =
+                Objects.requireNonNullElse(header(HttpHeaders.CONTENT_TYPE), "").toLowerCase(Locale.ROOT);
+        boolean mayBeReadAsForm = type.contains("x-www-form-urlencoded")
+                || (type.contains("multipart/") && placement().service().isEmpty());
+        if (connection.hasBody()
+                && !mayBeReadAsForm
+                && header(HttpHeaders.EXPECT) == null
+                && !exchange.getAttributes()
+                        .containsKey(ServerWebExchangeUtils.CACHED_SERVER_HTTP_REQUEST_DECORATOR_ATTR)) {
+            IncomingBody.readAhead(exchange);
+        }
     }
 
     @Override
@@ -139,7 +167,7 @@ public final class ExchangeRequest extends HttpRequestView {
     }
 
     public boolean hasUntrustedProxy() {
-        return hasUntrustedProxy(name -> !connection.headerLines(name).isEmpty());
+        return hasUntrustedProxy(name -> connection.firstLine(name) != null);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.github.headgate.internal.exchange;
 
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
 import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Mono;
@@ -8,13 +9,20 @@ import reactor.core.publisher.MonoOperator;
 import reactor.util.context.Context;
 
 /**
- * Tells a listener how the rest of a filter chain ends, before the signal travels on. It is one operator in place of three
- * {@code doOn} ones, because each signal and each lookup of the context passes through every operator of the chain.
+ * Tells a listener how the rest of a filter chain ends, before the signal travels on. It is one operator in place of
+ * several, because each signal and each lookup of the context passes through every operator of the chain.
  */
 public final class MonoOnTermination extends MonoOperator<Void, Void> {
+
     /** None of these may throw. */
     public interface Listener {
-        void completed();
+
+        /** Asked once, when the chain has completed or failed. What it gives, if anything, takes that signal's place. */
+        default @Nullable Mono<Void> instead(@Nullable Throwable failure) {
+            return null;
+        }
+
+        default void completed() {}
 
         default void failed(Throwable failure) {}
 
@@ -30,14 +38,28 @@ public final class MonoOnTermination extends MonoOperator<Void, Void> {
 
     @Override
     public void subscribe(CoreSubscriber<? super Void> actual) {
-        source.subscribe(new Relay(actual, listener, actual.currentContext(), new AtomicBoolean()));
+        Relay relay = new Relay(actual, listener);
+        actual.onSubscribe(relay);
+        source.subscribe(relay);
     }
 
-    private record Relay(CoreSubscriber<? super Void> actual, Listener listener, Context context, AtomicBoolean ended)
-            implements CoreSubscriber<Void> {
+    private static final class Relay implements CoreSubscriber<Void>, Subscription {
+
+        private final CoreSubscriber<? super Void> actual;
+        private final Listener listener;
+        private final Context context;
+
         /** Retry and CircuitBreaker also cancel what has ended. */
-        boolean isFirstSignal() {
-            return ended.compareAndSet(false, true);
+        private final AtomicBoolean ended = new AtomicBoolean();
+
+        private volatile @Nullable Subscription subscription;
+        private volatile boolean cancelled;
+        private boolean replaced;
+
+        Relay(CoreSubscriber<? super Void> actual, Listener listener) {
+            this.actual = actual;
+            this.listener = listener;
+            this.context = actual.currentContext();
         }
 
         @Override
@@ -46,42 +68,62 @@ public final class MonoOnTermination extends MonoOperator<Void, Void> {
         }
 
         @Override
-        public void onSubscribe(Subscription subscription) {
-            actual.onSubscribe(new Subscription() {
-                @Override
-                public void request(long demand) {
-                    subscription.request(demand);
-                }
-
-                @Override
-                public void cancel() {
-                    if (isFirstSignal()) {
-                        listener.cancelled();
-                    }
-                    subscription.cancel();
-                }
-            });
+        public void onSubscribe(Subscription fresh) {
+            subscription = fresh;
+            if (cancelled) {
+                fresh.cancel();
+            } else {
+                fresh.request(Long.MAX_VALUE);
+            }
         }
 
         @Override
-        public void onNext(Void nothing) {
-            // A filter chain has no values.
+        public void request(long demand) {
+            // A filter chain has no values, so there is nothing to hold back.
         }
+
+        @Override
+        public void cancel() {
+            cancelled = true;
+            if (ended.compareAndSet(false, true)) {
+                listener.cancelled();
+            }
+            Subscription current = subscription;
+            if (current != null) {
+                current.cancel();
+            }
+        }
+
+        @Override
+        public void onNext(Void nothing) {}
 
         @Override
         public void onError(Throwable failure) {
-            if (isFirstSignal()) {
-                listener.failed(failure);
+            if (!isReplaced(failure)) {
+                if (ended.compareAndSet(false, true)) {
+                    listener.failed(failure);
+                }
+                actual.onError(failure);
             }
-            actual.onError(failure);
         }
 
         @Override
         public void onComplete() {
-            if (isFirstSignal()) {
-                listener.completed();
+            if (!isReplaced(null)) {
+                if (ended.compareAndSet(false, true)) {
+                    listener.completed();
+                }
+                actual.onComplete();
             }
-            actual.onComplete();
+        }
+
+        private boolean isReplaced(@Nullable Throwable failure) {
+            Mono<Void> other = replaced || cancelled ? null : listener.instead(failure);
+            if (other != null) {
+                replaced = true;
+                other.subscribe(this);
+            }
+            return other != null;
         }
     }
 }

@@ -1,35 +1,25 @@
 package io.github.headgate.internal.exchange;
 
-import io.github.headgate.config.RouteMetadata;
-import java.time.Duration;
+import io.github.headgate.core.internal.admission.Placement;
+import io.github.headgate.internal.generation.Generation;
+import io.github.headgate.internal.routing.RouteFacts;
 import java.util.List;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.gateway.route.Route;
 
-/** What a route says about itself, worked out once for all of its requests. */
-public final class RouteBinding {
+/** What follows from a route under one generation, worked out once for all of its requests. */
+record RouteBinding(Route route, Generation generation, RouteFacts facts, Placement placement, boolean loadBalanced) {
 
-    public final Route route;
-
-    /** The upstream's name; empty for a route that stays inside the gateway. */
-    public final String service;
-
-    /** The policies in the route's metadata. */
-    public final List<String> policies;
-
-    final boolean loadBalanced;
-    private final Supplier<@Nullable Duration> defaultTimeout;
-
-    public RouteBinding(Route route, String service, Supplier<@Nullable Duration> defaultTimeout) {
-        this.route = route;
-        this.service = service;
-        this.policies = RouteMetadata.policies(route.getMetadata());
-        this.loadBalanced = "lb".equals(route.getUri().getScheme());
-        this.defaultTimeout = defaultTimeout;
+    RouteBinding(Route route, Generation generation, RouteFacts facts) {
+        this(
+                route,
+                generation,
+                facts,
+                generation.place(facts, List.of()),
+                "lb".equals(route.getUri().getScheme()));
     }
 
-    long responseTimeoutNanos() {
-        return ResponseTimeouts.nanosOf(route, defaultTimeout.get());
+    @SuppressWarnings("ReferenceEquality") // A refresh builds new routes, and comparing their contents is slow.
+    boolean isOf(Route other, Generation running) {
+        return route == other && generation == running;
     }
 }

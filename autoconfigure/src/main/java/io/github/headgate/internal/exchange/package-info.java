@@ -1,4 +1,4 @@
-/** Shows the pipeline a WebFlux exchange . */
+/** Shows the engine a WebFlux exchange, and keeps what Headgate knows of it. */
 @NullMarked
 package io.github.headgate.internal.exchange;
 

@@ -1,6 +1,6 @@
 package io.github.headgate.internal.lifecycle;
 
-import io.github.headgate.internal.generation.GenerationHolder;
+import io.github.headgate.internal.generation.Generations;
 import io.github.headgate.internal.generation.SettingsInForce;
 import io.github.headgate.internal.settings.HeadgatePrefix;
 import java.util.Map;
@@ -12,13 +12,13 @@ import java.util.Map;
 @HeadgatePrefix
 public final class ConfigPropsView {
 
-    private final GenerationHolder generations;
+    private final Generations generations;
 
-    public ConfigPropsView(GenerationHolder generations) {
+    public ConfigPropsView(Generations generations) {
         this.generations = generations;
     }
 
     public Map<String, Object> getInForce() {
-        return SettingsInForce.of(generations.current());
+        return SettingsInForce.of(generations.current().settings());
     }
 }

@@ -1,6 +1,6 @@
 package io.github.headgate.internal.lifecycle;
 
-import io.github.headgate.internal.generation.GenerationHolder;
+import io.github.headgate.internal.generation.Generations;
 import java.lang.reflect.Modifier;
 import java.util.function.Supplier;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -19,9 +19,9 @@ import org.yaml.snakeyaml.error.MarkedYAMLException;
  */
 public final class RefreshFailureReporter implements BeanPostProcessor {
 
-    private final Supplier<GenerationHolder> generations;
+    private final Supplier<Generations> generations;
 
-    public RefreshFailureReporter(Supplier<GenerationHolder> generations) {
+    public RefreshFailureReporter(Supplier<Generations> generations) {
         this.generations = generations;
     }
 
@@ -39,12 +39,12 @@ public final class RefreshFailureReporter implements BeanPostProcessor {
     }
 
     private @Nullable Object watch(MethodInvocation refresh) throws Throwable {
-        GenerationHolder holder = generations.get();
-        long before = holder.current().core().number();
+        Generations holder = generations.get();
+        long before = holder.current().number();
         try {
             return refresh.proceed();
         } catch (RuntimeException failure) {
-            if (holder.current().core().number() == before) {
+            if (holder.current().number() == before) {
                 holder.reloadFailed(
                         "The refresh failed before the new configuration could be read: " + describe(failure));
             }

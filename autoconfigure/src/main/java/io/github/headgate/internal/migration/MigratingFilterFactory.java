@@ -1,6 +1,6 @@
 package io.github.headgate.internal.migration;
 
-import io.github.headgate.internal.response.TicketResponses;
+import io.github.headgate.internal.response.ResponseRules;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeanUtils;
@@ -47,7 +47,7 @@ public final class MigratingFilterFactory extends RequestRateLimiterGatewayFilte
             if (numbers != null && exchange.getRequest().getHeaders().getFirst(HttpHeaders.ORIGIN) != null) {
                 ServerHttpResponse response = exchange.getResponse();
                 response.beforeCommit(
-                        () -> Mono.fromRunnable(() -> TicketResponses.expose(response.getHeaders(), headerNames)));
+                        () -> Mono.fromRunnable(() -> ResponseRules.expose(response.getHeaders(), headerNames)));
             }
             return limiting.filter(exchange, chain);
         }

@@ -9,19 +9,8 @@ import org.springframework.core.Ordered;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
-/** Stands just before the load balancer, and has it pick again for as long as {@link UpstreamCall} finds a full instance. */
+/** Stands just before the load balancer, and has it pick again for as long as the ticket wants another instance. */
 public final class SteeringFilter implements GlobalFilter, Ordered {
-
-    /** Holds the request's {@link Steering}, if a policy steers it. */
-    static final String ATTRIBUTE = "io.github.headgate.steering";
-
-    /** Set where an instance was found full, and taken here. */
-    static final class Steering {
-        /** False if this filter never saw the request, and so would not pick again. */
-        volatile boolean listening;
-
-        volatile boolean pickAgain;
-    }
 
     @Override
     public int getOrder() {
@@ -30,20 +19,23 @@ public final class SteeringFilter implements GlobalFilter, Ordered {
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, GatewayFilterChain chain) {
-        Steering steering = exchange.getAttribute(ATTRIBUTE);
-        URI service = steering == null ? null : exchange.getAttribute(ServerWebExchangeUtils.GATEWAY_REQUEST_URL_ATTR);
-        if (steering == null || service == null) {
-            return chain.filter(exchange);
-        }
-        steering.listening = true;
+        UpstreamCall call = UpstreamCall.of(exchange);
+        URI service = call == null || !call.ticket.duties().steers()
+                ? null
+                : exchange.getAttribute(ServerWebExchangeUtils.GATEWAY_REQUEST_URL_ATTR);
+        return call == null || service == null ? chain.filter(exchange) : pick(exchange, chain, call, service, 1);
+    }
+
+    private static Mono<Void> pick(
+            ServerWebExchange exchange, GatewayFilterChain chain, UpstreamCall call, URI service, int picks) {
+        call.picks = picks;
         return chain.filter(exchange).then(Mono.defer(() -> {
-            if (!steering.pickAgain) {
+            if (!call.ticket.wantsOtherInstance() || call.state.isEnded()) {
                 return Mono.empty();
             }
-            steering.pickAgain = false;
             // The balancer has replaced the service's URL with the instance's.
             exchange.getAttributes().put(ServerWebExchangeUtils.GATEWAY_REQUEST_URL_ATTR, service);
-            return filter(exchange, chain);
+            return pick(exchange, chain, call, service, picks + 1);
         }));
     }
 }

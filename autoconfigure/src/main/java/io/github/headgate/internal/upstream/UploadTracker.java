@@ -1,7 +1,7 @@
 package io.github.headgate.internal.upstream;
 
-import io.github.headgate.core.internal.pipeline.Ticket;
-import io.github.headgate.core.internal.waiting.RequestScheduler;
+import io.github.headgate.core.internal.admission.RequestScheduler;
+import io.github.headgate.core.internal.admission.Ticket;
 import io.github.headgate.core.policy.Ticker;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -86,14 +86,14 @@ final class UploadTracker extends ServerHttpRequestDecorator {
             int looks = isHeldUpByClient() ? slowLooks + 1 : Math.max(0, slowLooks - 1);
             if (looks == SLOW_LOOKS) {
                 ticket.releasePermits();
-            } else if (state != State.ARRIVED && !ticket.isClosed()) {
+            } else if (state != State.ARRIVED && !ticket.isEnded()) {
                 releasePermitsIfSlow(scheduler, ticket, looks);
             }
         };
         timer = scheduler.schedule(look, LOOK_NANOS);
     }
 
-    void cancelTimer() {
+    private void cancelTimer() {
         Future<?> pending = timer;
         if (pending != null) {
             pending.cancel(false);

@@ -1,9 +1,15 @@
 package io.github.headgate.internal.upstream;
 
-import io.github.headgate.core.internal.pipeline.Ticket;
-import io.github.headgate.core.policy.AdaptiveOptions;
+import io.github.headgate.core.internal.admission.Duties;
+import io.github.headgate.core.internal.admission.Feedback;
+import io.github.headgate.core.internal.admission.Ticket;
+import io.github.headgate.core.internal.charge.BodyReceipt;
+import io.github.headgate.core.internal.policy.AdaptiveOptions;
+import io.github.headgate.core.internal.signal.Outcome;
 import io.github.headgate.core.policy.Ticker;
-import io.github.headgate.core.signal.Outcome;
+import io.github.headgate.internal.exchange.ExchangeRequest;
+import io.github.headgate.internal.exchange.MonoOnTermination;
+import io.github.headgate.internal.response.ResponseRules;
 import io.netty.handler.codec.http.HttpHeaders;
 import java.time.Clock;
 import java.time.Duration;
@@ -15,37 +21,73 @@ import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.netty.http.client.HttpClientResponse;
 
-/** One try at the upstream. Exactly one of its three ends is reported to it. */
-public final class UpstreamAttempt {
+/** One try at the upstream. It tells the ticket how far the request got, and the policies how the upstream did. */
+public final class UpstreamAttempt implements MonoOnTermination.Listener {
 
+    private final ServerWebExchange exchange;
     private final UpstreamCall call;
     private final Ticket ticket;
+    private final Duties duties;
     private final Ticker ticker;
     private final Clock clock;
+    private final Consumer<Runnable> quietly;
     private final long startedAt;
 
-    public UpstreamAttempt(UpstreamCall call, Ticker ticker, Clock clock) {
+    /** @param quietly runs a step, and keeps any fault in it from the response */
+    public UpstreamAttempt(
+            ServerWebExchange exchange, UpstreamCall call, Ticker ticker, Clock clock, Consumer<Runnable> quietly) {
+        this.exchange = exchange;
         this.call = call;
         this.ticket = call.ticket;
+        this.duties = ticket.duties();
         this.ticker = ticker;
         this.clock = clock;
+        this.quietly = quietly;
         this.startedAt = ticker.read();
-        call.response = null;
-        ticket.onSent();
+        call.state.onTry();
+        ticket.onTry();
     }
 
-    public void answered(ServerWebExchange exchange) {
+    /** The exchange to send. */
+    public ServerWebExchange leaving() {
+        if (!duties.billed()) {
+            return exchange;
+        }
+        ServerWebExchange readable =
+                duties.metering() == Duties.Metering.LIVE ? ResponseBody.withReadableCodings(exchange) : exchange;
+        return readable.mutate()
+                .request(new BilledRequest(readable.getRequest(), call.state))
+                .build();
+    }
+
+    @Override
+    public void completed() {
+        quietly.accept(this::answered);
+    }
+
+    private void answered() {
         HttpClientResponse response = exchange.getAttribute(ServerWebExchangeUtils.CLIENT_RESPONSE_ATTR);
-        if (response != null) {
-            call.response = response;
-            report(ticker.read(), nanos -> recordStatus(response, nanos));
-            heedSignals(response);
+        if (response == null) {
+            return;
+        }
+        call.state.onAnswer(response);
+        if (duties.billed()) {
+            ticket.onServed();
+        }
+        if (duties.untilBodyEnds()) {
+            ResponseBody.follow(exchange, call, response, quietly);
+        }
+        Feedback feedback = call.feedback;
+        if (feedback != null) {
+            report(ticker.read(), nanos -> recordStatus(feedback, response, nanos));
+            heedSignals(feedback, response);
         }
     }
 
-    private void recordStatus(HttpClientResponse response, long latencyNanos) {
-        Consumer<@Nullable String> record = grpcStatus -> ticket.recordOutcome(
-                ticket.outcomeOf(GrpcStatuses.asHttp(response.status().code(), grpcStatus)), latencyNanos);
+    private void recordStatus(Feedback feedback, HttpClientResponse response, long latencyNanos) {
+        ResponseRules rules = ExchangeRequest.generationOf(ticket).responses();
+        Consumer<@Nullable String> record = grpcStatus -> feedback.recordOutcome(
+                rules.outcomeOf(GrpcStatuses.asHttp(response.status().code(), grpcStatus)), latencyNanos);
         if (GrpcStatuses.comesInTrailers(response)) {
             // A stream that ends with no trailers was cancelled or cut, which is no verdict on the upstream's load.
             response.trailerHeaders()
@@ -58,24 +100,31 @@ public final class UpstreamAttempt {
         }
     }
 
+    @Override
     public void failed(Throwable failure) {
         // An illegal argument is a request that Netty would not send, so it never left the gateway.
         if (!(failure instanceof IllegalArgumentException)) {
-            gaveUp();
+            quietly.accept(this::gaveUp);
         }
     }
 
     /** With the client still there, only a timeout in the gateway, such as a circuit breaker's, cancels a try. */
+    @Override
     public void cancelled() {
-        gaveUp();
+        quietly.accept(this::gaveUp);
     }
 
+    /** If it is the client that left, the request has been settled already. */
     private void gaveUp() {
+        call.state.watchBody(() -> BodyReceipt.NO_ANSWER);
         long now = ticker.read();
-        if (call.upload == null || !call.upload.usedUpTheTime(startedAt, now)) {
+        Feedback feedback = call.feedback;
+        if (feedback != null && (call.upload == null || !call.upload.usedUpTheTime(startedAt, now))) {
             report(
                     now,
-                    ticket.isClosed() ? ticket::recordDeparture : nanos -> ticket.recordOutcome(Outcome.ERROR, nanos));
+                    call.state.isEnded()
+                            ? feedback::recordDeparture
+                            : nanos -> feedback.recordOutcome(Outcome.ERROR, nanos));
         }
     }
 
@@ -88,27 +137,31 @@ public final class UpstreamAttempt {
         }
     }
 
-    private void heedSignals(HttpClientResponse response) {
+    private void heedSignals(Feedback feedback, HttpClientResponse response) {
         HttpHeaders headers = response.responseHeaders();
         // On 2xx and 3xx, Retry-After is a hint for polling.
         boolean refuses = response.status().code() >= 400;
-        if (refuses && ticket.heeds(AdaptiveOptions.OriginSignal.RETRY_AFTER)) {
-            backOff(AdaptiveOptions.OriginSignal.RETRY_AFTER, BackoffHeaderParser.retryAfter(headers, clock.instant()));
+        if (refuses && feedback.heeds(AdaptiveOptions.OriginSignal.RETRY_AFTER)) {
+            backOff(
+                    feedback,
+                    AdaptiveOptions.OriginSignal.RETRY_AFTER,
+                    BackoffHeaderParser.retryAfter(headers, clock.instant()));
         }
-        if (ticket.heeds(AdaptiveOptions.OriginSignal.RATE_LIMIT)) {
+        if (feedback.heeds(AdaptiveOptions.OriginSignal.RATE_LIMIT)) {
             Instant now = clock.instant();
             Duration untilReset = BackoffHeaderParser.exhaustedQuota(headers, now);
             // The IETF draft gives Retry-After precedence over the quota's reset.
             boolean overruled = untilReset != null && refuses && BackoffHeaderParser.hasRetryAfter(headers, now);
             backOff(
+                    feedback,
                     AdaptiveOptions.OriginSignal.RATE_LIMIT,
                     overruled ? BackoffHeaderParser.retryAfter(headers, now) : untilReset);
         }
     }
 
-    private void backOff(AdaptiveOptions.OriginSignal signal, @Nullable Duration wait) {
+    private static void backOff(Feedback feedback, AdaptiveOptions.OriginSignal signal, @Nullable Duration wait) {
         if (wait != null) {
-            ticket.backOff(signal, wait);
+            feedback.backOff(signal, wait);
         }
     }
 }

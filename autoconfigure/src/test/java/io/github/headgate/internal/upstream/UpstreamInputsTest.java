@@ -2,6 +2,7 @@ package io.github.headgate.internal.upstream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.headgate.internal.exchange.ExchangeState;
 import io.netty.handler.codec.http.DefaultHttpHeadersFactory;
 import io.netty.handler.codec.http.HttpHeaders;
 import java.math.BigInteger;
@@ -51,7 +52,7 @@ public class UpstreamInputsTest {
         if (text.matches("[1-9]\\d{0,8}")) {
             assertThat(retryAfter).isEqualTo(Duration.ofSeconds(Long.parseLong(text)));
         }
-        assertThat(ResponseReceipt.amount(text))
+        assertThat(ExchangeState.amount(text))
                 .isEqualTo(
                         text.strip().matches("\\d{1,18}")
                                 ? OptionalLong.of(new BigInteger(text.strip()).longValueExact())

@@ -38,13 +38,13 @@ record GatewayProcess(Process process, int port, Path log, Duration startUp) imp
     }
 
     /** The {@code wrapper} is a command that runs the JVM's. */
-    static GatewayProcess start(String yaml, List<String> wrapper, String heap) {
+    static GatewayProcess start(String yaml, List<String> wrapper, String... flags) {
         int port = Ports.free();
         Path file = Programs.scratchFile("gateway.yml", SETTINGS.formatted(port) + yaml);
         List<String> command = new ArrayList<>(wrapper);
+        command.add(jdkTool("java"));
+        command.addAll(List.of(flags));
         command.addAll(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                heap,
                 "-XX:+ExitOnOutOfMemoryError",
                 "-cp",
                 System.getProperty("java.class.path"),
@@ -55,6 +55,10 @@ record GatewayProcess(Process process, int port, Path log, Duration startUp) imp
         GatewayProcess starting = new GatewayProcess(Programs.start(command, log), port, log, Duration.ZERO);
         Programs.until("the gateway is ready; see " + log, starting::isReady);
         return new GatewayProcess(starting.process, port, log, Duration.ofNanos(System.nanoTime() - begun));
+    }
+
+    private static String jdkTool(String name) {
+        return Path.of(System.getProperty("java.home"), "bin", name).toString();
     }
 
     /** The YAML that lists routes. */
@@ -109,6 +113,22 @@ record GatewayProcess(Process process, int port, Path log, Duration startUp) imp
 
     double heapMegabytes() {
         return Long.parseLong(get("/actuator/heap", "").body()) / 1e6;
+    }
+
+    void startRecording() {
+        tellRecorder("JFR.start", "settings=profile", "Started recording");
+    }
+
+    void saveRecording(Path file) {
+        tellRecorder("JFR.stop", "filename=" + file, "written to");
+    }
+
+    private void tellRecorder(String command, String option, String confirmation) {
+        String answer =
+                Programs.run(List.of(jdkTool("jcmd"), Long.toString(process.pid()), command, "name=load", option));
+        if (!answer.contains(confirmation)) {
+            throw new IllegalStateException(answer);
+        }
     }
 
     long logLines() {

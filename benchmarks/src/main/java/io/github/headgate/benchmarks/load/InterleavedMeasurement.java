@@ -10,52 +10,58 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
-import java.util.function.ToDoubleBiFunction;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Compares routes in many short slices, shuffled, so that the machine's drift falls on all alike. */
 final class InterleavedMeasurement {
     /** A route whose requests are all admitted, or nearly all refused. */
     record Subject(String label, GatewayProcess gateway, String route, Wrk clients, boolean refusing) {}
 
-    private record Slice(double requests, double seconds, double cpuSeconds) {}
+    private record Slice(double perSecond, double cpuMicros) {}
 
-    private static final int ROUNDS = Integer.getInteger("rounds", 80);
     private static final int RESAMPLES = 2000;
 
+    private final int rounds;
+    private final Duration slice;
     private final Map<Subject, List<Slice>> slices = new LinkedHashMap<>();
 
-    /** Half as many rounds again go first, to warm up. */
     InterleavedMeasurement(List<Subject> subjects) {
+        this(subjects, 80, Duration.ofMillis(250));
+    }
+
+    /** The system properties {@code rounds} and {@code slice} override. Half as many rounds again go first, to warm up. */
+    InterleavedMeasurement(List<Subject> subjects, int usualRounds, Duration usualSlice) {
+        this.rounds = Integer.getInteger("rounds", usualRounds);
+        this.slice = LoadCommand.duration("slice", usualSlice);
         subjects.forEach(subject -> slices.put(subject, new ArrayList<>()));
         List<Subject> order = new ArrayList<>(subjects);
         Random random = new Random(1);
-        for (int round = -ROUNDS / 2; round < ROUNDS; round++) {
+        for (int round = -rounds / 2; round < rounds; round++) {
             Collections.shuffle(order, random);
             for (Subject subject : order) {
-                Slice slice = take(subject, round >= 0);
+                Slice taken = take(subject, round >= 0);
                 if (round >= 0) {
-                    of(subject).add(slice);
+                    of(subject).add(taken);
                 }
             }
         }
     }
 
-    private static Slice take(Subject subject, boolean counts) {
+    private Slice take(Subject subject, boolean counts) {
         Duration before = cpuOf(subject);
-        Wrk.Result result = subject.clients().run(subject.gateway().url("/" + subject.route()), Duration.ofMillis(250));
+        Wrk.Result result = subject.clients().run(subject.gateway().url("/" + subject.route()), slice);
         // A slice ends by cutting its connections, which now and then fails a request of the next.
         long unexpected =
                 result.faults() + (subject.refusing() ? result.requests() - result.refusals() : result.refusals());
         if (counts && unexpected > result.requests() / 100) {
             throw new IllegalStateException(subject.label() + " gave " + result);
         }
+        // A refusal is cheap, and would flatter a limiter that ought to admit.
+        double requests = (double) (subject.refusing() ? result.refusals() : result.requests() - result.refusals());
         return new Slice(
-                (double) result.requests(),
-                result.seconds(),
-                cpuOf(subject).minus(before).toNanos() / 1e9);
+                requests / result.seconds(), cpuOf(subject).minus(before).toNanos() / 1e3 / requests);
     }
 
     private static Duration cpuOf(Subject subject) {
@@ -69,47 +75,42 @@ final class InterleavedMeasurement {
     String table(Subject base, List<Subject> subjects) {
         Table table = new Table(
                 List.of("Route", "Requests a second", "Throughput ratio", "Gateway CPU, µs a request", "CPU ratio"));
-        int[] all = IntStream.range(0, ROUNDS).toArray();
         for (Subject subject : subjects) {
             table.add(List.of(
                     subject.label(),
-                    Math.round(throughput(of(subject), all)),
-                    ratio(subject, base, InterleavedMeasurement::throughput),
-                    cpu(of(subject), all) * 1e6,
-                    ratio(subject, base, InterleavedMeasurement::cpu)));
+                    Math.round(median(of(subject).stream().mapToDouble(Slice::perSecond))),
+                    ratio(subject, base, Slice::perSecond),
+                    median(of(subject).stream().mapToDouble(Slice::cpuMicros)),
+                    ratio(subject, base, Slice::cpuMicros)));
         }
-        return "Ratios to \"" + base.label() + "\":\n\n" + table + "\n";
+        return "Medians of " + rounds + " rounds, and ratios to \"" + base.label() + "\":\n\n" + table + "\n";
     }
 
-    /** With a 95% interval, from drawing whole rounds again. */
-    private String ratio(Subject subject, Subject base, ToDoubleBiFunction<List<Slice>, int[]> figure) {
-        ToDoubleFunction<int[]> ratio =
-                rounds -> figure.applyAsDouble(of(subject), rounds) / figure.applyAsDouble(of(base), rounds);
+    /** The median of each round's ratio, with a 95% interval from drawing whole rounds again. */
+    private String ratio(Subject subject, Subject base, ToDoubleFunction<Slice> figure) {
+        if (subject.equals(base)) {
+            return "1";
+        }
+        double[] ratios = IntStream.range(0, rounds)
+                .mapToDouble(round ->
+                        figure.applyAsDouble(of(subject).get(round)) / figure.applyAsDouble(of(base).get(round)))
+                .toArray();
         Random random = new Random(2);
-        double[] drawn = Stream.generate(() -> random.ints(ROUNDS, 0, ROUNDS).toArray())
+        double[] drawn = DoubleStream.generate(
+                        () -> median(random.ints(rounds, 0, rounds).mapToDouble(round -> ratios[round])))
                 .limit(RESAMPLES)
-                .mapToDouble(ratio)
                 .sorted()
                 .toArray();
-        return subject.equals(base)
-                ? "1"
-                : String.format(
-                        Locale.ROOT,
-                        "%.2f (%.2f to %.2f)",
-                        ratio.applyAsDouble(IntStream.range(0, ROUNDS).toArray()),
-                        drawn[RESAMPLES / 40],
-                        drawn[RESAMPLES - RESAMPLES / 40]);
+        return String.format(
+                Locale.ROOT,
+                "%.2f (%.2f to %.2f)",
+                median(DoubleStream.of(ratios)),
+                drawn[RESAMPLES / 40],
+                drawn[RESAMPLES - RESAMPLES / 40]);
     }
 
-    private static double throughput(List<Slice> slices, int[] rounds) {
-        return sum(slices, rounds, Slice::requests) / sum(slices, rounds, Slice::seconds);
-    }
-
-    private static double cpu(List<Slice> slices, int[] rounds) {
-        return sum(slices, rounds, Slice::cpuSeconds) / sum(slices, rounds, Slice::requests);
-    }
-
-    private static double sum(List<Slice> slices, int[] rounds, ToDoubleFunction<Slice> part) {
-        return IntStream.of(rounds).mapToObj(slices::get).mapToDouble(part).sum();
+    private static double median(DoubleStream figures) {
+        double[] sorted = figures.sorted().toArray();
+        return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
     }
 }

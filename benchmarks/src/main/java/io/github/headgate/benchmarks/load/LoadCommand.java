@@ -5,11 +5,14 @@ import ch.qos.logback.classic.Logger;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
+import org.springframework.boot.convert.DurationStyle;
 
 /** Runs one load run by name, prints its report, and keeps it under {@code target/load}. */
 public final class LoadCommand {
@@ -41,6 +44,7 @@ public final class LoadCommand {
                 RedisRoundTripsRun::run));
         runs.put("usage", UsageReadingRun::run);
         runs.put("bans", BansRun::run);
+        runs.put("cost", () -> WholeProcessRun.run(List.of(args).subList(1, args.length)));
         Supplier<String> run = args.length >= 1 ? runs.get(args[0]) : null;
         if (run == null) {
             System.err.println("Give one of " + runs.keySet());
@@ -52,5 +56,11 @@ public final class LoadCommand {
         String report = run.get();
         Files.writeString(OUTPUT.resolve(args[0] + ".md"), report);
         System.out.println(report);
+    }
+
+    /** A system property such as {@code 500ms} or {@code 30s}. */
+    static Duration duration(String property, Duration otherwise) {
+        String text = System.getProperty(property);
+        return text == null ? otherwise : DurationStyle.SIMPLE.parse(text, ChronoUnit.SECONDS);
     }
 }

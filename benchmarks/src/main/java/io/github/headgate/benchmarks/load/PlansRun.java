@@ -2,7 +2,7 @@ package io.github.headgate.benchmarks.load;
 
 import io.github.headgate.benchmarks.gateway.LimiterYaml;
 import io.github.headgate.benchmarks.report.Table;
-import io.github.headgate.core.internal.usage.CalendarUnit;
+import io.github.headgate.core.internal.policy.CalendarUnit;
 import io.github.headgate.core.internal.usage.Period;
 import io.github.headgate.core.internal.usage.QuotaCalendar;
 import io.github.headgate.core.internal.usage.QuotaId;

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** What each limiter costs a gateway, with 100,000 clients that stay within their quota and with one that does not. */
+/** What each limiter costs a route of one gateway, with 100,000 clients that stay within their quota and with one that does not. */
 final class ThroughputComparison {
     private static final String RULE = LimiterYaml.headgate("local", 100, "1s", 100);
     private static final String SHARED = LimiterYaml.headgate("redis", 100, "1s", 100);
@@ -27,14 +27,7 @@ final class ThroughputComparison {
                 RedisServer redis = new RedisServer();
                 GatewayProcess main = GatewayProcess.start(allRoutes(nginx.uri(), redis.port()));
                 DelayingProxy network = new DelayingProxy(redis.port(), Duration.ofMillis(1));
-                GatewayProcess distant = GatewayProcess.start(allRoutes(nginx.uri(), network.port()));
-                GatewayProcess off = GatewayProcess.start(
-                        GatewayProcess.routes(route("bare", nginx.uri())) + "headgate.enabled: false");
-                GatewayProcess idle = GatewayProcess.start(
-                        GatewayProcess.routes(route("bare", nginx.uri()), route("other", nginx.uri()))
-                                + "headgate: {routes.other.policies: [p], policies.p: " + EVERYTHING + "}");
-                GatewayProcess global = GatewayProcess.start(GatewayProcess.routes(route("bare", nginx.uri()))
-                        + "headgate: {global-policies: [p], policies.p: " + EVERYTHING + "}")) {
+                GatewayProcess distant = GatewayProcess.start(allRoutes(nginx.uri(), network.port()))) {
             Wrk many = Wrk.naming("'client-' .. math.random(100000)");
             Wrk one = Wrk.naming("'greedy'");
             Subject bare = new Subject("no policy", main, "bare", many, false);
@@ -57,28 +50,23 @@ final class ThroughputComparison {
                     builtInThrice,
                     new Subject("Headgate refusing", main, "refusing", one, true),
                     new Subject("Headgate on Redis refusing", main, "shared-refusing", one, true));
-            List<Subject> apart = List.of(
-                    new Subject("Headgate switched off", off, "bare", many, false),
-                    new Subject("a route with no policy", idle, "bare", many, false),
-                    new Subject("rate limit, factor and concurrency as a global policy", global, "bare", many, false));
+
             // Both limiters take their address from the application, so these two need a gateway of their own.
             Subject sharedDelayed = new Subject("Headgate on Redis, 1 ms away", distant, "shared", many, false);
             Subject builtInDelayed = new Subject("built-in Redis limiter, 1 ms away", distant, "redis", many, false);
             List<Subject> delayed = List.of(sharedDelayed, builtInDelayed);
 
             // These get one slice a round, where the main gateway's code gets many.
-            apart.forEach(subject -> many.run(subject.gateway().url("/bare"), Duration.ofSeconds(35)));
+
             delayed.forEach(subject -> many.run(distant.url("/" + subject.route()), Duration.ofSeconds(15)));
-            InterleavedMeasurement slices = new InterleavedMeasurement(
-                    Stream.of(together, delayed, apart).flatMap(List::stream).toList());
-            return slices.table(
-                            bare,
-                            Stream.concat(together.stream(), delayed.stream()).toList())
+            List<Subject> all =
+                    Stream.concat(together.stream(), delayed.stream()).toList();
+            InterleavedMeasurement slices = new InterleavedMeasurement(all);
+            return slices.table(bare, all)
                     + slices.table(bucket4j, List.of(rate))
                     + slices.table(builtIn, List.of(shared))
                     + slices.table(builtInThrice, List.of(sharedThrice))
-                    + slices.table(builtInDelayed, List.of(sharedDelayed))
-                    + slices.table(apart.get(0), apart);
+                    + slices.table(builtInDelayed, List.of(sharedDelayed));
         }
     }
 

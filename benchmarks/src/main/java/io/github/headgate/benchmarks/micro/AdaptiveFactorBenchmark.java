@@ -1,10 +1,11 @@
 package io.github.headgate.benchmarks.micro;
 
-import io.github.headgate.core.adaptive.AdaptiveController;
-import io.github.headgate.core.policy.AdaptiveOptions;
-import io.github.headgate.core.policy.Policy;
+import io.github.headgate.benchmarks.engine.Engines;
+import io.github.headgate.core.internal.adaptive.AdaptiveController;
+import io.github.headgate.core.internal.policy.AdaptiveOptions;
+import io.github.headgate.core.internal.policy.Policy;
+import io.github.headgate.core.internal.signal.Outcome;
 import io.github.headgate.core.policy.Ticker;
-import io.github.headgate.core.signal.Outcome;
 import java.util.List;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
@@ -21,32 +22,24 @@ public class AdaptiveFactorBenchmark {
     public AdaptiveOptions.Algorithm algorithm;
 
     private AdaptiveController controller;
+    private String name;
 
     @Setup
     public void compile() {
-        AdaptiveOptions usual = AdaptiveOptions.DEFAULTS;
-        AdaptiveOptions options = new AdaptiveOptions(
-                algorithm,
-                usual.ewmaWindow(),
-                usual.errorThreshold(),
-                usual.latencyThreshold(),
-                usual.minFactor(),
-                usual.maxFactor(),
-                usual.originSignals(),
-                usual.maxBackoff(),
-                usual.scope());
-        controller = AdaptiveController.compile(List.of(Policy.of("api").with(options)), Ticker.system(), null);
+        Policy policy = Engines.adaptivePolicy(algorithm, AdaptiveOptions.DEFAULTS.latencyThreshold());
+        name = policy.name();
+        controller = AdaptiveController.compile(List.of(policy), Ticker.system(), null);
     }
 
     @Benchmark
     public double factorFor() {
-        return controller.factorFor("api", "orders");
+        return controller.factorFor(name, "orders");
     }
 
     @Benchmark
     public void recordOutcome(RequestCursor cursor) {
         int call = cursor.advance(100);
         controller.recordOutcome(
-                "api", "orders", call == 0 ? Outcome.ERROR : Outcome.SUCCESS, 1_000_000L + 1000L * call);
+                name, "orders", call == 0 ? Outcome.ERROR : Outcome.SUCCESS, 1_000_000L + 1000L * call);
     }
 }

@@ -5,7 +5,7 @@ import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.github.bucket4j.Bandwidth;
 import io.github.bucket4j.Bucket;
 import io.github.bucket4j.ConsumptionProbe;
-import io.github.headgate.core.policy.PolicySet;
+import io.github.headgate.core.internal.policy.PolicySet;
 import java.time.Duration;
 
 /** Bucket4j's default local buckets in a bounded Caffeine cache. */

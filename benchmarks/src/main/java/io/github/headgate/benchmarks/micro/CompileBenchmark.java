@@ -1,6 +1,6 @@
 package io.github.headgate.benchmarks.micro;
 
-import io.github.headgate.core.admission.Generation;
+import io.github.headgate.core.internal.admission.RateLimitEngine;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
@@ -14,7 +14,7 @@ public class CompileBenchmark {
     public int configured;
 
     @Benchmark
-    public Generation compile() {
+    public RateLimitEngine compile() {
         return PolicyPerConsumer.compile(configured);
     }
 }

@@ -1,6 +1,6 @@
 package io.github.headgate.benchmarks.micro;
 
-import io.github.headgate.core.policy.Window;
+import io.github.headgate.core.internal.policy.Window;
 import java.time.Duration;
 
 /** The limiters that are compared. Each holds at most a million keys. */

@@ -1,9 +1,10 @@
 package io.github.headgate.benchmarks.micro;
 
-import io.github.headgate.core.internal.facade.Facades;
-import io.github.headgate.core.internal.pipeline.Pipeline;
-import io.github.headgate.core.internal.pipeline.RequestView;
-import io.github.headgate.core.internal.pipeline.Ticket;
+import io.github.headgate.benchmarks.engine.Engines;
+import io.github.headgate.benchmarks.engine.KnownRequest;
+import io.github.headgate.core.internal.admission.RateLimitEngine;
+import io.github.headgate.core.internal.admission.RequestView;
+import io.github.headgate.core.internal.admission.Ticket;
 import java.util.Random;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
@@ -24,25 +25,24 @@ public class ManyConsumersBenchmark {
     @Param("10")
     public int sending;
 
-    private Pipeline pipeline;
+    private RateLimitEngine engine;
     private RequestView[] senders;
 
     @Setup
     public void compile() {
-        pipeline = Facades.unwrap(PolicyPerConsumer.compile(configured));
+        engine = PolicyPerConsumer.compile(configured);
         senders = new Random(1)
                 .ints(0, configured)
                 .distinct()
                 .limit(Math.min(sending, configured))
-                .mapToObj(i -> new HeadgateLimiter.InMemoryRequestView(
-                        HeadgateLimiter.placementOf(PolicyPerConsumer.consumer(i)), ClientAddresses.address(i)))
+                .mapToObj(i -> new KnownRequest(ClientAddresses.address(i), PolicyPerConsumer.consumer(i)))
                 .toArray(RequestView[]::new);
     }
 
     @Benchmark
     public Ticket admit(RequestCursor position) {
-        Ticket ticket = pipeline.admit(senders[position.advance(senders.length)]);
-        if (ticket.state() != Ticket.State.ADMITTED) {
+        Ticket ticket = Engines.decide(engine, senders[position.advance(senders.length)]);
+        if (!ticket.isAdmitted()) {
             throw new IllegalStateException("A budget ran out");
         }
         return ticket;

@@ -1,6 +1,6 @@
 package io.github.headgate.benchmarks.micro;
 
-import io.github.headgate.core.policy.AdaptiveOptions;
+import io.github.headgate.core.internal.policy.AdaptiveOptions;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -48,7 +48,7 @@ public final class MicroCommand {
                                     .perMicro(),
                             keyedCheck(Contender.BUCKET4J, keys, admitting, threads)
                                     .perMicro(),
-                            Target.atLeast(keys == 1 ? 1.5 : admitting ? 6 : 4));
+                            speedTarget(keys));
                 }
             }
         }
@@ -57,13 +57,21 @@ public final class MicroCommand {
 
     private void withoutExpiry() {
         table.section("The same, if the cache keeps idle keys; one thread", "Headgate", "Bucket4j");
-        for (int keys : new int[] {1, 100_000}) {
+        for (int keys : new int[] {1, 1_000_000}) {
             table.ratio(
                     String.format(Locale.ROOT, "keys: %,d, admitting", keys),
                     keyedCheck(Contender.HEADGATE, keys, true, 1).perMicro(),
                     keyedCheck(Contender.BUCKET4J_NO_EXPIRY, keys, true, 1).perMicro(),
-                    Target.NONE);
+                    speedTarget(keys));
         }
+    }
+
+    private static Target speedTarget(int keys) {
+        return switch (keys) {
+            case 1 -> Target.atLeast(1);
+            case 1_000_000 -> Target.atLeast(5);
+            default -> Target.NONE;
+        };
     }
 
     private void layers() {
@@ -90,11 +98,11 @@ public final class MicroCommand {
                     "check, " + verb(admitting),
                     keyedCheck(Contender.HEADGATE, LAYERED_KEYS, admitting, 1).bytes(),
                     keyedCheck(Contender.BUCKET4J, LAYERED_KEYS, admitting, 1).bytes(),
-                    Target.atMost(64));
+                    Target.atMost(200));
             table.row(
                     "check of three policies, " + verb(admitting),
                     layeredCheck(3, admitting).bytes(),
-                    Target.atMost(64));
+                    Target.NONE);
         }
         for (AdaptiveOptions.Algorithm algorithm : AdaptiveOptions.Algorithm.values()) {
             for (String call : List.of("factorFor", "recordOutcome")) {

@@ -1,13 +1,14 @@
 package io.github.headgate.benchmarks.micro;
 
-import io.github.headgate.core.admission.Generation;
-import io.github.headgate.core.policy.Attachments;
-import io.github.headgate.core.policy.Policy;
-import io.github.headgate.core.policy.PolicySet;
-import io.github.headgate.core.policy.RateRule;
-import io.github.headgate.core.policy.Selector;
+import io.github.headgate.benchmarks.engine.Engines;
+import io.github.headgate.core.internal.admission.RateLimitEngine;
+import io.github.headgate.core.internal.policy.Attachments;
+import io.github.headgate.core.internal.policy.Policy;
+import io.github.headgate.core.internal.policy.PolicySet;
+import io.github.headgate.core.internal.policy.RateRule;
+import io.github.headgate.core.internal.policy.Selector;
+import io.github.headgate.core.internal.policy.Window;
 import io.github.headgate.core.policy.Ticker;
-import io.github.headgate.core.policy.Window;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,7 +27,7 @@ final class PolicyPerConsumer {
         return "consumer-" + number;
     }
 
-    static Generation compile(int count) {
+    static RateLimitEngine compile(int count) {
         List<Policy> policies = new ArrayList<>();
         Map<String, List<String>> consumers = new HashMap<>();
         for (int i = 0; i < count; i++) {
@@ -35,7 +36,7 @@ final class PolicyPerConsumer {
         }
         policies.add(Policy.of("everyone", RateRule.of(List.of(Selector.IP), AMPLE)));
         Attachments attachments = new Attachments(List.of("everyone"), Map.of(), Map.of(), Map.of(), consumers);
-        return Generation.compile(
-                new PolicySet(policies, attachments, PolicySet.DEFAULT_MAX_KEYS, Set.of()), Ticker.system(), null);
+        return Engines.compile(
+                new PolicySet(policies, attachments, PolicySet.DEFAULT_MAX_KEYS, Set.of()), Ticker.system());
     }
 }

@@ -1,6 +1,6 @@
 package io.github.headgate.benchmarks.micro;
 
-import io.github.headgate.core.policy.Window;
+import io.github.headgate.core.internal.policy.Window;
 import java.time.Duration;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;

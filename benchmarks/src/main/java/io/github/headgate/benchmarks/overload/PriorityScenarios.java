@@ -7,11 +7,11 @@ import io.github.headgate.benchmarks.overload.scenario.RequestStream;
 import io.github.headgate.benchmarks.overload.scenario.Shape;
 import io.github.headgate.benchmarks.overload.simulation.ScoresOverSeeds;
 import io.github.headgate.benchmarks.overload.simulation.Setup;
+import io.github.headgate.core.internal.policy.AdaptiveConcurrencyLimitOptions;
+import io.github.headgate.core.internal.policy.AdaptiveConcurrencyLimitOptions.Algorithm;
+import io.github.headgate.core.internal.policy.Priority;
+import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.core.internal.traffic.Call;
-import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
-import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions.Algorithm;
-import io.github.headgate.core.policy.Priority;
-import io.github.headgate.core.policy.Selector;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -57,7 +57,9 @@ final class PriorityScenarios {
                 usual.samplingWindow(),
                 usual.releaseOn(),
                 usual.scope(),
-                fairShare ? List.of(Selector.CREDENTIAL) : List.of());
+                fairShare ? List.of(Selector.CREDENTIAL) : List.of(),
+                usual.maxWait(),
+                usual.steer());
         Setup setup = new Setup(load.toScenario(streams), HeadgateLimiter.of(options, Call.AUTOMATIC));
         return new Case(load, setup, IntStream.range(0, 9).boxed().toList());
     }

@@ -4,7 +4,7 @@ import io.github.headgate.benchmarks.overload.limiters.Contender;
 import io.github.headgate.benchmarks.overload.scenario.PhasedScenario;
 import io.github.headgate.benchmarks.overload.simulation.ScoresOverSeeds;
 import io.github.headgate.benchmarks.report.Table;
-import io.github.headgate.core.policy.Priority;
+import io.github.headgate.core.internal.policy.Priority;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -1,4 +1,4 @@
-/** What an operator configures, as immutable records that refuse values the algorithms cannot work with. */
+/** The clock that an application may replace. */
 @NullMarked
 package io.github.headgate.core.policy;
 

@@ -1,14 +1,24 @@
 package io.github.headgate.core.admission;
 
+import static io.github.headgate.core.admission.Policies.CONDITIONAL;
+import static io.github.headgate.core.admission.Policies.dry;
+import static io.github.headgate.core.admission.Policies.policy;
 import static io.github.headgate.core.admission.Policies.replacing;
+import static io.github.headgate.core.admission.Policies.with;
 import static io.github.headgate.core.rate.Rules.byIp;
 import static io.github.headgate.core.rate.Rules.perHour;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.headgate.core.policy.Attachments;
-import io.github.headgate.core.policy.Policy;
-import io.github.headgate.core.policy.PolicySet;
-import io.github.headgate.core.rate.Evaluation;
+import io.github.headgate.core.internal.admission.ActivePolicy;
+import io.github.headgate.core.internal.admission.AppliedPolicy;
+import io.github.headgate.core.internal.admission.ConditionMatch;
+import io.github.headgate.core.internal.admission.Placement;
+import io.github.headgate.core.internal.admission.Reason;
+import io.github.headgate.core.internal.admission.Rejection;
+import io.github.headgate.core.internal.policy.Attachments;
+import io.github.headgate.core.internal.policy.ConsumerSettings;
+import io.github.headgate.core.internal.policy.Policy;
+import io.github.headgate.core.internal.policy.PolicySet;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -22,8 +32,9 @@ class AttachmentTest {
     private static final TestRequest ALICE = TestRequest.from("192.0.2.1");
 
     private final TestGateway gateway = new TestGateway();
-    private final Generation layered = Generation.compile(
-            new PolicySet(
+
+    private final TestGateway layered = new TestGateway()
+            .load(new PolicySet(
                     Stream.of("g", "l", "s", "m", "r", "c")
                             .map(name -> byIp(name, perHour(2)))
                             .toList(),
@@ -34,63 +45,84 @@ class AttachmentTest {
                             Map.of("checkout", List.of("r")),
                             Map.of("pat", List.of("c"), "sam", List.of("g", "gone"))),
                     100,
-                    Set.of()),
-            gateway.ticker,
-            null);
+                    Set.of()));
 
     @Test
     void r1PoliciesAttachAtFiveLevelsMostSpecificFirst() {
-        assertThat(attached(new Placement("pat", "checkout", List.of("m"), "orders", List.of("other", "public"))))
+        Placement checkout = new Placement("checkout", List.of("m"), "orders", List.of("other", "public"));
+
+        assertThat(attached(ALICE.as("pat").at(checkout)))
                 .containsExactly("c CONSUMER", "r ROUTE", "m ROUTE", "s SERVICE", "l LISTENER", "g GLOBAL");
+        assertThat(layered.engine.attachedTo(checkout).keySet())
+                .extracting(ActivePolicy::name)
+                .containsExactly("r", "m", "s", "l", "g");
     }
 
     @Test
     void r1EveryLevelMustAdmitAndTheMostSpecificRefusalIsNamed() {
-        Placement service = new Placement(null, "other", List.of(), "orders", List.of());
-        decide(service);
-        decide(service);
+        assertThat(layered.passes(ALICE, 2)).isEqualTo(2);
 
-        Decision.Limited limited =
-                (Decision.Limited) decide(new Placement("pat", "checkout", List.of(), "orders", List.of()));
+        Rejection rejection =
+                layered.refusal(ALICE.as("pat").at(new Placement("checkout", List.of(), "orders", List.of())));
 
-        assertThat(limited.policy()).isEqualTo("s");
-        assertThat(limited.budget().violated()).containsExactly("s", "g");
+        assertThat(rejection.policy()).isEqualTo("s");
+        assertThat(rejection.policies()).containsExactly("s", "g");
+    }
+
+    @Test
+    void r1AConsumersPoliciesComeFromTheFileAndThenFromTheDirectory() {
+        TestRequest listed = new TestRequest("192.0.2.1") {
+            @Override
+            public ConsumerSettings consumerSettings() {
+                return new ConsumerSettings(List.of("m"), null, null, Map.of(), 1);
+            }
+        };
+
+        assertThat(layered.admit(listed.as("pat").to("other")).findings().policies())
+                .extracting(AppliedPolicy::name)
+                .containsExactly("c", "m", "g");
     }
 
     @Test
     void r2APolicyAttachedTwiceIsMetOnceAtItsMostSpecificPlaceWithOneBudget() {
-        Placement sam = new Placement("sam", "", List.of("g"), "", List.of());
+        TestRequest sam = ALICE.as("sam").to("other", "g");
 
         assertThat(attached(sam)).containsExactly("g CONSUMER");
-        assertThat(decide(sam)).isInstanceOf(Decision.Admitted.class);
-        assertThat(decide(TestGateway.ANYWHERE)).isInstanceOf(Decision.Admitted.class);
-        assertThat(decide(sam)).isInstanceOf(Decision.Limited.class);
+        layered.admit(sam);
+        layered.admit(ALICE.at(Placement.UNROUTED));
+        assertThat(layered.decide(sam).reason()).isEqualTo(Reason.OVER_RATE);
     }
 
     @Test
     void r3AnUnroutedRequestMeetsOnlyListenerAndGlobalPolicies() {
-        assertThat(attached(new Placement(null, "", List.of(), "", List.of("public"))))
+        assertThat(attached(ALICE.as("pat").at(new Placement("", List.of(), "", List.of("public")))))
                 .containsExactly("l LISTENER", "g GLOBAL");
     }
 
     @Test
     void r12WithNoRuleNoKeyIsBuilt() {
-        gateway.load(byIp("lifted", perHour(1)), Policy.of("empty"));
-        Request keyless = new TestRequest(null, "orders", Set.of("lifted"));
+        gateway.load(with(byIp("lifted", perHour(1)), CONDITIONAL), policy("empty"));
+        TestRequest untouchable = new TestRequest("") {
+            @Override
+            public String address() {
+                throw new AssertionError("A key was built");
+            }
+        };
 
-        assertThat(((Decision.Admitted) gateway.decide(keyless)).budget()).isEqualTo(Evaluation.Admitted.UNLIMITED);
+        assertThat(gateway.admit(untouchable.failing("lifted")).findings().rate())
+                .isNull();
+        assertThat(gateway.load().admit(untouchable).duties().meetsPolicies()).isFalse();
     }
 
     @Test
     void r13APolicyThatAppliesSwitchesOffThoseItReplaces() {
         gateway.load(
                 byIp("a", perHour(1)),
-                replacing(byIp("gold", perHour(5)), "a"),
-                replacing(Policy.of("x"), "b"),
+                with(byIp("gold", perHour(5)), CONDITIONAL, replacing("a")),
+                policy("x", replacing("b")),
                 byIp("b", perHour(2)));
 
-        assertThat(gateway.select(ALICE).includes("gold")).isTrue();
-        assertThat(gateway.select(ALICE).includes("a")).isFalse();
+        assertThat(gateway.engine.select(ALICE)).extracting(AppliedPolicy::name).containsExactly("gold", "x");
         assertThat(gateway.passes(ALICE, 9)).isEqualTo(5);
         assertThat(gateway.passes(ALICE.failing("gold"), 9)).isOne();
     }
@@ -104,23 +136,34 @@ class AttachmentTest {
 
     @Test
     void r13APolicyWrittenAsADryRunDoesNotReplaceButASuspendedOneGoesOn() {
-        Policy gold = replacing(byIp("gold", perHour(5)), "basic");
-        gateway.load(gold.asDryRun(), byIp("basic", perHour(2)));
+        Policy gold = with(byIp("gold", perHour(5)), replacing("basic"));
+        gateway.load(dry(gold), byIp("basic", perHour(2)));
         assertThat(gateway.passes(ALICE, 9)).isEqualTo(2);
 
         gateway.load(gold, byIp("basic", perHour(2)));
         gateway.policy("gold").suspend(Duration.ofMinutes(1));
-
         assertThat(gateway.passes(ALICE, 9)).isEqualTo(9);
     }
 
-    private List<String> attached(Placement placement) {
-        return layered.attachedTo(placement).stream()
-                .map(each -> each.policy().name() + " " + each.level())
-                .toList();
+    @Test
+    void i5APolicyThatOnlySomeReadingsMeetLimitsButReplacesNothing() {
+        gateway.load(with(byIp("gold", perHour(1)), CONDITIONAL, replacing("basic")), byIp("basic", perHour(1)));
+        TestRequest ambiguous = new TestRequest("192.0.2.1") {
+            @Override
+            public ConditionMatch meetsConditionsOf(ActivePolicy policy) {
+                return ConditionMatch.SOME_READINGS;
+            }
+        };
+
+        gateway.admit(ambiguous);
+
+        assertThat(gateway.refusal(ambiguous).policies()).containsExactly("gold", "basic");
+        assertThat(gateway.refusal(ALICE).policies()).containsExactly("gold");
     }
 
-    private Decision decide(Placement placement) {
-        return layered.admit(layered.select(layered.attachedTo(placement), ALICE), ALICE);
+    private List<String> attached(TestRequest request) {
+        return layered.engine.attachedTo(request).entrySet().stream()
+                .map(each -> each.getKey().name() + " " + each.getValue())
+                .toList();
     }
 }

@@ -25,14 +25,17 @@ final class LincheckRunner {
 
     /** No switch inside these can change a decision: they are pure, confined to a thread, or only count. */
     private static final Pattern UNEVENTFUL = Pattern.compile(
-            ".*\\.core\\.(policy\\..*|internal\\.table\\.(Gcra|KeyHasher|TopKeys|NamedKey|ReloadWindowMatching)|admission\\.Selection)"
+            ".*\\.core\\.(policy\\..*|internal\\.policy\\..*|internal\\.table\\.(Gcra|KeyHasher|TopKeys|NamedKey|ReloadWindowMatching)|admission\\.TestRequest"
+                    + "|internal\\.admission\\.(Planner|Plan|Counting|CallDescriber))"
                     + "|java\\.(time\\..*|util\\.(stream\\..*|HashMap|ArrayList|Arrays|TimSort|concurrent\\.atomic\\.LongAdder))");
 
     private static final Map<String, Boolean> IS_UNEVENTFUL = new ConcurrentHashMap<>();
 
     private LincheckRunner() {}
 
-    /** A scenario is {@code before > thread | thread > after}, each part a list of calls such as {@code own 0, sweep}. */
+    /**
+     * A scenario is {@code before > thread | thread > after}, each part a list of calls such as {@code own 0, sweep}.
+     */
     static void check(Class<?> operations, String... scenarios) {
         ModelCheckingOptions model = new ModelCheckingOptions()
                 .iterations(LONG ? 4 : 0)

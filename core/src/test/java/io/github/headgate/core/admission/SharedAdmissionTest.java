@@ -1,57 +1,77 @@
 package io.github.headgate.core.admission;
 
 import static io.github.headgate.core.admission.Policies.heeding;
-import static io.github.headgate.core.admission.Policies.inFlight;
-import static io.github.headgate.core.policy.AdaptiveOptions.OriginSignal.RETRY_AFTER;
-import static io.github.headgate.core.rate.MemoryStore.shared;
+import static io.github.headgate.core.admission.Policies.permits;
+import static io.github.headgate.core.admission.Policies.policy;
+import static io.github.headgate.core.admission.Policies.shared;
+import static io.github.headgate.core.admission.Policies.with;
+import static io.github.headgate.core.internal.policy.AdaptiveOptions.OriginSignal.RETRY_AFTER;
 import static io.github.headgate.core.rate.Rules.byIp;
 import static io.github.headgate.core.rate.Rules.perHour;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.headgate.core.policy.Policy;
-import io.github.headgate.core.policy.RedisOptions;
+import io.github.headgate.core.internal.admission.Counts;
+import io.github.headgate.core.internal.admission.Feedback;
+import io.github.headgate.core.internal.admission.Reason;
+import io.github.headgate.core.internal.admission.Ticket;
+import io.github.headgate.core.internal.policy.RedisOptions;
+import io.github.headgate.core.rate.MemoryStore;
 import java.time.Duration;
-import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
-/** What becomes of permits while the shared store is asked. */
+/** What becomes of a request and its permits while the shared store is asked. */
 class SharedAdmissionTest {
 
     private static final TestRequest ALICE = TestRequest.from("192.0.2.1");
 
-    private final TestGateway gateway = new TestGateway();
+    private final MemoryStore store = new MemoryStore();
+    private final TestGateway gateway = new TestGateway(store);
+
+    @Test
+    void aSharedRuleIsDecidedWhenTheStoreAnswersAndAtOnceIfItHas() {
+        gateway.load(shared(byIp("p", perHour(9))));
+        assertThat(gateway.engine.admit(ALICE).pending()).isNull();
+        store.slow = true;
+
+        Ticket ticket = gateway.engine.admit(ALICE);
+        assertThat(ticket.pending()).isNotDone();
+        store.answerNext();
+
+        assertThat(ticket.pending()).isCompleted();
+        assertThat(ticket.isAdmitted()).isTrue();
+    }
 
     @Test
     void thePermitIsHeldDuringTheRoundTripAndGivenBackIfTheStoreRefuses() {
-        gateway.load(Policy.of("busy").with(inFlight(1)), shared(byIp("p", perHour(1))));
-        gateway.admit(ALICE).close();
-        gateway.policy("p").budgets().dropMirrors();
-        gateway.store.slow = true;
+        gateway.load(policy("busy", permits(1)), shared(byIp("p", perHour(1))))
+                .admit(ALICE)
+                .end();
+        gateway.policy("p").keys().dropMirrors();
+        store.slow = true;
 
-        CompletableFuture<Decision> pending = gateway.send(ALICE);
+        Ticket ticket = gateway.engine.admit(ALICE);
         assertThat(gateway.inFlight("busy")).isOne();
-        gateway.store.answerNext();
+        store.answerNext();
 
-        assertThat(pending.join()).isInstanceOf(Decision.Limited.class);
+        assertThat(ticket.reason()).isEqualTo(Reason.OVER_RATE);
         assertThat(gateway.inFlight("busy")).isZero();
     }
 
     @Test
     void f3ADeniedRequestHoldsNoPermitAndCountsAsShed() {
-        gateway.load(shared(byIp("p", perHour(9))).with(inFlight(1)));
-        gateway.store.onFailure = RedisOptions.OnFailure.DENY;
-        gateway.store.silent = true;
+        gateway.load(with(shared(byIp("p", perHour(9))), permits(1)));
+        store.onFailure = RedisOptions.OnFailure.DENY;
+        store.silent = true;
 
-        assertThat(gateway.decide(ALICE)).isEqualTo(new Decision.Unavailable("p", List.of()));
+        assertThat(gateway.refusal(ALICE)).isEqualTo(OnEachStore.rejection(Reason.STORE_UNREACHABLE, "p", 0, 1));
         assertThat(gateway.inFlight("p")).isZero();
         assertThat(gateway.policy("p").counts()).isEqualTo(new Counts(0, 0, 1, 0));
     }
 
     @Test
     void f3AfterATimeoutTheRequestHoldsOnePermit() {
-        gateway.load(shared(byIp("p", perHour(9))).with(inFlight(2)));
-        gateway.store.silent = true;
+        gateway.load(with(shared(byIp("p", perHour(9))), permits(2)));
+        store.silent = true;
 
         assertThat(gateway.passes(ALICE, 3)).isEqualTo(2);
         assertThat(gateway.inFlight("p")).isEqualTo(2);
@@ -60,24 +80,23 @@ class SharedAdmissionTest {
     @Test
     void onlySharedPoliciesPassABackoffOnAndNeverBeyondTheirMaximum() {
         gateway.load(
-                shared(byIp("fleet", perHour(9))).with(heeding(RETRY_AFTER)),
-                byIp("own", perHour(9)).with(heeding(RETRY_AFTER)));
-        Passage passage = gateway.admit(ALICE);
+                with(shared(byIp("fleet", perHour(9))), heeding(RETRY_AFTER)),
+                with(byIp("own", perHour(9)), heeding(RETRY_AFTER)));
+        Feedback feedback = gateway.admit(ALICE).feedback();
 
-        passage.backOff(RETRY_AFTER, Duration.ofSeconds(30));
-        passage.backOff(RETRY_AFTER, Duration.ofDays(1));
+        feedback.backOff(RETRY_AFTER, Duration.ofSeconds(30));
+        feedback.backOff(RETRY_AFTER, Duration.ofDays(1));
 
-        assertThat(gateway.store.announcements)
-                .containsExactly("backoff fleet orders PT30S", "backoff fleet orders PT1M");
+        assertThat(store.announcements).containsExactly("backoff fleet orders PT30S", "backoff fleet orders PT1M");
     }
 
     @Test
     void aBackoffFromAnotherInstanceIsHeededAndNotEchoed() {
-        gateway.load(shared(byIp("p", perHour(9))).with(heeding(RETRY_AFTER)));
+        gateway.load(with(shared(byIp("p", perHour(9))), heeding(RETRY_AFTER)));
 
         gateway.policy("p").backOff("orders", Duration.ofSeconds(30));
 
         assertThat(gateway.policy("p").factorFor("orders")).isEqualTo(0.1);
-        assertThat(gateway.store.announcements).isEmpty();
+        assertThat(store.announcements).isEmpty();
     }
 }

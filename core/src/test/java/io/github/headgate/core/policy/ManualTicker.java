@@ -1,6 +1,10 @@
 package io.github.headgate.core.policy;
 
+import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** A clock that moves only when told. It starts near overflow, as {@code System.nanoTime} may. */
@@ -15,5 +19,12 @@ public final class ManualTicker implements Ticker {
 
     public void advance(Duration time) {
         nanos.addAndGet(time.toNanos());
+    }
+
+    /** A wall clock that moves with this ticker, and shows {@code start} now. */
+    public Clock clockFrom(Instant start) {
+        long origin = read();
+        InstantSource source = () -> start.plusNanos(read() - origin);
+        return source.withZone(ZoneOffset.UTC);
     }
 }

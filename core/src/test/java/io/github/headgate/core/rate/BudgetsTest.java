@@ -1,6 +1,6 @@
 package io.github.headgate.core.rate;
 
-import static io.github.headgate.core.rate.MemoryStore.shared;
+import static io.github.headgate.core.admission.Policies.shared;
 import static io.github.headgate.core.rate.Rules.BY_IP;
 import static io.github.headgate.core.rate.Rules.byIp;
 import static io.github.headgate.core.rate.Rules.perHour;
@@ -8,19 +8,27 @@ import static io.github.headgate.core.rate.Rules.perMinute;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.github.headgate.core.admission.TestGateway;
+import io.github.headgate.core.admission.TestRequest;
+import io.github.headgate.core.internal.override.Refill;
+import io.github.headgate.core.internal.policy.Caller;
+import io.github.headgate.core.internal.policy.Policy;
+import io.github.headgate.core.internal.policy.RateRule;
+import io.github.headgate.core.internal.rate.ActiveRule;
+import io.github.headgate.core.internal.rate.KeyInspector;
+import io.github.headgate.core.internal.rate.KeyStanding;
+import io.github.headgate.core.internal.table.NamedWindow;
 import io.github.headgate.core.internal.table.TopKeys;
 import io.github.headgate.core.policy.ManualTicker;
-import io.github.headgate.core.policy.Policy;
-import io.github.headgate.core.policy.RateRule;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class BudgetsTest {
 
-    private static final TestCaller ALICE = TestCaller.at("192.0.2.1");
-    private static final TestCaller BOB = TestCaller.at("192.0.2.2");
-    private static final TestCaller CAROL = TestCaller.at("192.0.2.3");
+    private static final TestRequest ALICE = TestRequest.from("192.0.2.1");
+    private static final TestRequest BOB = TestRequest.from("192.0.2.2");
+    private static final TestRequest CAROL = TestRequest.from("192.0.2.3");
     private static final long SECOND = 1_000_000_000;
 
     private final ManualTicker ticker = new ManualTicker();
@@ -28,19 +36,21 @@ class BudgetsTest {
 
     @Test
     void windowsAreNumberedAcrossThePolicysRules() {
-        FleetInstance one =
+        TestGateway one =
                 start(Policy.of("p", RateRule.of(BY_IP, perMinute(1), perHour(2)), RateRule.of(List.of(), perHour(3))));
 
-        assertThat(budgets(one).quotas()).extracting(Quota::name).containsExactly("p.1", "p.2", "p.3");
-        assertThat(one.engine.budgets("unknown").quotas()).isEmpty();
+        assertThat(one.policy("p").rules())
+                .flatExtracting(ActiveRule::windows)
+                .extracting(NamedWindow::name)
+                .containsExactly("p.1", "p.2", "p.3");
     }
 
     @Test
     void aCallersBalanceIsShownForEveryWindowWithoutSpending() {
-        FleetInstance one = start(byIp("p", perMinute(2), perHour(10)));
+        TestGateway one = start(byIp("p", perMinute(2), perHour(10)));
         one.passes(ALICE, 2);
 
-        assertThat(budgets(one).of(ALICE, 0.5))
+        assertThat(standings(keys(one).of(ALICE, 0.5)))
                 .containsExactly(new KeyStanding(
                         "192.0.2.1",
                         BY_IP,
@@ -48,33 +58,34 @@ class BudgetsTest {
                         0,
                         List.of(
                                 new KeyStanding.Balance(
-                                        new Quota("p", "p.1", perMinute(2)), 0, 30 * SECOND, 60 * SECOND),
-                                new KeyStanding.Balance(new Quota("p", "p.2", perHour(10)), 4, 0, 720 * SECOND))));
-        assertThat(budgets(one).of(BOB, 1).get(0).windows())
+                                        new NamedWindow("p", "p.1", perMinute(2)), 0, 30 * SECOND, 60 * SECOND),
+                                new KeyStanding.Balance(
+                                        new NamedWindow("p", "p.2", perHour(10)), 4, 0, 720 * SECOND))));
+        assertThat(standings(keys(one).of(BOB, 1)).get(0).windows())
                 .extracting(KeyStanding.Balance::remaining)
                 .containsExactly(2L, 10L);
-        assertThat(budgets(one).liveKeys()).isEqualTo(2);
+        assertThat(keys(one).liveKeys()).isEqualTo(2);
     }
 
     @Test
     void theSampleListsTheMostRefusedThenTheBusiest() {
-        FleetInstance one = start(byIp("p", perHour(3)));
+        TestGateway one = start(byIp("p", perHour(3)));
         one.passes(CAROL, 1);
         one.passes(BOB, 3);
         one.passes(ALICE, 5);
 
-        assertThat(budgets(one).sample(1))
+        assertThat(standings(keys(one).sample(service -> 1)))
                 .extracting(KeyStanding::key, KeyStanding::requests, KeyStanding::refused)
                 .containsExactly(tuple("192.0.2.1", 5L, 2L), tuple("192.0.2.2", 3L, 0L), tuple("192.0.2.3", 1L, 0L));
     }
 
     @Test
     void aRefusedKeyStaysInTheSampleWhenBusierOnesPushItOut() {
-        FleetInstance one = start(byIp("p", perHour(3)));
+        TestGateway one = start(byIp("p", perHour(3)));
         one.passes(ALICE, 4);
-        IntStream.range(0, 200).forEach(i -> one.passes(() -> "key-" + i, 3));
+        IntStream.range(0, 200).forEach(i -> one.passes(TestRequest.from("key-" + i), 3));
 
-        assertThat(budgets(one).sample(1))
+        assertThat(standings(keys(one).sample(service -> 1)))
                 .hasSize(TopKeys.SIZE + 1)
                 .first()
                 .extracting(KeyStanding::key, KeyStanding::requests, KeyStanding::refused)
@@ -83,23 +94,23 @@ class BudgetsTest {
 
     @Test
     void resettingACallerLeavesTheKeyThatEveryoneShares() {
-        FleetInstance one = start(Policy.of("p", RateRule.of(BY_IP, perHour(2)), RateRule.of(List.of(), perHour(3))));
+        TestGateway one = start(Policy.of("p", RateRule.of(BY_IP, perHour(2)), RateRule.of(List.of(), perHour(3))));
         one.passes(ALICE, 2);
 
-        assertThat(budgets(one).reset(BOB)).isZero();
-        assertThat(budgets(one).reset(ALICE)).isOne();
+        assertThat(reset(one, BOB)).isZero();
+        assertThat(reset(one, ALICE)).isOne();
 
-        assertThat(budgets(one).liveKeys()).isOne();
+        assertThat(keys(one).liveKeys()).isOne();
         assertThat(one.passes(ALICE, 5)).isOne();
     }
 
     @Test
     void aKeyCanBeResetByTheNameItIsShownUnder() {
-        FleetInstance one = start(byIp("p", perHour(1)));
+        TestGateway one = start(byIp("p", perHour(1)));
         one.passes(ALICE, 1);
         one.passes(BOB, 1);
 
-        assertThat(budgets(one).reset("192.0.2.2")).isOne();
+        assertThat(reset(keys(one).refillsOf("192.0.2.2"))).isOne();
 
         assertThat(one.passes(ALICE, 1)).isZero();
         assertThat(one.passes(BOB, 1)).isOne();
@@ -111,8 +122,8 @@ class BudgetsTest {
         start(policy).passes(ALICE, 3);
 
         assertThat(remaining(start(policy))).isEqualTo(2);
-        assertThat(budgets(start(policy)).reset(BOB)).isZero();
-        assertThat(budgets(start(policy)).reset(ALICE)).isOne();
+        assertThat(reset(start(policy), BOB)).isZero();
+        assertThat(reset(start(policy), ALICE)).isOne();
 
         assertThat(store.announcements).containsOnly("reset p");
         assertThat(remaining(start(policy))).isEqualTo(5);
@@ -120,22 +131,34 @@ class BudgetsTest {
 
     @Test
     void withTheStoreSilentTheMirrorIsShown() {
-        FleetInstance one = start(shared(byIp("p", perHour(5))));
+        TestGateway one = start(shared(byIp("p", perHour(5))));
         one.passes(ALICE, 3);
         store.silent = true;
 
         assertThat(remaining(one)).isEqualTo(2);
     }
 
-    private static long remaining(FleetInstance instance) {
-        return budgets(instance).of(ALICE, 1).get(0).windows().get(0).remaining();
+    private static long remaining(TestGateway instance) {
+        return instance.balance("p", ALICE).remaining();
     }
 
-    private static Budgets budgets(FleetInstance instance) {
-        return instance.engine.budgets("p");
+    private static KeyInspector keys(TestGateway instance) {
+        return instance.policy("p").keys();
     }
 
-    private FleetInstance start(Policy policy) {
-        return new FleetInstance(ticker, store, policy);
+    private static List<KeyStanding> standings(List<KeyInspector.Report> reports) {
+        return reports.stream().map(KeyInspector.Report::standing).toList();
+    }
+
+    private static long reset(TestGateway instance, Caller caller) {
+        return reset(keys(instance).refillsOf(caller, selectors -> !selectors.isEmpty()));
+    }
+
+    private static long reset(List<Refill> refills) {
+        return refills.stream().filter(Refill::reset).count();
+    }
+
+    private TestGateway start(Policy policy) {
+        return new TestGateway(store).load(policy);
     }
 }

@@ -1,21 +1,32 @@
 package io.github.headgate.core.rate;
 
+import static io.github.headgate.core.admission.Policies.DRY_RUN;
+import static io.github.headgate.core.admission.Policies.dry;
+import static io.github.headgate.core.admission.Policies.permits;
+import static io.github.headgate.core.admission.Policies.policy;
 import static io.github.headgate.core.rate.Rules.BY_IP;
+import static io.github.headgate.core.rate.Rules.FOR_ALL;
 import static io.github.headgate.core.rate.Rules.byIp;
 import static io.github.headgate.core.rate.Rules.charging;
 import static io.github.headgate.core.rate.Rules.perHour;
 import static io.github.headgate.core.rate.Rules.perMinute;
 import static io.github.headgate.core.rate.Rules.perSecond;
 import static io.github.headgate.core.rate.Rules.receipt;
+import static io.github.headgate.core.rate.Rules.rule;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import io.github.headgate.core.policy.Caller;
-import io.github.headgate.core.policy.Policy;
-import io.github.headgate.core.policy.RateRule;
-import io.github.headgate.core.policy.Selector;
-import io.github.headgate.core.policy.Store;
-import io.github.headgate.core.policy.Window;
+import io.github.headgate.core.admission.TestRequest;
+import io.github.headgate.core.internal.admission.Findings;
+import io.github.headgate.core.internal.admission.RateStanding;
+import io.github.headgate.core.internal.admission.Reason;
+import io.github.headgate.core.internal.admission.Ticket;
+import io.github.headgate.core.internal.charge.Receipt;
+import io.github.headgate.core.internal.policy.Policy;
+import io.github.headgate.core.internal.policy.RateRule;
+import io.github.headgate.core.internal.policy.Selector;
+import io.github.headgate.core.internal.policy.Window;
+import io.github.headgate.core.internal.table.NamedWindow;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -37,18 +48,23 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What every store must do. Method names start with the promise in docs/behaviour.md that they hold. */
 public abstract class EngineContract {
 
-    private static final TestCaller ALICE = TestCaller.at("192.0.2.1");
-    private static final TestCaller BOB = TestCaller.at("192.0.2.2");
+    private static final TestRequest ALICE = TestRequest.from("192.0.2.1");
+    private static final TestRequest BOB = TestRequest.from("192.0.2.2");
 
-    private StoreUnderTest store;
+    private RateFleet fleet;
     private List<String> attached;
 
     /** A store with no keys in it. */
     protected abstract StoreUnderTest newStore();
 
+    /** How many take the requests in turn. */
+    protected int instances() {
+        return 1;
+    }
+
     @BeforeEach
     protected void startStore() {
-        store = newStore();
+        fleet = new RateFleet(newStore(), instances());
     }
 
     @Test
@@ -58,7 +74,7 @@ public abstract class EngineContract {
                 Policy.of("two", RateRule.of(BY_IP, perMinute(9)), RateRule.of(BY_IP, perMinute(2))));
 
         assertThat(passes(ALICE, 5)).isEqualTo(2);
-        assertThat(refusal(ALICE).violated()).containsExactly("two");
+        assertThat(refusal(ALICE).rejection().policies()).containsExactly("two");
     }
 
     @Test
@@ -95,16 +111,16 @@ public abstract class EngineContract {
         load(byIp("p", new Window(10, Duration.ofSeconds(1), 20)));
 
         assertThat(passes(ALICE, 20)).isEqualTo(20);
-        assertThat(refusal(ALICE).quota().window().burst()).isEqualTo(20);
+        assertThat(refusal(ALICE).rejection().limit()).isEqualTo(20);
         assertThat(waitOf(ALICE)).isEqualTo(Duration.ofMillis(100));
     }
 
     @Test
     protected void r5CostIsTakenFromTheBurst() {
-        load(Policy.of("p", new RateRule(BY_IP, List.of(perMinute(10)), 4, null, Store.LOCAL)));
+        load(Policy.of("p", rule(BY_IP, perMinute(10), 4, null)));
 
-        assertThat(admission(ALICE).remaining()).isOne();
-        assertThat(admission(ALICE).remaining()).isZero();
+        assertThat(admission(ALICE).rate().remaining()).isOne();
+        assertThat(admission(ALICE).rate().remaining()).isZero();
         assertThat(waitOf(ALICE)).isEqualTo(Duration.ofSeconds(12));
     }
 
@@ -122,9 +138,9 @@ public abstract class EngineContract {
 
         for (int month = 0; month < 24; month++) {
             assertThat(passes(ALICE, 2)).isOne();
-            store.advance(Duration.ofDays(30).minusMillis(1));
+            fleet.advance(Duration.ofDays(30).minusMillis(1));
             assertThat(passes(ALICE, 1)).isZero();
-            store.advance(Duration.ofMillis(1));
+            fleet.advance(Duration.ofMillis(1));
         }
     }
 
@@ -134,30 +150,22 @@ public abstract class EngineContract {
 
         assertThat(passes(ALICE, 10)).isEqualTo(3);
         assertThat(IntStream.range(0, 10)
-                        .map(i -> passes(TestCaller.at("198.51.100." + i), 1))
+                        .map(i -> passes(TestRequest.from("198.51.100." + i), 1))
                         .sum())
                 .isEqualTo(7);
     }
 
     @Test
-    protected void r6AClosedGateCostsNothingAndIsNotAskedAfterARefusal() {
-        load(byIp("p", perMinute(1)));
-        Terms closed = new Terms() {
-            @Override
-            public double factorFor(String policy) {
-                return 1;
-            }
+    protected void r6AShedRequestCostsNothingAndARefusalOutranksTheShedding() {
+        load(byIp("p", perMinute(1)), policy("busy", permits(1)));
+        List<Ticket> running = IntStream.range(0, instances())
+                .mapToObj(i -> fleet.decide(List.of("busy"), BOB))
+                .toList();
 
-            @Override
-            public boolean openGate(List<String> wouldReject) {
-                return false;
-            }
-        };
-
-        assertThat(store.evaluate(attached, ALICE, closed)).isInstanceOf(Evaluation.GateClosed.class);
-        assertThat(store.peek(attached, ALICE, closed)).isInstanceOf(Evaluation.Admitted.class);
-        assertThat(passes(ALICE, 1)).isOne();
-        assertThat(store.evaluate(attached, ALICE, closed)).isInstanceOf(Evaluation.Limited.class);
+        assertThat(running).allMatch(Ticket::isAdmitted);
+        assertThat(refusal(ALICE).rejection().reason()).isEqualTo(Reason.SHED);
+        assertThat(fleet.decide(List.of("p"), ALICE).isAdmitted()).isTrue();
+        assertThat(refusal(ALICE).rejection().reason()).isEqualTo(Reason.OVER_RATE);
     }
 
     @Test
@@ -166,7 +174,7 @@ public abstract class EngineContract {
         ExecutorService threads = Executors.newFixedThreadPool(12);
         try {
             for (int round = 0; round < 20; round++) {
-                TestCaller caller = TestCaller.at("198.51.100." + round);
+                TestRequest caller = TestRequest.from("198.51.100." + round);
                 CyclicBarrier start = new CyclicBarrier(12);
                 Callable<Integer> race = () -> {
                     start.await();
@@ -188,32 +196,29 @@ public abstract class EngineContract {
         load(byIp("p", perMinute(3)));
 
         for (int spent = 1; spent <= 3; spent++) {
-            Evaluation.Admitted admitted = admission(ALICE);
+            RateStanding admitted = admission(ALICE).rate();
             assertThat(admitted.remaining()).isEqualTo(3 - spent);
-            assertThat(Duration.ofNanos(admitted.fullInNanos())).isEqualTo(Duration.ofSeconds(20L * spent));
+            assertThat(Duration.ofNanos(admitted.resetNanos())).isEqualTo(Duration.ofSeconds(20L * spent));
         }
-        assertThat(refusal(ALICE).quota()).isEqualTo(new Quota("p", "p", perMinute(3)));
+        assertThat(refusal(ALICE).rate().window()).isEqualTo(new NamedWindow("p", "p", perMinute(3)));
         assertThat(waitOf(ALICE)).isEqualTo(Duration.ofSeconds(20));
     }
 
     @Test
     protected void r7TheWindowWithTheLeastRemainingIsReported() {
-        load(
-                byIp("a", perSecond(100), perHour(10)),
-                byIp("b", perMinute(10)),
-                byIp("dry", perMinute(2)).asDryRun());
+        load(byIp("a", perSecond(100), perHour(10)), byIp("b", perMinute(10)), dry(byIp("dry", perMinute(2))));
 
-        assertThat(admission(ALICE).quota()).isEqualTo(new Quota("a", "a.2", perHour(10)));
+        assertThat(admission(ALICE).rate().window()).isEqualTo(new NamedWindow("a", "a.2", perHour(10)));
     }
 
     @Test
     protected void r7RemainingFollowsTheFactorButNeverPassesTheLimit() {
         load(byIp("p", perMinute(10)));
 
-        assertThat(((Evaluation.Admitted) store.evaluate(attached, ALICE, policy -> 0.5)).remaining())
-                .isEqualTo(4);
-        assertThat(((Evaluation.Admitted) store.evaluate(attached, BOB, policy -> 4)).remaining())
-                .isEqualTo(10);
+        fleet.setFactor("p", 0.5);
+        assertThat(admission(ALICE).rate().remaining()).isEqualTo(4);
+        fleet.setFactor("p", 4);
+        assertThat(admission(BOB).rate().remaining()).isEqualTo(10);
     }
 
     @Test
@@ -221,7 +226,7 @@ public abstract class EngineContract {
         load(byIp("p", perSecond(100), perHour(10)));
 
         assertThat(passes(ALICE, 10)).isEqualTo(10);
-        assertThat(refusal(ALICE).quota().window()).isEqualTo(perHour(10));
+        assertThat(refusal(ALICE).rate().window().window()).isEqualTo(perHour(10));
         assertThat(waitOf(ALICE)).isEqualTo(Duration.ofMinutes(6));
     }
 
@@ -230,46 +235,47 @@ public abstract class EngineContract {
         load(byIp("route", perSecond(2)), byIp("service", new Window(4, Duration.ofMinutes(1), 2)));
 
         assertThat(passes(ALICE, 2)).isEqualTo(2);
-        assertThat(refusal(ALICE).quota().policy()).isEqualTo("route");
-        assertThat(refusal(ALICE).violated()).containsExactly("route", "service");
+        assertThat(refusal(ALICE).rate().window().policy()).isEqualTo("route");
+        assertThat(refusal(ALICE).rejection().policies()).containsExactly("route", "service");
         assertThat(waitOf(ALICE)).isEqualTo(Duration.ofSeconds(15));
 
-        store.advance(Duration.ofSeconds(15));
-        assertThat(store.evaluate(attached, ALICE, policy -> 0.01)).isInstanceOf(Evaluation.Admitted.class);
+        fleet.advance(Duration.ofSeconds(15));
+        attached.forEach(policy -> fleet.setFactor(policy, 0.01));
+        assertThat(passes(ALICE, 1)).isOne();
     }
 
     @Test
     protected void r9DryPoliciesAreReportedAndRefuseNothing() {
-        load(byIp("one", perMinute(1)).asDryRun(), byIp("two", perMinute(2)).asDryRun(), byIp("live", perMinute(3)));
+        load(dry(byIp("one", perMinute(1))), dry(byIp("two", perMinute(2))), byIp("live", perMinute(3)));
 
         assertThat(admission(ALICE).wouldReject()).isEmpty();
         assertThat(admission(ALICE).wouldReject()).containsExactly("one");
         assertThat(admission(ALICE).wouldReject()).containsExactly("one", "two");
         assertThat(refusal(ALICE).wouldReject()).containsExactly("one", "two");
-        assertThat(refusal(ALICE).violated()).containsExactly("live");
+        assertThat(refusal(ALICE).rejection().policies()).containsExactly("live");
     }
 
     @Test
     protected void r9ADryPolicySpendsOnlyWhenAdmittedAndAllItsRulesPass() {
-        Policy dry = Policy.of("dry", RateRule.of(List.of(), perMinute(2)), RateRule.of(BY_IP, perMinute(1)))
-                .asDryRun();
+        Policy dry = policy("dry", DRY_RUN, RateRule.of(FOR_ALL, perMinute(2)), RateRule.of(BY_IP, perMinute(1)));
         load(dry, byIp("live", perMinute(2)));
 
         assertThat(passes(ALICE, 5)).isEqualTo(2);
         assertThat(admission(BOB).wouldReject()).isEmpty();
-        assertThat(admission(TestCaller.at("192.0.2.3")).wouldReject()).containsExactly("dry");
+        assertThat(admission(TestRequest.from("192.0.2.3")).wouldReject()).containsExactly("dry");
     }
 
     @ParameterizedTest
     @ValueSource(doubles = {0.7, 1.5})
     protected void r10TheFactorScalesTheRate(double factor) {
         load(byIp("p", perSecond(100)));
+        fleet.setFactor("p", factor);
         int passed = 0;
         for (int step = 0; step < 1000; step++) {
-            while (store.evaluate(attached, ALICE, policy -> factor) instanceof Evaluation.Admitted) {
+            while (passes(ALICE, 1) == 1) {
                 passed++;
             }
-            store.advance(Duration.ofMillis(100));
+            fleet.advance(Duration.ofMillis(100));
         }
 
         assertThat(passed / 100.0).isCloseTo(100 * factor, within(2 * factor));
@@ -278,18 +284,19 @@ public abstract class EngineContract {
     @Test
     protected void r10AFullBucketAdmitsHoweverLowTheFactor() {
         load(byIp("p", perSecond(1)));
+        fleet.setFactor("p", 0.1);
         List<Integer> seconds = new ArrayList<>();
         for (int second = 0; second <= 30; second++) {
-            if (store.evaluate(attached, ALICE, policy -> 0.1) instanceof Evaluation.Admitted) {
+            if (passes(ALICE, 1) == 1) {
                 seconds.add(second);
             }
-            store.advance(Duration.ofSeconds(1));
+            fleet.advance(Duration.ofSeconds(1));
         }
 
         assertThat(seconds).containsExactly(0, 10, 20, 30);
     }
 
-    /** An application's own store is told amounts alone. */
+    /** Whether the store remembers at which factor a key has spent. */
     protected boolean knowsPrices() {
         return true;
     }
@@ -299,13 +306,11 @@ public abstract class EngineContract {
     protected void r10PastRequestsCountAtTheirPlainCostOnceTheFactorIsBack(double later, long remaining) {
 
         load(byIp("p", new Window(1000, Duration.ofDays(30))));
-        store.evaluate(attached, ALICE, policy -> 0.0001);
+        fleet.setFactor("p", 0.0001);
+        assertThat(passes(ALICE, 2)).isOne();
 
-        assertThat(store.evaluate(attached, ALICE, policy -> 0.0001)).isInstanceOf(Evaluation.Limited.class);
-        assertThat(
-                        store.evaluate(attached, ALICE, policy -> later) instanceof Evaluation.Admitted admitted
-                                ? admitted.remaining()
-                                : 0)
+        fleet.setFactor("p", later);
+        assertThat(fleet.decide(attached, ALICE).findings().rate().remaining())
                 .isEqualTo(knowsPrices() ? remaining : 0);
     }
 
@@ -313,7 +318,9 @@ public abstract class EngineContract {
     protected void r10AChangeOfQuotaDoesNotMakeASurchargeLast() {
 
         load(byIp("p", new Window(1000, Duration.ofDays(30))));
-        store.evaluate(attached, ALICE, policy -> 0.0001);
+        fleet.setFactor("p", 0.0001);
+        passes(ALICE, 1);
+        fleet.setFactor("p", 1);
         load(byIp("p", new Window(10, Duration.ofDays(30))));
 
         assertThat(passes(ALICE, 20)).isEqualTo(knowsPrices() ? 9 : 0);
@@ -340,27 +347,30 @@ public abstract class EngineContract {
     protected void r14AMissingAmountIsTheCostAndAHugeOneDoesNotOverflow() {
         load(charging("tokens", perMinute(2), Set.of(), "X-Tokens"));
 
+        List<Ticket> running =
+                Stream.generate(() -> fleet.decide(attached, ALICE)).limit(5).toList();
         assertThat(exchanges(5, receipt(200, null))).isEqualTo(2);
-        for (int i = 0; i < 5; i++) {
-            store.charge(attached, ALICE, Terms.PLAIN, receipt(200, Long.MAX_VALUE));
-            assertThat(waitOf(ALICE)).isGreaterThan(Duration.ofDays(365));
+
+        for (Ticket ticket : running) {
+            fleet.serve(ticket, receipt(200, Long.MAX_VALUE));
+            // Each instance knows at least of its own charges.
+            assertThat(Stream.generate(() -> waitOf(ALICE)).limit(instances())).anyMatch(wait -> wait.toDays() > 365);
         }
     }
 
     @Test
-    protected void peekSpendsNothing() {
+    protected void aForecastSpendsNothing() {
         load(byIp("p", perMinute(1)));
 
-        assertThat(store.peek(attached, ALICE, Terms.PLAIN))
-                .isEqualTo(new Evaluation.Admitted(new Quota("p", "p", perMinute(1)), 1, 0, List.of()));
+        assertThat(fleet.forecast(attached, ALICE).isAdmitted()).isTrue();
         assertThat(passes(ALICE, 2)).isOne();
-        assertThat(store.peek(attached, ALICE, Terms.PLAIN)).isInstanceOf(Evaluation.Limited.class);
+        assertThat(fleet.forecast(attached, ALICE).reason()).isEqualTo(Reason.OVER_RATE);
     }
 
     @Test
     protected void g2AnUnchangedRuleKeepsItsBudgetWhereverItMoves() {
         RateRule kept = RateRule.of(BY_IP, perHour(2));
-        load(Policy.of("p", kept).asDryRun());
+        load(policy("p", DRY_RUN, kept));
         assertThat(passes(ALICE, 1)).isOne();
 
         load(byIp("new", perHour(9)), Policy.of("p", RateRule.of(List.of(), perHour(9)), kept));
@@ -383,10 +393,10 @@ public abstract class EngineContract {
     protected void g2WindowsMatchByPeriodThenByPosition() {
         load(byIp("p", perSecond(100), perHour(5)));
         assertThat(passes(ALICE, 3)).isEqualTo(3);
-        store.advance(Duration.ofSeconds(1));
+        fleet.advance(Duration.ofSeconds(1));
 
         load(byIp("p", perHour(5), perSecond(100), perMinute(50)));
-        assertThat(admission(ALICE).remaining()).isOne();
+        assertThat(admission(ALICE).rate().remaining()).isOne();
 
         load(byIp("p", new Window(6, Duration.ofDays(1))));
         assertThat(passes(ALICE, 9)).isEqualTo(2);
@@ -402,36 +412,42 @@ public abstract class EngineContract {
     }
 
     private void load(Policy... policies) {
-        store.load(policies);
+        fleet.load(policies);
         attached = Stream.of(policies).map(Policy::name).toList();
     }
 
-    private int passes(Caller caller, int requests) {
+    private int passes(TestRequest caller, int requests) {
         int passed = 0;
         for (int i = 0; i < requests; i++) {
-            passed += store.evaluate(attached, caller, Terms.PLAIN) instanceof Evaluation.Admitted ? 1 : 0;
+            passed += fleet.decide(attached, caller).isAdmitted() ? 1 : 0;
         }
         return passed;
     }
 
     private int exchanges(int requests, Receipt receipt) {
-        int passed = 0;
-        while (passed < requests && passes(ALICE, 1) == 1) {
-            store.charge(attached, ALICE, Terms.PLAIN, receipt);
-            passed++;
+        for (int passed = 0; passed < requests; passed++) {
+            Ticket ticket = fleet.decide(attached, ALICE);
+            if (ticket.isRefused()) {
+                return passed;
+            }
+            fleet.serve(ticket, receipt);
         }
-        return passed;
+        return requests;
     }
 
-    private Evaluation.Admitted admission(Caller caller) {
-        return (Evaluation.Admitted) store.evaluate(attached, caller, Terms.PLAIN);
+    private Findings admission(TestRequest caller) {
+        Ticket ticket = fleet.decide(attached, caller);
+        assertThat(ticket.reason()).isNull();
+        return ticket.findings();
     }
 
-    private Evaluation.Limited refusal(Caller caller) {
-        return (Evaluation.Limited) store.evaluate(attached, caller, Terms.PLAIN);
+    private Findings refusal(TestRequest caller) {
+        Ticket ticket = fleet.decide(attached, caller);
+        assertThat(ticket.reason()).isNotNull();
+        return ticket.findings();
     }
 
-    private Duration waitOf(Caller caller) {
-        return Duration.ofNanos(refusal(caller).waitNanos());
+    private Duration waitOf(TestRequest caller) {
+        return Duration.ofNanos(refusal(caller).rate().resetNanos());
     }
 }

@@ -1,14 +1,18 @@
 package io.github.headgate.core.rate;
 
+import static io.github.headgate.core.admission.Policies.dry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import io.github.headgate.core.policy.Caller;
-import io.github.headgate.core.policy.Policy;
-import io.github.headgate.core.policy.RateRule;
-import io.github.headgate.core.policy.Selector;
-import io.github.headgate.core.policy.Store;
-import io.github.headgate.core.policy.Window;
+import io.github.headgate.core.admission.TestRequest;
+import io.github.headgate.core.internal.admission.RateStanding;
+import io.github.headgate.core.internal.admission.Reason;
+import io.github.headgate.core.internal.admission.Ticket;
+import io.github.headgate.core.internal.policy.Policy;
+import io.github.headgate.core.internal.policy.RateRule;
+import io.github.headgate.core.internal.policy.Selector;
+import io.github.headgate.core.internal.policy.Store;
+import io.github.headgate.core.internal.policy.Window;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -57,7 +61,7 @@ public abstract class EngineModel {
 
     private final class Run {
 
-        private final StoreUnderTest store = newStore();
+        private final RateFleet fleet = new RateFleet(newStore(), 1);
         private final NaiveLimiter model = new NaiveLimiter();
         private final List<Policy> policies = new ArrayList<>();
         private final Map<String, Integer> tenths = new HashMap<>();
@@ -75,10 +79,10 @@ public abstract class EngineModel {
                         Stream.generate(this::rule)
                                 .limit(1L + random.nextInt(2))
                                 .toArray(RateRule[]::new));
-                policies.add(random.nextInt(4) == 0 ? policy.asDryRun() : policy);
+                policies.add(random.nextInt(4) == 0 ? dry(policy) : policy);
                 tenths.put(policy.name(), 10);
             }
-            store.load(policies.toArray(Policy[]::new));
+            fleet.load(policies.toArray(Policy[]::new));
         }
 
         private RateRule rule() {
@@ -90,21 +94,28 @@ public abstract class EngineModel {
                     .limit(1L + random.nextInt(2))
                     .toList();
             return new RateRule(
-                    SELECTORS.stream().filter(any -> random.nextBoolean()).toList(), windows, cost, null, Store.LOCAL);
+                    SELECTORS.stream().filter(any -> random.nextBoolean()).toList(),
+                    windows,
+                    cost,
+                    null,
+                    Duration.ZERO,
+                    Store.LOCAL);
         }
 
         void step() {
             if (random.nextInt(3) == 0) {
                 Duration pause =
                         Duration.ofNanos(1000L * random.nextInt(random.nextInt(20) == 0 ? 10_000_000 : 500_000));
-                store.advance(pause);
+                fleet.advance(pause);
                 model.advance(pause);
             }
             if (random.nextInt(10) == 0) {
-                tenths.put("p" + random.nextInt(4), 1 + random.nextInt(20));
+                String policy = "p" + random.nextInt(4);
+                tenths.put(policy, 1 + random.nextInt(20));
+                fleet.setFactor(policy, tenths.get(policy) / 10.0);
             }
-            TestCaller caller =
-                    TestCaller.at("192.0.2." + random.nextInt(3)).with(Selector.ROUTE, "r" + random.nextInt(2));
+            TestRequest caller =
+                    TestRequest.from("192.0.2." + random.nextInt(3)).with(Selector.ROUTE, "r" + random.nextInt(2));
             List<Policy> attached = random.ints(1L + random.nextInt(4), 0, 4)
                     .mapToObj(policies::get)
                     .toList();
@@ -113,7 +124,7 @@ public abstract class EngineModel {
                     random.nextBoolean() ? caller : caller.with(Selector.CREDENTIAL, "192.0.2." + random.nextInt(2)));
         }
 
-        private void request(List<Policy> attached, Caller caller) {
+        private void request(List<Policy> attached, TestRequest caller) {
             List<NaiveLimiter.Bucket> buckets = NaiveLimiter.bucketsOf(attached, caller);
             List<NaiveLimiter.Bucket> refusing = buckets.stream()
                     .filter(bucket -> model.waitOf(bucket, tenthsOf(bucket)).compareTo(Fraction.ZERO) > 0)
@@ -122,14 +133,14 @@ public abstract class EngineModel {
                     .anyMatch(bucket -> model.waitOf(bucket, tenthsOf(bucket)).approximately() < toleranceNanos())) {
                 return; // Too close to call: rounding may admit it a moment early.
             }
-            Evaluation actual = store.evaluate(
-                    attached.stream().map(Policy::name).toList(), caller, policy -> tenths.get(policy) / 10.0);
+            Ticket actual = fleet.decide(attached.stream().map(Policy::name).toList(), caller);
             compared++;
-            assertThat(actual.wouldReject()).as(name).isEqualTo(policiesOf(refusing, true));
+            assertThat(actual.findings().wouldReject()).as(name).isEqualTo(policiesOf(refusing, true));
             if (policiesOf(refusing, false).isEmpty()) {
                 buckets.stream()
-                        .filter(bucket ->
-                                !actual.wouldReject().contains(bucket.policy().name()))
+                        .filter(bucket -> !actual.findings()
+                                .wouldReject()
+                                .contains(bucket.policy().name()))
                         .forEach(bucket -> model.spend(bucket, tenthsOf(bucket)));
                 compareAdmission(actual, live(buckets));
             } else {
@@ -138,11 +149,11 @@ public abstract class EngineModel {
             }
         }
 
-        private void compareAdmission(Evaluation actual, List<NaiveLimiter.Bucket> live) {
-            assertThat(actual).as(name).isInstanceOf(Evaluation.Admitted.class);
-            Evaluation.Admitted admitted = (Evaluation.Admitted) actual;
+        private void compareAdmission(Ticket actual, List<NaiveLimiter.Bucket> live) {
+            assertThat(actual.reason()).as(name).isNull();
+            RateStanding admitted = actual.findings().rate();
             if (live.isEmpty()) {
-                assertThat(admitted.quota()).as(name).isNull();
+                assertThat(admitted).as(name).isNull();
                 return;
             }
             assertThat(admitted.remaining())
@@ -150,24 +161,24 @@ public abstract class EngineModel {
                     .isBetween(leastRemaining(live, toleranceNanos()), leastRemaining(live, -toleranceNanos()));
             assertThat(live)
                     .as(name)
-                    .anyMatch(bucket -> bucket.window().equals(admitted.quota().window())
-                            && Math.abs(model.debt(bucket, tenthsOf(bucket)).approximately() - admitted.fullInNanos())
+                    .anyMatch(bucket -> bucket.window().equals(admitted.window().window())
+                            && Math.abs(model.debt(bucket, tenthsOf(bucket)).approximately() - admitted.resetNanos())
                                     <= toleranceNanos());
         }
 
-        private void compareRefusal(Evaluation actual, List<NaiveLimiter.Bucket> refusing) {
-            assertThat(actual).as(name).isInstanceOf(Evaluation.Limited.class);
-            Evaluation.Limited limited = (Evaluation.Limited) actual;
+        private void compareRefusal(Ticket actual, List<NaiveLimiter.Bucket> refusing) {
+            assertThat(actual.reason()).as(name).isEqualTo(Reason.OVER_RATE);
+            RateStanding limited = actual.findings().rate();
             double longest = refusing.stream()
                     .mapToDouble(
                             bucket -> model.waitOf(bucket, tenthsOf(bucket)).approximately())
                     .max()
                     .orElseThrow();
-            assertThat(limited.violated()).as(name).isEqualTo(policiesOf(refusing, false));
-            assertThat(limited.quota().policy())
+            assertThat(actual.findings().rejection().policies()).as(name).isEqualTo(policiesOf(refusing, false));
+            assertThat(limited.window().policy())
                     .as(name)
                     .isEqualTo(refusing.get(0).policy().name());
-            assertThat(limited.waitNanos()).as(name).isCloseTo((long) longest, within(toleranceNanos()));
+            assertThat(limited.resetNanos()).as(name).isCloseTo((long) longest, within(toleranceNanos()));
         }
 
         private long leastRemaining(List<NaiveLimiter.Bucket> buckets, long extraNanos) {

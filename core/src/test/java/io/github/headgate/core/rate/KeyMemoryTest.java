@@ -7,35 +7,35 @@ import static io.github.headgate.core.rate.Rules.perSecond;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import io.github.headgate.core.policy.Caller;
-import io.github.headgate.core.policy.ManualTicker;
-import io.github.headgate.core.policy.Policy;
-import io.github.headgate.core.policy.PolicySet;
-import io.github.headgate.core.policy.Window;
+import io.github.headgate.core.admission.TestGateway;
+import io.github.headgate.core.admission.TestRequest;
+import io.github.headgate.core.internal.admission.RateLimitEngine;
+import io.github.headgate.core.internal.admission.RateStanding;
+import io.github.headgate.core.internal.policy.PolicySet;
+import io.github.headgate.core.internal.policy.Window;
+import io.github.headgate.core.internal.rate.KeyInspector;
+import io.github.headgate.core.internal.table.NamedWindow;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What only the local store promises: bounded keys, fine time, and no work without rules. */
+/** What only the local store promises: bounded keys and fine time. */
 class KeyMemoryTest {
 
-    private static final List<String> P = List.of("p");
-    private static final Caller THROTTLED = () -> "203.0.113.9";
+    private static final TestRequest THROTTLED = TestRequest.from("203.0.113.9");
 
-    private final ManualTicker ticker = new ManualTicker();
-    private RateLimitEngine engine;
+    private TestGateway gateway = new TestGateway();
 
     @Test
     void r11CellsAreCountedAndNothingIsEvictedBelowTheCap() {
         load(PolicySet.DEFAULT_MAX_KEYS, perMinute(5), perHour(50));
 
         assertThat(flood(0, 32_768)).isEqualTo(32_768);
-        assertThat(engine.liveKeys()).isEqualTo(65_536);
-        assertThat(engine.evictions()).isZero();
+        assertThat(keys().liveKeys()).isEqualTo(65_536);
+        assertThat(keys().evictions()).isZero();
     }
 
     @Test
@@ -44,7 +44,7 @@ class KeyMemoryTest {
 
         assertThat(flood(0, 5000)).isEqualTo(5000);
         assertThat(flood(0, 5000)).isZero();
-        assertThat(engine.budgets("p").untracked()).isZero();
+        assertThat(keys().untracked()).isZero();
     }
 
     @Test
@@ -55,18 +55,21 @@ class KeyMemoryTest {
         assertThat(flood(0, 100_000)).isEqualTo(100_000);
 
         assertThat(passes(THROTTLED, 1)).isZero();
-        assertThat(engine.liveKeys()).isEqualTo(1000);
-        assertThat(engine.evictions()).isZero();
-        assertThat(engine.budgets("p").untracked()).isEqualTo(99_001);
-        assertThat(engine.check(P, () -> "newcomer"))
-                .isEqualTo(new Evaluation.Admitted(
-                        new Quota("p", "p", perHour(1)), 0, Duration.ofHours(1).toNanos(), List.of()));
+        assertThat(keys().liveKeys()).isEqualTo(1000);
+        assertThat(keys().evictions()).isZero();
+        assertThat(keys().untracked()).isEqualTo(99_001);
+        assertThat(gateway.admit(TestRequest.from("newcomer")).findings().rate())
+                .isEqualTo(new RateStanding(
+                        new NamedWindow("p", "p", perHour(1)),
+                        1,
+                        0,
+                        Duration.ofHours(1).toNanos()));
     }
 
     @Test
     void r11LightKeysMakeRoomAndHeavyOnesStay() {
         load(1000, perSecond(100), perHour(10));
-        Caller heavy = () -> "203.0.113.10";
+        TestRequest heavy = TestRequest.from("203.0.113.10");
         assertThat(passes(THROTTLED, 11)).isEqualTo(10);
         assertThat(passes(heavy, 6)).isEqualTo(6);
 
@@ -74,22 +77,22 @@ class KeyMemoryTest {
 
         assertThat(passes(THROTTLED, 1)).isZero();
         assertThat(passes(heavy, 10)).isEqualTo(4);
-        assertThat(engine.liveKeys()).isEqualTo(2000);
-        assertThat(engine.evictions()).isEqualTo(2 * 19_002);
-        assertThat(passes(() -> "newcomer", 11)).isEqualTo(10);
+        assertThat(keys().liveKeys()).isEqualTo(2000);
+        assertThat(keys().evictions()).isEqualTo(2 * 19_002);
+        assertThat(passes(TestRequest.from("newcomer"), 11)).isEqualTo(10);
     }
 
     @Test
     void r11TheLightestOfTheKeysComparedIsEvicted() {
         for (int round = 0; round < 20; round++) {
-            engine = null;
+            gateway = new TestGateway();
             load(4, perHour(10));
             String prefix = round + "-";
-            IntStream.rangeClosed(1, 4).forEach(spent -> passes(() -> prefix + spent, spent));
+            IntStream.rangeClosed(1, 4).forEach(spent -> passes(TestRequest.from(prefix + spent), spent));
 
-            passes(() -> "newcomer", 1);
+            passes(TestRequest.from("newcomer"), 1);
 
-            assertThat(IntStream.rangeClosed(2, 4).map(spent -> passes(() -> prefix + spent, 10)))
+            assertThat(IntStream.rangeClosed(2, 4).map(spent -> passes(TestRequest.from(prefix + spent), 10)))
                     .containsExactly(8, 7, 6);
         }
     }
@@ -98,11 +101,11 @@ class KeyMemoryTest {
     void g2APartlyRefilledKeyKeepsItsFractionUnderANewQuota() {
         load(10, perHour(2));
         passes(THROTTLED, 1);
-        ticker.advance(Duration.ofMinutes(15));
+        gateway.ticker.advance(Duration.ofMinutes(15));
 
         load(10, perHour(4));
 
-        assertThat(((Evaluation.Admitted) engine.peek(P, THROTTLED, Terms.PLAIN)).fullInNanos())
+        assertThat(gateway.balance("p", THROTTLED).fullInNanos())
                 .isEqualTo(Duration.ofSeconds(450).toNanos());
     }
 
@@ -110,14 +113,14 @@ class KeyMemoryTest {
     void r11FullBucketsAreForgottenAndThatIsNoEviction() {
         load(1000, perMinute(1));
         flood(0, 1000);
-        ticker.advance(Duration.ofMinutes(1));
+        gateway.ticker.advance(Duration.ofMinutes(1));
 
         assertThat(flood(1000, 1500)).isEqualTo(500);
         assertThat(flood(1000, 1500)).isZero();
-        engine.sweep();
+        gateway.engine.sweep();
 
-        assertThat(engine.liveKeys()).isEqualTo(500);
-        assertThat(engine.evictions()).isZero();
+        assertThat(keys().liveKeys()).isEqualTo(500);
+        assertThat(keys().evictions()).isZero();
         assertThat(flood(1000, 1500)).isZero();
     }
 
@@ -128,10 +131,10 @@ class KeyMemoryTest {
         flood(0, 500);
 
         load(100, perHour(10));
-        engine.sweep();
+        gateway.engine.sweep();
 
-        assertThat(engine.liveKeys()).isEqualTo(100);
-        assertThat(engine.evictions()).isEqualTo(401);
+        assertThat(keys().liveKeys()).isEqualTo(100);
+        assertThat(keys().evictions()).isEqualTo(401);
         assertThat(passes(THROTTLED, 1)).isZero();
     }
 
@@ -143,23 +146,23 @@ class KeyMemoryTest {
         flood(0, 20_000);
 
         load(cap, perHour(10));
-        engine.sweep();
+        gateway.engine.sweep();
 
-        assertThat(IntStream.range(0, cap / 5).map(i -> passes(() -> "new-" + i, 15)))
+        assertThat(IntStream.range(0, cap / 5).map(i -> passes(TestRequest.from("new-" + i), 15)))
                 .containsOnly(10);
         assertThat(passes(THROTTLED, 1)).isZero();
-        assertThat(engine.liveKeys()).isEqualTo(cap);
-        assertThat(engine.budgets("p").untracked()).isZero();
+        assertThat(keys().liveKeys()).isEqualTo(cap);
+        assertThat(keys().untracked()).isZero();
     }
 
     @Test
     void g2RequestsThatRaceALoweredCapLoseNoSpending() {
         for (int round = 0; round < 30; round++) {
-            engine = null;
+            gateway = new TestGateway();
             load(1_000_000, perHour(1));
-            RateLimitEngine old = engine;
+            RateLimitEngine old = gateway.engine;
             CompletableFuture<Long> racing = CompletableFuture.supplyAsync(() -> IntStream.range(0, 5000)
-                    .filter(i -> old.check(P, () -> "key-" + i % 250) instanceof Evaluation.Admitted)
+                    .filter(i -> old.admit(TestRequest.from("key-" + i % 250)).isAdmitted())
                     .count());
             for (int cap = 32_768; cap >= 256; cap /= 2) {
                 load(cap, perHour(1));
@@ -176,7 +179,7 @@ class KeyMemoryTest {
         passes(THROTTLED, 1000);
         long passed = 0;
         for (int step = 0; step < 400; step++) {
-            ticker.advance(Duration.ofNanos(50_000));
+            gateway.ticker.advance(Duration.ofNanos(50_000));
             passed += passes(THROTTLED, 510);
         }
 
@@ -184,40 +187,30 @@ class KeyMemoryTest {
     }
 
     @Test
-    void r12WithNoRuleNoKeyIsBuilt() {
-        Caller untouchable = () -> {
-            throw new AssertionError("A key was built");
-        };
-        engine = RateLimitEngine.compile(PolicySet.of(Policy.of("p")), ticker, null);
-        assertThat(engine.isEmpty()).isTrue();
-        assertThat(engine.check(P, untouchable)).isEqualTo(Evaluation.Admitted.UNLIMITED);
-
-        load(10, perMinute(1));
-        assertThat(engine.isEmpty()).isFalse();
-        assertThat(engine.check(List.of(), untouchable)).isEqualTo(Evaluation.Admitted.UNLIMITED);
-    }
-
-    @Test
-    void g2TheOldGenerationSpendsFromTheSameBudget() {
+    void g2TheOldEngineSpendsFromTheSameBudget() {
         load(10, perHour(2));
-        RateLimitEngine old = engine;
+        RateLimitEngine old = gateway.engine;
         load(10, perMinute(9), perHour(3));
 
-        assertThat(old.check(P, THROTTLED)).isInstanceOf(Evaluation.Admitted.class);
+        assertThat(old.admit(THROTTLED).isAdmitted()).isTrue();
         assertThat(passes(THROTTLED, 5)).isEqualTo(2);
     }
 
     private void load(int maxKeys, Window... windows) {
-        engine = RateLimitEngine.compile(PolicySet.of(byIp("p", windows)).withMaxKeys(maxKeys), ticker, engine);
+        gateway.load(PolicySet.of(byIp("p", windows)).withMaxKeys(maxKeys));
+    }
+
+    private KeyInspector keys() {
+        return gateway.policy("p").keys();
     }
 
     private int flood(int from, int to) {
-        return IntStream.range(from, to).map(i -> passes(() -> "key-" + i, 1)).sum();
+        return IntStream.range(from, to)
+                .map(i -> passes(TestRequest.from("key-" + i), 1))
+                .sum();
     }
 
-    private int passes(Caller caller, int requests) {
-        return (int) IntStream.range(0, requests)
-                .filter(i -> engine.check(P, caller) instanceof Evaluation.Admitted)
-                .count();
+    private int passes(TestRequest caller, int requests) {
+        return gateway.passes(caller, requests);
     }
 }

@@ -1,21 +1,25 @@
 package io.github.headgate.core.rate;
 
-import static io.github.headgate.core.rate.MemoryStore.shared;
+import static io.github.headgate.core.admission.Policies.dry;
+import static io.github.headgate.core.admission.Policies.shared;
 import static io.github.headgate.core.rate.Rules.byIp;
 import static io.github.headgate.core.rate.Rules.perHour;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.github.headgate.core.admission.TestGateway;
+import io.github.headgate.core.admission.TestRequest;
+import io.github.headgate.core.internal.admission.Reason;
+import io.github.headgate.core.internal.admission.Ticket;
+import io.github.headgate.core.internal.policy.Policy;
+import io.github.headgate.core.internal.policy.RateRule;
 import io.github.headgate.core.policy.ManualTicker;
-import io.github.headgate.core.policy.Policy;
-import io.github.headgate.core.policy.RateRule;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Random;
-import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -24,7 +28,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Engines that pay for busy keys in advance. */
 class LeasedFleetTest {
 
-    private static final TestCaller ALICE = TestCaller.at("192.0.2.1");
+    private static final TestRequest ALICE = TestRequest.from("192.0.2.1");
     private static final Policy LARGE = shared(byIp("p", perHour(1000)));
 
     private final ManualTicker ticker = new ManualTicker();
@@ -37,13 +41,13 @@ class LeasedFleetTest {
 
     @Test
     void aBusyKeySavesRoundTripsAndStillCountsDownOneByOne() {
-        FleetInstance one = start(LARGE);
+        TestGateway one = start(LARGE);
 
         for (int spent = 1; spent <= 100; spent++) {
-            assertThat(((Evaluation.Admitted) one.decide(ALICE)).remaining()).isEqualTo(1000 - spent);
+            assertThat(one.admit(ALICE).findings().rate().remaining()).isEqualTo(1000 - spent);
         }
 
-        assertThat(store.spends).hasSize(12);
+        assertThat(store.exchanges).hasSize(12);
     }
 
     @Test
@@ -58,11 +62,10 @@ class LeasedFleetTest {
 
     @Test
     void aLeaseIsPaidAtTheFactorsPrice() {
-        FleetInstance one = start(shared(byIp("p", perHour(10_000))));
-        for (int i = 0; i < 6; i++) {
-            one.send(ALICE, policy -> 0.125).join();
-        }
-        assertThat(store.spends).hasSize(4);
+        TestGateway one = start(shared(byIp("p", perHour(10_000))));
+        one.policy("p").pin(0.125, Duration.ofHours(1));
+        one.passes(ALICE, 6);
+        assertThat(store.exchanges).hasSize(4);
         assertThat(store.spentBy("p")).isEqualTo(8 * (4 + 8));
 
         store.endLeases();
@@ -72,22 +75,21 @@ class LeasedFleetTest {
 
     @Test
     void aLeaseThatTheStoreDeclinesCoversNothing() {
-        FleetInstance one = start(shared(byIp("p", perHour(10_000))));
-        one.send(ALICE, policy -> 1 / 5000.0).join();
+        TestGateway one = start(shared(byIp("p", perHour(10_000))));
+        one.policy("p").pin(1 / 5000.0, Duration.ofHours(1));
+        one.passes(ALICE, 1);
+        one.policy("p").pin(0.5, Duration.ofHours(1));
+        one.passes(ALICE, 9);
 
-        for (int i = 0; i < 9; i++) {
-            one.send(ALICE, policy -> 0.5).join();
-        }
-
-        assertThat(store.spends).hasSize(10);
+        assertThat(store.exchanges).hasSize(10);
         assertThat(store.spentBy("p")).isEqualTo(5018);
     }
 
     @Test
     void aDryRunTakesNoLease() {
-        start(LARGE.asDryRun()).passes(ALICE, 20);
+        start(dry(LARGE)).passes(ALICE, 20);
 
-        assertThat(store.spends).hasSize(20);
+        assertThat(store.exchanges).hasSize(20);
         assertThat(store.spentBy("p")).isEqualTo(20);
     }
 
@@ -95,11 +97,11 @@ class LeasedFleetTest {
     @ValueSource(booleans = {true, false})
     void r6ACoveredRequestThatAnotherRuleRefusesCostsNothing(boolean leaseEndsMeanwhile) {
         Policy small = shared(byIp("small", perHour(5)));
-        FleetInstance one = start(LARGE, small);
+        TestGateway one = start(LARGE, small);
         one.passes(ALICE, 4);
         start(small).passes(ALICE, 1);
         store.slow = true;
-        CompletableFuture<Evaluation> refused = one.send(ALICE);
+        Ticket refused = one.engine.admit(ALICE);
         if (leaseEndsMeanwhile) {
             store.endLeases();
         }
@@ -107,13 +109,13 @@ class LeasedFleetTest {
         store.answerNext();
         store.endLeases();
 
-        assertThat(refused.join()).isInstanceOf(Evaluation.Limited.class);
+        assertThat(refused.reason()).isEqualTo(Reason.OVER_RATE);
         assertThat(store.spentBy("p")).isEqualTo(4);
     }
 
     @Test
     void aLostAnswerDoesNotStopLaterLeases() {
-        FleetInstance one = start(LARGE);
+        TestGateway one = start(LARGE);
         one.passes(ALICE, 3);
         store.silent = true;
         one.passes(ALICE, 1);
@@ -121,19 +123,25 @@ class LeasedFleetTest {
 
         one.passes(ALICE, 9);
 
-        assertThat(store.spends).hasSize(5);
+        assertThat(store.exchanges).hasSize(5);
     }
 
     @Test
     void aCallerThatThrowsDoesNotStopLaterLeases() {
-        FleetInstance one = start(LARGE);
+        TestGateway one = start(LARGE);
         one.passes(ALICE, 3);
         Iterator<String> onlyOnce = List.of(ALICE.address()).iterator();
-        assertThatThrownBy(() -> one.send(onlyOnce::next).join()).isInstanceOf(NoSuchElementException.class);
+        TestRequest faulty = new TestRequest("") {
+            @Override
+            public String address() {
+                return onlyOnce.next();
+            }
+        };
+        assertThatThrownBy(() -> one.decide(faulty)).isInstanceOf(NoSuchElementException.class);
 
         one.passes(ALICE, 9);
 
-        assertThat(store.spends).hasSize(4);
+        assertThat(store.exchanges).hasSize(4);
     }
 
     @Test
@@ -145,11 +153,11 @@ class LeasedFleetTest {
             store.clustered = seed % 2 == 0;
             Policy all = shared(Policy.of("all", RateRule.of(List.of(), perHour(1000))));
             Policy[] policies = {byIp("local", perHour(25)), shared(byIp("own", perHour(40))), all};
-            List<FleetInstance> fleet = List.of(start(policies), start(policies), start(policies));
-            List<CompletableFuture<Evaluation>> requests = new ArrayList<>();
+            List<TestGateway> fleet = List.of(start(policies), start(policies), start(policies));
+            List<Ticket> requests = new ArrayList<>();
             for (int step = 0; step < 2000; step++) {
                 int client = random.nextInt(1 + random.nextInt(40));
-                requests.add(fleet.get(random.nextInt(3)).send(() -> "client-" + client));
+                requests.add(fleet.get(random.nextInt(3)).engine.admit(TestRequest.from("client-" + client)));
                 if (random.nextInt(8) == 0) {
                     store.answerAll();
                 }
@@ -160,16 +168,14 @@ class LeasedFleetTest {
             store.answerAll();
             store.endLeases();
 
-            long admitted = requests.stream()
-                    .filter(request -> request.getNow(null) instanceof Evaluation.Admitted)
-                    .count();
+            long admitted = requests.stream().filter(Ticket::isAdmitted).count();
             assertThat(admitted).as("seed %d", seed).isBetween(950L, 1000L);
             assertThat(store.spentBy("all")).as("seed %d", seed).isEqualTo((double) admitted);
             assertThat(store.spentBy("own")).as("seed %d", seed).isEqualTo((double) admitted);
         }
     }
 
-    private FleetInstance start(Policy... policies) {
-        return new FleetInstance(ticker, store, policies);
+    private TestGateway start(Policy... policies) {
+        return new TestGateway(store).load(policies);
     }
 }

@@ -1,88 +1,106 @@
 package io.github.headgate.core.rate;
 
-import io.github.headgate.core.internal.table.Gcra;
-import io.github.headgate.core.internal.table.ReloadWindowMatching;
-import io.github.headgate.core.policy.Policy;
-import io.github.headgate.core.policy.RateRule;
-import io.github.headgate.core.policy.RedisOptions;
-import io.github.headgate.core.policy.Store;
-import io.github.headgate.core.policy.Ticker;
-import io.github.headgate.core.policy.Window;
+import io.github.headgate.core.internal.policy.RedisOptions;
+import io.github.headgate.core.internal.shared.Operation;
+import io.github.headgate.core.internal.shared.Outage;
+import io.github.headgate.core.internal.shared.SharedStore;
+import io.github.headgate.core.policy.ManualTicker;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
-import java.util.concurrent.TimeoutException;
-import java.util.function.BiPredicate;
-import java.util.function.Consumer;
-import java.util.stream.IntStream;
 
-/** A shared store in a map, whose answers a test can hold back, lose, or have decided key by key. */
-public final class MemoryStore implements RemoteStore {
+/** A shared store in maps, whose answers a test can hold back, lose, deliver late, or have decided key by key. */
+public final class MemoryStore implements SharedStore, StoreUnderTest {
 
-    private record Stored(long stamp, List<Window> windows, List<Double> spent) {}
+    /** A call that has taken effect, and whose operations have yet to hear of it. */
+    private record Reply(List<Operation> operations, List<Runnable> answers, CompletableFuture<Void> done) {}
 
-    public final List<List<Claim>> spends = new ArrayList<>();
-    public final List<Claim> adjustments = new ArrayList<>();
+    /** The operations of each round trip that somebody waited for, and all that were sent with nobody waiting. */
+    public final List<List<Operation>> exchanges = new ArrayList<>();
+
+    public final List<Operation> posts = new ArrayList<>();
     public final List<String> announcements = new ArrayList<>();
+
+    /** The exchanges, and the flushes that had something to send. */
+    public int roundTrips;
 
     public RedisOptions.OnFailure onFailure = RedisOptions.OnFailure.LOCAL;
     public Duration leaseLife = Duration.ZERO;
     public int instances = 1;
+
+    /** False is an outage that has been noticed. */
     public boolean reachable = true;
 
-    /** Calls time out, although the store still counts as reachable. */
+    /** Calls fail with no effect, although the store still counts as reachable. */
     public boolean silent;
 
     /** Each key is decided by itself, as across the slots of a cluster. */
     public boolean clustered;
 
-    /** Spends take effect at once, but are answered only by {@link #answerNext}. */
+    /** Exchanges take effect at once, but are answered only by {@link #answerNext}. */
     public boolean slow;
 
-    private final Ticker ticker;
-    private final Map<String, Stored> keys = new HashMap<>();
-    private final Deque<Consumer<Boolean>> heldAnswers = new ArrayDeque<>();
+    private final ManualTicker ticker;
+    private final MemoryCounts counts;
+    private final List<Operation> posted = new ArrayList<>();
+    private final Deque<Reply> heldBack = new ArrayDeque<>();
+    private final Deque<Runnable> lateAnswers = new ArrayDeque<>();
     private final Deque<Runnable> leaseEnds = new ArrayDeque<>();
+    private final List<Runnable> tickTasks = new ArrayList<>();
 
-    public MemoryStore(Ticker ticker) {
-        this.ticker = ticker;
+    public MemoryStore() {
+        this(new ManualTicker());
     }
 
-    /** The policy with all its rules in the shared store. */
-    public static Policy shared(Policy policy) {
-        List<RateRule> rules = policy.rateLimits().stream()
-                .map(rule -> new RateRule(rule.selectors(), rule.windows(), rule.cost(), rule.charge(), Store.REDIS))
-                .toList();
-        return new Policy(
-                policy.name(),
-                policy.dryRun(),
-                policy.replaces(),
-                rules,
-                policy.adaptive(),
-                policy.concurrency(),
-                policy.priority(),
-                policy.when(),
-                policy.unless());
+    public MemoryStore(ManualTicker ticker) {
+        this(ticker, new MemoryCounts(ticker));
+    }
+
+    private MemoryStore(ManualTicker ticker, MemoryCounts counts) {
+        this.ticker = ticker;
+        this.counts = counts;
+    }
+
+    /** Another instance's way to the same counts. Instances that hold places or reservations each need their own. */
+    public MemoryStore connectAnother() {
+        return new MemoryStore(ticker, counts);
+    }
+
+    public boolean hasHeldBack() {
+        return !heldBack.isEmpty();
     }
 
     public void answerNext() {
-        heldAnswers.remove().accept(true);
-    }
-
-    public void loseNext() {
-        heldAnswers.remove().accept(false);
+        Reply reply = heldBack.remove();
+        reply.answers.forEach(Runnable::run);
+        reply.done.complete(null);
     }
 
     public void answerAll() {
-        while (!heldAnswers.isEmpty()) {
+        while (hasHeldBack()) {
             answerNext();
+        }
+    }
+
+    /** The oldest exchange times out, although it has taken effect. Its quotas learn of that by {@link #answerLate}. */
+    public void loseNext() {
+        Reply reply = heldBack.remove();
+        for (int i = 0; i < reply.operations.size(); i++) {
+            reply.operations.get(i).onFailure(true);
+            if (reply.operations.get(i) instanceof Operation.OnUsage usage) {
+                Operation.OnUsage.Answer answer = ((MemoryCounts.UsageAnswer) reply.answers.get(i)).answer();
+                lateAnswers.add(() -> usage.onLateAnswer(answer));
+            }
+        }
+        reply.done.complete(null);
+    }
+
+    public void answerLate() {
+        while (!lateAnswers.isEmpty()) {
+            lateAnswers.remove().run();
         }
     }
 
@@ -92,112 +110,111 @@ public final class MemoryStore implements RemoteStore {
         }
     }
 
+    /** Runs the background tasks once. */
+    public void tick() {
+        tickTasks.forEach(Runnable::run);
+    }
+
     /** What all keys of a policy have spent in their first window. */
     public double spentBy(String policy) {
-        return keys.entrySet().stream()
-                .filter(entry -> entry.getKey().startsWith(policy + ":"))
-                .mapToDouble(entry ->
-                        spent(entry.getKey(), entry.getValue().windows()).get(0))
-                .sum();
+        return counts.spentBy(policy);
+    }
+
+    /** The places and reservations of all keys. */
+    public long held() {
+        return counts.held();
     }
 
     public void wipe() {
-        keys.clear();
+        counts.wipe();
+    }
+
+    /** From now on it passes new keys of quotas without counting them, as Redis does when it has no room for them. */
+    public void fillUp() {
+        counts.full = true;
     }
 
     @Override
-    public synchronized CompletionStage<List<Answer>> spend(List<Claim> claims) {
-        spends.add(claims);
-        if (silent || !reachable) {
-            return CompletableFuture.failedFuture(new TimeoutException());
+    public CompletableFuture<?> exchange(List<Operation> operations) {
+        sendPosted();
+        synchronized (this) {
+            roundTrips++;
+            exchanges.add(List.copyOf(operations));
         }
-        boolean admitted = clustered || claims.stream().allMatch(claim -> claim.dryRun() || passes(claim));
-        List<Answer> answers = claims.stream()
-                .map(claim -> take(claim, passes(claim), admitted && passes(claim) ? wanted(claim) : 0))
-                .toList();
-        if (!slow) {
-            return CompletableFuture.completedFuture(answers);
+        List<Runnable> answers = apply(operations);
+        if (slow && !fails()) {
+            Reply reply = new Reply(operations, answers, new CompletableFuture<>());
+            heldBack.add(reply);
+            return reply.done;
         }
-        CompletableFuture<List<Answer>> later = new CompletableFuture<>();
-        heldAnswers.add(arrives -> {
-            if (arrives) {
-                later.complete(answers);
+        answers.forEach(Runnable::run);
+        return CompletableFuture.allOf();
+    }
+
+    private boolean fails() {
+        return silent || !reachable;
+    }
+
+    private List<Runnable> apply(List<Operation> operations) {
+        if (fails()) {
+            return operations.stream()
+                    .<Runnable>map(operation -> () -> operation.onFailure(false))
+                    .toList();
+        }
+        return clustered
+                ? operations.stream()
+                        .flatMap(operation -> counts.apply(List.of(operation), this).stream())
+                        .toList()
+                : counts.apply(operations, this);
+    }
+
+    @Override
+    public synchronized void post(Operation operation) {
+        posted.add(operation);
+    }
+
+    @Override
+    public void flush() {
+        if (sendPosted()) {
+            synchronized (this) {
+                roundTrips++;
+            }
+        }
+    }
+
+    private boolean sendPosted() {
+        List<Operation> due;
+        synchronized (this) {
+            due = List.copyOf(posted);
+            posted.clear();
+            posts.addAll(due);
+        }
+        for (Operation operation : due) {
+            List<Runnable> answers = apply(List.of(operation));
+            if (hasHeldBack() && !fails()) {
+                // Answers come in the order of their calls.
+                heldBack.add(new Reply(List.of(operation), answers, new CompletableFuture<>()));
             } else {
-                later.completeExceptionally(new TimeoutException());
+                answers.forEach(Runnable::run);
             }
-        });
-        return later;
+        }
+        return !due.isEmpty();
     }
 
     @Override
-    public synchronized CompletionStage<List<Answer>> adjust(List<Claim> claims) {
-        adjustments.addAll(claims);
-        return silent || !reachable
-                ? CompletableFuture.failedFuture(new TimeoutException())
-                : CompletableFuture.completedFuture(claims.stream()
-                        .map(claim -> take(claim, true, claim.amount()))
-                        .toList());
-    }
-
-    private boolean passes(Claim claim) {
-        return allWindows(
-                claim, (window, spent) -> spent <= window.burst() - claim.rule().cost() + refill(window, 1));
-    }
-
-    private double wanted(Claim claim) {
-        double withLease = claim.amount() + claim.lease();
-        return allWindows(claim, (window, spent) -> spent + withLease <= window.burst() / 2.0)
-                ? withLease
-                : claim.amount();
-    }
-
-    private boolean allWindows(Claim claim, BiPredicate<Window, Double> test) {
-        List<Window> windows = claim.rule().windows();
-        List<Double> spent = spent(claim.key(), windows);
-        return IntStream.range(0, windows.size()).allMatch(i -> test.test(windows.get(i), spent.get(i)));
-    }
-
-    private Answer take(Claim claim, boolean passes, double amount) {
-        List<Window> windows = claim.rule().windows();
-        List<Double> before = spent(claim.key(), windows);
-        List<Double> after =
-                before.stream().map(spent -> Math.max(0, spent + amount)).toList();
-        keys.put(claim.key(), new Stored(ticker.read(), windows, after));
-        return new Answer(before, passes, amount);
-    }
-
-    private List<Double> spent(String key, List<Window> windows) {
-        Stored stored = keys.get(key);
-        if (stored == null) {
-            return Collections.nCopies(windows.size(), 0.0);
-        }
-        int[] sources = ReloadWindowMatching.sources(arithmeticOf(stored.windows()), arithmeticOf(windows));
-        List<Double> spent = new ArrayList<>();
-        for (Window window : windows) {
-            int source = sources[spent.size()];
-            double kept = source < 0 ? 0 : stored.spent().get(source);
-            if (source >= 0 && !stored.windows().get(source).equals(window)) {
-                kept = Math.min(kept, (double) window.burst());
-            }
-            spent.add(Math.max(0, kept - refill(window, ticker.read() - stored.stamp())));
-        }
-        return spent;
-    }
-
-    private static Gcra[] arithmeticOf(List<Window> windows) {
-        return windows.stream()
-                .map(window -> new Gcra(new Quota("", "", window), 1))
-                .toArray(Gcra[]::new);
-    }
-
-    private static double refill(Window window, long nanos) {
-        return (double) nanos * window.requests() / window.per().toNanos();
+    public Outage outage() {
+        return reachable ? null : fallback();
     }
 
     @Override
-    public CompletionStage<Boolean> forget(String policy, String key) {
+    public Outage fallback() {
+        return new Outage(onFailure, instances);
+    }
+
+    @Override
+    public CompletableFuture<Boolean> forget(String policy, String key) {
         announcements.add("reset " + policy);
-        return CompletableFuture.completedFuture(keys.remove(key) != null);
+        return CompletableFuture.completedFuture(counts.forget(key));
     }
 
     @Override
@@ -206,37 +223,32 @@ public final class MemoryStore implements RemoteStore {
     }
 
     @Override
-    public void afterLease(Runnable task) {
-        leaseEnds.add(task);
-    }
-
-    @Override
     public Duration leaseLife() {
         return leaseLife;
     }
 
     @Override
-    public void open(RedisOptions options, Listener listener) {
-        onFailure = options.onFailure();
+    public void afterLease(Runnable task) {
+        leaseEnds.add(task);
     }
 
     @Override
-    public RedisOptions options() {
-        return new RedisOptions("test", Duration.ofSeconds(1), onFailure);
+    public void onTick(Runnable task) {
+        tickTasks.add(task);
     }
 
     @Override
-    public Status status() {
-        return new Status(instances, spends.size() + adjustments.size(), 0, reachable ? null : "switched off");
+    public ManualTicker ticker() {
+        return ticker;
     }
 
     @Override
-    public boolean isReachable() {
-        return reachable;
+    public SharedStore store() {
+        return this;
     }
 
     @Override
-    public int instances() {
-        return instances;
+    public void catchUp() {
+        flush();
     }
 }

@@ -1,8 +1,8 @@
 package io.github.headgate.core.rate;
 
-import io.github.headgate.core.policy.Caller;
-import io.github.headgate.core.policy.Policy;
-import io.github.headgate.core.policy.Window;
+import io.github.headgate.core.internal.policy.Caller;
+import io.github.headgate.core.internal.policy.Policy;
+import io.github.headgate.core.internal.policy.Window;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

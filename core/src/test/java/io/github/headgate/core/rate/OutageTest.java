@@ -1,21 +1,29 @@
 package io.github.headgate.core.rate;
 
-import static io.github.headgate.core.rate.MemoryStore.shared;
+import static io.github.headgate.core.admission.Policies.CONDITIONAL;
+import static io.github.headgate.core.admission.Policies.dry;
+import static io.github.headgate.core.admission.Policies.permits;
+import static io.github.headgate.core.admission.Policies.policy;
+import static io.github.headgate.core.admission.Policies.shared;
 import static io.github.headgate.core.rate.Rules.BY_IP;
+import static io.github.headgate.core.rate.Rules.OK;
 import static io.github.headgate.core.rate.Rules.byIp;
 import static io.github.headgate.core.rate.Rules.charging;
 import static io.github.headgate.core.rate.Rules.perHour;
 import static io.github.headgate.core.rate.Rules.perMinute;
-import static io.github.headgate.core.rate.Rules.receipt;
+import static io.github.headgate.core.rate.Rules.rule;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.headgate.core.admission.TestGateway;
+import io.github.headgate.core.admission.TestRequest;
+import io.github.headgate.core.internal.admission.Reason;
+import io.github.headgate.core.internal.admission.Ticket;
+import io.github.headgate.core.internal.policy.Policy;
+import io.github.headgate.core.internal.policy.RateRule;
+import io.github.headgate.core.internal.policy.RedisOptions.OnFailure;
+import io.github.headgate.core.internal.policy.Store;
 import io.github.headgate.core.policy.ManualTicker;
-import io.github.headgate.core.policy.Policy;
-import io.github.headgate.core.policy.RateRule;
-import io.github.headgate.core.policy.RedisOptions.OnFailure;
-import io.github.headgate.core.policy.Store;
 import java.time.Duration;
-import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,7 +33,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** An engine whose store does not answer. */
 class OutageTest {
 
-    private static final TestCaller ALICE = TestCaller.at("192.0.2.1");
+    private static final TestRequest ALICE = TestRequest.from("192.0.2.1");
 
     private final ManualTicker ticker = new ManualTicker();
     private final MemoryStore store = new MemoryStore(ticker);
@@ -42,19 +50,18 @@ class OutageTest {
         "9, 12, 5, 1"
     })
     void f3LocalDividesTheBurstButNeverBelowTheCost(int instances, long burst, long cost, int passing) {
-        FleetInstance one =
-                start(shared(Policy.of("p", new RateRule(BY_IP, List.of(perHour(burst)), cost, null, Store.LOCAL))));
+        TestGateway one = start(shared(Policy.of("p", rule(BY_IP, perHour(burst), cost, null))));
         store.instances = instances;
         store.reachable = false;
 
-        assertThat(((Evaluation.Admitted) one.decide(ALICE)).remaining()).isEqualTo(passing - 1);
+        assertThat(one.admit(ALICE).findings().rate().remaining()).isEqualTo(passing - 1);
         assertThat(one.passes(ALICE, 20)).isEqualTo(passing - 1);
-        assertThat(store.spends).isEmpty();
+        assertThat(store.exchanges).isEmpty();
     }
 
     @Test
     void f3LocalDividesTheRateOfSharedRulesOnly() {
-        FleetInstance one = start(shared(byIp("p", perMinute(60))), byIp("local", perMinute(20)));
+        TestGateway one = start(shared(byIp("p", perMinute(60))), byIp("local", perMinute(20)));
         store.instances = 4;
         store.reachable = false;
         one.passes(ALICE, 60);
@@ -70,7 +77,7 @@ class OutageTest {
 
     @Test
     void f3WhatWasSpentBeforeTheOutageStillCounts() {
-        FleetInstance one = start(shared(byIp("p", perHour(5))));
+        TestGateway one = start(shared(byIp("p", perHour(5))));
         one.passes(ALICE, 3);
         store.reachable = false;
 
@@ -78,114 +85,112 @@ class OutageTest {
     }
 
     @Test
-    void f3ATimeoutFallsBackOnTheSameTermsWithoutAskingTheGateAgain() {
-        FleetInstance one = start(shared(byIp("p", perHour(4))), shared(byIp("paused", perHour(1))));
+    void f3ATimeoutFallsBackAtTheSameFactorAndKeepsADryRunDry() {
+        TestGateway one =
+                start(shared(byIp("p", perHour(4))), shared(byIp("paused", perHour(1))), policy("busy", permits(1)));
         store.silent = true;
-        RecordingTerms closed = new RecordingTerms(false);
-        Terms halved = new Terms() {
-            @Override
-            public double factorFor(String policy) {
-                return 0.5;
-            }
+        one.policy("p").pin(0.5, Duration.ofHours(1));
+        one.policy("paused").suspend(Duration.ofHours(1));
 
-            @Override
-            public boolean isSuspended(String policy) {
-                return policy.equals("paused");
-            }
-        };
+        Ticket first = one.admit(ALICE);
+        assertThat(one.decide(ALICE).reason()).isEqualTo(Reason.SHED);
+        first.end();
+        one.admit(ALICE).end();
 
-        assertThat(one.send(ALICE, closed).join()).isInstanceOf(Evaluation.GateClosed.class);
-        assertThat(closed.askedWith).hasSize(1);
-        assertThat(one.send(ALICE, halved).join()).isInstanceOf(Evaluation.Admitted.class);
-        assertThat(one.send(ALICE, halved).join()).isInstanceOf(Evaluation.Admitted.class);
-        assertThat(((Evaluation.Limited) one.send(ALICE, halved).join()).violated())
-                .containsExactly("p");
+        assertThat(one.refusal(ALICE).policies()).containsExactly("p");
     }
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void f3AllowLeavesOnlyTheLocalRules(boolean noticed) {
-        FleetInstance one = start(shared(byIp("p", perHour(1))), byIp("local", perHour(3)));
+        TestGateway one = start(shared(byIp("p", perHour(1))), byIp("local", perHour(3)));
         fail(OnFailure.ALLOW, noticed);
 
         assertThat(one.passes(ALICE, 9)).isEqualTo(3);
     }
 
     @Test
-    void f3AllowStillAsksTheGate() {
-        FleetInstance one = start(shared(byIp("p", perHour(1))));
+    void f3AllowStillAsksForAPermit() {
+        TestGateway one = start(shared(byIp("p", perHour(1))), policy("busy", permits(1)));
         fail(OnFailure.ALLOW, true);
 
-        assertThat(one.decide(ALICE)).isEqualTo(Evaluation.Admitted.UNLIMITED);
-        assertThat(one.send(ALICE, new RecordingTerms(false)).join()).isInstanceOf(Evaluation.GateClosed.class);
+        assertThat(one.admit(ALICE).findings().rate()).isNull();
+        assertThat(one.decide(ALICE).reason()).isEqualTo(Reason.SHED);
     }
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void f3DenyNamesTheFirstLiveSharedPolicySpendsNothingAndYieldsToALocalRefusal(boolean noticed) {
-        FleetInstance one = start(
-                byIp("local", perHour(1)), shared(byIp("dry", perHour(9))).asDryRun(), shared(byIp("p", perHour(9))));
+        TestGateway one = start(
+                byIp("local", perHour(1)),
+                dry(shared(byIp("dry", perHour(9)))),
+                shared(policy("p", CONDITIONAL, RateRule.of(BY_IP, perHour(9)))));
         fail(OnFailure.DENY, noticed);
 
-        assertThat(one.decide(ALICE)).isEqualTo(new Evaluation.Unavailable("p", List.of()));
-        assertThat(one.engine.check(List.of("local"), ALICE)).isInstanceOf(Evaluation.Admitted.class);
-        assertThat(one.decide(ALICE)).isInstanceOf(Evaluation.Limited.class);
+        Ticket denied = one.decide(ALICE);
+        assertThat(denied.reason()).isEqualTo(Reason.STORE_UNREACHABLE);
+        assertThat(denied.findings().rejection().policies()).containsExactly("p");
+        assertThat(denied.findings().wouldReject()).isEmpty();
+        assertThat(one.passes(ALICE.failing("p"), 1)).isOne();
+        assertThat(one.decide(ALICE).reason()).isEqualTo(Reason.OVER_RATE);
     }
 
     @Test
     void r9ADryPolicyDeniesNothing() {
-        FleetInstance one = start(shared(byIp("dry", perHour(1))).asDryRun());
+        TestGateway one = start(dry(shared(byIp("dry", perHour(1)))));
         fail(OnFailure.DENY, true);
 
         assertThat(one.passes(ALICE, 3)).isEqualTo(3);
     }
 
     @Test
-    void f3ChargesAndPeeksUseTheLocalShare() {
-        FleetInstance one = start(shared(charging("p", perHour(12), Set.of(), null)));
+    void f3ChargesAndTestsUseTheLocalShare() {
+        TestGateway one = start(shared(charging("p", perHour(12), Set.of(), null)));
         store.instances = 3;
         assertThat(remaining(one)).isEqualTo(12);
+        Ticket running = one.admit(ALICE);
         store.reachable = false;
-
-        one.engine.charge(one.attached, ALICE, Terms.PLAIN, receipt(200, null));
+        one.serve(running, OK);
 
         assertThat(remaining(one)).isEqualTo(3);
-        assertThat(store.adjustments).isEmpty();
+        assertThat(store.posts).isEmpty();
     }
 
     @Test
     void aChargeThatTheStoreMissesStillCountsHere() {
-        FleetInstance one = start(shared(charging("p", perHour(12), Set.of(), null)));
+        TestGateway one = start(shared(charging("p", perHour(12), Set.of(), null)));
+        Ticket running = one.admit(ALICE);
         store.silent = true;
-
-        one.engine.charge(one.attached, ALICE, Terms.PLAIN, receipt(200, null));
+        one.serve(running, OK);
 
         assertThat(remaining(one)).isEqualTo(11);
     }
 
     @Test
     void afterRecoveryDroppedMirrorsAreAskedOfTheStoreAndLocalRulesKeepTheirKeys() {
-        FleetInstance one = start(Policy.of(
-                "p", RateRule.of(BY_IP, perHour(5)), new RateRule(BY_IP, List.of(perHour(3)), 1, null, Store.REDIS)));
+        TestGateway one = start(Policy.of(
+                "p",
+                RateRule.of(BY_IP, perHour(5)),
+                RateRule.of(BY_IP, perHour(3)).withStore(Store.REDIS)));
         assertThat(one.passes(ALICE, 9)).isEqualTo(3);
         store.wipe();
 
-        one.engine.budgets("p").dropMirrors();
+        one.policy("p").keys().dropMirrors();
 
-        assertThat(one.engine.liveKeys()).isOne();
+        assertThat(one.policy("p").keys().liveKeys()).isOne();
         assertThat(one.passes(ALICE, 9)).isEqualTo(2);
     }
 
     @Test
     void f3AStoreThatComesAndGoesGivesOneShareInAll() {
-        FleetInstance one = start(shared(byIp("p", perHour(20))));
+        TestGateway one = start(shared(byIp("p", perHour(20))));
         store.instances = 2;
         store.reachable = false;
 
         int passed = 0;
         for (int outage = 0; outage < 12; outage++) {
             passed += one.passes(ALICE, 30);
-            one.engine.budgets("p").dropMirrors();
+            one.policy("p").keys().dropMirrors();
         }
 
         assertThat(passed).isEqualTo(10);
@@ -197,11 +202,11 @@ class OutageTest {
         store.reachable = !noticed;
     }
 
-    private static long remaining(FleetInstance instance) {
-        return ((Evaluation.Admitted) instance.engine.peek(instance.attached, ALICE, Terms.PLAIN)).remaining();
+    private static long remaining(TestGateway instance) {
+        return instance.admit(ALICE).findings().rate().remaining();
     }
 
-    private FleetInstance start(Policy... policies) {
-        return new FleetInstance(ticker, store, policies);
+    private TestGateway start(Policy... policies) {
+        return new TestGateway(store).load(policies);
     }
 }

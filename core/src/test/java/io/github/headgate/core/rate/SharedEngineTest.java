@@ -4,7 +4,12 @@ class SharedEngineTest extends EngineContract {
 
     @Override
     protected StoreUnderTest newStore() {
-        return new TwoInstances();
+        return new MemoryStore();
+    }
+
+    @Override
+    protected int instances() {
+        return 2;
     }
 
     @Override

@@ -1,21 +1,22 @@
 package io.github.headgate.core.rate;
 
-import io.github.headgate.core.policy.Caller;
-import io.github.headgate.core.policy.Policy;
+import io.github.headgate.core.internal.shared.SharedStore;
+import io.github.headgate.core.policy.ManualTicker;
 import java.time.Duration;
-import java.util.List;
 
-/** An engine on some store, with time injected, as the contract and the model test drive it. */
+/** A store with no keys in it, and the injected time that it goes by, as the contracts and the model tests drive it. */
 public interface StoreUnderTest {
 
-    /** Compiles a generation, taking over from the one before. Rules are given as local, whatever the store. */
-    void load(Policy... policies);
+    ManualTicker ticker();
 
-    Evaluation evaluate(List<String> policies, Caller caller, Terms terms);
+    /** Null if every limit is to be local. Its leases must be off. */
+    SharedStore store();
 
-    Evaluation peek(List<String> policies, Caller caller, Terms terms);
+    /** Moves the ticker and the store's own clock. */
+    default void advance(Duration time) {
+        ticker().advance(time);
+    }
 
-    void charge(List<String> policies, Caller caller, Terms terms, Receipt receipt);
-
-    void advance(Duration time);
+    /** Sends what has been posted, and returns once every operation so far has heard its answer. */
+    default void catchUp() {}
 }

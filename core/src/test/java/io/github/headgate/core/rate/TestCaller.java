@@ -1,7 +1,7 @@
 package io.github.headgate.core.rate;
 
-import io.github.headgate.core.policy.Caller;
-import io.github.headgate.core.policy.Selector;
+import io.github.headgate.core.internal.policy.Caller;
+import io.github.headgate.core.internal.policy.Selector;
 import java.util.HashMap;
 import java.util.Map;
 

@@ -4,6 +4,7 @@ import io.github.headgate.autoconfigure.HeadgateAutoConfiguration;
 import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.http.Gateway;
 import io.github.headgate.http.Reply;
+import io.github.headgate.spi.Verdict;
 import io.github.headgate.testing.Ports;
 import io.github.headgate.testing.Programs;
 import java.io.File;
@@ -52,11 +53,12 @@ final class GatewayProcess implements AutoCloseable {
         System.out.println(READY + loadedJars());
     }
 
-    /** Where this JVM's core and auto-configuration come from. */
+    /** Where this JVM's core, runtime and auto-configuration come from. The last release has two jars for the three. */
     static List<Path> loadedJars() {
-        return Stream.of(Ticker.class, HeadgateAutoConfiguration.class)
+        return Stream.of(Ticker.class, Verdict.class, HeadgateAutoConfiguration.class)
                 .map(type -> Path.of(URI.create(
                         type.getProtectionDomain().getCodeSource().getLocation().toString())))
+                .distinct()
                 .toList();
     }
 

@@ -3,10 +3,10 @@ package io.github.headgate.http.interop;
 import static com.github.tomakehurst.wiremock.client.WireMock.aResponse;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.headgate.gateway.Generations;
 import io.github.headgate.http.Reply;
 import io.github.headgate.http.SharedGateway;
 import io.github.headgate.http.Upstreams;
+import io.github.headgate.internal.generation.Generations;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.List;
 import java.util.stream.Stream;
@@ -94,7 +94,7 @@ class HeaderStandardsTest extends SharedGateway {
     void aMeterNamesItsUpstreamUnderATagThatPrometheusDoesNotTake() {
         policy("concurrency: {algorithm: fixed}");
         GATEWAY.get("/stock");
-        GATEWAY.context.getBean(Generations.class).announce();
+        GATEWAY.context.getBean(Generations.class).sweep();
 
         assertThat(GATEWAY.context
                         .getBean(MeterRegistry.class)

@@ -3,9 +3,9 @@ package io.github.headgate.http.interop;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.github.headgate.gateway.Generations;
 import io.github.headgate.http.Logs;
 import io.github.headgate.http.SharedGateway;
+import io.github.headgate.internal.generation.Generations;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;

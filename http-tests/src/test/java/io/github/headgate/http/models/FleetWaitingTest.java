@@ -3,7 +3,7 @@ package io.github.headgate.http.models;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.github.headgate.core.internal.hold.SharedHolds;
+import io.github.headgate.core.internal.shared.Operation;
 import io.github.headgate.http.Reply;
 import java.time.Duration;
 import java.util.List;
@@ -30,7 +30,8 @@ class FleetWaitingTest extends WaitingTest {
         REDIS.get().cli("DEL", key);
         await().until(() -> REDIS.get().cli("GET", key).startsWith(own));
         // What an instance that has just died leaves behind.
-        REDIS.get().cli("APPEND", key, "dead 1 " + (System.currentTimeMillis() + SharedHolds.LIFE.toMillis()) + ";");
+        REDIS.get()
+                .cli("APPEND", key, "dead 1 " + (System.currentTimeMillis() + Operation.OnHold.LIFE.toMillis()) + ";");
 
         assertThat(List.of(granted.status(), gateway().get("/x").status())).containsExactly(200, 429);
         await().atMost(Duration.ofSeconds(10)).until(() -> gateway().get("/x").status() == 200);

@@ -2,11 +2,12 @@ package io.github.headgate.http.models;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.headgate.gateway.Generations;
 import io.github.headgate.http.BlockingCallCheck;
 import io.github.headgate.http.Gateway;
 import io.github.headgate.http.Raw;
 import io.github.headgate.http.Reply;
+import io.github.headgate.http.Upstreams;
+import io.github.headgate.internal.generation.Generations;
 import io.github.headgate.testing.ModelFormat;
 import io.github.headgate.testing.Ports;
 import io.github.headgate.testing.Programs;
@@ -17,11 +18,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.springframework.context.annotation.Bean;
 import org.springframework.util.function.SingletonSupplier;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
@@ -40,17 +43,30 @@ abstract class ModelGateways {
         management.endpoints.web.exposure.include: headgate,metrics,configprops
         management.endpoint.configprops.show-values: always
         server.http2.enabled: true
+        resilience4j.timelimiter.instances.patient.timeout-duration: 20s
         headgate: {redis.timeout: 5s, usage.path: /quota, client.api-key-header: Authorization, consumers: {acme.api-keys: [acme-key], old.api-keys: [Bearer old-key]}}
         spring.cloud.gateway.server.webflux.routes:
           - {id: retry, uri: '%1$s', predicates: ['Path=/retry/**'], filters: [{name: Retry, args: {retries: 1, methods: POST}}]}
           - {id: alias, uri: 'forward:/v1/chat/completions', predicates: ['Path=/alias']}
           - {id: dead, uri: 'http://127.0.0.1:%2$d', predicates: ['Path=/dead']}
-          - {id: model, uri: '%1$s', predicates: ['Path=/**']}
-        """.formatted(MODEL.uri(), Ports.free());
+          - {id: nobody, uri: 'lb://nobody', predicates: ['Path=/nobody']}
+          - {id: socket, uri: '%3$s', predicates: ['Path=/live/socket']}
+          - id: breaker
+            uri: '%1$s'
+            predicates: ['Path=/breaker']
+            filters: [{name: CircuitBreaker, args: {name: patient, statusCodes: 500, fallbackUri: 'forward:/fallback'}}]
+          - id: inspected
+            uri: '%1$s'
+            predicates: ['Path=/inspected', {name: ReadBody, args: {inClass: java.lang.String, predicate: '#{@anyBody}'}}]
+          - {id: model, uri: '%1$s', predicates: ['Path=/**', 'Method=GET,POST']}
+        """.formatted(MODEL.uri(), Ports.free(), Upstreams.live());
 
     private static final AtomicInteger NAMES = new AtomicInteger();
-    private static final Supplier<List<Gateway>> ALONE = SingletonSupplier.of(() -> List.of(
-            Gateway.start(ROUTES + "headgate.usage.file: " + Programs.scratchFile("usage.db", ""), "", Login.class)));
+    private static final Supplier<List<Gateway>> ALONE = SingletonSupplier.of(() -> List.of(Gateway.start(
+            ROUTES + "headgate.usage.file: " + Programs.scratchFile("usage.db", ""),
+            "",
+            Login.class,
+            Predicates.class)));
     static final Supplier<RedisServer> REDIS = SingletonSupplier.of(() -> new RedisServer());
     private static final Supplier<List<Gateway>> FLEET = SingletonSupplier.of(
             () -> Stream.generate(ModelGateways::startOnRedis).limit(3).toList());
@@ -69,7 +85,8 @@ abstract class ModelGateways {
                 Gateway.Part.REDIS,
                 ROUTES + "headgate.store: redis\nspring.data.redis.port: "
                         + REDIS.get().port(),
-                "");
+                "",
+                Predicates.class);
     }
 
     List<Gateway> gateways() {
@@ -118,8 +135,12 @@ abstract class ModelGateways {
 
     /** A call whose client can leave. */
     Raw open(String path, String json, String... headers) throws IOException {
+        return open(gateway(), path, json, headers);
+    }
+
+    static Raw open(Gateway gateway, String path, String json, String... headers) throws IOException {
         Raw client = new Raw(
-                gateway().port,
+                gateway.port,
                 "127.0.0.1",
                 "POST " + path,
                 Stream.concat(
@@ -135,6 +156,15 @@ abstract class ModelGateways {
         return gateways().stream()
                 .mapToLong(each -> (long) each.endpoint("/" + name).number(path))
                 .sum();
+    }
+
+    /** For the route whose predicate reads the body. */
+    static class Predicates {
+
+        @Bean
+        Predicate<String> anyBody() {
+            return body -> true;
+        }
     }
 
     @RestController

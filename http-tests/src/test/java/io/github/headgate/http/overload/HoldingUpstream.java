@@ -7,6 +7,7 @@ import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
@@ -19,6 +20,9 @@ final class HoldingUpstream {
     /** The request targets, in the order of their arrival. */
     final List<String> seen = new CopyOnWriteArrayList<>();
 
+    /** The bytes of all bodies. */
+    final AtomicLong received = new AtomicLong();
+
     private final Queue<Sinks.Empty<Void>> held = new ConcurrentLinkedQueue<>();
     private final DisposableServer server = HttpServer.create()
             .host("127.0.0.1")
@@ -26,6 +30,7 @@ final class HoldingUpstream {
             .handle((request, response) -> {
                 seen.add(request.uri());
                 return request.receive()
+                        .doOnNext(bytes -> received.addAndGet(bytes.readableBytes()))
                         .then()
                         .then(request.uri().contains("hold") ? hold() : Mono.empty())
                         .then(response.status(request.uri().contains("?fail") ? 500 : 200)

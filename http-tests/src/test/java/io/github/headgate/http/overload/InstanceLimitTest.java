@@ -97,6 +97,29 @@ class InstanceLimitTest extends OverloadGateway {
     }
 
     @Test
+    void aLargeRequestThatWaitsForAnInstanceIsDroppedIfItLeavesAndOtherwiseArrivesWhole() throws IOException {
+        policy(ONE_EACH.replace("}", ", max-wait: 1m}"));
+        hold(1);
+        hold(2);
+        long before = ONE.received.get() + TWO.received.get();
+        String body = "x".repeat(200_000);
+        try (Raw leaving = new Raw(GATEWAY.port, "127.0.0.1", "POST /pair/abandoned", "Content-Length: 200000");
+                Raw staying = new Raw(GATEWAY.port, "127.0.0.1", "POST /pair/a", "Content-Length: 200000")) {
+            leaving.write(body);
+            staying.write(body);
+            awaitFigure("concurrency/pair/waiting", 2);
+
+            leaving.hangUp();
+            awaitFigure("concurrency/pair/waiting", 1);
+            ONE.releaseAll();
+            TWO.releaseAll();
+
+            assertThat(staying.status()).isEqualTo(200);
+        }
+        assertThat(ONE.received.get() + TWO.received.get() - before).isEqualTo(body.length());
+    }
+
+    @Test
     void c6MaxLimitHoldsForTheServiceAsAWhole() {
         policy("concurrency: {algorithm: capacity, max-limit: 3}");
         hold(1);

@@ -8,7 +8,7 @@ import com.github.tomakehurst.wiremock.client.ResponseDefinitionBuilder;
 import com.github.tomakehurst.wiremock.client.WireMock;
 import com.github.tomakehurst.wiremock.core.WireMockConfiguration;
 import com.github.tomakehurst.wiremock.http.Fault;
-import io.github.headgate.core.policy.Sha256;
+import io.github.headgate.core.internal.policy.Sha256;
 import io.github.headgate.http.BlockingCallCheck;
 import io.github.headgate.http.Gateway;
 import io.github.headgate.http.Logs;

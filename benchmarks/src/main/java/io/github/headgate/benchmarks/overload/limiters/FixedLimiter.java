@@ -2,7 +2,6 @@ package io.github.headgate.benchmarks.overload.limiters;
 
 import io.github.headgate.benchmarks.overload.scenario.Schedule;
 import io.github.headgate.benchmarks.overload.simulation.Limiter;
-import io.github.headgate.core.concurrency.Permit;
 import io.github.headgate.core.policy.Ticker;
 import org.jspecify.annotations.Nullable;
 

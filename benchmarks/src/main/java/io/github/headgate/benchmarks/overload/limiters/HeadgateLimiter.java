@@ -1,15 +1,14 @@
 package io.github.headgate.benchmarks.overload.limiters;
 
 import io.github.headgate.benchmarks.overload.simulation.Limiter;
-import io.github.headgate.core.concurrency.Permit;
 import io.github.headgate.core.internal.concurrency.ConcurrencyLimiter;
 import io.github.headgate.core.internal.concurrency.HeldPermit;
 import io.github.headgate.core.internal.concurrency.Waiter;
+import io.github.headgate.core.internal.policy.AdaptiveConcurrencyLimitOptions;
+import io.github.headgate.core.internal.policy.AdaptiveConcurrencyLimitOptions.Algorithm;
+import io.github.headgate.core.internal.signal.Outcome;
 import io.github.headgate.core.internal.traffic.Call;
 import io.github.headgate.core.internal.traffic.EndpointLearner;
-import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
-import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions.Algorithm;
-import io.github.headgate.core.signal.Outcome;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 

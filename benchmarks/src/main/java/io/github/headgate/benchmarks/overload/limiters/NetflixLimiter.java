@@ -2,7 +2,6 @@ package io.github.headgate.benchmarks.overload.limiters;
 
 import com.netflix.concurrency.limits.Limit;
 import io.github.headgate.benchmarks.overload.simulation.Limiter;
-import io.github.headgate.core.concurrency.Permit;
 import io.github.headgate.core.policy.Ticker;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;

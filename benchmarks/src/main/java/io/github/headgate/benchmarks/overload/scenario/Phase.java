@@ -1,6 +1,6 @@
 package io.github.headgate.benchmarks.overload.scenario;
 
-import io.github.headgate.core.signal.Figures;
+import io.github.headgate.core.internal.signal.Figures;
 
 /** A stretch of time with one load and one capacity. */
 public record Phase(double seconds, double arrivals, int workers, double serviceMs) {

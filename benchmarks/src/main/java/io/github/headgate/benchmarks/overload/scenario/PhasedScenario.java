@@ -1,7 +1,7 @@
 package io.github.headgate.benchmarks.overload.scenario;
 
-import io.github.headgate.core.policy.Priority;
-import io.github.headgate.core.signal.Figures;
+import io.github.headgate.core.internal.policy.Priority;
+import io.github.headgate.core.internal.signal.Figures;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

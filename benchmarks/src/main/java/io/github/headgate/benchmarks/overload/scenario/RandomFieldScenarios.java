@@ -1,6 +1,6 @@
 package io.github.headgate.benchmarks.overload.scenario;
 
-import io.github.headgate.core.signal.Figures;
+import io.github.headgate.core.internal.signal.Figures;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;

@@ -1,6 +1,6 @@
 package io.github.headgate.benchmarks.overload.scenario;
 
-import io.github.headgate.core.policy.Priority;
+import io.github.headgate.core.internal.policy.Priority;
 import java.util.function.ToDoubleFunction;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package io.github.headgate.benchmarks.overload.simulation;
 
 import io.github.headgate.benchmarks.overload.scenario.Scenario;
-import io.github.headgate.core.policy.Priority;
+import io.github.headgate.core.internal.policy.Priority;
 import io.github.headgate.core.policy.Ticker;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;

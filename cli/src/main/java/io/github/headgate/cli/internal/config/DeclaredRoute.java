@@ -1,8 +1,10 @@
 package io.github.headgate.cli.internal.config;
 
-import io.github.headgate.config.Mistake;
-import io.github.headgate.internal.binding.ReadContext;
+import io.github.headgate.internal.binding.InvalidConfigurationException;
+import io.github.headgate.internal.binding.Mistake;
+import io.github.headgate.internal.routing.RouteFacts;
 import io.github.headgate.internal.settings.SettingsReader;
+import java.net.URI;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -14,9 +16,6 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.Bindable;
-import org.springframework.cloud.gateway.filter.FilterDefinition;
-import org.springframework.cloud.gateway.route.Route;
-import org.springframework.cloud.gateway.route.RouteDefinition;
 import org.springframework.core.env.Environment;
 import org.springframework.http.server.PathContainer;
 import org.springframework.util.AntPathMatcher;
@@ -33,7 +32,7 @@ import org.springframework.web.util.pattern.PathPatternParser;
  * @param filters their names
  */
 public record DeclaredRoute(
-        Route route,
+        RouteFacts route,
         List<List<PathPattern>> paths,
         List<List<String>> hosts,
         List<List<String>> methods,
@@ -46,27 +45,31 @@ public record DeclaredRoute(
     private static final AntPathMatcher HOSTS = new AntPathMatcher(".");
 
     static List<DeclaredRoute> allIn(Environment environment) {
-        List<RouteDefinition> definitions = GatewayConfig.gatewayProperty(
-                        environment, "routes", Bindable.listOf(RouteDefinition.class))
+        List<RouteEntry> definitions = GatewayConfig.gatewayProperty(
+                        environment, "routes", Bindable.listOf(RouteEntry.class))
                 .orElse(List.of());
-        List<FilterDefinition> defaults = GatewayConfig.gatewayProperty(
-                        environment, "default-filters", Bindable.listOf(FilterDefinition.class))
+        List<RouteEntry.FilterEntry> defaults = GatewayConfig.gatewayProperty(
+                        environment, "default-filters", Bindable.listOf(RouteEntry.FilterEntry.class))
                 .orElse(List.of());
         return IntStream.range(0, definitions.size())
-                .filter(index -> definitions.get(index).isEnabled())
-                .mapToObj(index -> of(definitions.get(index), index, defaults, SettingsReader.basePath(environment)))
-                .sorted(Comparator.comparingInt(declared -> declared.route().getOrder()))
+                .filter(index -> definitions.get(index).enabled())
+                .boxed()
+                .sorted(Comparator.comparingInt(index -> definitions.get(index).order()))
+                .map(index -> of(definitions.get(index), index, defaults, SettingsReader.basePath(environment)))
                 .toList();
     }
 
     private static DeclaredRoute of(
-            RouteDefinition definition, int index, List<FilterDefinition> defaults, String basePath) {
+            RouteEntry definition, int index, List<RouteEntry.FilterEntry> defaults, String basePath) {
         String place = "routes[" + index + "]";
-        definition.setId(Objects.requireNonNullElse(definition.getId(), place));
+
         try {
-            Assert.notNull(definition.getUri(), "It has no uri.");
+
             return new DeclaredRoute(
-                    Route.async(definition).predicate(any -> true).build(),
+                    new RouteFacts(
+                            Objects.requireNonNullElse(definition.id(), place),
+                            uriOf(definition),
+                            definition.metadata()),
                     argumentsOf(definition, "Path")
                             .map(patterns -> patterns.stream()
                                     .map(pattern -> parse(basePath, pattern))
@@ -74,20 +77,32 @@ public record DeclaredRoute(
                             .toList(),
                     argumentsOf(definition, "Host").toList(),
                     argumentsOf(definition, "Method").toList(),
-                    definition.getPredicates().stream()
-                            .map(predicate -> String.valueOf(predicate.getName()))
+                    definition.predicates().stream()
+                            .map(predicate -> String.valueOf(predicate.name()))
                             .filter(name -> !JUDGED.contains(name))
                             .toList(),
-                    Stream.concat(defaults.stream(), definition.getFilters().stream())
-                            .map(filter -> String.valueOf(filter.getName()))
+                    Stream.concat(defaults.stream(), definition.filters().stream())
+                            .map(filter -> String.valueOf(filter.name()))
                             .toList());
         } catch (IllegalArgumentException invalid) {
-            throw ReadContext.refusalOf(List.of(new Mistake(
+            throw new InvalidConfigurationException(List.of(new Mistake(
                     GatewayConfig.GATEWAY_PREFIXES.get(0) + "." + place,
                     null,
                     "The gateway cannot build this route. " + invalid.getMessage(),
                     null)));
         }
+    }
+
+    /** In {@code localhost:8080} the host is read as a scheme, which the gateway refuses too. */
+    private static URI uriOf(RouteEntry definition) {
+        URI uri = definition.uri();
+        if (uri == null) {
+            throw new IllegalArgumentException("It has no uri.");
+        }
+        Assert.isTrue(
+                uri.getScheme() != null && !uri.getScheme().equalsIgnoreCase("localhost"),
+                "Its uri needs a scheme, such as http://.");
+        return uri;
     }
 
     private static PathPattern parse(String basePath, String pattern) {
@@ -96,10 +111,10 @@ public record DeclaredRoute(
     }
 
     /** The short form and the long one both come as a map. The one flag that {@code Path} takes is left out. */
-    private static Stream<List<String>> argumentsOf(RouteDefinition definition, String name) {
-        return definition.getPredicates().stream()
-                .filter(predicate -> name.equals(predicate.getName()))
-                .map(predicate -> predicate.getArgs().values().stream()
+    private static Stream<List<String>> argumentsOf(RouteEntry definition, String name) {
+        return definition.predicates().stream()
+                .filter(predicate -> name.equals(predicate.name()))
+                .map(predicate -> predicate.args().values().stream()
                         .flatMap(value -> Stream.of(StringUtils.tokenizeToStringArray(value, ",")))
                         .filter(value -> !value.equalsIgnoreCase("true") && !value.equalsIgnoreCase("false"))
                         .toList());

@@ -1,16 +1,18 @@
 package io.github.headgate.cli.internal.config;
 
-import io.github.headgate.client.Resolvers;
-import io.github.headgate.config.Mistake;
-import io.github.headgate.config.Surroundings;
+import io.github.headgate.core.internal.admission.EngineState;
+import io.github.headgate.core.internal.policy.Store;
 import io.github.headgate.core.policy.Ticker;
-import io.github.headgate.internal.binding.ReadContext;
-import io.github.headgate.internal.generation.GenerationHolder;
-import io.github.headgate.internal.generation.RunningConfiguration;
+import io.github.headgate.internal.binding.InvalidConfigurationException;
+import io.github.headgate.internal.binding.Mistake;
+import io.github.headgate.internal.generation.Generation;
 import io.github.headgate.internal.generation.StartUpWarnings;
+import io.github.headgate.internal.routing.RouteFacts;
 import io.github.headgate.internal.settings.Settings;
 import io.github.headgate.internal.settings.SettingsReader;
+import io.github.headgate.internal.settings.Surroundings;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -18,12 +20,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.springframework.boot.context.properties.bind.BindException;
 import org.springframework.boot.context.properties.bind.BindResult;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
-import org.springframework.cloud.gateway.route.Route;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.env.AbstractEnvironment;
 import org.springframework.core.env.ConfigurableEnvironment;
@@ -83,26 +85,26 @@ public record GatewayConfig(
     }
 
     public boolean hasDirectory() {
-        return settings.plans().directory().url() != null;
+        return settings.directory().url() != null;
     }
 
-    /** Compiles settings with no store, no directory and no usage file behind them. */
-    public RunningConfiguration compile(Settings local, Ticker ticker) {
-        GenerationHolder holder = new GenerationHolder(
-                local.properties(), ticker, new Resolvers(null, Map.of(), (who, failure) -> {}), basePath(), null);
-        holder.reload(local);
-        return holder.current();
+    /** Keeps every limit in memory, where one instance decides as a fleet would on a healthy Redis. */
+    public Generation compile(Settings wanted, Ticker ticker, Clock clock, Consumer<Throwable> faults) {
+        EngineState state = new EngineState(ticker, clock, null, (terms, period, used, from, to) -> {}, faults);
+        Settings local = wanted.withEachPolicy(policy -> policy.withStore(Store.LOCAL));
+        return new Generation(local, basePath(), state, null, null);
     }
 
-    public RunningConfiguration compile() {
-        return compile(OfflineSettings.inMemory(settings), Ticker.system());
+    /** To look at. It decides no request. */
+    public Generation compile() {
+        return compile(settings, Ticker.system(), Clock.systemUTC(), fault -> {});
     }
 
     /** Those of the files, and then those that a gateway logs when it starts. It takes what {@link #compile()} gave. */
-    public List<String> warnings(RunningConfiguration compiled) {
+    public List<String> warnings(Generation compiled) {
         Duration timeout = gatewayProperty(environment, "httpclient.response-timeout", Bindable.of(Duration.class))
                 .orElse(null);
-        List<Route> built = routes.stream().map(DeclaredRoute::route).toList();
+        List<RouteFacts> built = routes.stream().map(DeclaredRoute::route).toList();
         return Stream.concat(
                         fileWarnings.stream(),
                         new StartUpWarnings(compiled, built, timeout, hasDirectory()).all().stream())
@@ -117,7 +119,7 @@ public record GatewayConfig(
                     .map(BindResult::get)
                     .findFirst();
         } catch (BindException failure) {
-            throw ReadContext.refusalOf(List.of(new Mistake(
+            throw new InvalidConfigurationException(List.of(new Mistake(
                     failure.getName().toString(),
                     null,
                     "The gateway cannot read this: "

@@ -1,13 +1,11 @@
 package io.github.headgate.cli.internal.config;
 
 import io.github.headgate.cli.internal.io.Text;
-import io.github.headgate.core.internal.table.ExtendedSelectors;
-import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
-import io.github.headgate.core.policy.Charge;
-import io.github.headgate.core.policy.Policy;
-import io.github.headgate.core.policy.Selector;
-import io.github.headgate.core.policy.Window;
-import io.github.headgate.internal.settings.PlanSettings;
+import io.github.headgate.core.internal.policy.AdaptiveConcurrencyLimitOptions;
+import io.github.headgate.core.internal.policy.Charge;
+import io.github.headgate.core.internal.policy.Policy;
+import io.github.headgate.core.internal.policy.Selector;
+import io.github.headgate.core.internal.policy.Window;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -19,9 +17,9 @@ public final class PolicyText {
 
     private PolicyText() {}
 
-    public static String of(Policy policy, PlanSettings plans) {
+    public static String of(Policy policy) {
         List<String> parts = new ArrayList<>();
-        if (plans.requireConsumer().contains(policy.name())) {
+        if (policy.requireConsumer()) {
             parts.add("requires a consumer");
         }
         policy.rateLimits()
@@ -29,12 +27,10 @@ public final class PolicyText {
                         parts.add(rule.windows().stream().map(PolicyText::of).collect(Collectors.joining(" and "))
                                 + by(rule.selectors())
                                 + cost(rule.cost(), rule.charge())));
-        plans.quotasOf(policy.name())
+        policy.quotas()
                 .forEach(quota -> parts.add("quota " + quota.name() + " of " + quota.limit() + " each "
                         + quota.per().label() + by(quota.selectors()) + cost(quota.cost(), quota.charge())));
-        plans.inFlightAndWaitsOf(policy.name())
-                .inFlight()
-                .forEach(limit -> parts.add(limit.limit() + " in flight" + by(limit.selectors())));
+        policy.inFlight().forEach(limit -> parts.add(limit.limit() + " in flight" + by(limit.selectors())));
         if (policy.adaptive() != null) {
             parts.add("adaptive");
         }
@@ -54,9 +50,7 @@ public final class PolicyText {
     }
 
     public static String label(Selector selector) {
-        return ExtendedSelectors.plain(selector).equals(Selector.CREDENTIAL)
-                ? "consumer"
-                : ExtendedSelectors.label(selector);
+        return selector.plain().equals(Selector.CREDENTIAL) ? "consumer" : selector.toString();
     }
 
     private static String by(List<Selector> selectors) {

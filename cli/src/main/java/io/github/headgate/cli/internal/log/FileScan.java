@@ -1,12 +1,12 @@
 package io.github.headgate.cli.internal.log;
 
-import io.github.headgate.actuate.internal.view.Phrases;
 import io.github.headgate.cli.internal.format.LineParser;
 import io.github.headgate.cli.internal.format.LogEntry;
 import io.github.headgate.cli.internal.format.LogOptions;
 import io.github.headgate.cli.internal.format.UnreadableLineException;
 import io.github.headgate.cli.internal.io.Text;
 import io.github.headgate.cli.internal.io.UnusableInputException;
+import io.github.headgate.internal.endpoint.view.Phrases;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 

@@ -1,6 +1,6 @@
 package io.github.headgate.cli.internal.replay;
 
-import io.github.headgate.core.internal.waiting.RequestScheduler;
+import io.github.headgate.core.internal.admission.RequestScheduler;
 import io.github.headgate.core.policy.Ticker;
 import java.time.Clock;
 import java.time.Duration;

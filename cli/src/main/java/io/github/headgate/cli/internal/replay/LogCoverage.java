@@ -1,7 +1,7 @@
 package io.github.headgate.cli.internal.replay;
 
 import io.github.headgate.cli.internal.format.LogEntry;
-import io.github.headgate.config.HeadgateProperties;
+import io.github.headgate.internal.settings.Settings;
 import java.util.List;
 import java.util.Locale;
 
@@ -53,7 +53,7 @@ final class LogCoverage {
         return index >= 0 && hasHeader[index];
     }
 
-    boolean namesConsumers(HeadgateProperties properties) {
-        return withUser > 0 || hasHeader(properties.client().apiKeyHeader());
+    boolean namesConsumers(Settings settings) {
+        return withUser > 0 || hasHeader(settings.client().apiKeyHeader());
     }
 }

@@ -1,12 +1,9 @@
 package io.github.headgate.cli.internal.replay;
 
-import io.github.headgate.config.HeadgateProperties;
-import io.github.headgate.core.internal.quota.QuotaOptions;
-import io.github.headgate.core.internal.table.ExtendedSelectors;
-import io.github.headgate.core.policy.Policy;
-import io.github.headgate.core.policy.RateRule;
-import io.github.headgate.core.policy.Selector;
-import io.github.headgate.internal.settings.PlanSettings;
+import io.github.headgate.core.internal.policy.Policy;
+import io.github.headgate.core.internal.policy.QuotaOptions;
+import io.github.headgate.core.internal.policy.RateRule;
+import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.internal.settings.Settings;
 import java.util.List;
 import java.util.Locale;
@@ -19,17 +16,14 @@ public final class LogNeeds {
 
     /** In lower case. */
     public static List<String> headers(Settings settings) {
-        HeadgateProperties properties = settings.properties();
+
         Stream.Builder<String> names = Stream.builder();
-        properties
-                .policySet()
-                .policies()
-                .forEach(policy -> headersOf(policy, settings.plans()).forEach(names));
-        if (!properties.apiKeyOwners().isEmpty()) {
-            names.add(properties.client().apiKeyHeader());
+        settings.policySet().policies().forEach(policy -> headersOf(policy).forEach(names));
+        if (!settings.apiKeyOwners().isEmpty()) {
+            names.add(settings.client().apiKeyHeader());
         }
-        if (!properties.client().trustedProxies().isEmpty()) {
-            names.add(properties.client().addressHeader());
+        if (!settings.client().trustedProxies().isEmpty()) {
+            names.add(settings.client().addressHeader());
         }
         return names.build()
                 .map(name -> name.toLowerCase(Locale.ROOT))
@@ -38,18 +32,15 @@ public final class LogNeeds {
     }
 
     public static boolean query(Settings settings) {
-        return settings.properties().policySet().policies().stream()
-                .flatMap(policy -> selectorsOf(policy, settings.plans()))
-                .anyMatch(selector -> selector.kind() == Selector.Kind.QUERY
-                        && ExtendedSelectors.cookieName(selector) == null
-                        && ExtendedSelectors.bodyField(selector) == null);
+        return settings.policySet().policies().stream()
+                .flatMap(LogNeeds::selectorsOf)
+                .anyMatch(selector -> selector.kind() == Selector.Kind.QUERY);
     }
 
     /** In lower case. */
-    static Stream<String> headersOf(Policy policy, PlanSettings plans) {
-        Stream<String> selected = selectorsOf(policy, plans)
-                .filter(selector ->
-                        selector.kind() == Selector.Kind.HEADER || ExtendedSelectors.cookieName(selector) != null)
+    static Stream<String> headersOf(Policy policy) {
+        Stream<String> selected = selectorsOf(policy)
+                .filter(selector -> selector.kind() == Selector.Kind.HEADER || selector.kind() == Selector.Kind.COOKIE)
                 .map(selector -> selector.kind() == Selector.Kind.HEADER ? selector.name() : "cookie");
         Stream<String> tested =
                 Stream.of(policy.when(), policy.unless()).flatMap(conditions -> conditions.headers().keySet().stream());
@@ -57,12 +48,12 @@ public final class LogNeeds {
     }
 
     /** Those of its rate limits and quotas, without {@code ignore-case}. */
-    static Stream<Selector> selectorsOf(Policy policy, PlanSettings plans) {
+    static Stream<Selector> selectorsOf(Policy policy) {
         return Stream.concat(
                         policy.rateLimits().stream().map(RateRule::selectors),
-                        plans.quotasOf(policy.name()).stream().map(QuotaOptions::selectors))
+                        policy.quotas().stream().map(QuotaOptions::selectors))
                 .flatMap(List::stream)
-                .map(ExtendedSelectors::plain)
+                .map(Selector::plain)
                 .distinct();
     }
 }

@@ -1,12 +1,12 @@
 package io.github.headgate.cli.internal.replay;
 
 import io.github.headgate.cli.internal.format.LogEntry;
-import io.github.headgate.client.Identity;
-import io.github.headgate.core.admission.Placement;
+import io.github.headgate.core.internal.admission.Placement;
+import io.github.headgate.core.internal.admission.RequestScheduler;
 import io.github.headgate.core.internal.table.TopKeys;
-import io.github.headgate.core.internal.waiting.RequestScheduler;
-import io.github.headgate.internal.exchange.ClientLookup;
+import io.github.headgate.internal.generation.Generation;
 import io.github.headgate.internal.identity.HttpRequestView;
+import io.github.headgate.internal.identity.Identity;
 import io.github.headgate.internal.identity.IpAddresses;
 import java.net.InetAddress;
 import java.util.List;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.PathContainer;
 import org.springframework.util.StringUtils;
 
-/** A line of a log, as the pipeline sees a request. Its user counts as a principal that Spring Security has authenticated. */
+/** A line of a log, as the engine sees a request. Its user counts as a principal that Spring Security has authenticated. */
 public final class LoggedRequest extends HttpRequestView implements TopKeys.Unranked {
 
     /** For conditions on the address, when the log has only a name. */
@@ -38,8 +38,12 @@ public final class LoggedRequest extends HttpRequestView implements TopKeys.Unra
     private final @Nullable InetAddress client;
 
     LoggedRequest(
-            LogEntry entry, Routed routed, List<String> headerNames, ClientLookup lookup, RequestScheduler scheduler) {
-        super(lookup.rules, routed.placement());
+            LogEntry entry,
+            Routed routed,
+            List<String> headerNames,
+            Generation generation,
+            RequestScheduler scheduler) {
+        super(generation.identity(), routed.placement());
         this.entry = entry;
         this.routed = routed;
         this.headerNames = headerNames;
@@ -55,7 +59,7 @@ public final class LoggedRequest extends HttpRequestView implements TopKeys.Unra
         if (consumer != null) {
             identifyAs(
                     Identity.named(consumer),
-                    lookup.consumers().byName(consumer).join());
+                    generation.consumers().byName(consumer).join());
         }
     }
 

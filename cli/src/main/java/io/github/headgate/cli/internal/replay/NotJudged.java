@@ -1,34 +1,28 @@
 package io.github.headgate.cli.internal.replay;
 
-import io.github.headgate.actuate.internal.view.Phrases;
 import io.github.headgate.cli.internal.config.DeclaredRoute;
 import io.github.headgate.cli.internal.config.GatewayConfig;
-import io.github.headgate.cli.internal.config.OfflineSettings;
 import io.github.headgate.cli.internal.config.PolicyText;
 import io.github.headgate.cli.internal.io.Text;
-import io.github.headgate.config.HeadgateProperties;
-import io.github.headgate.core.internal.pipeline.ActivePolicy;
-import io.github.headgate.core.internal.quota.QuotaOptions;
-import io.github.headgate.core.internal.table.ExtendedSelectors;
-import io.github.headgate.core.policy.Conditions;
-import io.github.headgate.core.policy.Policy;
-import io.github.headgate.core.policy.RateRule;
-import io.github.headgate.core.policy.Selector;
-import io.github.headgate.internal.settings.PlanSettings;
+import io.github.headgate.core.internal.policy.Conditions;
+import io.github.headgate.core.internal.policy.KeyedLimit;
+import io.github.headgate.core.internal.policy.Policy;
+import io.github.headgate.core.internal.policy.Selector;
+import io.github.headgate.internal.endpoint.view.Phrases;
+import io.github.headgate.internal.settings.Settings;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** Lists what a configuration depends on that the logs do not tell, and what the replay took in its place. */
 final class NotJudged {
 
     private final GatewayConfig config;
-    private final HeadgateProperties properties;
-    private final PlanSettings plans;
+    private final Settings settings;
+
     private final LogCoverage log;
     private final boolean hostGiven;
 
@@ -37,14 +31,14 @@ final class NotJudged {
 
     NotJudged(GatewayConfig config, LogCoverage log, boolean hostGiven) {
         this.config = config;
-        this.properties = config.settings().properties();
-        this.plans = config.settings().plans();
+        this.settings = config.settings();
+
         this.log = log;
         this.hostGiven = hostGiven;
     }
 
     List<String> after(OfflineGateway gateway, Tally tally) {
-        for (Policy policy : properties.policySet().policies()) {
+        for (Policy policy : settings.policySet().policies()) {
             noteLimits(policy);
             noteCharges(policy);
             noteRequestFields(policy);
@@ -86,44 +80,40 @@ final class NotJudged {
                 "Adaptive rates stay at their full value, because they depend on the upstream",
                 name);
         add(
-                !plans.inFlightAndWaitsOf(name).inFlight().isEmpty(),
+                !policy.inFlight().isEmpty(),
                 "In-flight limits are left out, because a log does not tell which requests overlapped",
                 name);
-        add(!plans.quotasOf(name).isEmpty(), "Quotas start from nothing at the first request", name);
+        add(!policy.quotas().isEmpty(), "Quotas start from nothing at the first request", name);
     }
 
     private void noteCharges(Policy policy) {
-        Stream.concat(
-                        policy.rateLimits().stream().map(RateRule::charge),
-                        plans.quotasOf(policy.name()).stream().map(QuotaOptions::charge))
-                .filter(Objects::nonNull)
-                .forEach(charge -> {
-                    boolean judged = OfflineSettings.isJudged(charge);
-                    add(
-                            !judged,
-                            "Limits that charge tokens or a cost-field are left out, because a log has no response bodies",
-                            policy.name());
-                    add(
-                            judged && charge.costHeader() != null,
-                            "Each request is charged the plain cost, because a log has no cost-header",
-                            policy.name());
-                    add(
-                            !charge.statuses().isEmpty() && log.withoutStatus > 0,
-                            "Charges by status leave out " + requests(log.withoutStatus) + ", for lack of one",
-                            policy.name());
-                });
+        policy.keyedLimits().map(KeyedLimit::charge).filter(Objects::nonNull).forEach(charge -> {
+            boolean judged = charge.price() == null;
+            add(
+                    !judged,
+                    "Limits that charge tokens or a cost-field are left out, because a log has no response bodies",
+                    policy.name());
+            add(
+                    judged && charge.costHeader() != null,
+                    "Each request is charged the plain cost, because a log has no cost-header",
+                    policy.name());
+            add(
+                    !charge.statuses().isEmpty() && log.withoutStatus > 0,
+                    "Charges by status leave out " + requests(log.withoutStatus) + ", for lack of one",
+                    policy.name());
+        });
     }
 
     private void noteRequestFields(Policy policy) {
-        LogNeeds.selectorsOf(policy, plans)
+        LogNeeds.selectorsOf(policy)
                 .filter(selector -> selector.kind() == Selector.Kind.CLAIM
                         || selector.kind() == Selector.Kind.RESOLVER
-                        || ExtendedSelectors.bodyField(selector) != null)
+                        || selector.kind() == Selector.Kind.BODY)
                 .forEach(selector -> add(
                         true,
                         "A log has no " + PolicyText.label(selector) + ", so the address stands in for it",
                         policy.name()));
-        LogNeeds.headersOf(policy, plans)
+        LogNeeds.headersOf(policy)
                 .forEach(header -> add(
                         !log.hasHeader(header),
                         "No line has the header " + header
@@ -139,22 +129,22 @@ final class NotJudged {
                     "A log has no claims or authorities, so conditions on them never hold",
                     policy.name());
         }
-        if (!log.namesConsumers(properties)) {
+        if (!log.namesConsumers(settings)) {
+            add(policy.requireConsumer(), "No line names a user, so require-consumer is left out", policy.name());
+            boolean tellsConsumersApart = policy.when().testConsumer()
+                    || policy.unless().testConsumer()
+                    || policy.selectors()
+                            .anyMatch(selector -> selector.kind() == Selector.Kind.CREDENTIAL
+                                    || selector.kind() == Selector.Kind.CLAIM);
             add(
-                    plans.requireConsumer().contains(policy.name()),
-                    "No line names a user, so require-consumer is left out",
-                    policy.name());
-            boolean needsConsumer = ActivePolicy.needsConsumer(policy)
-                    || LogNeeds.selectorsOf(policy, plans).anyMatch(Selector.CREDENTIAL::equals);
-            add(
-                    needsConsumer,
+                    tellsConsumersApart,
                     "No line names a user, so every client is anonymous, and counted by its address",
                     policy.name());
         }
     }
 
     private void noteRoute(DeclaredRoute declared) {
-        String id = declared.route().getId();
+        String id = declared.route().id();
         declared.otherPredicates()
                 .forEach(predicate -> add(true, "The predicate " + predicate + " is taken to hold", id));
         add(
@@ -163,12 +153,12 @@ final class NotJudged {
                         + " with no host, unless --host gives one",
                 id);
         add(
-                "forward".equalsIgnoreCase(declared.route().getUri().getScheme()),
+                "forward".equalsIgnoreCase(declared.route().uri().getScheme()),
                 "A request that is forwarded does not meet the policies of a second route",
                 id);
         add(declared.filters().contains("RequestRateLimiter"), "RequestRateLimiter filters are left out", id);
         add(
-                properties.filterOrder() > 0 && !declared.filters().isEmpty(),
+                settings.filterOrder() > 0 && !declared.filters().isEmpty(),
                 "With this headgate.filter-order, filters may change a request before its policies see it",
                 id);
     }
@@ -179,14 +169,14 @@ final class NotJudged {
                 "The files declare no routes, so all requests are taken to be for one, which has no policies of its own");
         add(config.hasDirectory(), "The directory is not asked, so consumers have only what the files give them");
         add(
-                !plans.consumers().isEmpty() && !log.namesConsumers(properties),
+                !settings.consumers().isEmpty() && !log.namesConsumers(settings),
                 "No line names a user or has an API key, so no request meets a consumer's own policies");
         add(
-                !properties.client().trustedProxies().isEmpty()
-                        && !log.hasHeader(properties.client().addressHeader()),
-                "No line has the header " + properties.client().addressHeader()
+                !settings.client().trustedProxies().isEmpty()
+                        && !log.hasHeader(settings.client().addressHeader()),
+                "No line has the header " + settings.client().addressHeader()
                         + ", so each address is taken for the client's own");
-        for (HeadgateProperties.Listener listener : properties.listeners()) {
+        for (Settings.Listener listener : settings.listeners()) {
             add(listener.port() != null, "Every request is taken to have come to server.port", listener.name());
             add(
                     !listener.hosts().isEmpty() && lacksHost(),

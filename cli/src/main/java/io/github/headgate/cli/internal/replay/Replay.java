@@ -1,6 +1,5 @@
 package io.github.headgate.cli.internal.replay;
 
-import io.github.headgate.actuate.internal.view.Phrases;
 import io.github.headgate.cli.internal.config.GatewayConfig;
 import io.github.headgate.cli.internal.config.PolicyText;
 import io.github.headgate.cli.internal.format.LogEntry;
@@ -9,6 +8,7 @@ import io.github.headgate.cli.internal.io.Text;
 import io.github.headgate.cli.internal.log.ExternalSort;
 import io.github.headgate.cli.internal.log.Handoff;
 import io.github.headgate.cli.internal.log.LogReader;
+import io.github.headgate.internal.endpoint.view.Phrases;
 import io.github.headgate.internal.settings.Settings;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -30,10 +30,10 @@ public final class Replay {
                 coverage.note(entry);
                 sorted.add(entry);
             });
-            OfflineGateway gateway = new OfflineGateway(
-                    config, coverage.first(), coverage.namesConsumers(settings.properties()), defaultHost);
+            OfflineGateway gateway =
+                    new OfflineGateway(config, coverage.first(), coverage.namesConsumers(settings), defaultHost);
             Timeline timeline = Timeline.spanning(coverage.first(), coverage.last());
-            Tally tally = new Tally(timeline, settings.properties().policySet().reveal());
+            Tally tally = new Tally(timeline, settings.policySet().reveal());
             progress.begin(done ->
                     "Replayed " + Text.number(done) + " of " + Phrases.count(reader.requests(), "request") + "...");
             try (Handoff<LoggedRequest> requests =
@@ -45,8 +45,8 @@ public final class Replay {
                 });
             }
             gateway.finish();
-            List<ReplayResult.OfPolicy> policies = settings.properties().policySet().policies().stream()
-                    .map(policy -> tally.resultOf(policy, PolicyText.of(policy, settings.plans())))
+            List<ReplayResult.OfPolicy> policies = settings.policySet().policies().stream()
+                    .map(policy -> tally.resultOf(policy, PolicyText.of(policy)))
                     .sorted(Comparator.comparingLong(policy -> -policy.counts().refused()))
                     .toList();
             return new ReplayResult(

@@ -1,13 +1,13 @@
 package io.github.headgate.cli.internal.replay;
 
-import io.github.headgate.cli.internal.config.DeclaredRoute;
 import io.github.headgate.cli.internal.config.GatewayConfig;
 import io.github.headgate.cli.internal.format.LogEntry;
-import io.github.headgate.core.admission.Placement;
-import io.github.headgate.core.internal.pipeline.RequestView;
-import io.github.headgate.internal.generation.RunningConfiguration;
-import io.github.headgate.internal.usage.UsageOptions;
+import io.github.headgate.core.internal.admission.Placement;
+import io.github.headgate.core.internal.admission.RequestView;
+import io.github.headgate.internal.generation.Generation;
+import io.github.headgate.internal.settings.UsageOptions;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -31,10 +31,10 @@ final class Router {
     }
 
     /** With no routes in the files they must come from code or discovery. One stands in for them, so that consumers' policies apply. */
-    private static final String ANY_ROUTE = "any";
+    static final String ANY_ROUTE = "any";
 
     private final GatewayConfig config;
-    private final RunningConfiguration running;
+    private final Generation running;
     private final String defaultHost;
     private final String basePath;
     private final int port;
@@ -42,10 +42,13 @@ final class Router {
     /** Null if the actuator has a port of its own, or no path of its own. */
     private final @Nullable String actuatorPath;
 
+    /** Those of the routes in their order, for each set of listeners. */
+    private final Map<List<String>, List<Placement>> placements = new HashMap<>();
+
     final Map<Exemption, Long> exempt = new EnumMap<>(Exemption.class);
     long unrouted;
 
-    Router(GatewayConfig config, RunningConfiguration running, String defaultHost) {
+    Router(GatewayConfig config, Generation running, String defaultHost) {
         this.config = config;
         this.running = running;
         this.defaultHost = defaultHost;
@@ -76,21 +79,27 @@ final class Router {
                 : running.listeners().at(port, host.replaceFirst(":\\d+$", ""));
         if (readsUsage(line)) {
             return new LoggedRequest.Routed(
-                    line,
-                    running.placeFor(RequestView.Purpose.READ_USAGE, null, listeners),
-                    RequestView.Purpose.READ_USAGE,
-                    Map.of());
+                    line, running.placeUsageRequest(listeners), RequestView.Purpose.READ_USAGE, Map.of());
         } else if (config.routes().isEmpty()) {
-            return served(line, new Placement(null, ANY_ROUTE, List.of(), "", listeners), Map.of());
+            return served(line, new Placement(ANY_ROUTE, List.of(), "", listeners), Map.of());
         }
-        for (DeclaredRoute declared : config.routes()) {
-            Map<String, String> variables = declared.match(line.method(), host, line::path);
+        for (int i = 0; i < config.routes().size(); i++) {
+            Map<String, String> variables = config.routes().get(i).match(line.method(), host, line::path);
             if (variables != null) {
-                return served(line, running.place(declared.route(), null, listeners), variables);
+                return served(
+                        line,
+                        placements.computeIfAbsent(listeners, this::placeRoutes).get(i),
+                        variables);
             }
         }
         unrouted++;
-        return served(line, running.place(null, null, listeners), Map.of());
+        return served(line, running.place(null, listeners), Map.of());
+    }
+
+    private List<Placement> placeRoutes(List<String> listeners) {
+        return config.routes().stream()
+                .map(declared -> running.place(declared.route(), listeners))
+                .toList();
     }
 
     private static LoggedRequest.Routed served(RequestLine line, Placement placement, Map<String, String> variables) {
@@ -111,7 +120,7 @@ final class Router {
     }
 
     private boolean readsUsage(RequestLine line) {
-        String usagePath = running.usagePath();
+        String usagePath = running.settings().usage().path();
         return usagePath != null
                 && UsageOptions.isAt(basePath + usagePath, line.rawPath())
                 && (line.method().equals("GET") || line.method().equals("HEAD"));

@@ -3,14 +3,16 @@ package io.github.headgate.cli.internal.replay;
 import com.carrotsearch.hppc.LongHashSet;
 import com.carrotsearch.hppc.LongIntHashMap;
 import io.github.headgate.cli.internal.io.Text;
-import io.github.headgate.core.internal.pipeline.ActivePolicy;
-import io.github.headgate.core.internal.pipeline.AppliedPolicy;
-import io.github.headgate.core.internal.pipeline.RequestView;
-import io.github.headgate.core.internal.pipeline.Ticket;
+import io.github.headgate.core.internal.admission.ActivePolicy;
+import io.github.headgate.core.internal.admission.AppliedPolicy;
+import io.github.headgate.core.internal.admission.Findings;
+import io.github.headgate.core.internal.admission.RequestView;
+import io.github.headgate.core.internal.admission.Ticket;
+import io.github.headgate.core.internal.policy.KeyedLimit;
+import io.github.headgate.core.internal.policy.Policy;
+import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.core.internal.table.KeyHasher;
 import io.github.headgate.core.internal.usage.QuotaKey;
-import io.github.headgate.core.policy.Policy;
-import io.github.headgate.core.policy.Selector;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -19,7 +21,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Counts what the pipeline decides, by policy and by key, in bounded memory. Keys and clients are held as fingerprints. */
+/** Counts what the engine decides, by policy and by key, in bounded memory. Keys and clients are held as fingerprints. */
 final class Tally {
 
     static final int MOST_LISTED = 100_000;
@@ -55,8 +57,8 @@ final class Tally {
         OfPolicy(ActivePolicy policy, Timeline timeline) {
             counts = new RequestCounts(timeline);
             Stream.concat(
-                            policy.keySelectors().stream(),
-                            policy.requiresConsumer() ? Stream.of(BY_ADDRESS) : Stream.empty())
+                            policy.options().keyedLimits().map(KeyedLimit::selectors),
+                            policy.options().requireConsumer() ? Stream.of(BY_ADDRESS) : Stream.empty())
                     .forEach(selectors -> salts.put(selectors, KeyHasher.fingerprint(policy.name() + selectors)));
         }
     }
@@ -83,11 +85,11 @@ final class Tally {
     /** As in the gateway's meters, a refusal counts for the first policy that makes it, and for each dry run that would. */
     void count(Ticket ticket, long time, boolean hasWaited) {
         RequestView request = ticket.request();
+        Findings findings = ticket.findings();
         long client = KeyHasher.fingerprint(BY_CLIENT, request);
         add(clients, client);
-        for (AppliedPolicy applied : ticket.policies()) {
-            OfPolicy own =
-                    policies.computeIfAbsent(applied.policy().name(), name -> new OfPolicy(applied.policy(), timeline));
+        for (AppliedPolicy applied : findings.policies()) {
+            OfPolicy own = policies.computeIfAbsent(applied.name(), name -> new OfPolicy(applied.policy(), timeline));
             own.counts.addRequest(time);
             own.salts.forEach((selectors, salt) -> countKey(
                     (selectors.equals(BY_CLIENT) ? client : KeyHasher.fingerprint(selectors, request)) ^ salt));
@@ -95,11 +97,11 @@ final class Tally {
         if (ticket.isRefused()) {
             total.addRefusal(time);
             add(clientsRefused, client);
-            countRefusal(ticket, ticket.violated().get(0), time);
+            countRefusal(ticket, findings.rejection().policy(), time);
         } else if (hasWaited) {
             waited++;
         }
-        for (String dryRun : ticket.wouldReject()) {
+        for (String dryRun : findings.wouldReject()) {
             countRefusal(ticket, dryRun, time);
         }
     }
@@ -123,7 +125,12 @@ final class Tally {
     private void countRefusal(Ticket ticket, String policy, long time) {
         OfPolicy own = Objects.requireNonNull(policies.get(policy));
         own.counts.addRefusal(time);
-        List<Selector> selectors = Objects.requireNonNullElse(ticket.refusingSelectors(policy), BY_ADDRESS);
+        Findings findings = ticket.findings();
+        AppliedPolicy applied = findings.policies().stream()
+                .filter(each -> each.name().equals(policy))
+                .findFirst()
+                .orElseThrow();
+        List<Selector> selectors = Objects.requireNonNullElse(findings.refusingSelectors(applied), BY_ADDRESS);
         long key =
                 KeyHasher.fingerprint(selectors, ticket.request()) ^ Objects.requireNonNull(own.salts.get(selectors));
         RefusedKey known = own.refused.get(key);

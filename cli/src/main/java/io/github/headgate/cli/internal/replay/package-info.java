@@ -1,4 +1,4 @@
-/** Runs the requests of a log through the gateway's own pipeline, on the log's time. */
+/** Runs the requests of a log through the gateway's own engine, on the log's time. */
 @NullMarked
 package io.github.headgate.cli.internal.replay;
 

@@ -1,8 +1,8 @@
 package io.github.headgate.cli.internal.report;
 
-import io.github.headgate.actuate.internal.view.Phrases;
 import io.github.headgate.cli.internal.io.Text;
 import io.github.headgate.cli.internal.replay.Timeline;
+import io.github.headgate.internal.endpoint.view.Phrases;
 import java.util.Locale;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;

@@ -1,10 +1,10 @@
 package io.github.headgate.cli.internal.report;
 
-import io.github.headgate.actuate.internal.view.Phrases;
 import io.github.headgate.cli.internal.io.Text;
 import io.github.headgate.cli.internal.replay.ReplayResult;
 import io.github.headgate.cli.internal.replay.RequestCounts;
 import io.github.headgate.cli.internal.replay.Timeline;
+import io.github.headgate.internal.endpoint.view.Phrases;
 
 /** What the text and the page both say. */
 final class Sentences {

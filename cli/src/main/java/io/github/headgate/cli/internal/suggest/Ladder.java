@@ -1,8 +1,8 @@
 package io.github.headgate.cli.internal.suggest;
 
+import io.github.headgate.core.internal.policy.Window;
 import io.github.headgate.core.internal.table.Gcra;
-import io.github.headgate.core.policy.Window;
-import io.github.headgate.core.rate.Quota;
+import io.github.headgate.core.internal.table.NamedWindow;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -33,7 +33,7 @@ final class Ladder {
         this.per = per;
         long needed = ROUND.stream().filter(requests -> requests < mostRequests).count() + 1;
         this.rungs = IntStream.range(0, (int) needed)
-                .mapToObj(rung -> new Gcra(new Quota("", "", window(rung)), 1))
+                .mapToObj(rung -> new Gcra(new NamedWindow("", "", window(rung)), 1))
                 .toArray(Gcra[]::new);
         this.debts = new long[rungs.length];
     }

@@ -1,6 +1,5 @@
 package io.github.headgate.cli.internal.suggest;
 
-import io.github.headgate.actuate.internal.view.Phrases;
 import io.github.headgate.cli.internal.config.GatewayConfig;
 import io.github.headgate.cli.internal.config.PolicyText;
 import io.github.headgate.cli.internal.format.LogEntry;
@@ -9,8 +8,10 @@ import io.github.headgate.cli.internal.io.Text;
 import io.github.headgate.cli.internal.io.UnusableInputException;
 import io.github.headgate.cli.internal.log.ExternalSort;
 import io.github.headgate.cli.internal.log.LogReader;
+import io.github.headgate.cli.internal.replay.LogNeeds;
 import io.github.headgate.cli.internal.replay.OfflineGateway;
-import io.github.headgate.core.internal.pipeline.RequestView;
+import io.github.headgate.core.internal.admission.RequestView;
+import io.github.headgate.internal.endpoint.view.Phrases;
 import java.io.PrintWriter;
 import java.math.BigDecimal;
 import java.nio.file.Path;
@@ -92,7 +93,7 @@ public final class Suggestion {
         out.println("# The limit has no margin for traffic that the logs did not see. Try it as a dry run first.");
         out.println("headgate:");
         out.println("  limit: " + choice.windows().stream().map(PolicyText::of).toList());
-        List<String> proxies = config.settings().properties().client().trustedProxies();
+        List<String> proxies = config.settings().client().trustedProxies();
         if (!proxies.isEmpty()) {
             out.println("  client:");
             out.println("    trusted-proxies: "

@@ -1,6 +1,6 @@
 package io.github.headgate.cli.internal.suggest;
 
-import io.github.headgate.core.policy.Window;
+import io.github.headgate.core.internal.policy.Window;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;

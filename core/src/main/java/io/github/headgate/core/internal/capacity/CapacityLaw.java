@@ -1,10 +1,9 @@
 package io.github.headgate.core.internal.capacity;
 
+import io.github.headgate.core.internal.policy.AdaptiveConcurrencyLimitOptions;
+import io.github.headgate.core.internal.signal.Outcome;
 import io.github.headgate.core.internal.traffic.Call;
 import io.github.headgate.core.internal.traffic.LimitedEndpointOrClient;
-import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
-import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions.Algorithm;
-import io.github.headgate.core.signal.Outcome;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -49,8 +48,8 @@ public final class CapacityLaw {
     /** An {@code initial-limit} other than the default holds from the start, for every endpoint. */
     public CapacityLaw(AdaptiveConcurrencyLimitOptions options) {
         this.options = options;
-        int unstated =
-                AdaptiveConcurrencyLimitOptions.defaults(Algorithm.CAPACITY).initialLimit();
+        int unstated = AdaptiveConcurrencyLimitOptions.defaults(AdaptiveConcurrencyLimitOptions.Algorithm.CAPACITY)
+                .initialLimit();
         if (options.initialLimit() != options.clamp(unstated)) {
             congestion = new Congestion(LimitSearch.fromInitialLimit(options), true);
         }

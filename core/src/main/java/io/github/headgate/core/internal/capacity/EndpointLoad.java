@@ -1,9 +1,9 @@
 package io.github.headgate.core.internal.capacity;
 
+import io.github.headgate.core.internal.signal.Figures;
 import io.github.headgate.core.internal.traffic.Call;
 import io.github.headgate.core.internal.traffic.Endpoint;
 import io.github.headgate.core.internal.traffic.LimitedEndpointOrClient;
-import io.github.headgate.core.signal.Figures;
 import org.jspecify.annotations.Nullable;
 
 /** What the law knows of one endpoint. */

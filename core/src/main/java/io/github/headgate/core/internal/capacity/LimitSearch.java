@@ -1,6 +1,6 @@
 package io.github.headgate.core.internal.capacity;
 
-import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
+import io.github.headgate.core.internal.policy.AdaptiveConcurrencyLimitOptions;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,7 +1,7 @@
 package io.github.headgate.core.internal.capacity;
 
+import io.github.headgate.core.internal.signal.Outcome;
 import io.github.headgate.core.internal.traffic.Call;
-import io.github.headgate.core.signal.Outcome;
 import org.jspecify.annotations.Nullable;
 
 /** One call on its way through the {@link CapacityLaw}, from its claim on a permit to its end. */

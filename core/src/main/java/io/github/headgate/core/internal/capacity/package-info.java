@@ -1,4 +1,7 @@
-/** The {@code capacity} law; start at {@link CapacityLaw}. Nothing here has a clock, and the limiter's lock guards it all. */
+/**
+ * The {@code capacity} law; start at {@link CapacityLaw}. Nothing here has a clock, and the limiter's lock guards it
+ * all.
+ */
 @NullMarked
 package io.github.headgate.core.internal.capacity;
 

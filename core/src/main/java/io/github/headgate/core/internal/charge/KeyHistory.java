@@ -16,12 +16,15 @@ public record KeyHistory(double estimatedInput, double reportedInput, double usu
 
     private static final double MEAN_WEIGHT = 0.125;
 
-    /** No tokenizer is further from the estimate. Beyond it, the input was not in the body, as with a stored conversation. */
+    /**
+     * No tokenizer is further from the estimate. Beyond it, the input was not in the body, as with a stored
+     * conversation.
+     */
     private static final double LARGEST_CORRECTION = 4;
 
     /**
-     * Corrects an estimate for the upstream's tokenizer. The prompt itself counts as one call that was estimated rightly, so
-     * that the fixed overhead of a few short prompts is not multiplied into a long one.
+     * Corrects an estimate for the upstream's tokenizer. The prompt itself counts as one call that was estimated
+     * rightly, so that the fixed overhead of a few short prompts is not multiplied into a long one.
      */
     public long inputOf(Prompt prompt) {
         double tokens = (double) prompt.tokens();

@@ -1,15 +1,15 @@
 package io.github.headgate.core.internal.concurrency;
 
-import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
-import io.github.headgate.core.signal.Figures;
-import io.github.headgate.core.signal.Outcome;
+import io.github.headgate.core.internal.policy.AdaptiveConcurrencyLimitOptions;
+import io.github.headgate.core.internal.signal.Figures;
+import io.github.headgate.core.internal.signal.Outcome;
 
 /**
  * Additive increase, multiplicative decrease, once for each sampling window.
  *
  * <p>A window is congested when too many of its outcomes are errors, or when its successes are slower than
- * {@code latency-tolerance} times a reference that follows them by a tenth each window. For a while after a caller has given up, it is also
- * congested when its successes take over half as long as that caller waited.
+ * {@code latency-tolerance} times a reference that follows them by a tenth each window. For a while after a caller has
+ * given up, it is also congested when its successes take over half as long as that caller waited.
  */
 final class AimdLaw implements LimitLaw {
 

@@ -27,7 +27,9 @@ final class Backlog {
     /** Shedding ends after so many longest waits with no refusal. Near capacity, refusals come in spells. */
     private static final double CALM_WAITS = 3;
 
-    /** Or after so many calls' time, so that a long wait does not keep it up from one pause of the upstream to the next. */
+    /**
+     * Or after so many calls' time, so that a long wait does not keep it up from one pause of the upstream to the next.
+     */
     private static final double CALM_BASELINES = 100;
 
     private long since;

@@ -1,12 +1,11 @@
 package io.github.headgate.core.internal.concurrency;
 
 import io.github.headgate.core.internal.capacity.TrackedCall;
+import io.github.headgate.core.internal.policy.AdaptiveConcurrencyLimitOptions;
+import io.github.headgate.core.internal.signal.Outcome;
 import io.github.headgate.core.internal.traffic.Call;
 import io.github.headgate.core.internal.traffic.DepartureJudge;
-import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
-import io.github.headgate.core.policy.Priority;
 import io.github.headgate.core.policy.Ticker;
-import io.github.headgate.core.signal.Outcome;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Admits calls while there is room under its limit, and lets the others wait for a short time.
  *
- * <p>One monitor guards it all. Nothing under that monitor waits or calls out, so {@link #tryAcquire} may be used under other locks. Waiters' callbacks run after it is released. It owns no thread and no timer.
+ * <p>One monitor guards it all. Nothing under that monitor waits or calls out, so {@link #tryAcquire} may be used
+ * under other locks. Waiters' callbacks run after it is released. It owns no thread and no timer.
  */
 public final class ConcurrencyLimiter {
 
@@ -41,11 +41,6 @@ public final class ConcurrencyLimiter {
         pool.reconfigure(fresh);
     }
 
-    /** {@link #tryAcquire(Call)} for a call of which nothing more is known, and which cannot wait. */
-    public @Nullable HeldPermit tryAcquire(Priority priority, long fairShareKey) {
-        return tryAcquire(Call.of(priority, fairShareKey));
-    }
-
     /** Counts a call that another limiter judges. Null only at {@code max-limit}. Report no outcome to the permit. */
     public synchronized @Nullable HeldPermit tryAcquireUpToMax() {
         return pool.tryTakeUpToMax();
@@ -55,18 +50,18 @@ public final class ConcurrencyLimiter {
     public @Nullable HeldPermit tryAcquire(Call call) {
         long now = ticker.read();
         synchronized (this) {
-            Claim claim = pool.claim(call, now);
-            latestMaxWait = maxWait(claim);
-            HeldPermit permit = pool.tryTake(claim, now);
-            if (permit != null && competesWithWaiters(claim)) {
+            RankedCall ranked = pool.rank(call, now);
+            latestMaxWait = maxWait(ranked);
+            HeldPermit permit = pool.tryTake(ranked, now);
+            if (permit != null && competesWithWaiters(ranked)) {
                 backlog.onOvertaking();
             }
             return permit;
         }
     }
 
-    private boolean competesWithWaiters(Claim claim) {
-        TrackedCall tracked = claim.tracked();
+    private boolean competesWithWaiters(RankedCall ranked) {
+        TrackedCall tracked = ranked.tracked();
         return queue.size() > 0 && (tracked == null || tracked.isCongested() || !pool.isLimiting());
     }
 
@@ -81,44 +76,44 @@ public final class ConcurrencyLimiter {
         Waiter waiter;
         List<Waiter> finished;
         synchronized (this) {
-            waiter = join(pool.claim(call, now), callback, now);
+            waiter = join(pool.rank(call, now), callback, now);
             finished = serveWaiters(now);
         }
         Callbacks.run(finished);
         return waiter;
     }
 
-    private @Nullable Waiter join(Claim claim, Consumer<@Nullable HeldPermit> callback, long now) {
-        long maxWait = maxWait(claim);
-        if (maxWait <= 0 || (claim.tracked() != null && claim.tracked().isCutOff(now))) {
+    private @Nullable Waiter join(RankedCall ranked, Consumer<@Nullable HeldPermit> callback, long now) {
+        long maxWait = maxWait(ranked);
+        if (maxWait <= 0 || (ranked.tracked() != null && ranked.tracked().isCutOff(now))) {
             return null;
         }
-        boolean automatic = claim.call().maxWaitNanos() == Call.AUTOMATIC;
+        boolean automatic = ranked.call().maxWaitNanos() == Call.AUTOMATIC;
         if (backlog.onArrival(queue.size(), maxWait, automatic, pool.isLimitKnown(), now)) {
             queue.shorten(pool.bindingLimit());
         }
         if (backlog.isShedding(now)) {
-            if (!queue.hasShortLineFor(claim, pool.bindingLimit(), now)) {
+            if (!queue.hasShortLineFor(ranked, pool.bindingLimit(), now)) {
                 backlog.onRefusal(
-                        maxWait, claim.tracked() == null ? 0 : claim.tracked().baselineNanos(), now);
+                        maxWait, ranked.tracked() == null ? 0 : ranked.tracked().baselineNanos(), now);
                 return null;
             }
             maxWait = automatic ? (long) (SHEDDING_WAIT_SHARE * (double) maxWait) : maxWait;
         }
-        Waiter waiter = new Waiter(this, claim, now + maxWait, callback);
+        Waiter waiter = new Waiter(this, ranked, now + maxWait, callback);
         return queue.add(waiter) ? waiter : null;
     }
 
-    private static long maxWait(Claim claim) {
-        if (claim.call().maxWaitNanos() != Call.AUTOMATIC) {
-            return Math.min(LONGEST_WAIT_NANOS, claim.call().maxWaitNanos());
+    private static long maxWait(RankedCall ranked) {
+        if (ranked.call().maxWaitNanos() != Call.AUTOMATIC) {
+            return Math.min(LONGEST_WAIT_NANOS, ranked.call().maxWaitNanos());
         }
-        return claim.tracked() == null ? 0 : claim.tracked().maxWaitNanos();
+        return ranked.tracked() == null ? 0 : ranked.tracked().maxWaitNanos();
     }
 
     private List<Waiter> serveWaiters(long now) {
         if (queue.size() > 0) {
-            queue.serve(backlog.servesNewestFirst(), claim -> pool.tryTake(claim, now));
+            queue.serve(backlog.servesNewestFirst(), ranked -> pool.tryTake(ranked, now));
         }
         return queue.takeFinished();
     }
@@ -147,8 +142,8 @@ public final class ConcurrencyLimiter {
                 return false;
             }
             queue.drop(waiter);
-            TrackedCall tracked = waiter.claim.tracked();
-            if (tracked != null && departures.isEvidence(waiter.claim.call(), tracked.ageNanos(now), now)) {
+            TrackedCall tracked = waiter.ranked.tracked();
+            if (tracked != null && departures.isEvidence(waiter.ranked.call(), tracked.ageNanos(now), now)) {
                 tracked.onCallerGaveUp(now);
             }
             return true;
@@ -160,7 +155,7 @@ public final class ConcurrencyLimiter {
         List<Waiter> finished;
         synchronized (this) {
             if (outcome == Outcome.SUCCESS) {
-                departures.onSuccess(permit.claim.call(), latencyNanos, now);
+                departures.onSuccess(permit.ranked.call(), latencyNanos, now);
             }
             pool.record(permit, outcome, latencyNanos, now);
             finished = serveWaiters(now);
@@ -173,7 +168,7 @@ public final class ConcurrencyLimiter {
         boolean evidence;
         List<Waiter> finished;
         synchronized (this) {
-            evidence = departures.isEvidence(permit.claim.call(), elapsedNanos, now);
+            evidence = departures.isEvidence(permit.ranked.call(), elapsedNanos, now);
             pool.onCallerLeft(permit, elapsedNanos, evidence, now);
             finished = serveWaiters(now);
         }
@@ -188,7 +183,7 @@ public final class ConcurrencyLimiter {
             }
             permit.released = true;
             pool.giveBack(permit);
-            if (competesWithWaiters(permit.claim)) {
+            if (competesWithWaiters(permit.ranked)) {
                 backlog.onCompletion();
             }
             if (queue.size() == 0) {

@@ -1,7 +1,7 @@
 package io.github.headgate.core.internal.concurrency;
 
+import io.github.headgate.core.internal.signal.Outcome;
 import io.github.headgate.core.internal.traffic.DepartureJudge;
-import io.github.headgate.core.signal.Outcome;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,16 +12,16 @@ import org.jspecify.annotations.Nullable;
 public final class HeldPermit {
 
     private final ConcurrencyLimiter limiter;
-    final Claim claim;
+    final RankedCall ranked;
     final boolean busy;
     final FairShares.@Nullable Holder holder;
 
     /** Guarded by the limiter's lock. */
     boolean released;
 
-    HeldPermit(ConcurrencyLimiter limiter, Claim claim, boolean busy, FairShares.@Nullable Holder holder) {
+    HeldPermit(ConcurrencyLimiter limiter, RankedCall ranked, boolean busy, FairShares.@Nullable Holder holder) {
         this.limiter = limiter;
-        this.claim = claim;
+        this.ranked = ranked;
         this.busy = busy;
         this.holder = holder;
     }

@@ -2,12 +2,11 @@ package io.github.headgate.core.internal.concurrency;
 
 import io.github.headgate.core.internal.capacity.CapacityLaw;
 import io.github.headgate.core.internal.capacity.TrackedCall;
+import io.github.headgate.core.internal.policy.AdaptiveConcurrencyLimitOptions;
+import io.github.headgate.core.internal.policy.Priority;
+import io.github.headgate.core.internal.signal.Outcome;
 import io.github.headgate.core.internal.traffic.Call;
 import io.github.headgate.core.internal.traffic.LimitedEndpointOrClient;
-import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
-import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions.Algorithm;
-import io.github.headgate.core.policy.Priority;
-import io.github.headgate.core.signal.Outcome;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +31,9 @@ final class PermitPool {
         this.owner = owner;
         this.options = options;
         this.law = lawFor(options, options.initialLimit());
-        this.capacity = options.algorithm() == Algorithm.CAPACITY ? new CapacityLaw(options) : null;
+        this.capacity = options.algorithm() == AdaptiveConcurrencyLimitOptions.Algorithm.CAPACITY
+                ? new CapacityLaw(options)
+                : null;
     }
 
     private static LimitLaw lawFor(AdaptiveConcurrencyLimitOptions options, int limit) {
@@ -49,7 +50,7 @@ final class PermitPool {
         }
         law = lawFor(fresh, isLimiting() ? fresh.clamp(limit()) : fresh.initialLimit());
         options = fresh;
-        if (fresh.algorithm() != Algorithm.CAPACITY) {
+        if (fresh.algorithm() != AdaptiveConcurrencyLimitOptions.Algorithm.CAPACITY) {
             capacity = null;
         } else if (capacity == null) {
             capacity = new CapacityLaw(fresh);
@@ -58,42 +59,42 @@ final class PermitPool {
         }
     }
 
-    Claim claim(Call call, long now) {
+    RankedCall rank(Call call, long now) {
         boolean shared = !options.fairShare().isEmpty();
         int keyWeight = shared && shares.isHeavy(call.fairShareKey()) ? 1 : 0;
         int rank = PriorityReserve.rank(call.priority(), keyWeight);
         reserve.onArrival(rank);
         TrackedCall tracked = capacity == null ? null : capacity.track(call, now);
         if (tracked == null || !tracked.isCongested()) {
-            return new Claim(call, rank, rank, tracked);
+            return new RankedCall(call, rank, rank, tracked);
         }
         int weight = (keyWeight > 0 || tracked.hasFloodingClient() ? 1 : 0) + (tracked.hasHeavyEndpoint() ? 1 : 0);
         int queueRank = PriorityReserve.rank(call.priority(), weight);
         congestedReserve.onArrival(queueRank);
-        return new Claim(call, rank, queueRank, tracked);
+        return new RankedCall(call, rank, queueRank, tracked);
     }
 
-    private boolean hasRoom(Claim claim, long now) {
-        if (!reserve.admits(claim.rank(), inFlight, law.limit())) {
+    private boolean hasRoom(RankedCall ranked, long now) {
+        if (!reserve.admits(ranked.rank(), inFlight, law.limit())) {
             return false;
         }
-        TrackedCall tracked = claim.tracked();
+        TrackedCall tracked = ranked.tracked();
         if (tracked == null || capacity == null) {
             return true;
         }
         return !tracked.isCutOff(now)
                 && (!tracked.isCongested()
-                        || tracked.fits(congestedReserve.advantage(claim.queueRank(), capacity.limit()), now));
+                        || tracked.fits(congestedReserve.advantage(ranked.queueRank(), capacity.limit()), now));
     }
 
     @Nullable
-    HeldPermit tryTake(Claim claim, long now) {
-        if (!hasRoom(claim, now)) {
+    HeldPermit tryTake(RankedCall ranked, long now) {
+        if (!hasRoom(ranked, now)) {
             return null;
         }
         inFlight++;
         reserve.onAdmitted();
-        TrackedCall tracked = claim.tracked();
+        TrackedCall tracked = ranked.tracked();
         if (tracked != null) {
             if (tracked.isCongested()) {
                 congestedReserve.onAdmitted();
@@ -101,14 +102,14 @@ final class PermitPool {
             tracked.onSent(now);
         }
         FairShares.Holder holder =
-                options.fairShare().isEmpty() ? null : shares.take(claim.call().fairShareKey());
-        return new HeldPermit(owner, claim, inFlight * 2L >= law.limit(), holder);
+                options.fairShare().isEmpty() ? null : shares.take(ranked.call().fairShareKey());
+        return new HeldPermit(owner, ranked, inFlight * 2L >= law.limit(), holder);
     }
 
     void record(HeldPermit permit, Outcome outcome, long latencyNanos, long now) {
         law.onSample(new Sample(outcome, latencyNanos, permit.busy), now);
-        if (permit.claim.tracked() != null) {
-            permit.claim.tracked().onOutcome(outcome, latencyNanos, now);
+        if (permit.ranked.tracked() != null) {
+            permit.ranked.tracked().onOutcome(outcome, latencyNanos, now);
         }
     }
 
@@ -118,11 +119,11 @@ final class PermitPool {
             return null;
         }
         inFlight++;
-        return new HeldPermit(owner, new Claim(Call.of(Priority.NORMAL, 0), 0, 0, null), false, null);
+        return new HeldPermit(owner, new RankedCall(Call.of(Priority.NORMAL, 0), 0, 0, null), false, null);
     }
 
     void onCallerLeft(HeldPermit permit, long elapsedNanos, boolean evidence, long now) {
-        TrackedCall tracked = permit.claim.tracked();
+        TrackedCall tracked = permit.ranked.tracked();
         if (evidence) {
             law.onCallerGaveUp(elapsedNanos, now);
             if (tracked != null) {
@@ -139,8 +140,8 @@ final class PermitPool {
         if (permit.holder != null) {
             shares.giveBack(permit.holder);
         }
-        if (permit.claim.tracked() != null) {
-            permit.claim.tracked().onEnd();
+        if (permit.ranked.tracked() != null) {
+            permit.ranked.tracked().onEnd();
         }
     }
 

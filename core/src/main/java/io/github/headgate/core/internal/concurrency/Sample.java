@@ -1,6 +1,6 @@
 package io.github.headgate.core.internal.concurrency;
 
-import io.github.headgate.core.signal.Outcome;
+import io.github.headgate.core.internal.signal.Outcome;
 
 /**
  * One attempt at the upstream.

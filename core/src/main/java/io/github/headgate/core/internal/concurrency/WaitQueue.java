@@ -46,14 +46,14 @@ final class WaitQueue {
      * filled to less than that share. The line settles at the length that lets in as many as are served, so the same
      * clients are refused until the lots are drawn again.
      */
-    boolean hasShortLineFor(Claim claim, int limit, long now) {
-        int length = lines.get(claim.queueRank()).size();
+    boolean hasShortLineFor(RankedCall ranked, int limit, long now) {
+        int length = lines.get(ranked.queueRank()).size();
         double filled = length / shortLine(limit);
-        if (hasWaitersBehind(claim.queueRank())) {
+        if (hasWaitersBehind(ranked.queueRank())) {
             return filled <= FAVOURED_LINES;
         }
         usuallyFilled += (Math.min(1, filled) - usuallyFilled) / RECENT_ARRIVALS;
-        long bits = Hashes.combine(claim.call().client(), Math.floorDiv(now, ROTATION_NANOS));
+        long bits = Hashes.combine(ranked.call().client(), Math.floorDiv(now, ROTATION_NANOS));
         double lot = (double) (bits >>> 1) / (double) Long.MAX_VALUE;
         return length == 0 || (filled <= 1 && lot >= usuallyFilled);
     }
@@ -82,7 +82,7 @@ final class WaitQueue {
 
     /** A full queue refuses the oldest waiter of its worst rank, or the newcomer if that ranks lower still. */
     boolean add(Waiter waiter) {
-        int rank = waiter.claim.queueRank();
+        int rank = waiter.ranked.queueRank();
         for (int worst = lines.size() - 1; size == CAPACITY && worst >= rank; worst--) {
             if (!lines.get(worst).isEmpty()) {
                 finish(lines.get(worst).removeFirst());
@@ -98,11 +98,11 @@ final class WaitQueue {
     }
 
     /** Ends the wait of each call for which {@code acquire} finds a permit, the best rank first. */
-    void serve(boolean newestFirst, Function<Claim, @Nullable HeldPermit> acquire) {
+    void serve(boolean newestFirst, Function<RankedCall, @Nullable HeldPermit> acquire) {
         for (Deque<Waiter> line : lines) {
             while (!line.isEmpty()) {
                 Waiter next = newestFirst ? line.getLast() : line.getFirst();
-                next.permit = acquire.apply(next.claim);
+                next.permit = acquire.apply(next.ranked);
                 if (next.permit == null) {
                     break;
                 }
@@ -112,12 +112,12 @@ final class WaitQueue {
     }
 
     void refuse(Waiter waiter) {
-        lines.get(waiter.claim.queueRank()).remove(waiter);
+        lines.get(waiter.ranked.queueRank()).remove(waiter);
         finish(waiter);
     }
 
     void drop(Waiter waiter) {
-        lines.get(waiter.claim.queueRank()).remove(waiter);
+        lines.get(waiter.ranked.queueRank()).remove(waiter);
         waiter.waiting = false;
         size--;
     }

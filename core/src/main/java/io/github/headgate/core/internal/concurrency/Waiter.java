@@ -8,7 +8,7 @@ public final class Waiter {
 
     private final ConcurrencyLimiter limiter;
     private final Consumer<@Nullable HeldPermit> callback;
-    final Claim claim;
+    final RankedCall ranked;
     final long deadline;
 
     /** Guarded by the limiter's lock. */
@@ -18,9 +18,9 @@ public final class Waiter {
     @Nullable
     HeldPermit permit;
 
-    Waiter(ConcurrencyLimiter limiter, Claim claim, long deadline, Consumer<@Nullable HeldPermit> callback) {
+    Waiter(ConcurrencyLimiter limiter, RankedCall ranked, long deadline, Consumer<@Nullable HeldPermit> callback) {
         this.limiter = limiter;
-        this.claim = claim;
+        this.ranked = ranked;
         this.deadline = deadline;
         this.callback = callback;
     }

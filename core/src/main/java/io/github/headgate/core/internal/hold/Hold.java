@@ -1,61 +1,160 @@
 package io.github.headgate.core.internal.hold;
 
-import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
+import io.github.headgate.core.internal.shared.Operation;
+import io.github.headgate.core.internal.shared.SharedStore;
+import io.github.headgate.core.internal.traffic.Call;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** One request's share of what its key holds, from the asking to the release. */
+/** One request's share of what its key holds, from the test to the release. Safe for any thread. */
 public final class Hold {
 
-    public enum Result {
-        GRANTED,
-        /** There was no room, or none in time. */
-        FULL,
-        /** The shared store is unreachable, and {@code on-failure} is {@code deny}. */
-        DENIED
-    }
+    /** One key cannot take all the places that a policy has for waiting. */
+    private static final int MOST_WAITING = 1000;
 
-    final long amount;
-    final boolean mayWait;
-    final CompletableFuture<Result> answer = new CompletableFuture<>();
+    private final HoldTable table;
+    private final String name;
+    private final long amount;
+    private final @Nullable SharedStore store;
 
-    /** Completes if the first answer is that it must wait. */
-    final CompletableFuture<Hold> queued = new CompletableFuture<>();
+    /** Guarded by the table's monitor, as are the next two. */
+    private boolean held;
 
-    /** Guarded by {@link #key}. */
-    boolean held;
+    private boolean queued;
+    private Operation.OnHold.@Nullable Answer answer;
 
-    volatile long heldBefore;
-    volatile @Nullable HeldKey key;
-
-    Hold(long amount, boolean mayWait) {
+    Hold(HoldTable table, String name, long amount, @Nullable SharedStore store) {
+        this.table = table;
+        this.name = name;
         this.amount = amount;
-        this.mayWait = mayWait;
+        this.store = store;
     }
 
-    /** It never fails, and may complete on another request's thread. */
-    public CompletableFuture<Result> answer() {
-        return answer;
+    /** What the key's other requests hold: in the whole fleet if the store has just answered, and otherwise here. */
+    public long heldByOthers() {
+        synchronized (table) {
+            if (answer != null) {
+                return answer.held();
+            }
+            HeldKey key = table.find(name, store);
+            return key == null ? 0 : key.held - (held ? amount : 0);
+        }
     }
 
-    /** Runs the task once it is known that the request has to wait, which is never if it gets an answer first. */
-    @SuppressWarnings("FutureReturnValueIgnored") // Nothing waits for the task.
-    public void whenQueued(Runnable task) {
-        queued.thenRun(task);
+    /** Whether there is room under the limit, after the requests that wait ahead of this one. */
+    public boolean fits(long limit) {
+        synchronized (table) {
+            return answer != null ? answer.passes() : heldByOthers() <= roomUnder(limit);
+        }
     }
 
-    /** What the key's other requests held when this one was granted. */
-    public long heldBefore() {
-        return heldBefore;
+    private long roomUnder(long limit) {
+        HeldKey key = table.find(name, store);
+        boolean first = key == null
+                || key.queue.isEmpty()
+                || key.queue.keySet().iterator().next().equals(this);
+        return limit - amount - (key == null || first ? 0 : key.queue.size() - (queued ? 1 : 0));
     }
 
-    /** Ends the wait, unless it is granted already. */
-    public void giveUp() {
-        Objects.requireNonNull(key).withdraw(this, false);
+    /** The operation that tests it in the shared store, and takes it there if {@code take} is set. */
+    public Operation ask(long limit, boolean take, int group) {
+        synchronized (table) {
+            return table.open(name, store).new Call(this, group, roomUnder(limit), take ? amount : 0);
+        }
     }
 
-    /** Gives the amount back, or ends the wait. It is safe to repeat. */
-    public void release() {
-        Objects.requireNonNull(key).withdraw(this, true);
+    void onAnswer(Operation.OnHold.Answer given) {
+        answer = given;
+        held |= given.taken() > 0;
+    }
+
+    public boolean isAnswered() {
+        synchronized (table) {
+            return answer != null;
+        }
+    }
+
+    /** False if the store has answered, but did not set the amount aside. */
+    public boolean canTake() {
+        synchronized (table) {
+            return answer == null || held || amount == 0;
+        }
+    }
+
+    /** With no test. A store that has not been asked is told as soon as it answers. */
+    public void take() {
+        synchronized (table) {
+            if (!held && amount > 0) {
+                HeldKey key = table.open(name, store);
+                held = true;
+                key.held += amount;
+                key.postWrite();
+            }
+        }
+    }
+
+    /** Forgets the store's answer, and gives back what it set aside unless the request {@code keeps} that. */
+    public void endRound(boolean keeps) {
+        synchronized (table) {
+            answer = null;
+        }
+        if (!keeps) {
+            giveBack();
+        }
+    }
+
+    public boolean mayQueue() {
+        synchronized (table) {
+            HeldKey key = table.find(name, store);
+            return queued || key == null || key.queue.size() < MOST_WAITING;
+        }
+    }
+
+    /** Joins the key's queue, or stays in it. {@code wake} runs whenever it is first there and may have room. */
+    public void enqueue(long limit, Runnable wake) {
+        boolean missedRelease;
+        synchronized (table) {
+            HeldKey key = table.open(name, store);
+            key.queue.putIfAbsent(this, wake);
+            queued = true;
+            table.onChange(key);
+            missedRelease = store == null && fits(limit);
+        }
+        if (missedRelease) {
+            wake.run();
+        }
+    }
+
+    public void leaveQueue() {
+        change(key -> {
+            boolean left = queued;
+            queued = false;
+            return left && key.queue.remove(this) != null;
+        });
+    }
+
+    /** It is safe to repeat. */
+    public void giveBack() {
+        change(key -> {
+            boolean had = held;
+            held = false;
+            if (had) {
+                key.release(amount);
+            }
+            return had;
+        });
+    }
+
+    /** Wakes the first in the queue if the key has changed. */
+    private void change(Predicate<HeldKey> changes) {
+        Runnable next = HeldKey.NOBODY;
+        synchronized (table) {
+            HeldKey key = held || queued ? table.find(name, store) : null;
+            if (key != null && changes.test(key)) {
+                table.onChange(key);
+                next = key.queue.containsKey(this) && key.queue.size() == 1 ? next : key.firstInQueue();
+            }
+        }
+        next.run();
     }
 }

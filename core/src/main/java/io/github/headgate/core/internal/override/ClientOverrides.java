@@ -1,5 +1,6 @@
 package io.github.headgate.core.internal.override;
 
+import io.github.headgate.core.internal.policy.Boost;
 import io.github.headgate.core.policy.Ticker;
 import java.net.InetAddress;
 import java.time.Duration;

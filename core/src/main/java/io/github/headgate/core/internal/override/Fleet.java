@@ -21,7 +21,9 @@ public interface Fleet {
     /** This instance, as it is now. */
     record Self(String name, String configuration, Map<String, Long> total) {}
 
-    /** Loads the fleet's overrides into the table, and keeps the two in step from now on. A second call does nothing. */
+    /**
+     * Loads the fleet's overrides into the table, and keeps the two in step from now on. A second call does nothing.
+     */
     void join(OverrideTable overrides, Supplier<Self> self);
 
     /** Fetches what the others have written. */

@@ -5,8 +5,8 @@ import java.time.Instant;
 import java.util.Locale;
 
 /**
- * One override. Ending it early replaces it by one that is over already, which is kept for as long as the first would have
- * lasted, so that an instance that has missed the end cannot bring it back.
+ * One override. Ending it early replaces it by one that is over already, which is kept for as long as the first would
+ * have lasted, so that an instance that has missed the end cannot bring it back.
  *
  * @param version orders the overrides of one {@link Id}: the highest wins on every instance
  * @param endsAt on this instance's ticker, as {@code keptUntil} is

@@ -11,7 +11,9 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Every override that this instance knows. It outlives reloads. Requests read only {@link #clients}, and take no lock. */
+/**
+ * Every override that this instance knows. It outlives reloads. Requests read only {@link #clients}, and take no lock.
+ */
 public final class OverrideTable {
 
     /** Counting those that were ended early, until their time would have been up. */
@@ -126,7 +128,9 @@ public final class OverrideTable {
         overrides.values().removeIf(override -> override.keptUntil() - nanos <= 0);
     }
 
-    /** Forgets this instance's own pins and dry runs of policies that are gone. The fleet's may be for others' policies. */
+    /**
+     * Forgets this instance's own pins and dry runs of policies that are gone. The fleet's may be for others' policies.
+     */
     public synchronized void retainPolicies(Predicate<String> exists) {
         overrides
                 .values()

@@ -1,9 +1,8 @@
 package io.github.headgate.core.internal.override;
 
 import io.github.headgate.core.internal.quota.ActiveQuota;
-import io.github.headgate.core.internal.usage.QuotaClaim;
+import io.github.headgate.core.internal.usage.QuotaTerms;
 import io.github.headgate.core.internal.usage.Usage;
-import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -11,13 +10,13 @@ import org.jspecify.annotations.Nullable;
 public final class QuotaRefill implements Refill {
 
     private final ActiveQuota quota;
-    private final QuotaClaim claim;
+    private final QuotaTerms terms;
     private final String shown;
     private @Nullable Usage before;
 
-    public QuotaRefill(ActiveQuota quota, QuotaClaim claim, String shown) {
+    public QuotaRefill(ActiveQuota quota, QuotaTerms terms, String shown) {
         this.quota = quota;
-        this.claim = claim;
+        this.terms = terms;
         this.shown = shown;
     }
 
@@ -28,18 +27,18 @@ public final class QuotaRefill implements Refill {
 
     @Override
     public boolean reset() {
-        before = quota.store().read(List.of(claim)).join().get(0);
+        before = quota.store().read(terms).join();
         quota.statistics().forget(shown);
-        return quota.store().reset(claim).join();
+        return quota.store().reset(terms).join();
     }
 
     @Override
     public void undo() {
         Usage taken = Objects.requireNonNull(before);
-        Usage now = quota.store().read(List.of(claim)).join().get(0);
+        Usage now = quota.store().read(terms).join();
         // A store would charge what an ended period had used to the next one.
         if (now.period().equals(taken.period())) {
-            quota.store().add(claim, taken.period(), taken.used());
+            quota.store().add(terms, taken.period(), taken.used());
         }
     }
 
@@ -47,7 +46,7 @@ public final class QuotaRefill implements Refill {
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof QuotaRefill that
-                && claim.quota().equals(that.claim.quota())
+                && terms.quota().equals(that.terms.quota())
                 && shown.equals(that.shown);
     }
 

@@ -1,6 +1,9 @@
 package io.github.headgate.core.internal.override;
 
-/** One key's budget or count, which an operator can reset and then restore. Its methods block, and fail without the store. */
+/**
+ * One key's budget or count, which an operator can reset and then restore. Its methods block, and fail without the
+ * store.
+ */
 public interface Refill {
 
     /** The key as operators see it. */

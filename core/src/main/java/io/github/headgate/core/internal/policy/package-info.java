@@ -1,4 +1,4 @@
-/** A policy's options that the released records have no room for. */
+/** What a configuration says: policies, their limits, and the names that keys are stored under. */
 @NullMarked
 package io.github.headgate.core.internal.policy;
 

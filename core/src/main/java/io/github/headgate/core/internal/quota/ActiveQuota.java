@@ -1,25 +1,25 @@
 package io.github.headgate.core.internal.quota;
 
-import io.github.headgate.core.internal.charge.BodyPrice;
+import io.github.headgate.core.internal.policy.Caller;
+import io.github.headgate.core.internal.policy.ConsumerSettings;
+import io.github.headgate.core.internal.policy.QuotaOptions;
+import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.core.internal.usage.QuotaCalendar;
-import io.github.headgate.core.internal.usage.QuotaClaim;
 import io.github.headgate.core.internal.usage.QuotaId;
 import io.github.headgate.core.internal.usage.QuotaKey;
+import io.github.headgate.core.internal.usage.QuotaTerms;
 import io.github.headgate.core.internal.usage.UsageStore;
-import io.github.headgate.core.policy.Caller;
-import io.github.headgate.core.policy.Selector;
 import java.time.Clock;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** One quota of one policy, ready for requests. */
 public final class ActiveQuota {
     final QuotaOptions options;
     final QuotaId id;
-    final @Nullable BodyPrice price;
+
     final UsageStore store;
     final QuotaStatistics statistics;
     final Clock clock;
@@ -33,7 +33,7 @@ public final class ActiveQuota {
         this.options = options;
         this.id = new QuotaId(options.name(), options.per());
         this.store = store;
-        this.price = BodyPrice.of(options.charge());
+
         this.statistics = statistics;
         this.clock = clock;
         this.reveal = reveal;
@@ -43,13 +43,12 @@ public final class ActiveQuota {
                 .toList();
     }
 
-    public QuotaOptions options() {
-        return options;
+    public QuotaId id() {
+        return id;
     }
 
-    /** Null unless the amount of its charge is in the response's body. */
-    public @Nullable BodyPrice price() {
-        return price;
+    public QuotaOptions options() {
+        return options;
     }
 
     public QuotaStatistics statistics() {
@@ -76,20 +75,20 @@ public final class ActiveQuota {
         return own == null ? options.limit() : own;
     }
 
-    /** A claim that asks for nothing, for the caller's own count. */
-    public QuotaClaim claimOf(Caller caller) {
-        return emptyClaim(
+    /** Terms that ask for nothing, for the caller's own count. */
+    public QuotaTerms termsOf(Caller caller) {
+        return emptyTerms(
                 QuotaKey.of(options.selectors(), caller, reveal), ConsumerSettings.of(caller, options.selectors()));
     }
 
     /** The same for the key that reports show under this name. */
-    public QuotaClaim claimOf(String key) {
-        return emptyClaim(QuotaKey.ofShown(options.selectors(), key), ConsumerSettings.NONE);
+    public QuotaTerms termsOf(String key) {
+        return emptyTerms(QuotaKey.ofShown(options.selectors(), key), ConsumerSettings.NONE);
     }
 
-    private QuotaClaim emptyClaim(QuotaKey key, ConsumerSettings consumer) {
-        return new QuotaClaim(
-                id, key, calendarFor(consumer), limitFor(consumer), QuotaClaim.UNENFORCED, 0, 0, List.of(), now());
+    private QuotaTerms emptyTerms(QuotaKey key, ConsumerSettings consumer) {
+        return new QuotaTerms(
+                id, key, calendarFor(consumer), limitFor(consumer), QuotaTerms.UNENFORCED, 0, 0, List.of(), now());
     }
 
     public UsageStore store() {

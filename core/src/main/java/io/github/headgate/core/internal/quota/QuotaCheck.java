@@ -1,216 +1,224 @@
 package io.github.headgate.core.internal.quota;
 
-import io.github.headgate.core.internal.usage.QuotaClaim;
-import io.github.headgate.core.internal.usage.QuotaId;
+import io.github.headgate.core.internal.charge.Estimate;
+import io.github.headgate.core.internal.policy.Caller;
+import io.github.headgate.core.internal.policy.ConsumerSettings;
+import io.github.headgate.core.internal.usage.Period;
+import io.github.headgate.core.internal.usage.QuotaKey;
+import io.github.headgate.core.internal.usage.QuotaTerms;
 import io.github.headgate.core.internal.usage.Usage;
-import io.github.headgate.core.internal.usage.UsageStore;
-import io.github.headgate.core.policy.Caller;
-import io.github.headgate.core.policy.Charge;
-import io.github.headgate.core.policy.Selector;
-import io.github.headgate.core.policy.Store;
-import io.github.headgate.core.rate.Receipt;
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.BiFunction;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One request's check against its quotas, and what it found. One thread at a time decides it. */
+/** One request's check against one quota name. It pays once, and must fit each limit of that name. */
 public final class QuotaCheck {
+
     /** Nobody knows when the shared store is back, but it may be long before the period ends. */
     private static final long OUTAGE_RETRY_SECONDS = 5;
 
-    private final List<QuotaLine> lines = new ArrayList<>(1);
+    /** The quota as one policy states it. */
+    public record Member(String policy, ActiveQuota quota, boolean dryRun) {
 
-    /** @param members most specific first */
-    public QuotaCheck(List<QuotaLine.Member> members, Caller caller) {
-        Map<QuotaId, List<QuotaLine.Member>> byName = new LinkedHashMap<>(4);
-        for (QuotaLine.Member member : members) {
-            byName.computeIfAbsent(member.quota().id, id -> new ArrayList<>(1)).add(member);
-        }
-        for (List<QuotaLine.Member> sameName : byName.values()) {
-            lines.add(new QuotaLine(sameName, caller));
+        /** Those of each name together, in their order. */
+        public static Collection<List<Member>> byName(Stream<Member> members) {
+            return members.collect(
+                            Collectors.groupingBy(member -> member.quota.id, LinkedHashMap::new, Collectors.toList()))
+                    .values();
         }
     }
 
-    public List<QuotaLine> lines() {
-        return lines;
-    }
+    private final List<Member> members;
+    private final ConsumerSettings consumer;
 
-    public boolean covers(ActiveQuota quota) {
-        return lines.stream().anyMatch(line -> line.claim.quota().equals(quota.id));
-    }
+    /** The live member with the smallest limit, or with no live one the dry one with the smallest. */
+    private final Member tightest;
 
-    /** Tests what this instance knows, and spends nothing. */
-    public void peek() {
-        for (QuotaLine line : lines) {
-            line.onAnswer(line.quota().store.peek(line.claim));
+    /** The highest cost of a live member, or with no live one of a dry one. */
+    private final long cost;
+
+    private QuotaTerms terms;
+
+    /** Null unless the price is in the response's body. */
+    private Estimate.@Nullable Demand demand;
+
+    /** What the key's other requests have reserved. */
+    private long reserved;
+
+    /** Null while nothing is known of the count. */
+    private @Nullable Usage usage;
+
+    private long spent;
+
+    /** @param members all of one name, most specific first */
+    public QuotaCheck(List<Member> members, Caller caller) {
+        this.members = members;
+        ActiveQuota first = members.get(0).quota();
+        consumer = ConsumerSettings.of(caller, first.options.selectors());
+        boolean anyLive = false;
+        for (Member member : members) {
+            anyLive |= !member.dryRun();
         }
-    }
-
-    /** Finds how every line stands, and spends nothing. */
-    public CompletableFuture<?> read() {
-        return CompletableFuture.allOf(
-                ask(linesIn(Store.REDIS), UsageStore::read), ask(linesIn(Store.LOCAL), UsageStore::read));
-    }
-
-    /** Spends in every quota or in none. Null if that is done at once. */
-    public @Nullable CompletableFuture<?> spend() {
-        List<QuotaLine> shared = linesIn(Store.REDIS);
-        if (shared.isEmpty()) {
-            spendIn(lines).join();
-            return null;
-        }
-        // The shared store goes first, because a local spend that waited for it could reach the file before its refund.
-        return spendIn(shared).thenRun(() -> {
-            if (!refuses()) {
-                spendIn(linesIn(Store.LOCAL)).join();
-            }
-        });
-    }
-
-    private CompletableFuture<?> spendIn(List<QuotaLine> ofOneStore) {
-        return ask(ofOneStore, UsageStore::spend).thenAccept(spent -> {
-            if (spent) {
-                ofOneStore.forEach(line -> noteSpent(line, line.claim.amount()));
-            }
-            if (refuses()) {
-                refund();
-            }
-        });
-    }
-
-    /** Tells whether the store found room for all. */
-    private static CompletableFuture<Boolean> ask(
-            List<QuotaLine> ofOneStore,
-            BiFunction<UsageStore, List<QuotaClaim>, CompletableFuture<List<Usage>>> question) {
-        if (ofOneStore.isEmpty()) {
-            return CompletableFuture.completedFuture(true);
-        }
-        List<QuotaClaim> claims = new ArrayList<>(ofOneStore.size());
-        ofOneStore.forEach(line -> claims.add(line.claim));
-        return question.apply(ofOneStore.get(0).quota().store, claims).thenApply(answers -> {
-            for (int i = 0; i < answers.size(); i++) {
-                ofOneStore.get(i).onAnswer(answers.get(i));
-            }
-            return Usage.allFit(answers);
-        });
-    }
-
-    private List<QuotaLine> linesIn(Store store) {
-        List<QuotaLine> found = new ArrayList<>(0);
-        for (QuotaLine line : lines) {
-            if (line.options().store() == store) {
-                found.add(line);
+        Member smallest = null;
+        long ceiling = QuotaTerms.UNENFORCED;
+        long highestCost = 0;
+        for (Member member : members) {
+            if (member.dryRun() != anyLive) {
+                smallest = smallest == null || limitOf(member) < limitOf(smallest) ? member : smallest;
+                ceiling = anyLive && !member.quota().options.overage() ? Math.min(ceiling, limitOf(member)) : ceiling;
+                highestCost = Math.max(highestCost, member.quota().options.cost());
             }
         }
-        return found;
+        tightest = Objects.requireNonNull(smallest);
+        cost = highestCost;
+        terms = new QuotaTerms(
+                first.id,
+                QuotaKey.of(first.options.selectors(), caller, first.reveal),
+                tightest.quota().calendarFor(consumer),
+                limitOf(tightest),
+                ceiling,
+                cost,
+                first.options.charge() == null ? cost : 0,
+                anyLive ? tightest.quota().thresholds : List.of(),
+                first.now());
     }
 
-    /** Spends in the quotas whose {@code charge} covers the response. */
-    public synchronized void charge(Receipt receipt) {
-        for (QuotaLine line : lines) {
-            Charge charge = line.options().charge();
-            if (charge != null && line.quota().price == null && charge.covers(receipt.status())) {
-                charge(line, Charges.amountOf(charge, line.cost(), receipt));
-            }
+    private long limitOf(Member member) {
+        return member.quota().limitFor(consumer);
+    }
+
+    /**
+     * A store announces the limit as reached when a request does not fit. One large request must not set that off, so
+     * the store is asked for a hundredth of the limit at most, and {@link #onAnswer} tests for the rest.
+     */
+    public void expect(Estimate.Demand asked) {
+        demand = asked;
+        long need = Math.max(1, Math.min(asked.input(), terms.limit() / 100));
+        terms = new QuotaTerms(
+                terms.quota(),
+                terms.key(),
+                terms.calendar(),
+                terms.limit(),
+                terms.ceiling(),
+                need,
+                0,
+                terms.thresholds(),
+                terms.time());
+    }
+
+    /** Notes how the count stands, and what the key's other requests have reserved and not yet settled. */
+    public void onAnswer(@Nullable Usage found, long reservedByOthers) {
+        reserved = reservedByOthers;
+        usage = found == null || !found.fits() || demand == null
+                ? found
+                : new Usage(found.period(), found.used(), test(demand, found.used(), terms.ceiling()));
+    }
+
+    /** Waiting does not refill a quota, so a request that has it to itself needs room only for its prompt. */
+    private Usage.Result test(Estimate.Demand asked, long used, long limit) {
+        if (used + asked.input() > limit) {
+            return Usage.Result.OVER_LIMIT;
         }
+        return reserved > 0 && used + reserved + asked.need() > limit ? Usage.Result.RESERVED : Usage.Result.FITS;
     }
 
-    public synchronized void charge(QuotaLine line, long cost) {
-        long amount = Math.min(Usage.MOST, cost);
-        line.quota().store.add(line.claim, line.period(), amount);
-        noteSpent(line, amount);
+    /** Notes an amount that the store has been given, or with a negative one, has given back. */
+    public void onSpent(long amount) {
+        spent += amount;
     }
 
-    /** Gives back what the request has spent. It is safe to repeat. */
-    public synchronized void refund() {
-        for (QuotaLine line : lines) {
-            if (line.spent > 0) {
-                line.quota().store.add(line.claim, line.period(), -line.spent);
-                line.spent = 0;
-            }
-        }
+    /** For operators, once the request is paid for good. */
+    public void countSpent() {
+        quota().statistics.spent.add(spent);
+        quota().statistics.note(terms, period(), used());
     }
 
-    private static void noteSpent(QuotaLine line, long amount) {
-        line.spent = amount;
-        line.quota().statistics.spent.add(amount);
-        line.quota().statistics.note(line.claim, line.period(), line.used());
+    public void countRefusal() {
+        quota().statistics.refused.increment();
+        quota().statistics.note(terms, period(), used());
     }
 
-    /** Counts the refusal for each quota that makes it. */
-    public void noteRefusal() {
-        lines.stream().filter(QuotaLine::refuses).forEach(line -> {
-            line.quota().statistics.refused.increment();
-            line.quota().statistics.note(line.claim, line.period(), line.used());
-        });
+    public QuotaTerms terms() {
+        return terms;
+    }
+
+    public ActiveQuota quota() {
+        return tightest.quota();
+    }
+
+    public long cost() {
+        return cost;
+    }
+
+    /** The policy whose limit is the smallest. */
+    public String policy() {
+        return tightest.policy();
+    }
+
+    public long limit() {
+        return terms.limit();
+    }
+
+    public boolean isKnown() {
+        return usage != null;
+    }
+
+    public long used() {
+        return Math.min(Usage.MOST, answer().used() + spent);
+    }
+
+    public long remaining() {
+        return Math.max(0, limit() - used());
+    }
+
+    public Period period() {
+        return answer().period();
+    }
+
+    private Usage answer() {
+        return Objects.requireNonNull(usage);
     }
 
     public boolean refuses() {
-        for (QuotaLine line : lines) {
-            if (line.refuses()) {
-                return true;
+        return usage != null && !usage.fits();
+    }
+
+    /** Whether it would be refused if the count stood at this. */
+    public boolean refusesAt(long used) {
+        return demand == null ? !terms.fits(used) : test(demand, used, terms.ceiling()) != Usage.Result.FITS;
+    }
+
+    /** Whether the request does not fit under this policy's limit, be it live or a dry run. */
+    public boolean isOverLimitOf(String policy) {
+        for (Member member : members) {
+            if (usage != null
+                    && member.policy().equals(policy)
+                    && !member.quota().options.overage()) {
+                long need = member.dryRun() ? member.quota().options.cost() : cost;
+                boolean refusesHere = !member.dryRun() && refuses() && limitOf(member) == terms.ceiling();
+                boolean over = demand == null
+                        ? usage.used() + need > limitOf(member)
+                        : test(demand, usage.used(), limitOf(member)) != Usage.Result.FITS;
+                if (refusesHere || over) {
+                    return true;
+                }
             }
         }
         return false;
     }
 
-    /** Whether it refuses only because the shared store is unreachable and {@code on-failure} is {@code deny}. */
-    public boolean isDenied() {
-        return lines.stream()
-                .filter(QuotaLine::refuses)
-                .allMatch(line -> line.answer().result() == Usage.Result.DENIED);
-    }
-
-    /** Whether the request does not fit under one of this policy's limits, be it live or a dry run. */
-    public boolean isOverLimitOf(String policy) {
-        return refusingSelectors(policy) != null;
-    }
-
-    /** The selectors of the policy's first quota that the request is over; null if there is none. */
-    public @Nullable List<Selector> refusingSelectors(String policy) {
-        return lines.stream()
-                .filter(line -> line.isOverLimitOf(policy))
-                .map(line -> line.options().selectors())
-                .findFirst()
-                .orElse(null);
-    }
-
-    /** The live line that the headers describe: the one that refuses longest, or else the one with the least left. */
-    public @Nullable QuotaLine tightest() {
-        QuotaLine tightest = null;
-        for (QuotaLine line : lines) {
-            if (line.isLive()
-                    && line.usage != null
-                    && line.usage.result() != Usage.Result.DENIED
-                    && (tightest == null || isTighter(line, tightest))) {
-                tightest = line;
-            }
-        }
-        return tightest;
-    }
-
-    private static boolean isTighter(QuotaLine one, QuotaLine other) {
-        return (one.refuses() || other.refuses()) ? waitOf(one) > waitOf(other) : one.remaining() < other.remaining();
-    }
-
-    /** Of a refusal, in seconds. */
-    public long waitSeconds() {
-        return lines.stream().mapToLong(QuotaCheck::waitOf).max().orElse(0);
-    }
-
-    private static long waitOf(QuotaLine line) {
-        if (!line.refuses()) {
-            return 0;
-        }
-        long untilEnd = Math.max(1, line.period().end() - line.claim.time());
-        return switch (line.answer().result()) {
+    /** Of a refusal. */
+    public long retrySeconds() {
+        long untilEnd = Math.max(1, period().end() - terms.time());
+        return switch (answer().result()) {
+            case FITS -> 0;
             case OVER_LIMIT -> untilEnd;
             case RESERVED -> 1; // Reservations are settled all the time.
-            default -> Math.min(untilEnd, OUTAGE_RETRY_SECONDS);
+            case OVER_SHARE -> Math.min(untilEnd, OUTAGE_RETRY_SECONDS);
         };
     }
 }

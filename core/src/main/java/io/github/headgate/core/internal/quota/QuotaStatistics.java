@@ -1,7 +1,7 @@
 package io.github.headgate.core.internal.quota;
 
 import io.github.headgate.core.internal.usage.Period;
-import io.github.headgate.core.internal.usage.QuotaClaim;
+import io.github.headgate.core.internal.usage.QuotaTerms;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -32,11 +32,11 @@ public final class QuotaStatistics {
     private volatile EntryBar bar = new EntryBar(-1, 0);
     private final Set<String> sampled = ConcurrentHashMap.newKeySet();
 
-    void note(QuotaClaim claim, Period period, long used) {
-        KeyUsage usage = new KeyUsage(claim.key().shown(), period, used, claim.limit());
+    void note(QuotaTerms terms, Period period, long used) {
+        KeyUsage usage = new KeyUsage(terms.key().shown(), period, used, terms.limit());
         EntryBar current = bar;
-        if (usage.share() > current.share() || claim.time() >= current.until() || sampled.contains(usage.key())) {
-            enter(usage, claim.time());
+        if (usage.share() > current.share() || terms.time() >= current.until() || sampled.contains(usage.key())) {
+            enter(usage, terms.time());
         }
     }
 

@@ -1,18 +1,16 @@
 package io.github.headgate.core.internal.rate;
 
-import io.github.headgate.core.internal.override.Boost;
 import io.github.headgate.core.internal.override.Refill;
-import io.github.headgate.core.internal.remote.RemoteRule;
+import io.github.headgate.core.internal.policy.Boost;
+import io.github.headgate.core.internal.policy.Caller;
+import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.core.internal.table.Gcra;
 import io.github.headgate.core.internal.table.KeyHasher;
 import io.github.headgate.core.internal.table.KeyTable;
 import io.github.headgate.core.internal.table.LatestRequest;
 import io.github.headgate.core.internal.table.NamedKey;
 import io.github.headgate.core.internal.table.Pricing;
-import io.github.headgate.core.policy.Caller;
-import io.github.headgate.core.policy.Selector;
 import io.github.headgate.core.policy.Ticker;
-import io.github.headgate.core.rate.KeyStanding;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -21,21 +19,22 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
 /**
- * Shows and refills the keys of one policy. No call spends anything or takes time that grows with the keys held. Each waits
- * for the shared store, if the policy uses it.
+ * Shows and refills the keys of one policy. No call spends anything or takes time that grows with the keys held. Those
+ * that name keys wait for the shared store, if the policy uses it.
  */
-public record KeyInspector(List<CompiledRule> rules, Ticker ticker, Set<Selector> reveal) {
+public record KeyInspector(List<ActiveRule> rules, Ticker ticker, Set<Selector> reveal) {
 
     /**
-     * A key's standing, with what the released record has no room for.
+     * A key's standing under one rule.
      *
      * @param wouldRefuse the part of the standing's {@code refused} that only a dry run would have refused
      * @param request the service and the scale at whose price the standing is given
      */
-    public record Report(CompiledRule rule, KeyStanding standing, long wouldRefuse, LatestRequest request) {}
+    public record Report(ActiveRule rule, KeyStanding standing, long wouldRefuse, LatestRequest request) {}
 
     private record Counts(long requests, long refused, long wouldRefuse) {
         static final Counts NONE = new Counts(0, 0, 0);
@@ -45,7 +44,7 @@ public record KeyInspector(List<CompiledRule> rules, Ticker ticker, Set<Selector
         }
     }
 
-    private record Found(CompiledRule rule, NamedKey key, Counts counts, LatestRequest request, double boost) {}
+    private record Found(ActiveRule rule, NamedKey key, Counts counts, LatestRequest request, double boost) {}
 
     /** Each rule's busiest and most refused keys of the last 15 minutes, the most refused first. */
     public List<Report> sample(ToDoubleFunction<String> factorOfService) {
@@ -104,7 +103,7 @@ public record KeyInspector(List<CompiledRule> rules, Ticker ticker, Set<Selector
                         long live = refused.getOrDefault(key, 0L);
                         long dry = wouldRefuse.getOrDefault(key, 0L);
                         Counts counts = new Counts(Math.max(busiest.getOrDefault(key, 0L), live + dry), live, dry);
-                        return new Found(rule, key, counts, latestRequest(table, key), Pricing.BOOST_UNKNOWN);
+                        return new Found(rule, key, counts, latestRequest(table, key), Boost.UNKNOWN);
                     });
         });
     }
@@ -136,12 +135,11 @@ public record KeyInspector(List<CompiledRule> rules, Ticker ticker, Set<Selector
     }
 
     private static CompletableFuture<?> refresh(Found found, double factor) {
-        RemoteRule remote = found.rule.remote();
+        SharedRule shared = found.rule.shared();
         String storedAs = found.key.storedAs();
-        return remote == null || storedAs == null
+        return shared == null || storedAs == null
                 ? CompletableFuture.completedFuture(true)
-                : remote.adjust(found.key.fingerprint(), storedAs, 0, new Pricing(factor, found.boost))
-                        .toCompletableFuture();
+                : shared.read(found.key.fingerprint(), storedAs, new Pricing(factor, found.boost));
     }
 
     private static List<KeyStanding.Balance> balances(Found found, double factor) {
@@ -156,12 +154,37 @@ public record KeyInspector(List<CompiledRule> rules, Ticker ticker, Set<Selector
                 long tested = debt + window.reserve(found.rule.options().cost(), 1, scale);
                 long wait = Math.max(window.waitFor(tested), 0);
                 balances.add(new KeyStanding.Balance(
-                        window.quota(),
+                        window.named(),
                         window.remaining(tested, factor * scale, scale),
                         Gcra.toNanos(wait),
                         Gcra.toNanos(debt)));
             }
             return List.copyOf(balances);
         });
+    }
+
+    public long liveKeys() {
+        return sum(KeyTable::liveCells);
+    }
+
+    /** The buckets that were dropped before they had refilled, to make room at {@code max-keys}. */
+    public long evictions() {
+        return sum(table -> table.counter.evictions());
+    }
+
+    /** The requests that were served without being remembered, because the rule was full of throttled keys. */
+    public long untracked() {
+        return sum(table -> table.counter.untracked());
+    }
+
+    private long sum(ToLongFunction<KeyTable> count) {
+        return rules.stream().map(ActiveRule::table).mapToLong(count).sum();
+    }
+
+    /** Drops what this instance believes about the shared keys, so that each is asked of the store again. */
+    public void dropMirrors() {
+        rules.stream()
+                .filter(rule -> rule.shared() != null)
+                .forEach(rule -> rule.table().clear());
     }
 }

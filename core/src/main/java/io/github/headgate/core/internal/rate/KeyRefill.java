@@ -1,13 +1,12 @@
 package io.github.headgate.core.internal.rate;
 
 import io.github.headgate.core.internal.override.Refill;
-import io.github.headgate.core.internal.remote.RemoteRule;
+import io.github.headgate.core.internal.policy.Window;
 import io.github.headgate.core.internal.table.Gcra;
 import io.github.headgate.core.internal.table.KeyTable;
 import io.github.headgate.core.internal.table.NamedKey;
 import io.github.headgate.core.internal.table.Pricing;
 import io.github.headgate.core.policy.Ticker;
-import io.github.headgate.core.policy.Window;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -17,14 +16,14 @@ final class KeyRefill implements Refill {
 
     private static final Pricing PLAIN = Pricing.PLAIN.withBoostUnknown();
 
-    private final CompiledRule rule;
+    private final ActiveRule rule;
     private final NamedKey key;
     private final Ticker ticker;
 
     /** For each window, the instant on the ticker at which it would have been full. */
     private List<Long> fullAt = List.of();
 
-    KeyRefill(CompiledRule rule, NamedKey key, Ticker ticker) {
+    KeyRefill(ActiveRule rule, NamedKey key, Ticker ticker) {
         this.rule = rule;
         this.key = key;
         this.ticker = ticker;
@@ -37,13 +36,11 @@ final class KeyRefill implements Refill {
 
     @Override
     public boolean reset() {
-        RemoteRule remote = rule.remote();
+        SharedRule shared = rule.shared();
         String storedAs = key.storedAs();
         boolean held = false;
-        if (remote != null && storedAs != null) {
-            held = remote.take(key.fingerprint(), storedAs)
-                    .toCompletableFuture()
-                    .join();
+        if (shared != null && storedAs != null) {
+            held = shared.refill(key.fingerprint(), storedAs).join();
         }
         long nanos = ticker.read();
         fullAt = rule.table()
@@ -69,9 +66,9 @@ final class KeyRefill implements Refill {
                         * (double) windows.get(i).requests()
                         / (double) windows.get(i).per().toNanos())
                 .toList();
-        RemoteRule remote = rule.remote();
-        if (remote != null && key.storedAs() != null) {
-            remote.putBack(key.storedAs(), spent).toCompletableFuture().join();
+        SharedRule shared = rule.shared();
+        if (shared != null && key.storedAs() != null) {
+            shared.putBack(key.storedAs(), spent).join();
         } else {
             rule.table().putBack(key.fingerprint(), spent);
         }

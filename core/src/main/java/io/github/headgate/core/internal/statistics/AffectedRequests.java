@@ -24,7 +24,10 @@ public final class AffectedRequests {
 
     public record Group(Effect effect, String service) {}
 
-    /** The {@code total} is exact. Of the rest there are only the most frequent of the last 15 minutes, as estimates from below. */
+    /**
+     * The {@code total} is exact. Of the rest there are only the most frequent of the last 15 minutes, as estimates
+     * from below.
+     */
     public record Counts(long total, Map<String, Long> clients, Map<String, Long> endpoints) {}
 
     private record Tally(LongAdder total, TopKeys clients, TopKeys endpoints) {}

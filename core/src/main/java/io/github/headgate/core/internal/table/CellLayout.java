@@ -8,9 +8,9 @@ import java.util.List;
  * What a key's cells mean, and how they are converted when the quota changes. Immutable.
  *
  * <p>Ordinarily a key has one cell for each window: the instant at which it is full. After a change, and until all that
- * was spent before it has drained, the windows that were removed stay, and each window has two more cells. They describe
- * the <em>carried</em> part of its debt, which was spent under other quotas: when it ends, and the mean interval that it
- * was spent under. That part drains first, at that interval or the present one, whichever is shorter.
+ * was spent before it has drained, the windows that were removed stay, and each window has two more cells. They
+ * describe the <em>carried</em> part of its debt, which was spent under other quotas: when it ends, and the mean
+ * interval that it was spent under. That part drains first, at that interval or the present one, whichever is shorter.
  *
  * <p>{@code budget.lua} applies the same rule to what Redis holds.
  */
@@ -61,7 +61,10 @@ final class CellLayout {
         return new CellLayout(fresh, all.toArray(Gcra[]::new), true);
     }
 
-    /** Converts keys from {@code old}, which this layout was {@link #changedTo} from, or which has nothing left to carry. */
+    /**
+     * Converts keys from {@code old}, which this layout was {@link #changedTo} from, or which has nothing left to
+     * carry.
+     */
     OpenAddressedMap.CellMapper from(CellLayout old, long now) {
         if (!carries) {
             return (before, after) -> System.arraycopy(before, 0, after, 0, after.length);

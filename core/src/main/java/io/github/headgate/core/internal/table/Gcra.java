@@ -1,8 +1,7 @@
 package io.github.headgate.core.internal.table;
 
+import io.github.headgate.core.internal.policy.Window;
 import io.github.headgate.core.policy.Ticker;
-import io.github.headgate.core.policy.Window;
-import io.github.headgate.core.rate.Quota;
 
 /**
  * The arithmetic of one window, apart from any storage.
@@ -18,15 +17,15 @@ public final class Gcra {
     /** Four and a half years, far enough from overflow to add two such debts. */
     static final long MAX_DEBT = Long.MAX_VALUE / 4;
 
-    private final Quota quota;
+    private final NamedWindow named;
     private final long cost;
     private final long burst;
     private final long interval;
     private final long tolerance;
 
-    public Gcra(Quota quota, long cost) {
-        Window window = quota.window();
-        this.quota = quota;
+    public Gcra(NamedWindow named, long cost) {
+        Window window = named.window();
+        this.named = named;
         this.cost = cost;
         this.burst = window.burst();
         // Rounded down, so that a whole period always refills a whole quota.
@@ -47,8 +46,8 @@ public final class Gcra {
         return (ticks + TICKS_PER_NANO - 1) / TICKS_PER_NANO;
     }
 
-    public Quota quota() {
-        return quota;
+    public NamedWindow named() {
+        return named;
     }
 
     public long burst() {
@@ -61,8 +60,8 @@ public final class Gcra {
     }
 
     /**
-     * The debt to add in a test when the bucket stands for more or less than its quota: a consumer's {@code scale} times
-     * it, divided among {@code sharedBy} instances. A request then has another price, and needs that much room.
+     * The debt to add in a test when the bucket stands for more or less than its quota: a consumer's {@code scale}
+     * times it, divided among {@code sharedBy} instances. A request then has another price, and needs that much room.
      * The same holds if its {@code need} is not the rule's cost.
      */
     public long reserve(long need, int sharedBy, double scale) {

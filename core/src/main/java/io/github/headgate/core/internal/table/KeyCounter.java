@@ -35,7 +35,9 @@ public final class KeyCounter {
         keys.addAndGet(-count);
     }
 
-    /** Only after a reload lowered the cap. A segment keeps its share, or its newcomers would find no key to replace. */
+    /**
+     * Only after a reload lowered the cap. A segment keeps its share, or its newcomers would find no key to replace.
+     */
     boolean mustShrink(int segmentSize) {
         return keys.get() > maxKeys && segmentSize > keysPerSegment;
     }

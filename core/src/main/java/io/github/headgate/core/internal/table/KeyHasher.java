@@ -2,8 +2,8 @@ package io.github.headgate.core.internal.table;
 
 import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
-import io.github.headgate.core.policy.Caller;
-import io.github.headgate.core.policy.Selector;
+import io.github.headgate.core.internal.policy.Caller;
+import io.github.headgate.core.internal.policy.Selector;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.List;
@@ -12,8 +12,8 @@ import java.util.Set;
 /**
  * Turns a caller's values into a key: a fingerprint to look it up by, and a name that is safe to show.
  *
- * <p>The hashes are secret to this process. Each component is hashed apart, so no separator can be forged, and addresses
- * have a hash of their own, so no value can pose as one.
+ * <p>The hashes are secret to this process. Each component is hashed apart, so no separator can be forged, and
+ * addresses have a hash of their own, so no value can pose as one.
  */
 public final class KeyHasher {
 
@@ -78,8 +78,7 @@ public final class KeyHasher {
     }
 
     private static boolean isShown(Selector selector, Set<Selector> reveal) {
-        Selector plain = selector.kind() == Selector.Kind.QUERY ? ExtendedSelectors.plain(selector) : selector;
-        return plain.kind().isShown() || reveal.contains(plain);
+        return selector.kind().isShown() || reveal.contains(selector.plain());
     }
 
     /** Text from a request, with no control characters and of a bounded length. */

@@ -1,17 +1,19 @@
 package io.github.headgate.core.internal.table;
 
+import io.github.headgate.core.internal.policy.Boost;
+
 /**
  * For the keys of one segment that have spent under a low factor or a boost, what they would owe at other prices. The
  * segment's monitor guards it. {@code budget.lua} applies the same rules to what Redis holds.
  *
- * <p>A key has the boost and the surcharge of its latest spend and, for each window, the instant at which it would be full
- * had it paid no surcharge.
+ * <p>A key has the boost and the surcharge of its latest spend and, for each window, the instant at which it would be
+ * full had it paid no surcharge.
  */
 final class KeyPrices extends OpenAddressedMap {
 
     /**
-     * A surcharge is forgiven once it is this many times the present one. At a smaller ratio, the instances and services
-     * that share a key would keep forgiving each other's, since each has its own factor.
+     * A surcharge is forgiven once it is this many times the present one. At a smaller ratio, the instances and
+     * services that share a key would keep forgiving each other's, since each has its own factor.
      */
     private static final int FORGIVEN_AT = 10;
 
@@ -40,7 +42,7 @@ final class KeyPrices extends OpenAddressedMap {
     }
 
     void noteBoost(int entry, Pricing pricing) {
-        if (pricing.boost != Pricing.BOOST_UNKNOWN) {
+        if (pricing.boost != Boost.UNKNOWN) {
             setBoost(entry, pricing.boost);
         }
     }

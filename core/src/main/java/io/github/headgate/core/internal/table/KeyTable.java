@@ -8,10 +8,10 @@ import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All the keys of one rule. It outlives generations for as long as the rule does.
+ * All the keys of one rule. It outlives reloads for as long as the rule does.
  *
- * <p>A fingerprint's top bits choose a {@link KeyTableSegment}, which is made on first use and is its own lock, so neither a
- * resize nor a sweep ever holds more than a small share of the keys.
+ * <p>A fingerprint's top bits choose a {@link KeyTableSegment}, which is made on first use and is its own lock, so
+ * neither a resize nor a sweep ever holds more than a small share of the keys.
  */
 public final class KeyTable {
 
@@ -84,7 +84,7 @@ public final class KeyTable {
         layout = fresh;
     }
 
-    /** Changes the quota in place. Requests of the older generation follow it at once. */
+    /** Changes the quota in place. Requests of the older engine follow it at once. */
     public void adopt(Gcra[] fresh) {
         synchronized (maintenance) {
             dropDrainedCarry();
@@ -173,7 +173,9 @@ public final class KeyTable {
         }
     }
 
-    /** Copies what the shared store reported. It is dated to the question, so the copy is never stricter than the store. */
+    /**
+     * Copies what the shared store reported. It is dated to the question, so the copy is never stricter than the store.
+     */
     public void learn(long key, List<Double> spent, double taken, Pricing pricing, long askedAtNanos) {
         update(key, (segment, now) -> segment.learn(key, spent, taken, pricing, Gcra.toTicks(askedAtNanos), now));
     }

@@ -1,5 +1,6 @@
 package io.github.headgate.core.internal.table;
 
+import io.github.headgate.core.internal.policy.Boost;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -10,8 +11,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A share of one rule's keys, and the decisions on which to keep. Every method needs this object's monitor.
  *
- * <p>It extends {@link OpenAddressedMap} rather than holding one, so that the lock and the array reference share a cache line. The
- * windows live here, not in the rule, so that a request of an older generation never meets a layout it does not know.
+ * <p>It extends {@link OpenAddressedMap} rather than holding one, so that the lock and the array reference share a
+ * cache line. The windows live here, not in the rule, so that a request of an older engine never meets a layout it does
+ * not know.
  */
 public final class KeyTableSegment extends OpenAddressedMap {
 
@@ -85,7 +87,7 @@ public final class KeyTableSegment extends OpenAddressedMap {
     /** Finds a key's slot. If its boost has risen, what it has spent becomes a smaller share of its bucket. */
     public int find(long key, Pricing pricing, long now) {
         int slot = find(key);
-        int entry = slot == ABSENT || pricing.boost == Pricing.BOOST_UNKNOWN ? ABSENT : pricesOf(key, pricing, now);
+        int entry = slot == ABSENT || pricing.boost == Boost.UNKNOWN ? ABSENT : pricesOf(key, pricing, now);
         if (prices != null && entry != ABSENT && prices.boost(entry) != pricing.boost) {
             double share = prices.boost(entry) / pricing.boost;
             for (int window = 0; share < 1 && window < windows.length; window++) {
@@ -134,7 +136,9 @@ public final class KeyTableSegment extends OpenAddressedMap {
         return slot;
     }
 
-    /** A request with no surcharge leaves the others' in place, as they may be for another service, or another instance. */
+    /**
+     * A request with no surcharge leaves the others' in place, as they may be for another service, or another instance.
+     */
     private void spendPlainPrice(
             KeyPrices known, int entry, int slot, long amount, double factor, Pricing pricing, long now) {
         boolean surcharged = pricing.reduction < 1;
@@ -187,7 +191,10 @@ public final class KeyTableSegment extends OpenAddressedMap {
         }
     }
 
-    /** The store gives only the debt at the asker's price. The other one follows this instance's own spending, so it is never too high. */
+    /**
+     * The store gives only the debt at the asker's price. The other one follows this instance's own spending, so it is
+     * never too high.
+     */
     private void learnPrices(
             KeyPrices known,
             int entry,
@@ -283,7 +290,10 @@ public final class KeyTableSegment extends OpenAddressedMap {
         return add(key, now);
     }
 
-    /** Searches from where the new key will land, which keeps keys evenly spread. One key replaces one, so the count stays. */
+    /**
+     * Searches from where the new key will land, which keeps keys evenly spread. One key replaces one, so the count
+     * stays.
+     */
     private boolean evictNear(int start, long now) {
         int victim = ABSENT;
         double lightest = LIGHT_LOAD;
@@ -376,7 +386,9 @@ public final class KeyTableSegment extends OpenAddressedMap {
         return longest;
     }
 
-    /** For a new quota, to which a surcharge cannot be converted. Gives the keys' boosts alone; null if there is none. */
+    /**
+     * For a new quota, to which a surcharge cannot be converted. Gives the keys' boosts alone; null if there is none.
+     */
     private @Nullable KeyPrices forgiveSurcharges(int freshWindows, long now) {
         KeyPrices boosts = new KeyPrices(freshWindows);
         for (int index = 0; prices != null && index < capacity(); index++) {

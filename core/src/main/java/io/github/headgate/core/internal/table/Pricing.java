@@ -1,13 +1,12 @@
 package io.github.headgate.core.internal.table;
 
+import io.github.headgate.core.internal.policy.Boost;
+
 /**
- * What makes a request's price differ from the plain one for a while. A key remembers both, so that what it spent can be
- * counted anew when they end. See {@link KeyPrices}.
+ * What makes a request's price differ from the plain one for a while. A key remembers both, so that what it spent can
+ * be counted anew when they end. See {@link KeyPrices}.
  */
 public final class Pricing {
-
-    /** For a request that does not tell whether its key's owner has a boost. */
-    public static final double BOOST_UNKNOWN = 0;
 
     public static final Pricing PLAIN = new Pricing(1, 1);
 
@@ -22,7 +21,7 @@ public final class Pricing {
     public Pricing(double policyFactor, double boost) {
         this.reduction = Math.min(1, policyFactor);
         this.boost = boost;
-        this.plain = reduction == 1 && (boost == 1 || boost == BOOST_UNKNOWN);
+        this.plain = reduction == 1 && (boost == 1 || boost == Boost.UNKNOWN);
     }
 
     public boolean isPlain() {
@@ -31,7 +30,7 @@ public final class Pricing {
 
     /** For a later charge or refund, by when the boost may have changed. */
     public Pricing withBoostUnknown() {
-        return new Pricing(reduction, BOOST_UNKNOWN);
+        return new Pricing(reduction, Boost.UNKNOWN);
     }
 
     /** What a request pays on top of its plain price, as a multiple of that. */

@@ -30,6 +30,6 @@ public final class ReloadWindowMatching {
     }
 
     private static Duration per(Gcra window) {
-        return window.quota().window().per();
+        return window.named().window().per();
     }
 }

@@ -18,7 +18,9 @@ public final class TopKeys {
 
     public static final int SIZE = 32;
 
-    /** Marks a caller that no ranking counts, such as a line of a log that is replayed, where no operator would see one. */
+    /**
+     * Marks a caller that no ranking counts, such as a line of a log that is replayed, where no operator would see one.
+     */
     public interface Unranked {}
 
     private static final int EXACT_PER_SECOND = 1000;
@@ -60,7 +62,10 @@ public final class TopKeys {
         return (nanos * 0x9E37_79B9_7F4A_7C15L) >>> (Long.SIZE - SAMPLED_BITS) == 0 ? 1 << SAMPLED_BITS : 0;
     }
 
-    /** Counts an event that {@link #weigh} has not skipped. The name is built only for a key that is not in the ranking. */
+    /**
+     * Counts an event that {@link #weigh} has not skipped. The name is built only for a key that is not in the
+     * ranking.
+     */
     public void note(long key, int weight, long nanos, Supplier<NamedKey> named) {
         if (!count(key, weight, nanos)) {
             enter(named.get(), weight, nanos);

@@ -1,6 +1,6 @@
 package io.github.headgate.core.internal.traffic;
 
-import io.github.headgate.core.policy.Priority;
+import io.github.headgate.core.internal.policy.Priority;
 import java.util.function.Supplier;
 
 /**

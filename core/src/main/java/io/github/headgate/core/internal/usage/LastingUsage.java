@@ -18,8 +18,6 @@ public interface LastingUsage extends AutoCloseable {
         }
     }
 
-    UsageStore counts();
-
     UsageHistory history();
 
     Health health();

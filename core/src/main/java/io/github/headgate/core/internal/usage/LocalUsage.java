@@ -13,9 +13,9 @@ import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The counts of the quotas with {@code store: local}. Requests read and change them in memory, and whoever keeps the usage
- * file collects the changes. Safe for any thread: one lock makes a request's claims atomic, and is held for a few
- * look-ups at a time.
+ * The counts of the quotas with {@code store: local}. Requests read and change them in memory, and whoever keeps the
+ * usage file collects the changes. Safe for any thread: its monitor guards all counts, and the engine holds it from a
+ * request's test to its spend.
  */
 public final class LocalUsage implements UsageStore {
     /** While the file cannot be written, ended periods wait for it until so many counts are unsaved. */
@@ -36,62 +36,46 @@ public final class LocalUsage implements UsageStore {
         this.mostAnonymousKeys = mostAnonymousKeys;
     }
 
-    /** A claim that does not fit is about to be refused, so the limit counts as reached. */
-    @Override
-    public synchronized Usage peek(QuotaClaim claim) {
-        Usage usage = usageOf(claim);
+    /** A request that does not fit is about to be refused, so the limit counts as reached. */
+    public synchronized Usage test(QuotaTerms terms) {
+        Usage usage = usageOf(terms);
         UsageCounter counter =
-                usage.fits() ? null : tableOf(claim.quota()).get(claim.key().id());
+                usage.fits() ? null : tableOf(terms.quota()).get(terms.key().id());
         if (counter != null && counter.period.equals(usage.period())) {
-            notifyIfPassed(claim, counter, Math.max(counter.used, claim.limit()));
+            notifyIfPassed(terms, counter, Math.max(counter.used, terms.limit()));
         }
         return usage;
     }
 
     @Override
-    public synchronized CompletableFuture<List<Usage>> spend(List<QuotaClaim> claims) {
-        List<Usage> usages = new ArrayList<>(claims.size());
-        for (QuotaClaim claim : claims) {
-            usages.add(peek(claim));
-        }
-        if (Usage.allFit(usages)) {
-            for (int i = 0; i < claims.size(); i++) {
-                add(claims.get(i), usages.get(i).period(), claims.get(i).amount());
-            }
-        }
-        return CompletableFuture.completedFuture(usages);
-    }
-
-    @Override
-    public synchronized CompletableFuture<List<Usage>> read(List<QuotaClaim> claims) {
-        return CompletableFuture.completedFuture(
-                claims.stream().map(this::usageOf).toList());
+    public synchronized CompletableFuture<Usage> read(QuotaTerms terms) {
+        return CompletableFuture.completedFuture(usageOf(terms));
     }
 
     /** Once the next period has begun, a charge goes to that one and a refund is dropped. */
     @Override
-    public synchronized void add(QuotaClaim claim, Period period, long amount) {
-        UsageTable table = tableOf(claim.quota());
-        UsageCounter counter = table.get(claim.key().id());
+    public synchronized void add(QuotaTerms terms, Period period, long amount) {
+        UsageTable table = tableOf(terms.quota());
+        UsageCounter counter = table.get(terms.key().id());
         if (amount <= 0 && (amount == 0 || counter == null || !counter.period.equals(period))) {
             return;
         }
         if (counter == null || counter.period.end() <= period.start()) {
-            counter = open(table, claim, period, counter);
+            counter = open(table, terms, period, counter);
         }
         if (counter != null) {
             counter.used = Math.max(0, Math.min(Usage.MOST, counter.used + amount));
-            counter.limit = claim.limit();
-            counter.label = claim.key().label();
+            counter.limit = terms.limit();
+            counter.label = terms.key().label();
             markUnsaved(counter);
-            notifyIfPassed(claim, counter, counter.used);
+            notifyIfPassed(terms, counter, counter.used);
         }
     }
 
     @Override
-    public synchronized CompletableFuture<Boolean> reset(QuotaClaim claim) {
-        UsageCounter counter = tableOf(claim.quota()).get(claim.key().id());
-        if (counter == null || counter.used == 0 || counter.period.end() <= claim.time()) {
+    public synchronized CompletableFuture<Boolean> reset(QuotaTerms terms) {
+        UsageCounter counter = tableOf(terms.quota()).get(terms.key().id());
+        if (counter == null || counter.used == 0 || counter.period.end() <= terms.time()) {
             return CompletableFuture.completedFuture(false);
         }
         counter.used = 0;
@@ -100,30 +84,30 @@ public final class LocalUsage implements UsageStore {
         return CompletableFuture.completedFuture(true);
     }
 
-    private Usage usageOf(QuotaClaim claim) {
-        UsageTable table = tableOf(claim.quota());
-        UsageCounter counter = table.get(claim.key().id());
+    private Usage usageOf(QuotaTerms terms) {
+        UsageTable table = tableOf(terms.quota());
+        UsageCounter counter = table.get(terms.key().id());
         if (counter == null) {
-            return Usage.of(claim, claim.calendar().periodAt(Math.max(claim.time(), table.forgottenUntil)), 0);
+            return Usage.of(terms, terms.calendar().periodAt(Math.max(terms.time(), table.forgottenUntil)), 0);
         }
-        Period period = claim.calendar().following(counter.period, claim.time());
-        return Usage.of(claim, period, period.equals(counter.period) ? counter.used : 0);
+        Period period = terms.calendar().following(counter.period, terms.time());
+        return Usage.of(terms, period, period.equals(counter.period) ? counter.used : 0);
     }
 
     /** Null if the key is anonymous and there is no room for it. */
     private @Nullable UsageCounter open(
-            UsageTable table, QuotaClaim claim, Period period, @Nullable UsageCounter last) {
-        if (last == null && claim.key().anonymous() && table.anonymousKeys() >= mostAnonymousKeys.getAsInt()) {
-            UsageCounter victim = table.findVictim(claim.time());
+            UsageTable table, QuotaTerms terms, Period period, @Nullable UsageCounter last) {
+        if (last == null && terms.key().anonymous() && table.anonymousKeys() >= mostAnonymousKeys.getAsInt()) {
+            UsageCounter victim = table.findVictim(terms.time());
             if (victim == null) {
                 return null;
             }
-            evict(table, victim, claim.time());
+            evict(table, victim, terms.time());
         }
         if (last != null && unsaved.size() >= MOST_UNSAVED) {
             unsaved.remove(last);
         }
-        UsageCounter opened = new UsageCounter(table.quota, claim.key(), shared(period));
+        UsageCounter opened = new UsageCounter(table.quota, terms.key(), shared(period));
         table.put(opened);
         return opened;
     }
@@ -139,10 +123,10 @@ public final class LocalUsage implements UsageStore {
         }
     }
 
-    private void notifyIfPassed(QuotaClaim claim, UsageCounter counter, long reached) {
-        long threshold = claim.thresholdReached(reached);
+    private void notifyIfPassed(QuotaTerms terms, UsageCounter counter, long reached) {
+        long threshold = terms.thresholdReached(reached);
         if (threshold > counter.notified) {
-            listener.onPassed(claim, counter.period, counter.used, counter.notified, threshold);
+            listener.onPassed(terms, counter.period, counter.used, counter.notified, threshold);
             counter.notified = threshold;
             markUnsaved(counter);
         }

@@ -1,5 +1,6 @@
 package io.github.headgate.core.internal.usage;
 
+import io.github.headgate.core.internal.policy.CalendarUnit;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
@@ -38,9 +39,10 @@ public record QuotaCalendar(CalendarUnit unit, ZoneId zone, LocalDate anchor) {
     }
 
     /**
-     * The period of a key whose last one was {@code last}. A period that has begun ends when it was promised to, whatever
-     * happens to the clock, the zone or the anchor. If that is in the middle of one of this calendar's periods, the next
-     * runs on to the end of the first whole one. So no change gives a key a short period with a full limit.
+     * The period of a key whose last one was {@code last}. A period that has begun ends when it was promised to,
+     * whatever happens to the clock, the zone or the anchor. If that is in the middle of one of this calendar's
+     * periods, the next runs on to the end of the first whole one. So no change gives a key a short period with a full
+     * limit.
      */
     public Period following(@Nullable Period last, long time) {
         if (last != null && time < last.end()) {

@@ -1,9 +1,8 @@
 package io.github.headgate.core.internal.usage;
 
-import io.github.headgate.core.internal.table.ExtendedSelectors;
-import io.github.headgate.core.policy.Caller;
-import io.github.headgate.core.policy.Selector;
-import io.github.headgate.core.policy.Sha256;
+import io.github.headgate.core.internal.policy.Caller;
+import io.github.headgate.core.internal.policy.Selector;
+import io.github.headgate.core.internal.policy.Sha256;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
@@ -29,7 +28,7 @@ public record QuotaKey(String id, @Nullable String label, boolean anonymous) {
         String label = id;
         boolean anonymous = false;
         for (int i = 0; i < selectors.size(); i++) {
-            Selector plain = ExtendedSelectors.plain(selectors.get(i));
+            Selector plain = selectors.get(i).plain();
             String value = caller.valueOf(selectors.get(i));
             String text = value == null ? caller.address() : escaped(value);
             String stored = value == null || plain.kind().isShown() ? text : digest(text);
@@ -45,7 +44,7 @@ public record QuotaKey(String id, @Nullable String label, boolean anonymous) {
     public static QuotaKey ofShown(List<Selector> selectors, String shown) {
         String[] parts = shown.split("\\|", -1);
         for (int i = 0; i < Math.min(parts.length, selectors.size()); i++) {
-            boolean revealed = !ExtendedSelectors.plain(selectors.get(i)).kind().isShown()
+            boolean revealed = !selectors.get(i).plain().kind().isShown()
                     && !parts[i].startsWith("#")
                     && !looksLikeAnAddress(parts[i]);
             parts[i] = revealed ? digest(parts[i]) : parts[i];

@@ -1,8 +1,6 @@
 package io.github.headgate.core.internal.usage;
 
-import java.util.List;
-
-/** How a count stood before a claim, and what became of the claim. */
+/** How a count stood before a request, and whether that fits. */
 public record Usage(Period period, long used, Result result) {
     /** A count stops here, where Redis's numbers are still exact. */
     public static final long MOST = 9_000_000_000_000_000L;
@@ -13,25 +11,14 @@ public record Usage(Period period, long used, Result result) {
         /** It would fit, but for what the key's other requests have reserved. */
         RESERVED,
         /** The shared store is unreachable, and what is left of the limit is kept for the other instances. */
-        OVER_SHARE,
-        /** The shared store is unreachable, and {@code on-failure} is {@code deny}. */
-        DENIED
+        OVER_SHARE
     }
 
-    public static Usage of(QuotaClaim claim, Period period, long used) {
-        return new Usage(period, used, claim.fits(used) ? Result.FITS : Result.OVER_LIMIT);
+    public static Usage of(QuotaTerms terms, Period period, long used) {
+        return new Usage(period, used, terms.fits(used) ? Result.FITS : Result.OVER_LIMIT);
     }
 
     public boolean fits() {
         return result == Result.FITS;
-    }
-
-    public static boolean allFit(List<Usage> usages) {
-        for (Usage usage : usages) {
-            if (!usage.fits()) {
-                return false;
-            }
-        }
-        return true;
     }
 }

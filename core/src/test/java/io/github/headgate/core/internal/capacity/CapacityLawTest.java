@@ -2,14 +2,15 @@ package io.github.headgate.core.internal.capacity;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.headgate.core.concurrency.Limits;
 import io.github.headgate.core.internal.capacity.ModelGateway.Traffic;
 import io.github.headgate.core.internal.concurrency.HeldPermit;
 import io.github.headgate.core.internal.concurrency.LimiterSnapshot;
+import io.github.headgate.core.internal.concurrency.Limits;
+import io.github.headgate.core.internal.policy.AdaptiveConcurrencyLimitOptions;
+import io.github.headgate.core.internal.policy.AdaptiveConcurrencyLimitOptions.Algorithm;
+import io.github.headgate.core.internal.policy.Priority;
+import io.github.headgate.core.internal.traffic.Call;
 import io.github.headgate.core.internal.traffic.Endpoint;
-import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions;
-import io.github.headgate.core.policy.AdaptiveConcurrencyLimitOptions.Algorithm;
-import io.github.headgate.core.policy.Priority;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.LongStream;
@@ -119,7 +120,7 @@ class CapacityLawTest {
     @Test
     void aStatedInitialLimitHoldsFromTheStartAndThenGrows() {
         gateway = new ModelGateway(options(3, 1, 1000));
-        List<HeldPermit> first = Stream.generate(() -> gateway.limiter.tryAcquire(Priority.NORMAL, 0))
+        List<HeldPermit> first = Stream.generate(() -> gateway.limiter.tryAcquire(Call.of(Priority.NORMAL, 0)))
                 .limit(10)
                 .filter(Objects::nonNull)
                 .toList();

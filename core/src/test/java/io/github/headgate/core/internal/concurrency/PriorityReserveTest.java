@@ -1,17 +1,15 @@
 package io.github.headgate.core.internal.concurrency;
 
-import static io.github.headgate.core.policy.Priority.CRITICAL;
-import static io.github.headgate.core.policy.Priority.NORMAL;
-import static io.github.headgate.core.policy.Priority.SHEDDABLE;
+import static io.github.headgate.core.internal.policy.Priority.CRITICAL;
+import static io.github.headgate.core.internal.policy.Priority.NORMAL;
+import static io.github.headgate.core.internal.policy.Priority.SHEDDABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.headgate.core.concurrency.AdaptiveConcurrencyLimiter;
-import io.github.headgate.core.concurrency.Limits;
-import io.github.headgate.core.concurrency.Permit;
+import io.github.headgate.core.internal.policy.Priority;
+import io.github.headgate.core.internal.policy.Scope;
+import io.github.headgate.core.internal.policy.Selector;
+import io.github.headgate.core.internal.traffic.Call;
 import io.github.headgate.core.policy.ManualTicker;
-import io.github.headgate.core.policy.Priority;
-import io.github.headgate.core.policy.Scope;
-import io.github.headgate.core.policy.Selector;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -28,8 +26,8 @@ class PriorityReserveTest {
     @ParameterizedTest
     @CsvSource({"100, 80, 20, 20", "9, 6, 3, 6", "2, 2, 0, 2"})
     void sheddableGoesFirstAndCriticalLast(int limit, int sheddable, int normal, int critical) {
-        AdaptiveConcurrencyLimiter limiter = limiter(limit);
-        limiter.tryAcquire().release();
+        ConcurrencyLimiter limiter = limiter(limit);
+        limiter.tryAcquire(Limits.NORMAL_CALL).release();
         assertThat(Limits.fill(limiter, SHEDDABLE, 0)).hasSize(sheddable);
         assertThat(Limits.fill(limiter, NORMAL, 0)).hasSize(normal);
         assertThat(Limits.fill(limiter, CRITICAL, 0)).hasSize(critical);
@@ -37,33 +35,33 @@ class PriorityReserveTest {
 
     @Test
     void placesAreKeptOnlyForTrafficThatStillComes() {
-        AdaptiveConcurrencyLimiter limiter = limiter(9);
-        limiter.tryAcquire().release();
-        List<Permit> whileNormalComes = Limits.fill(limiter, SHEDDABLE, 0);
+        ConcurrencyLimiter limiter = limiter(9);
+        limiter.tryAcquire(Limits.NORMAL_CALL).release();
+        List<HeldPermit> whileNormalComes = Limits.fill(limiter, SHEDDABLE, 0);
         assertThat(whileNormalComes).hasSizeLessThan(9);
-        whileNormalComes.forEach(Permit::release);
+        whileNormalComes.forEach(HeldPermit::release);
         for (int i = 0; i < 200; i++) {
-            limiter.tryAcquire(SHEDDABLE, 0).release();
+            limiter.tryAcquire(Call.of(SHEDDABLE, 0)).release();
         }
         assertThat(Limits.fill(limiter, SHEDDABLE, 0)).hasSize(9);
     }
 
     @Test
     void aHeavyKeyLeavesRoomForLightOnes() {
-        AdaptiveConcurrencyLimiter limiter = limiter(100, Selector.CREDENTIAL);
-        List<Permit> heavy = Limits.fill(limiter, NORMAL, 1);
+        ConcurrencyLimiter limiter = limiter(100, Selector.CREDENTIAL);
+        List<HeldPermit> heavy = Limits.fill(limiter, NORMAL, 1);
         assertThat(heavy).hasSize(80);
         assertThat(Limits.fill(limiter, NORMAL, 2)).hasSize(20);
         assertThat(Limits.fill(limiter, CRITICAL, 1)).hasSize(20);
-        heavy.forEach(Permit::release);
+        heavy.forEach(HeldPermit::release);
         assertThat(limiter.inFlight()).isEqualTo(40);
         assertThat(Limits.fill(limiter, NORMAL, 2)).hasSize(40);
     }
 
     @Test
     void eachBetterRankThatSendsKeepsPlaces() {
-        AdaptiveConcurrencyLimiter limiter = limiter(100, Selector.CREDENTIAL);
-        Limits.fill(limiter, NORMAL, 1).forEach(Permit::release);
+        ConcurrencyLimiter limiter = limiter(100, Selector.CREDENTIAL);
+        Limits.fill(limiter, NORMAL, 1).forEach(HeldPermit::release);
         assertThat(Limits.fill(limiter, SHEDDABLE, 1)).hasSize(40);
     }
 
@@ -92,7 +90,7 @@ class PriorityReserveTest {
         assertThat(shares.keys()).isZero();
     }
 
-    private static AdaptiveConcurrencyLimiter limiter(int limit, Selector... fairShare) {
-        return new AdaptiveConcurrencyLimiter(Limits.fixed(limit, Scope.POLICY, fairShare), new ManualTicker());
+    private static ConcurrencyLimiter limiter(int limit, Selector... fairShare) {
+        return new ConcurrencyLimiter(Limits.fixed(limit, Scope.POLICY, fairShare), new ManualTicker());
     }
 }

@@ -1,18 +1,17 @@
 package io.github.headgate.core.internal.concurrency;
 
-import static io.github.headgate.core.policy.Priority.CRITICAL;
-import static io.github.headgate.core.policy.Priority.NORMAL;
-import static io.github.headgate.core.policy.Priority.SHEDDABLE;
+import static io.github.headgate.core.internal.policy.Priority.CRITICAL;
+import static io.github.headgate.core.internal.policy.Priority.NORMAL;
+import static io.github.headgate.core.internal.policy.Priority.SHEDDABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
-import io.github.headgate.core.concurrency.Limits;
+import io.github.headgate.core.internal.policy.Priority;
+import io.github.headgate.core.internal.policy.Scope;
+import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.core.internal.traffic.Call;
 import io.github.headgate.core.internal.traffic.Endpoint;
 import io.github.headgate.core.policy.ManualTicker;
-import io.github.headgate.core.policy.Priority;
-import io.github.headgate.core.policy.Scope;
-import io.github.headgate.core.policy.Selector;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -41,7 +40,7 @@ class WaitQueueTest {
     @BeforeEach
     void fillALimitOfOne() {
         limiter = new ConcurrencyLimiter(Limits.fixed(1, Scope.POLICY), ticker);
-        held.add(limiter.tryAcquire(NORMAL, 0));
+        held.add(limiter.tryAcquire(Call.of(NORMAL, 0)));
     }
 
     @ParameterizedTest
@@ -53,7 +52,7 @@ class WaitQueueTest {
 
     @Test
     void servesTheBestPriorityAndWithinItTheOldest() {
-        held.add(limiter.tryAcquire(CRITICAL, 0));
+        held.add(limiter.tryAcquire(Call.of(CRITICAL, 0)));
         enqueue("sheddable", call(SHEDDABLE, 0, SECOND));
         enqueue("first", call(NORMAL, 0, SECOND));
         enqueue("second", call(NORMAL, 0, SECOND));
@@ -66,7 +65,7 @@ class WaitQueueTest {
     @Test
     void aLightKeyIsServedBeforeAHeavyOne() {
         limiter = new ConcurrencyLimiter(Limits.fixed(1, Scope.POLICY, Selector.CREDENTIAL), ticker);
-        held.add(limiter.tryAcquire(NORMAL, 1));
+        held.add(limiter.tryAcquire(Call.of(NORMAL, 1)));
         enqueue("heavy", call(NORMAL, 1, SECOND));
         enqueue("light", call(NORMAL, 2, SECOND));
         releaseAll();
@@ -143,7 +142,7 @@ class WaitQueueTest {
         AtomicInteger ended = new AtomicInteger();
         Runnable caller = () -> {
             for (int i = 0; i < 20_000; i++) {
-                HeldPermit own = limiter.tryAcquire(NORMAL, 0);
+                HeldPermit own = limiter.tryAcquire(Call.of(NORMAL, 0));
                 Waiter waiter = limiter.enqueue(call(NORMAL, 0, SECOND), permit -> {
                     ended.incrementAndGet();
                     if (permit != null) {

@@ -11,76 +11,92 @@ import org.junit.jupiter.api.Test;
 
 class HoldTableTest {
 
+    private static final long PLACES = 2;
+
     private final HoldTable table = new HoldTable();
 
-    private Hold ask(boolean mayWait) {
-        return table.ask("key", 1, 2, mayWait, null);
+    /** Takes a place, as the engine does: now, or once it is woken and there is room. */
+    private CompletableFuture<Hold> take(Hold hold) {
+        CompletableFuture<Hold> taken = new CompletableFuture<>();
+        attempt(hold, taken);
+        return taken;
     }
 
-    private static List<String> answers(Hold... holds) {
-        return Stream.of(holds)
-                .map(hold -> String.valueOf(hold.answer().getNow(null)))
-                .toList();
+    private void attempt(Hold hold, CompletableFuture<Hold> taken) {
+        synchronized (table) {
+            if (taken.isDone()) {
+                return;
+            }
+            if (hold.fits(PLACES)) {
+                hold.take();
+                taken.complete(hold);
+                hold.leaveQueue();
+            } else {
+                hold.enqueue(PLACES, () -> attempt(hold, taken));
+            }
+        }
+    }
+
+    private Hold newHold() {
+        return table.newHold("key", 1, null);
     }
 
     @Test
     void placesGoToThoseThatWaitInOrderAndNothingIsKeptAfterwards() {
-        Hold first = ask(false);
-        Hold second = ask(true);
-        Hold leaving = ask(true);
-        Hold patient = ask(true);
-        Hold last = ask(true);
-        assertThat(answers(first, second, leaving, ask(false))).containsExactly("GRANTED", "GRANTED", "null", "FULL");
+        List<Hold> holds = Stream.generate(this::newHold).limit(5).toList();
+        List<CompletableFuture<Hold>> taken = holds.stream().map(this::take).toList();
+        assertThat(taken).extracting(CompletableFuture::isDone).containsExactly(true, true, false, false, false);
+        assertThat(newHold().fits(PLACES)).isFalse();
 
-        leaving.giveUp();
-        second.giveUp();
-        first.release();
-        first.release();
+        holds.get(2).leaveQueue();
+        holds.get(1).leaveQueue();
+        holds.get(0).giveBack();
+        holds.get(0).giveBack();
+        assertThat(taken).extracting(CompletableFuture::isDone).containsExactly(true, true, false, true, false);
 
-        assertThat(answers(leaving, patient, last)).containsExactly("FULL", "GRANTED", "null");
-        Stream.of(second, patient, last).forEach(Hold::release);
+        holds.forEach(Hold::giveBack);
         assertThat(table.keys()).isZero();
     }
 
     @Test
     void oneKeyHasABoundedQueue() {
-        List<Hold> holds = Stream.generate(() -> ask(true))
-                .limit(HeldKey.MOST_WAITING + 10)
-                .toList();
+        long queued = Stream.generate(this::newHold)
+                .takeWhile(Hold::mayQueue)
+                .limit(2000)
+                .filter(hold -> !take(hold).isDone())
+                .count();
 
-        assertThat(holds).filteredOn(hold -> !hold.answer().isDone()).hasSize(HeldKey.MOST_WAITING);
+        assertThat(queued).isEqualTo(1000);
     }
 
     @Test
     void aReservationLearnsWhatTheOthersHold() {
-        table.ask("key", 70, HoldTable.UNLIMITED, false, null);
-        table.ask("key", 20, HoldTable.UNLIMITED, false, null).release();
+        Hold own = table.newHold("key", 5, null);
+        Hold settled = table.newHold("key", 20, null);
+        Stream.of(table.newHold("key", 70, null), own, settled).forEach(Hold::take);
 
-        assertThat(table.ask("key", 5, HoldTable.UNLIMITED, false, null).heldBefore())
-                .isEqualTo(70);
+        settled.giveBack();
+
+        assertThat(own.heldByOthers()).isEqualTo(70);
     }
 
     @Test
     void racingThreadsNeverHoldMoreThanTheLimit() {
         AtomicInteger inside = new AtomicInteger();
         AtomicInteger most = new AtomicInteger();
-        List<CompletableFuture<Void>> threads = Stream.generate(() -> CompletableFuture.runAsync(
-                        () -> {
-                            for (int i = 0; i < 5000; i++) {
-                                Hold hold = ask(true);
-                                assertThat(hold.answer()
-                                                .orTimeout(20, TimeUnit.SECONDS)
-                                                .join())
-                                        .isEqualTo(Hold.Result.GRANTED);
-                                most.accumulateAndGet(inside.incrementAndGet(), Math::max);
-                                inside.decrementAndGet();
-                                hold.release();
-                            }
-                        },
-                        task -> new Thread(task).start()))
+        Runnable caller = () -> {
+            for (int i = 0; i < 5000; i++) {
+                Hold hold = take(newHold()).orTimeout(20, TimeUnit.SECONDS).join();
+                most.accumulateAndGet(inside.incrementAndGet(), Math::max);
+                inside.decrementAndGet();
+                hold.giveBack();
+            }
+        };
+
+        Stream.generate(() -> CompletableFuture.runAsync(caller, task -> new Thread(task).start()))
                 .limit(4)
-                .toList();
-        threads.forEach(CompletableFuture::join);
+                .toList()
+                .forEach(CompletableFuture::join);
 
         assertThat(most).hasValueBetween(1, 2);
         assertThat(table.keys()).isZero();

@@ -2,8 +2,7 @@ package io.github.headgate.core.internal.table;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.headgate.core.policy.Window;
-import io.github.headgate.core.rate.Quota;
+import io.github.headgate.core.internal.policy.Window;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
@@ -12,7 +11,7 @@ class GcraTest {
     /** A tenth of a second, in which the window regains one request. */
     private static final long STEP = Gcra.toTicks(100_000_000);
 
-    private final Gcra window = new Gcra(new Quota("p", "p", new Window(10, Duration.ofSeconds(1))), 1);
+    private final Gcra window = new Gcra(new NamedWindow("p", "p", new Window(10, Duration.ofSeconds(1))), 1);
 
     @Test
     void aRequestNeedsRoomForItsEstimateAtItsShareAndScale() {

@@ -6,11 +6,11 @@ import static io.github.headgate.core.rate.Rules.perMinute;
 import static io.github.headgate.core.rate.Rules.perSecond;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.headgate.core.policy.Window;
-import io.github.headgate.core.rate.Evaluation;
+import io.github.headgate.core.admission.TestRequest;
+import io.github.headgate.core.internal.admission.Ticket;
+import io.github.headgate.core.internal.policy.Window;
+import io.github.headgate.core.rate.RateFleet;
 import io.github.headgate.core.rate.StoreUnderTest;
-import io.github.headgate.core.rate.Terms;
-import io.github.headgate.core.rate.TestCaller;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
@@ -23,14 +23,14 @@ public abstract class QuotaChangeContract {
 
     private static final Duration MONTH = Duration.ofDays(30);
 
-    private StoreUnderTest store;
+    private RateFleet fleet;
 
     /** A store with no keys in it. */
     protected abstract StoreUnderTest newStore();
 
     @BeforeEach
     protected void startStore() {
-        store = newStore();
+        fleet = new RateFleet(newStore(), 1);
     }
 
     @Test
@@ -46,11 +46,11 @@ public abstract class QuotaChangeContract {
         passesUnder(perHour(100));
         assertThat(passesUnder(perSecond(10))).isZero();
         assertThat(passesUnder(perHour(100))).isZero();
-        store.advance(Duration.ofSeconds(73));
+        fleet.advance(Duration.ofSeconds(73));
         assertThat(passes()).isEqualTo(2);
 
         assertThat(passesUnder(perSecond(10))).isZero();
-        store.advance(Duration.ofSeconds(10));
+        fleet.advance(Duration.ofSeconds(10));
         assertThat(passes()).isEqualTo(10);
     }
 
@@ -63,7 +63,7 @@ public abstract class QuotaChangeContract {
         assertThat(passesUnder(new Window(5, MONTH))).isZero();
         assertThat(waitNow()).isCloseTo(Duration.ofSeconds(96 * 36), Duration.ofMillis(1));
 
-        store.advance(Duration.ofHours(1));
+        fleet.advance(Duration.ofHours(1));
         assertThat(passes()).isEqualTo(5);
         assertThat(waitNow()).isCloseTo(Duration.ofDays(6), Duration.ofMillis(1));
     }
@@ -72,9 +72,9 @@ public abstract class QuotaChangeContract {
     protected void g2ARemovedWindowRemembersUntilItHasDrained() {
         assertThat(passesUnder(perMinute(30), perHour(20))).isEqualTo(20);
         assertThat(passesUnder(perMinute(30))).isEqualTo(10);
-        store.advance(Duration.ofSeconds(361));
+        fleet.advance(Duration.ofSeconds(361));
         assertThat(passes()).isEqualTo(30);
-        store.advance(Duration.ofMinutes(1));
+        fleet.advance(Duration.ofMinutes(1));
 
         assertThat(passesUnder(perMinute(30), perHour(20))).isEqualTo(2);
     }
@@ -82,7 +82,7 @@ public abstract class QuotaChangeContract {
     @Test
     protected void g2RandomChangesAdmitTheLargestBurstOnceAndDrainInTime() {
         for (int seed = 0; seed < 20; seed++) {
-            store = newStore();
+            fleet = new RateFleet(newStore(), 1);
             Random random = new Random(seed);
             int largest = 0;
             int passed = 0;
@@ -97,29 +97,27 @@ public abstract class QuotaChangeContract {
                 assertThat(passed).as("seed %d", seed).isEqualTo(largest);
             }
             Window slowest = new Window(7, Duration.ofDays(700));
-            store.load(byIp("p", slowest));
-            store.advance(drained.plusMillis(1));
+            fleet.load(byIp("p", slowest));
+            fleet.advance(drained.plusMillis(1));
 
             assertThat(passes()).as("seed %d", seed).isEqualTo(7);
         }
     }
 
     private int passesUnder(Window... windows) {
-        store.load(byIp("p", windows));
+        fleet.load(byIp("p", windows));
         return passes();
     }
 
     private int passes() {
-        return (int) IntStream.range(0, 120)
-                .filter(i -> evaluate() instanceof Evaluation.Admitted)
-                .count();
+        return (int) IntStream.range(0, 120).filter(i -> decide().isAdmitted()).count();
     }
 
     private Duration waitNow() {
-        return Duration.ofNanos(((Evaluation.Limited) evaluate()).waitNanos());
+        return Duration.ofNanos(decide().findings().rate().resetNanos());
     }
 
-    private Evaluation evaluate() {
-        return store.evaluate(List.of("p"), TestCaller.at("192.0.2.1"), Terms.PLAIN);
+    private Ticket decide() {
+        return fleet.decide(List.of("p"), TestRequest.from("192.0.2.1"));
     }
 }

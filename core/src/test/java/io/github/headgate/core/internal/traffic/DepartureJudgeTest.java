@@ -2,7 +2,7 @@ package io.github.headgate.core.internal.traffic;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.headgate.core.policy.Priority;
+import io.github.headgate.core.internal.policy.Priority;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 

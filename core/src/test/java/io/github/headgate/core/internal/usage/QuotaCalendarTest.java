@@ -2,6 +2,7 @@ package io.github.headgate.core.internal.usage;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.headgate.core.internal.policy.CalendarUnit;
 import java.time.DayOfWeek;
 import java.time.Instant;
 import java.time.LocalDate;

@@ -2,8 +2,8 @@ package io.github.headgate.core.internal.usage;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.headgate.core.policy.Caller;
-import io.github.headgate.core.policy.Selector;
+import io.github.headgate.core.internal.policy.Caller;
+import io.github.headgate.core.internal.policy.Selector;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;

@@ -1,5 +1,0 @@
-/** What has happened lately, and what of it needs an operator's attention. */
-@NullMarked
-package io.github.headgate.actuate.internal.history;
-
-import org.jspecify.annotations.NullMarked;

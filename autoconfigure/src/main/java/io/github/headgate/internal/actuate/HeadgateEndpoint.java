@@ -1,0 +1,145 @@
+package io.github.headgate.internal.actuate;
+
+import io.github.headgate.internal.endpoint.Operations;
+import io.github.headgate.internal.endpoint.history.DashboardReport;
+import io.github.headgate.internal.endpoint.history.MetricsHistory;
+import io.github.headgate.internal.endpoint.lookup.Explanation;
+import io.github.headgate.internal.endpoint.lookup.Fields;
+import io.github.headgate.internal.endpoint.view.DryRunReport;
+import io.github.headgate.internal.endpoint.view.GatewayOverview;
+import io.github.headgate.internal.endpoint.view.OverrideView;
+import io.github.headgate.internal.endpoint.view.UsageReports;
+import io.github.headgate.internal.usage.UsageCsv;
+import java.security.Principal;
+import java.util.Map;
+import org.springframework.aot.hint.annotation.RegisterReflectionForBinding;
+import org.springframework.boot.actuate.endpoint.Access;
+import org.springframework.boot.actuate.endpoint.SecurityContext;
+import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
+import org.springframework.boot.actuate.endpoint.annotation.Selector;
+import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
+import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
+import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
+import org.springframework.lang.Nullable;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/** {@code /actuator/headgate}. Its operations block, so the actuator runs them away from the event loops. */
+@WebEndpoint(id = "headgate", defaultAccess = Access.READ_ONLY)
+@RegisterReflectionForBinding({
+    Explanation.class,
+    DashboardReport.class,
+    OverrideView.Report.class,
+    DryRunReport.class,
+    MetricsHistory.Report.class,
+    GatewayOverview.class,
+    UsageReports.JsonPage.class
+})
+@SuppressWarnings("deprecation") // Only Spring's own Nullable marks a parameter as optional on every supported Boot.
+public final class HeadgateEndpoint {
+    private final Operations operations;
+
+    public HeadgateEndpoint(Operations operations) {
+        this.operations = operations;
+    }
+
+    @ReadOperation
+    Object overview() {
+        return operations.overview();
+    }
+
+    @ReadOperation(produces = "text/html;charset=UTF-8")
+    String dashboard() {
+        return operations.page();
+    }
+
+    @ReadOperation
+    @Nullable
+    Object policy(@Selector String policy) {
+        return operations.policy(policy);
+    }
+
+    /** Reports take two segments, {@code reports/NAME}, so that no policy's name is taken. */
+    @ReadOperation
+    @Nullable
+    Object report(
+            @Selector String reports,
+            @Selector String name,
+            @Nullable String policy,
+            @Nullable String route,
+            @Nullable String consumer,
+            @Nullable String address,
+            @Nullable String method,
+            @Nullable String path,
+            @Nullable String headers,
+            @Nullable String claims,
+            @Nullable String authorities,
+            @Nullable String port,
+            @Nullable String host,
+            @Nullable String at,
+            @Nullable String next,
+            @Nullable String filter,
+            @Nullable String overrideFilter) {
+        Fields fields = Fields.of(
+                "policy",
+                policy,
+                "route",
+                route,
+                "consumer",
+                consumer,
+                "address",
+                address,
+                "method",
+                method,
+                "path",
+                path,
+                "headers",
+                headers,
+                "claims",
+                claims,
+                "authorities",
+                authorities,
+                "port",
+                port,
+                "host",
+                host,
+                "at",
+                at,
+                "next",
+                next,
+                "filter",
+                filter,
+                "overrideFilter",
+                overrideFilter);
+        return reports.equals("reports") ? operations.report(name, fields) : null;
+    }
+
+    @ReadOperation(produces = UsageCsv.TYPE)
+    @Nullable
+    UsageCsv csvReport(@Selector String reports, @Selector String name, @Nullable String at) {
+        return reports.equals("reports") && name.equals("usage") ? operations.usageAsCsv(Fields.of("at", at)) : null;
+    }
+
+    /** The fields come from {@link EndpointFilter}. The last parameter only tells the actuator that the body is JSON. */
+    @WriteOperation
+    Mono<WebEndpointResponse<Map<String, Object>>> act(
+            SecurityContext security, @Selector String subject, @Selector String action, @Nullable String body) {
+        return Mono.deferContextual(context ->
+                        Mono.fromSupplier(() -> answer(security, subject, action, context.get(Fields.class))))
+                .subscribeOn(Schedulers.boundedElastic());
+    }
+
+    private WebEndpointResponse<Map<String, Object>> answer(
+            SecurityContext security, String subject, String action, Fields fields) {
+        Principal principal = security.getPrincipal();
+        Map<String, Object> answer =
+                operations.act(principal == null ? "an operator" : principal.getName(), subject, action, fields);
+        return answer != null
+                ? new WebEndpointResponse<>(answer)
+                : new WebEndpointResponse<>(
+                        Map.of(
+                                "message",
+                                "There is no such action. Post to overrides/ban, overrides/boost, or a policy's reset, pin or dry-run"),
+                        WebEndpointResponse.STATUS_NOT_FOUND);
+    }
+}

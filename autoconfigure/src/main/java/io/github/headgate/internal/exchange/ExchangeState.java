@@ -1,0 +1,199 @@
+package io.github.headgate.internal.exchange;
+
+import io.github.headgate.core.internal.admission.Ticket;
+import io.github.headgate.core.internal.charge.BodyReceipt;
+import io.github.headgate.core.internal.charge.Receipt;
+import io.github.headgate.internal.body.IncomingBody;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.netty.http.client.HttpClientResponse;
+
+/**
+ * What Headgate keeps for one exchange, over all of its routes and tries: the ticket, and how the request has gone so
+ * far. Its steps may run on different threads, one after another, while the end may come at any time.
+ */
+public final class ExchangeState implements Receipt {
+
+    private static final String ATTRIBUTE = ExchangeState.class.getName();
+    private static final Pattern AMOUNT = Pattern.compile("\\d{1,18}");
+
+    public final ClientConnection connection;
+    private final ServerWebExchange exchange;
+
+    /** Whether the request has been given to the engine, so that it is not charged once more as an unrouted one. */
+    private volatile boolean claimed;
+
+    private volatile @Nullable Ticket ticket;
+    private volatile boolean ended;
+    private volatile boolean committed;
+    private boolean awaitsCommit;
+    private boolean refusalWritten;
+
+    /** Whether an upstream has been tried over HTTP, and the latest try's response as the upstream sent it. */
+    private volatile boolean tried;
+
+    private volatile @Nullable HttpClientResponse upstream;
+    private volatile @Nullable Supplier<BodyReceipt> body;
+
+    private ExchangeState(ServerWebExchange exchange) {
+        this.exchange = exchange;
+        this.connection = new ClientConnection(exchange);
+    }
+
+    public static ExchangeState of(ServerWebExchange exchange) {
+        ExchangeState state = find(exchange);
+        if (state == null) {
+            state = new ExchangeState(exchange);
+            exchange.getAttributes().put(ATTRIBUTE, state);
+        }
+        return state;
+    }
+
+    static @Nullable ExchangeState find(ServerWebExchange exchange) {
+        return (ExchangeState) exchange.getAttributes().get(ATTRIBUTE);
+    }
+
+    public boolean isClaimed() {
+        return claimed;
+    }
+
+    public void claim() {
+        claimed = true;
+    }
+
+    /** Null before admission, and after a fault in it. */
+    public @Nullable Ticket ticket() {
+        return ticket;
+    }
+
+    public void follow(Ticket decided) {
+        ticket = decided;
+        if (decided.pending() != null || decided.duties().end()) {
+            decided.watch(this);
+        }
+        if (ended) {
+            end(); // The client left while the route was being found.
+        }
+    }
+
+    /** True only the first time. */
+    public boolean startAwaitingCommit() {
+        boolean first = !awaitsCommit;
+        awaitsCommit = true;
+        return first;
+    }
+
+    /** Whether something is still to be settled by the response's status. */
+    public boolean awaitsCommit() {
+        return awaitsCommit && !committed;
+    }
+
+    /** True only the first time, since each route that the request came through may find it refused. */
+    public boolean startRefusal() {
+        boolean first = !refusalWritten;
+        refusalWritten = true;
+        return first;
+    }
+
+    public void onCommit() {
+        committed = true;
+    }
+
+    public void onTry() {
+        tried = true;
+        upstream = null;
+    }
+
+    /** Has the request billed, as the upstream is about to get the last of it. False if it has ended already. */
+    public synchronized boolean trySend() {
+        if (!ended) {
+            if (upstream == null) {
+                body = () -> BodyReceipt.AWAITED;
+            }
+            Objects.requireNonNull(ticket).onServed();
+        }
+        return !ended;
+    }
+
+    public void onAnswer(HttpClientResponse response) {
+        upstream = response;
+    }
+
+    /** Says where to learn what the latest try's body has said of its cost. */
+    public void watchBody(Supplier<BodyReceipt> latest) {
+        body = latest;
+    }
+
+    /**
+     * Whether a request that went to no upstream over HTTP is billed. A route has not served a request that it fails before trying its upstream.
+     */
+    public boolean isServedHere(Ticket admitted) {
+        if (tried) {
+            return false;
+        }
+        return admitted.request().placement().service().isEmpty() ? isServedLocally() : status() > 0 && status() < 400;
+    }
+
+    /** Gives back whatever the request holds. It is safe to repeat. */
+    public void end() {
+        synchronized (this) {
+            ended = true;
+        }
+        Ticket own = ticket;
+        try {
+            if (own != null && (own.pending() != null || own.duties().end())) {
+                if (own.duties().billed() && isServedHere(own)) {
+                    own.onServed();
+                }
+                own.end();
+            }
+        } finally {
+            if (connection.hasBody()) {
+                IncomingBody.release(exchange);
+            }
+        }
+    }
+
+    public boolean isEnded() {
+        return ended;
+    }
+
+    /** As the upstream answered, before any filter changed that, or else as the gateway did. */
+    @Override
+    public int status() {
+        HttpClientResponse response = upstream;
+        if (response != null) {
+            return response.status().code();
+        }
+        return committed
+                ? Objects.requireNonNullElse(exchange.getResponse().getStatusCode(), HttpStatus.OK)
+                        .value()
+                : 0;
+    }
+
+    @Override
+    public OptionalLong amountIn(String header) {
+        HttpClientResponse response = upstream;
+        if (response != null) {
+            return amount(response.responseHeaders().get(header));
+        }
+        return amount(committed ? exchange.getResponse().getHeaders().getFirst(header) : null);
+    }
+
+    public static OptionalLong amount(@Nullable String value) {
+        return value != null && AMOUNT.matcher(value.strip()).matches()
+                ? OptionalLong.of(Long.parseLong(value.strip()))
+                : OptionalLong.empty();
+    }
+
+    @Override
+    public BodyReceipt body() {
+        Supplier<BodyReceipt> latest = body;
+        return latest == null ? BodyReceipt.NO_ANSWER : latest.get();
+    }
+}

@@ -1,0 +1,52 @@
+package io.github.headgate.internal.gateway;
+
+import io.github.headgate.internal.identity.PathReadings;
+import java.util.List;
+import org.springframework.context.ApplicationContext;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.server.PathContainer;
+import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.web.cors.reactive.CorsUtils;
+import org.springframework.web.server.ServerWebExchange;
+
+/** The requests that no policy touches: the actuator's, and CORS preflights, which the gateway answers itself. */
+public final class Exemptions {
+
+    private final ApplicationContext context;
+    private final List<String> actuatorPaths;
+
+    /** @param actuatorPaths those on the main port; one that ends in a slash covers all below it */
+    public Exemptions(ApplicationContext context, List<String> actuatorPaths) {
+        this.context = context;
+        this.actuatorPaths = actuatorPaths;
+    }
+
+    /** A separate management port has a context of its own, which inherits the filters of this one. */
+    boolean isOnMainPort(ServerWebExchange exchange) {
+        return context.equals(exchange.getApplicationContext());
+    }
+
+    boolean coverAnyPathOf(ServerWebExchange exchange) {
+        return !isOnMainPort(exchange) || isPreflight(exchange.getRequest());
+    }
+
+    boolean cover(ServerWebExchange exchange) {
+        if (coverAnyPathOf(exchange)) {
+            return true;
+        }
+        return PathReadings.of(exchange.getRequest().getPath().pathWithinApplication()).stream()
+                .map(PathContainer::value)
+                .allMatch(this::isActuators);
+    }
+
+    private boolean isActuators(String path) {
+        return actuatorPaths.stream()
+                .anyMatch(exempt -> exempt.endsWith("/") ? path.startsWith(exempt) : path.equals(exempt));
+    }
+
+    /** A browser sends no credentials in a preflight, so a request that does could be trying passwords. */
+    private static boolean isPreflight(ServerHttpRequest request) {
+        return CorsUtils.isPreFlightRequest(request)
+                && request.getHeaders().getFirst(HttpHeaders.AUTHORIZATION) == null;
+    }
+}

@@ -1,0 +1,211 @@
+package io.github.headgate.internal.gateway;
+
+import io.github.headgate.core.internal.admission.Duties;
+import io.github.headgate.core.internal.admission.Milestone;
+import io.github.headgate.core.internal.admission.RateLimitEngine;
+import io.github.headgate.core.internal.admission.RequestView;
+import io.github.headgate.core.internal.admission.Ticket;
+import io.github.headgate.core.policy.Ticker;
+import io.github.headgate.internal.body.IncomingBody;
+import io.github.headgate.internal.exchange.ExchangeRequest;
+import io.github.headgate.internal.exchange.ExchangeRequests;
+import io.github.headgate.internal.exchange.ExchangeState;
+import io.github.headgate.internal.generation.Generation;
+import io.github.headgate.internal.generation.Generations;
+import io.github.headgate.internal.logging.Notices;
+import io.github.headgate.internal.refusal.Refusals;
+import java.time.Clock;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.cloud.gateway.route.Route;
+import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
+import org.springframework.http.HttpStatusCode;
+import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+import reactor.util.context.ContextView;
+
+/**
+ * Joins the gateway's filters to the {@link RateLimitEngine}: it has each exchange decided, and carries out what the
+ * ticket says. A fault inside Headgate is counted and logged, and the request goes on unlimited.
+ */
+public final class Gatekeeper {
+
+    final Generations generations;
+    final Refusals refusals;
+    final Ticker ticker;
+    final Clock clock;
+
+    private final ExchangeRequests requests;
+    private final Notices notices;
+
+    public Gatekeeper(
+            Generations generations, ExchangeRequests requests, Refusals refusals, Clock clock, Notices notices) {
+        this.generations = generations;
+        this.requests = requests;
+        this.refusals = refusals;
+        this.ticker = generations.state().ticker();
+        this.clock = clock;
+        this.notices = notices;
+    }
+
+    ExchangeRequest read(ServerWebExchange exchange) {
+        return requests.read(exchange, generations.current());
+    }
+
+    /** Starts the decision; {@link #whenDecided} must follow. Null after a fault. With no route, the request is unrouted. */
+    @Nullable
+    Ticket admit(
+            ServerWebExchange exchange,
+            ExchangeState state,
+            @Nullable Route route,
+            ContextView context,
+            RequestView.Purpose purpose) {
+        state.claim();
+        return quietlyGet(() -> {
+            Generation generation = generations.current();
+            RequestView request = requests.of(exchange, generation, route, context, purpose);
+            Ticket ticket = state.ticket();
+            if (ticket == null || ticket.isEnded()) {
+                ticket = generation.engine().admit(request);
+            } else {
+                generation.engine().readmit(ticket, request);
+            }
+            state.follow(ticket);
+            return ticket;
+        });
+    }
+
+    /** Goes on at once if the ticket is decided already, and otherwise on the request's own event loop. */
+    <T> Mono<T> whenDecided(Ticket ticket, Supplier<Mono<T>> next) {
+        CompletableFuture<?> pending = ticket.pending();
+        if (pending == null) {
+            return next.get();
+        }
+        // A circuit breaker's timeout cancels only what is inside it, and that too must end the wait.
+        return Mono.fromFuture(pending, true)
+                .doOnCancel(() -> quietly(ticket::stopWaiting))
+                .onErrorResume(fault -> {
+                    notices.fault(fault);
+                    return Mono.empty();
+                })
+                .then(Mono.defer(next));
+    }
+
+    /** For an admitted request, leaves the verdict for others to find and sees to the headers of the response. */
+    void onDecided(ServerWebExchange exchange, ExchangeState state, Ticket ticket) {
+        if (!ticket.isRefused() && !(ticket.isAdmitted() && ticket.duties().meetsPolicies())) {
+            return;
+        }
+        quietly(() -> {
+            if (ticket.isAdmitted()) {
+                publish(exchange, ticket);
+            }
+            if (ticket.isAdmitted() && state.startAwaitingCommit()) {
+                exchange.getResponse().beforeCommit(() -> {
+                    quietly(() -> onCommit(exchange, state));
+                    return Mono.empty();
+                });
+            }
+            if (ticket.request() instanceof ExchangeRequest request && request.hasUntrustedProxy()) {
+                notices.untrustedProxy(request);
+            }
+        });
+    }
+
+    private void publish(ServerWebExchange exchange, Ticket ticket) {
+        List<String> wouldReject = ticket.findings().wouldReject();
+        if (!wouldReject.isEmpty()) {
+            notices.wouldReject(wouldReject.get(0), ticket.request());
+        }
+        Verdicts.publish(exchange, ticket, wouldReject);
+    }
+
+    /** The routing filter appends the upstream's headers, so Headgate's can replace them only now. */
+    private void onCommit(ServerWebExchange exchange, ExchangeState state) {
+        state.onCommit();
+        Ticket ticket = Objects.requireNonNull(state.ticket());
+        ServerHttpResponse response = exchange.getResponse();
+        if (ticket.isRefused() && state.startRefusal()) {
+            // A route's filter has committed before the refusal at an instance could be written. It is no success.
+            publish(exchange, ticket);
+            refusals.writeStatusAndHeaders(response, ticket, ticket.findings().rejection());
+        } else if (ticket.isAdmitted()) {
+            Duties duties = ticket.duties();
+            if (duties.billed() && state.isServedHere(ticket)) {
+                ticket.onServed();
+            }
+            if (duties.end()) {
+                ticket.reach(Milestone.RESPONSE);
+            }
+            if (duties.instances() || duties.readsBody()) {
+                publish(exchange, ticket); // A dry run may have been judged since.
+            }
+            if (duties.end() && ServerWebExchangeUtils.isAlreadyRouted(exchange)) {
+                IncomingBody.release(exchange); // No other try can follow, and a stream may go on for minutes.
+            }
+            HttpStatusCode status = response.getStatusCode();
+            ExchangeRequest.generationOf(ticket)
+                    .responses()
+                    .writeAdmission(ticket, status == null ? 200 : status.value(), response.getHeaders(), clock);
+        }
+    }
+
+    /** Charges a request that no route took, unless it is decided already. Gives the ticket only if that refuses. */
+    Mono<Ticket> refusalOfUnrouted(ServerWebExchange exchange, RequestView.Purpose purpose) {
+        return Mono.deferContextual(context -> {
+            ExchangeState state = ExchangeState.of(exchange);
+            Ticket ticket = state.isClaimed() ? null : admit(exchange, state, null, context, purpose);
+            return ticket == null
+                    ? Mono.empty()
+                    : whenDecided(ticket, () -> {
+                        onDecided(exchange, state, ticket);
+                        return ticket.isRefused() ? Mono.just(ticket) : Mono.empty();
+                    });
+        });
+    }
+
+    /** Gives a ticket only if the sender, taken as anonymous and unrouted, is over a rate limit. It spends nothing. */
+    Mono<Ticket> refusalIfOverLimit(ServerWebExchange exchange) {
+        return Mono.deferContextual(context -> {
+            Generation generation = generations.current();
+            Ticket ticket = quietlyGet(() -> generation
+                    .engine()
+                    .screen(requests.of(exchange, generation, null, context, RequestView.Purpose.ANSWERED)));
+            return ticket == null
+                    ? Mono.empty()
+                    : whenDecided(ticket, () -> ticket.isRefused() ? Mono.just(ticket) : Mono.empty());
+        });
+    }
+
+    Mono<Void> refuse(ServerWebExchange exchange, Ticket ticket) {
+        ExchangeState state = ExchangeState.of(exchange);
+        state.claim();
+        if (!state.startRefusal()) {
+            return Mono.empty();
+        }
+        quietly(() -> publish(exchange, ticket));
+        return refusals.write(exchange, ticket);
+    }
+
+    void quietly(Runnable step) {
+        try {
+            step.run();
+        } catch (RuntimeException | LinkageError fault) {
+            notices.fault(fault);
+        }
+    }
+
+    /** Null after a fault. A linkage error counts too: Reactor treats it as fatal, which would hang the request. */
+    <T> @Nullable T quietlyGet(Supplier<@Nullable T> step) {
+        try {
+            return step.get();
+        } catch (RuntimeException | LinkageError fault) {
+            notices.fault(fault);
+            return null;
+        }
+    }
+}

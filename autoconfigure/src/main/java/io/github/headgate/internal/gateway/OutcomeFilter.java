@@ -1,0 +1,71 @@
+package io.github.headgate.internal.gateway;
+
+import io.github.headgate.core.internal.admission.Ticket;
+import io.github.headgate.internal.exchange.ExchangeState;
+import io.github.headgate.internal.exchange.MonoOnTermination;
+import io.github.headgate.internal.upstream.UpstreamAttempt;
+import io.github.headgate.internal.upstream.UpstreamCall;
+import org.springframework.cloud.gateway.filter.GatewayFilterChain;
+import org.springframework.cloud.gateway.filter.GlobalFilter;
+import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
+import org.springframework.core.Ordered;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
+
+/**
+ * Stands next to the routing filter, where the instance is known and each try at the upstream shows as it really went.
+ * It takes the instance's permit if one is needed, and reports the try to the ticket, the limiters and the {@link
+ * AdaptiveController}.
+ */
+public final class OutcomeFilter implements GlobalFilter, Ordered {
+
+    private final Gatekeeper gatekeeper;
+
+    public OutcomeFilter(Gatekeeper gatekeeper) {
+        this.gatekeeper = gatekeeper;
+    }
+
+    /** Just ahead of the WebSocket routing filter, which ends the chain. */
+    @Override
+    public int getOrder() {
+        return Ordered.LOWEST_PRECEDENCE - 2;
+    }
+
+    @Override
+    public Mono<Void> filter(ServerWebExchange exchange, GatewayFilterChain chain) {
+        ExchangeState state = ExchangeState.of(exchange);
+        Ticket ticket = state.ticket();
+        if (ticket == null || ServerWebExchangeUtils.isAlreadyRouted(exchange)) {
+            return chain.filter(exchange);
+        }
+        if (ticket.isRefused()) {
+            return Mono.empty(); // Retry is repeating a request that an instance's limiter has refused.
+        }
+        UpstreamCall call = UpstreamCall.of(exchange);
+        if (call == null || !UpstreamCall.goesOverHttp(exchange)) {
+            if (!ticket.request().placement().service().isEmpty()) {
+                ticket.onTry();
+            }
+            return chain.filter(exchange);
+        }
+        if (!UpstreamCall.needsInstancePermit(ticket)) {
+            return attempt(exchange, chain, call);
+        }
+        gatekeeper.quietly(() -> call.admitToInstance(exchange));
+        // A refusal ends the chain with no error and no status, so that neither Retry nor CircuitBreaker takes it for
+        // the upstream's failure. The admission filter then writes it.
+        return gatekeeper.whenDecided(
+                ticket,
+                () -> ticket.isRefused() || ticket.wantsOtherInstance()
+                        ? Mono.empty()
+                        : attempt(exchange, chain, call));
+    }
+
+    private Mono<Void> attempt(ServerWebExchange exchange, GatewayFilterChain chain, UpstreamCall call) {
+        UpstreamAttempt attempt = gatekeeper.quietlyGet(
+                () -> new UpstreamAttempt(exchange, call, gatekeeper.ticker, gatekeeper.clock, gatekeeper::quietly));
+        return attempt == null
+                ? chain.filter(exchange)
+                : new MonoOnTermination(chain.filter(attempt.leaving()), attempt);
+    }
+}

@@ -1,5 +1,0 @@
-/** Holds the running configuration with all that the gateway derives from it, and replaces it on a reload. */
-@NullMarked
-package io.github.headgate.internal.generation;
-
-import org.jspecify.annotations.NullMarked;

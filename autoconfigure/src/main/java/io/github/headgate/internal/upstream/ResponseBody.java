@@ -1,0 +1,89 @@
+package io.github.headgate.internal.upstream;
+
+import io.github.headgate.core.internal.admission.Duties;
+import io.github.headgate.core.internal.admission.Milestone;
+import io.github.headgate.core.internal.admission.Ticket;
+import io.github.headgate.internal.body.ContentDecoder;
+import io.github.headgate.internal.metering.ResponseMeter;
+import io.netty.buffer.ByteBuf;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
+import org.springframework.http.HttpHeaders;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Signal;
+import reactor.netty.Connection;
+import reactor.netty.http.client.HttpClientResponse;
+
+/**
+ * Follows the body of one try's response, for a request that holds places or reservations. They end at its last byte,
+ * before the client has that byte, so that the client's next request finds them free.
+ */
+final class ResponseBody {
+
+    private final Ticket ticket;
+    private final @Nullable ResponseMeter meter;
+    private final Consumer<Runnable> quietly;
+    private long bytesLeft;
+
+    private ResponseBody(Ticket ticket, HttpClientResponse response, Consumer<Runnable> quietly) {
+        Duties duties = ticket.duties();
+        String coding = String.join(",", response.responseHeaders().getAll(HttpHeaders.CONTENT_ENCODING));
+        String length = response.responseHeaders().get(HttpHeaders.CONTENT_LENGTH);
+        this.ticket = ticket;
+        this.quietly = quietly;
+        this.meter = duties.metering() == Duties.Metering.NONE
+                ? null
+                : new ResponseMeter(response.status().code(), coding, duties.costFields());
+        this.bytesLeft = length == null ? Long.MAX_VALUE : Long.parseLong(length);
+    }
+
+    /** @param quietly runs a step, and keeps any fault in it from the response */
+    static void follow(
+            ServerWebExchange exchange, UpstreamCall call, HttpClientResponse response, Consumer<Runnable> quietly) {
+        Connection connection = exchange.getRequiredAttribute(ServerWebExchangeUtils.CLIENT_RESPONSE_CONN_ATTR);
+        ResponseBody body = new ResponseBody(call.ticket, response, quietly);
+        if (body.meter != null) {
+            call.state.watchBody(body.meter::finish);
+        }
+        exchange.getAttributes()
+                .put(
+                        ServerWebExchangeUtils.CLIENT_RESPONSE_CONN_ATTR,
+                        new ObservedConnection(connection, body::observe));
+    }
+
+    /** Otherwise a client could hide its usage by asking for Brotli. */
+    static ServerWebExchange withReadableCodings(ServerWebExchange exchange) {
+        List<String> asked = exchange.getRequest().getHeaders().getValuesAsList(HttpHeaders.ACCEPT_ENCODING);
+        List<String> readable = asked.stream()
+                .filter(item -> ContentDecoder.reads(item.split(";", -1)[0]))
+                .toList();
+        String narrowed = readable.isEmpty() ? "identity" : String.join(", ", readable);
+        return readable.size() == asked.size()
+                ? exchange
+                : exchange.mutate()
+                        .request(request -> request.header(HttpHeaders.ACCEPT_ENCODING, narrowed))
+                        .build();
+    }
+
+    private Flux<ByteBuf> observe(Flux<ByteBuf> body) {
+        return body.doOnEach(signal -> quietly.accept(() -> onSignal(signal)));
+    }
+
+    private void onSignal(Signal<ByteBuf> signal) {
+        ByteBuf bytes = signal.get();
+        if (bytes != null) {
+            if (meter != null) {
+                meter.feed(bytes);
+            }
+            bytesLeft -= bytes.readableBytes();
+        }
+        if (signal.isOnComplete() || bytesLeft <= 0) {
+            ticket.reach(Milestone.BODY);
+        } else if (signal.isOnError() && meter != null) {
+            meter.markBrokenOff(); // Retry may try again, so this is settled only at the end of the request.
+        }
+    }
+}

@@ -1,5 +1,0 @@
-/** The store that a fleet shares, on Redis or Valkey. */
-@NullMarked
-package io.github.headgate.redis;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The factor by which quotas follow the health of an upstream. */
-@NullMarked
-package io.github.headgate.core.adaptive;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,126 @@
+package io.github.headgate.core.internal.admission;
+
+import io.github.headgate.core.internal.charge.KeyHistories;
+import io.github.headgate.core.internal.hold.HoldTable;
+import io.github.headgate.core.internal.override.OverrideTable;
+import io.github.headgate.core.internal.quota.SharedUsage;
+import io.github.headgate.core.internal.rate.TurnQueues;
+import io.github.headgate.core.internal.shared.SharedStore;
+import io.github.headgate.core.internal.statistics.RequestTotals;
+import io.github.headgate.core.internal.table.KeyHasher;
+import io.github.headgate.core.internal.usage.LocalUsage;
+import io.github.headgate.core.internal.usage.UsageStore;
+import io.github.headgate.core.policy.Ticker;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** All that the engines of one instance share, and that so outlives reloads. Safe for any thread. */
+public final class EngineState {
+
+    /**
+     * An anonymous count takes several times the memory of a rate limit's key, so a quota holds a tenth of {@code
+     * max-keys}, but no fewer than this.
+     */
+    private static final int ANONYMOUS_KEYS = 100_000;
+
+    /** How much is held for requests. All are zero when none is under way. */
+    public record Held(int keys, int turnQueues, int waits) {}
+
+    final Ticker ticker;
+    final Clock clock;
+    final Consumer<Throwable> faults;
+    final HoldTable holds = new HoldTable();
+    final KeyHistories histories = new KeyHistories();
+    final CallDescriber calls = new CallDescriber();
+    final TurnQueues turns;
+    final Waits waits;
+    final LocalUsage localUsage;
+
+    private final @Nullable SharedStore store;
+    private final @Nullable SharedUsage sharedUsage;
+    private final OverrideTable overrides;
+    private final RequestTotals totals = new RequestTotals();
+    private volatile int mostAnonymousKeys = ANONYMOUS_KEYS;
+
+    /**
+     * @param store null if no limit may have {@code store: redis}
+     * @param faults hears of those that come too late for a ticket's pending decision
+     */
+    public EngineState(
+            Ticker ticker,
+            Clock clock,
+            @Nullable SharedStore store,
+            UsageStore.ThresholdListener thresholds,
+            Consumer<Throwable> faults) {
+        KeyHasher.initialize();
+        this.ticker = ticker;
+        this.clock = clock;
+        this.store = store;
+        this.faults = faults;
+        this.turns = new TurnQueues(ticker);
+        this.waits = new Waits(ticker, turns);
+        this.overrides = new OverrideTable(ticker);
+        this.localUsage = new LocalUsage(thresholds, () -> mostAnonymousKeys);
+        this.sharedUsage = store == null ? null : new SharedUsage(store, thresholds, () -> mostAnonymousKeys, ticker);
+        if (store != null) {
+            store.onTick(this::tick);
+        }
+    }
+
+    private void tick() {
+        boolean renewed = holds.tick();
+        if (sharedUsage().catchUp() || renewed) {
+            store().flush();
+        }
+    }
+
+    void limitKeysTo(int maxKeys) {
+        mostAnonymousKeys = Math.max(Math.min(maxKeys, ANONYMOUS_KEYS), maxKeys / 10);
+    }
+
+    @Nullable
+    SharedStore storeIfAny() {
+        return store;
+    }
+
+    SharedStore store() {
+        return Objects.requireNonNull(store);
+    }
+
+    /** Only with a shared store. */
+    public SharedUsage sharedUsage() {
+        return Objects.requireNonNull(sharedUsage);
+    }
+
+    public LocalUsage localUsage() {
+        return localUsage;
+    }
+
+    public OverrideTable overrides() {
+        return overrides;
+    }
+
+    public RequestTotals totals() {
+        return totals;
+    }
+
+    public CallDescriber calls() {
+        return calls;
+    }
+
+    public Ticker ticker() {
+        return ticker;
+    }
+
+    public Held held() {
+        return new Held(holds.keys(), turns.keys(), waits.size());
+    }
+
+    /** For a shutdown: refuses each request that waits, at once or once this time is up, if it cannot pass by then. */
+    public void drain(Duration time) {
+        waits.drain(time.toNanos());
+    }
+}

@@ -1,0 +1,138 @@
+package io.github.headgate.core.internal.admission;
+
+import io.github.headgate.core.internal.charge.Receipt;
+import io.github.headgate.core.internal.hold.Hold;
+import io.github.headgate.core.internal.hold.HoldTable;
+import io.github.headgate.core.internal.shared.Operation;
+import io.github.headgate.core.internal.shared.Outage;
+import java.util.List;
+
+/** A claim on one of the places that a key has under an in-flight limit. */
+final class PlaceClaim extends Claim {
+
+    static final class PlaceLimit extends Limit {
+
+        private final ActivePolicy.InFlight inFlight;
+
+        PlaceLimit(AppliedPolicy policy, ActivePolicy.InFlight inFlight, Plan plan) {
+            super(policy, inFlight.name(), inFlight.options(), plan);
+            this.inFlight = inFlight;
+        }
+
+        @Override
+        Claim claim(Round round) {
+            return new PlaceClaim(this, round);
+        }
+
+        @Override
+        long lockRank() {
+            return HOLDS_RANK;
+        }
+
+        @Override
+        Milestone endsAt() {
+            return Milestone.BODY;
+        }
+
+        /** So that a key cannot have more bodies read at once than it has places. */
+        @Override
+        Role roleBeforeBody() {
+            return Role.TAKE;
+        }
+    }
+
+    private final Hold hold;
+    private final long places;
+    private final long maxWaitNanos;
+
+    /** Whether the request is in this limit's queue already. */
+    final boolean queued;
+
+    /**
+     * Whether it comes from the head of another limit's queue. It then takes any free place, or requests that need both
+     * limits could send each other to the back for ever.
+     */
+    private final boolean goesFirst;
+
+    /** The key's places, or this instance's share of them while the store is unreachable. */
+    private long room;
+
+    private PlaceClaim(PlaceLimit limit, Round round) {
+        super(limit, round);
+        PlaceClaim waiting = round.claimThatWaitedFor(limit) instanceof PlaceClaim earlier ? earlier : null;
+        queued = waiting != null;
+        goesFirst = !queued && !limit.dryRun && round.followsWaitForPlace();
+        hold = waiting != null
+                ? waiting.hold
+                : round.newHold(limit, round.storedKey(limit.inFlight.name(), limit.selectors), 1);
+        places = limit.inFlight.placesFor(round.request);
+        maxWaitNanos = limit.dryRun
+                ? 0
+                : allowedWait(limit.inFlight.options().maxWait().toNanos());
+    }
+
+    @Override
+    Object lock() {
+        return round.state().holds;
+    }
+
+    @Override
+    void test(long nanos) {
+        Outage outage = limit.shared && !hold.isAnswered() ? round.outage() : null;
+        room = outage == null ? places : outage.shareOf(places);
+        boolean fits = outage != null && (outage.allows() || (outage.denies() && limit.dryRun));
+        if (!fits && outage != null && outage.denies()) {
+            waits = false;
+            refusal = Reason.STORE_UNREACHABLE;
+        } else {
+            fits |= goesFirst ? hold.heldByOthers() < room : hold.fits(room);
+            waits = !fits && (queued || (maxWaitNanos > 0 && hold.mayQueue()));
+            refusal = fits || waits ? null : Reason.OVER_IN_FLIGHT;
+        }
+    }
+
+    @Override
+    void ask(List<Operation> operations, boolean take) {
+        operations.add(hold.ask(goesFirst ? HoldTable.UNLIMITED : places, take, round.groupOf(this)));
+    }
+
+    @Override
+    boolean canTake() {
+        return hold.canTake();
+    }
+
+    @Override
+    void take(long nanos) {
+        hold.take();
+        hold.leaveQueue();
+    }
+
+    @Override
+    void endRound() {
+        hold.endRound(isTaken());
+    }
+
+    @Override
+    void end(boolean paid, Receipt receipt) {
+        hold.giveBack();
+    }
+
+    @Override
+    boolean enqueue(Wait wait) {
+        if (!queued) {
+            wait.setTimer(maxWaitNanos - wait.nanosWaitedBefore(), () -> wait.refuse(Reason.OVER_IN_FLIGHT));
+        }
+        hold.enqueue(room, wait::wake);
+        return true;
+    }
+
+    @Override
+    void leaveQueue() {
+        hold.leaveQueue();
+    }
+
+    @Override
+    long size() {
+        return refusal == Reason.STORE_UNREACHABLE ? 0 : places;
+    }
+}

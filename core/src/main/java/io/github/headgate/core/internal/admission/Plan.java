@@ -1,0 +1,236 @@
+package io.github.headgate.core.internal.admission;
+
+import io.github.headgate.core.internal.policy.AdaptiveOptions;
+import io.github.headgate.core.internal.policy.Policy;
+import io.github.headgate.core.internal.policy.Priority;
+import io.github.headgate.core.internal.policy.Scope;
+import io.github.headgate.core.internal.policy.Selector;
+import io.github.headgate.core.internal.quota.QuotaCheck;
+import io.github.headgate.core.internal.rate.ActiveRule;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The limits that a set of policies has for requests of one placement, in lock order. Immutable. */
+final class Plan {
+
+    /** Each rule of a request holds a monitor, and so a stack frame. */
+    private static final int MOST_RULES = 1024;
+
+    /** Which of the policies' limits apply. */
+    enum Extent {
+        ALL,
+        /** For a request that uses no upstream. It does not wait, and its body is not read. */
+        RATES,
+        /** For one that lacks a consumer. It pays the limits of its address, but none that others share. */
+        ADDRESS_RATES
+    }
+
+    final RateLimitEngine engine;
+    final Placement placement;
+    final Extent extent;
+
+    /** Most specific first. */
+    final List<AppliedPolicy> policies;
+
+    /** The plan that the request had before it was forwarded, if it was. */
+    final @Nullable Plan earlier;
+
+    final Priority priority;
+    final Limit[] limits;
+    final Set<Selector> resolvers;
+
+    /** Null if no live policy reads the body, and likewise for the dry runs. */
+    final RequestView.@Nullable BodyNeeds liveBody;
+
+    final RequestView.@Nullable BodyNeeds dryBody;
+
+    /** The policies whose factor hears how the upstream does. */
+    final List<AppliedPolicy> adaptive;
+
+    final boolean requiresConsumer;
+
+    final boolean hasDryRuns;
+    final boolean shared;
+
+    /**
+     * Whether it has only local rate limits that are paid at once. Such a request waits for nothing and holds nothing.
+     */
+    final boolean plain;
+
+    final Duties duties;
+
+    Plan(
+            RateLimitEngine engine,
+            Placement placement,
+            List<AppliedPolicy> policies,
+            Extent extent,
+            @Nullable Plan earlier) {
+        this.engine = engine;
+        this.placement = placement;
+        this.policies = policies;
+        this.extent = extent;
+        this.earlier = earlier;
+
+        this.priority = priorityOf(policies);
+        List<Limit> all = findLimits();
+        this.limits = all.toArray(Limit[]::new);
+        this.resolvers = policies.stream()
+                .flatMap(each -> each.policy().resolvers().stream())
+                .collect(Collectors.toUnmodifiableSet());
+        this.liveBody = bodyNeeds(all, true);
+        this.dryBody = bodyNeeds(all, false);
+        this.adaptive = policies.stream().filter(this::feedsFactor).toList();
+        this.requiresConsumer =
+                all.stream().anyMatch(limit -> limit instanceof FixedClaim.ConsumerLimit && !limit.dryRun);
+
+        this.hasDryRuns = policies.stream().anyMatch(AppliedPolicy::dryRun);
+        this.shared = all.stream().anyMatch(limit -> limit.shared);
+        this.plain = all.stream().allMatch(Plan::isPlain);
+        this.duties = Duties.of(this);
+    }
+
+    static boolean isPlain(Limit limit) {
+        return limit instanceof RateLimit rate
+                && rate.maxWaitNanos == 0
+                && rate.charge == null
+                && !rate.shared
+                && !rate.needsBody;
+    }
+
+    /** That of the most specific policy that states one. No dry run lowers it. */
+    private static Priority priorityOf(List<AppliedPolicy> policies) {
+        for (AppliedPolicy applied : policies) {
+            Priority own = applied.policy().options().priority();
+            if (own != null && (own == Priority.SHEDDABLE ? !applied.dryRun() : applied.mayGrant())) {
+                return own;
+            }
+        }
+        return Priority.NORMAL;
+    }
+
+    private List<Limit> findLimits() {
+        List<Limit> found = new ArrayList<>();
+        int rules = 0;
+        for (AppliedPolicy applied : policies) {
+            Policy options = applied.policy().options();
+            if (options.requireConsumer()) {
+                found.add(new FixedClaim.ConsumerLimit(applied));
+            }
+            for (ActiveRule rule : applied.policy().rules()) {
+                if (extent != Extent.ADDRESS_RATES || RateLimit.selectsAddress(rule.selectors())) {
+                    found.add(new RateLimit(applied, rule, rules++, this));
+                }
+            }
+            if (extent == Extent.ALL) {
+                applied.policy()
+                        .inFlight()
+                        .forEach(limit -> found.add(new PlaceClaim.PlaceLimit(applied, limit, this)));
+                if (options.concurrency() != null && !placement.service().isEmpty()) {
+                    found.add(new PermitLimit(applied, options.concurrency()));
+                }
+            }
+        }
+        if (rules > MOST_RULES) {
+            throw new IllegalStateException("More than " + MOST_RULES + " rate limits apply to one request");
+        }
+        if (extent == Extent.ALL) {
+            QuotaCheck.Member.byName(policies.stream().flatMap(Plan::quotasOf))
+                    .forEach(members -> found.add(quotaLimit(members)));
+        }
+        // A dry run that was met before is watching the body already, though a narrower plan would not read it.
+        found.removeIf(limit -> limit.dryRun && (limit.needsBody || extent != Extent.ALL) && metEarlier(limit.policy));
+        found.sort(Comparator.comparingLong(Limit::lockRank));
+        return found;
+    }
+
+    private static Stream<QuotaCheck.Member> quotasOf(AppliedPolicy applied) {
+        return applied.policy().quotas().stream()
+                .map(quota -> new QuotaCheck.Member(applied.name(), quota, applied.dryRun()));
+    }
+
+    private Limit quotaLimit(List<QuotaCheck.Member> members) {
+        QuotaCheck.Member first =
+                members.stream().filter(member -> !member.dryRun()).findFirst().orElse(members.get(0));
+        AppliedPolicy policy = policies.stream()
+                .filter(each -> each.name().equals(first.policy()))
+                .findFirst()
+                .orElseThrow();
+        return new QuotaClaim.QuotaLimit(policy, first.quota(), members, this);
+    }
+
+    private static RequestView.@Nullable BodyNeeds bodyNeeds(List<Limit> limits, boolean live) {
+        List<Limit> readers = limits.stream()
+                .filter(limit -> limit.needsBody && limit.dryRun != live)
+                .toList();
+        Set<String> fields = readers.stream()
+                .flatMap(limit -> limit.selectors.stream())
+                .filter(selector -> selector.kind() == Selector.Kind.BODY)
+                .map(Selector::name)
+                .collect(Collectors.toUnmodifiableSet());
+        return readers.isEmpty() ? null : new RequestView.BodyNeeds(fields, live);
+    }
+
+    /** A fallback's success must not hide the first upstream's failure from a factor that the two share. */
+    private boolean feedsFactor(AppliedPolicy applied) {
+        AdaptiveOptions options = applied.policy().options().adaptive();
+        return options != null
+                && !placement.service().isEmpty()
+                && (options.scope() == Scope.SERVICE
+                        || before().noneMatch(plan -> plan.includes(applied)
+                                && !plan.placement.service().isEmpty()
+                                && !plan.placement.service().equals(placement.service())));
+    }
+
+    private Stream<Plan> before() {
+        return Stream.iterate(earlier, Objects::nonNull, plan -> plan.earlier);
+    }
+
+    /** This plan and the earlier ones, the latest first. */
+    Stream<Plan> all() {
+        return Stream.concat(Stream.of(this), before());
+    }
+
+    private boolean includes(AppliedPolicy applied) {
+        return policies.stream().anyMatch(own -> own.name().equals(applied.name()));
+    }
+
+    boolean metEarlier(AppliedPolicy applied) {
+        return earlier != null && before().anyMatch(plan -> plan.includes(applied));
+    }
+
+    boolean metAnyEarlier() {
+        return earlier != null && before().anyMatch(plan -> !plan.policies.isEmpty());
+    }
+
+    /** Whether it is a dry run that is judged only once the body has passed. */
+    boolean watchesBody(AppliedPolicy applied) {
+        return dryBody != null
+                && applied.dryRun()
+                && Stream.of(limits).anyMatch(limit -> limit.needsBody && limit.policy.equals(applied));
+    }
+
+    /** For a request that comes from another route, whose policies still replace those that they name. */
+    Plan after(Plan previous) {
+        Set<String> replaced = replacedBy(previous.all().flatMap(plan -> plan.policies.stream()));
+        List<AppliedPolicy> kept = policies.stream()
+                .filter(applied -> !replaced.contains(applied.name()))
+                .toList();
+        return new Plan(engine, placement, kept, extent, previous);
+    }
+
+    static Set<String> replacedBy(Stream<AppliedPolicy> policies) {
+        return policies.filter(AppliedPolicy::mayGrant)
+                .flatMap(applied -> applied.policy().options().replaces().stream())
+                .collect(Collectors.toSet());
+    }
+
+    Plan narrowedTo(Extent narrower) {
+        return new Plan(engine, placement, policies, narrower, earlier);
+    }
+}

@@ -1,0 +1,189 @@
+package io.github.headgate.core.internal.admission;
+
+import io.github.headgate.core.internal.policy.Attachments;
+import io.github.headgate.core.internal.policy.ConsumerSettings;
+import io.github.headgate.core.internal.policy.Selector;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds a request's plan: that of the policies attached where it stands, if their conditions hold. Safe for any thread.
+ *
+ * <p>Plans are cached in a tree for each placement, with a level for each attached policy and a branch for each way in
+ * which it can apply. So finding a known plan allocates nothing.
+ */
+final class Planner {
+
+    /** Clients choose which conditions they meet, so the cache starts afresh once it has this many nodes. */
+    private static final int MOST_NODES = 50_000;
+
+    /** A policy is left out, or applies as a dry run or not, with the right to grant or not. */
+    private static final int BRANCHES = 5;
+
+    /** The policies that a placement and a consumer have, most specific first and each once. */
+    record Attached(Placement placement, List<ActivePolicy> policies, boolean needsConsumer, Node root) {}
+
+    private record ConsumerPlacement(Placement placement, List<String> policies) {}
+
+    /** Its arrays are filled with no lock. All that they hold is immutable, and a lost write is only made again. */
+    static final class Node {
+        final List<AppliedPolicy> applied;
+        final @Nullable Node[] children = new Node[BRANCHES];
+        final @Nullable Plan[] plans = new Plan[Plan.Extent.values().length];
+
+        Node(List<AppliedPolicy> applied) {
+            this.applied = applied;
+        }
+    }
+
+    private final RateLimitEngine engine;
+    private final Map<String, ActivePolicy> policies;
+    private final Attachments attachments;
+    private final boolean hasConsumerPolicies;
+    private final Map<Object, Attached> cache = new ConcurrentHashMap<>();
+    private final AtomicInteger nodes = new AtomicInteger();
+
+    Planner(RateLimitEngine engine, Map<String, ActivePolicy> policies, Attachments attachments) {
+        this.engine = engine;
+        this.policies = policies;
+        this.attachments = attachments;
+        this.hasConsumerPolicies = attachments.consumers().values().stream().anyMatch(names -> !names.isEmpty());
+    }
+
+    /** An unrouted request meets only listener and global policies, whoever sends it. */
+    List<String> consumerPoliciesOf(RequestView request) {
+        String consumer = request.placement().route().isEmpty() ? null : request.valueOf(Selector.CREDENTIAL);
+        if (consumer == null) {
+            return List.of();
+        }
+        List<String> inFile = attachments.consumers().getOrDefault(consumer, List.of());
+        ConsumerSettings settings = request.consumerSettings();
+        return settings == null || settings.policies().isEmpty()
+                ? inFile
+                : Stream.concat(inFile.stream(), settings.policies().stream()).toList();
+    }
+
+    Attached attachedTo(Placement placement, List<String> consumerPolicies) {
+        Object key = consumerPolicies.isEmpty() ? placement : new ConsumerPlacement(placement, consumerPolicies);
+        Attached attached = cache.get(key);
+        if (attached == null) {
+            List<ActivePolicy> found =
+                    List.copyOf(levelsOf(placement, consumerPolicies).keySet());
+            boolean needsConsumer =
+                    found.stream().anyMatch(policy -> policy.options().needsConsumer())
+                            || (hasConsumerPolicies && !placement.route().isEmpty());
+            attached = new Attached(placement, found, needsConsumer, newNode(List.of()));
+            cache.put(key, attached);
+        }
+        return attached;
+    }
+
+    /** Each policy at its most specific level, in that order. Unknown names are left out. */
+    Map<ActivePolicy, Level> levelsOf(Placement placement, List<String> consumerPolicies) {
+        Map<ActivePolicy, Level> levels = new LinkedHashMap<>();
+        add(levels, consumerPolicies, Level.CONSUMER);
+        add(levels, attachments.routes().get(placement.route()), Level.ROUTE);
+        add(levels, placement.routePolicies(), Level.ROUTE);
+        add(levels, attachments.services().get(placement.service()), Level.SERVICE);
+        placement
+                .listeners()
+                .forEach(listener -> add(levels, attachments.listeners().get(listener), Level.LISTENER));
+        add(levels, attachments.global(), Level.GLOBAL);
+        return levels;
+    }
+
+    private void add(Map<ActivePolicy, Level> levels, @Nullable List<String> names, Level level) {
+        for (String name : names == null ? List.<String>of() : names) {
+            ActivePolicy policy = policies.get(name);
+            if (policy != null) {
+                levels.putIfAbsent(policy, level);
+            }
+        }
+    }
+
+    private Node newNode(List<AppliedPolicy> applied) {
+        if (nodes.incrementAndGet() > MOST_NODES) {
+            nodes.set(0);
+            cache.clear();
+        }
+        return new Node(applied);
+    }
+
+    /** Keeps the policies whose conditions may hold, less those that one of them replaces. */
+    Plan planOf(Attached attached, RequestView request) {
+        Node node = nodeOf(attached, request);
+        Plan plan = planAt(node, attached.placement, extentOf(request));
+        return lacksConsumer(plan, request) ? planAt(node, attached.placement, Plan.Extent.ADDRESS_RATES) : plan;
+    }
+
+    /** Their rate limits alone, whatever the request is for. */
+    Plan ratesOf(Attached attached, RequestView request) {
+        return planAt(nodeOf(attached, request), attached.placement, Plan.Extent.RATES);
+    }
+
+    private Node nodeOf(Attached attached, RequestView request) {
+        Node node = attached.root;
+        for (int i = 0; i < attached.policies.size(); i++) {
+            ActivePolicy policy = attached.policies.get(i);
+            node = childOf(
+                    node,
+                    policy,
+                    policy.hasConditions ? request.meetsConditionsOf(policy) : ConditionMatch.EVERY_READING);
+        }
+        return node;
+    }
+
+    private static Plan.Extent extentOf(RequestView request) {
+        return request.purpose() == RequestView.Purpose.SERVE ? Plan.Extent.ALL : Plan.Extent.RATES;
+    }
+
+    /** The plan of a request that is forwarded. That is rare enough not to be cached. */
+    Plan planAfter(Plan previous, Attached attached, RequestView request) {
+        Plan plan = planAt(nodeOf(attached, request), attached.placement, extentOf(request))
+                .after(previous);
+        return lacksConsumer(plan, request) ? plan.narrowedTo(Plan.Extent.ADDRESS_RATES) : plan;
+    }
+
+    private static boolean lacksConsumer(Plan plan, RequestView request) {
+        return plan.requiresConsumer && FixedClaim.ConsumerLimit.refusalOf(request) == Reason.NO_CONSUMER;
+    }
+
+    private Node childOf(Node node, ActivePolicy policy, ConditionMatch match) {
+        boolean dryRun = policy.isDryRun();
+        boolean mayGrant =
+                match == ConditionMatch.EVERY_READING && !policy.options().dryRun();
+        int branch = match == ConditionMatch.NO_READING ? 0 : 1 + (dryRun ? 1 : 0) + (mayGrant ? 2 : 0);
+        Node child = node.children[branch];
+        if (child == null) {
+            child = newNode(
+                    branch == 0
+                            ? node.applied
+                            : Stream.concat(
+                                            node.applied.stream(),
+                                            Stream.of(new AppliedPolicy(policy, dryRun, mayGrant)))
+                                    .toList());
+            node.children[branch] = child;
+        }
+        return child;
+    }
+
+    @SuppressWarnings("EnumOrdinal") // An EnumMap cannot be filled with no lock.
+    private Plan planAt(Node node, Placement placement, Plan.Extent extent) {
+        Plan plan = node.plans[extent.ordinal()];
+        if (plan == null) {
+            Set<String> replaced = Plan.replacedBy(node.applied.stream());
+            List<AppliedPolicy> kept = node.applied.stream()
+                    .filter(applied -> !replaced.contains(applied.name()))
+                    .toList();
+            plan = new Plan(engine, placement, kept, extent, null);
+            node.plans[extent.ordinal()] = plan;
+        }
+        return plan;
+    }
+}

@@ -1,0 +1,225 @@
+package io.github.headgate.core.internal.admission;
+
+import io.github.headgate.core.internal.charge.Receipt;
+import io.github.headgate.core.internal.hold.HoldTable;
+import io.github.headgate.core.internal.quota.ActiveQuota;
+import io.github.headgate.core.internal.quota.QuotaCheck;
+import io.github.headgate.core.internal.quota.SharedUsage;
+import io.github.headgate.core.internal.shared.Operation;
+import io.github.headgate.core.internal.shared.Outage;
+import io.github.headgate.core.internal.usage.QuotaTerms;
+import io.github.headgate.core.internal.usage.Usage;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A claim on one quota name. A quota whose price is in the response's body is charged only what was really used, so
+ * that no estimate reaches the report, the events or the file.
+ */
+final class QuotaClaim extends Claim {
+
+    /** The quotas of one name, in all of a plan's policies. It is live if any of them is. */
+    static final class QuotaLimit extends Limit {
+
+        private final List<QuotaCheck.Member> members;
+
+        /** @param first the most specific live member, or else the most specific one */
+        QuotaLimit(AppliedPolicy policy, ActiveQuota first, List<QuotaCheck.Member> members, Plan plan) {
+            super(policy, first.id(), first.options(), plan);
+            this.members = members;
+        }
+
+        @Override
+        Claim claim(Round round) {
+            return new QuotaClaim(this, round);
+        }
+
+        @Override
+        boolean appliesWithoutConsumer() {
+            return true;
+        }
+
+        @Override
+        long lockRank() {
+            return HOLDS_RANK;
+        }
+
+        @Override
+        Milestone endsAt() {
+            return price == null ? Milestone.RESPONSE : Milestone.BODY;
+        }
+
+        @Override
+        Role roleBeforeBody() {
+            return Role.TEST;
+        }
+    }
+
+    final QuotaCheck check;
+    private final @Nullable Reservation reservation;
+    private SharedUsage.@Nullable Question question;
+
+    private QuotaClaim(QuotaLimit limit, Round round) {
+        super(limit, round);
+        check = new QuotaCheck(limit.members, round.request);
+        reservation = limit.price == null
+                ? null
+                : new Reservation(
+                        this, "quota:" + check.quota().options().name(), limit.price, check.cost(), check.limit());
+        if (reservation != null) {
+            check.expect(reservation.demand);
+        }
+    }
+
+    @Override
+    Object lock() {
+        return round.state().holds;
+    }
+
+    private Operation.OnUsage.@Nullable Answer answer() {
+        return question == null ? null : question.answer();
+    }
+
+    @Override
+    void test(long nanos) {
+        boolean enforced = check.terms().ceiling() != QuotaTerms.UNENFORCED;
+        Outage outage = limit.shared && answer() == null ? round.outage() : null;
+        boolean denied = enforced && outage != null && outage.denies();
+        check.onAnswer(denied ? null : usage(outage), reservation == null ? 0 : reservation.heldByOthers());
+        if (reservation != null && reservation.neverFits() && (enforced || limit.dryRun)) {
+            refusal = Reason.NEVER_FITS;
+        } else if (denied) {
+            refusal = Reason.STORE_UNREACHABLE;
+        } else {
+            refusal = check.refuses() ? Reason.OVER_QUOTA : null;
+        }
+    }
+
+    private @Nullable Usage usage(@Nullable Outage outage) {
+        EngineState state = round.state();
+        if (!limit.shared) {
+            return round.isForecast()
+                    ? state.localUsage.read(check.terms()).join()
+                    : state.localUsage.test(check.terms());
+        }
+        Operation.OnUsage.Answer answer = answer();
+        if (answer != null) {
+            return answer.usage();
+        }
+        return outage == null
+                ? state.sharedUsage().peek(check.terms())
+                : state.sharedUsage().testAlone(check.terms(), outage);
+    }
+
+    @Override
+    boolean mayRefuseInStore() {
+        EngineState state = round.state();
+        return limit.shared
+                && !check.isKnown()
+                && check.refusesAt(state.sharedUsage()
+                        .testAlone(check.terms(), state.store().fallback())
+                        .used());
+    }
+
+    @Override
+    void ask(List<Operation> operations, boolean take) {
+        question = round.state()
+                .sharedUsage()
+                .ask(
+                        round.isForecast() ? Operation.OnUsage.Mode.READ : Operation.OnUsage.Mode.SPEND,
+                        check.terms(),
+                        take ? check.terms().amount() : 0);
+        operations.add(question);
+        if (reservation != null) {
+            operations.add(reservation.hold.ask(HoldTable.UNLIMITED, take, Operation.LIVE));
+        }
+    }
+
+    @Override
+    boolean canTake() {
+        Operation.OnUsage.Answer answer = answer();
+        // A store with no room for a new key passes it uncounted, and would do so however often it was asked.
+        return answer == null
+                || (Objects.requireNonNull(question).amount() == check.terms().amount()
+                        && (reservation == null || reservation.hold.canTake()));
+    }
+
+    @Override
+    void take(long nanos) {
+        Operation.OnUsage.Answer answer = answer();
+        long taken = answer == null ? 0 : answer.taken();
+        check.onSpent(taken);
+        add(check.terms().amount() - taken);
+        if (reservation != null) {
+            reservation.hold.take();
+        }
+    }
+
+    private void add(long amount) {
+        if (amount != 0) {
+            check.quota().store().add(check.terms(), check.period(), amount);
+            check.onSpent(amount);
+        }
+    }
+
+    @Override
+    void endRound() {
+        Operation.OnUsage.Answer answer = answer();
+        if (answer != null && !isTaken()) {
+            check.quota().store().add(check.terms(), answer.usage().period(), -answer.taken());
+        }
+        if (reservation != null) {
+            reservation.hold.endRound(isTaken());
+        }
+    }
+
+    @Override
+    void end(boolean paid, Receipt receipt) {
+        try {
+            add((paid ? Math.min(Usage.MOST, costOf(receipt)) : 0)
+                    - check.terms().amount());
+            if (paid) {
+                check.countSpent();
+            }
+        } finally {
+            if (reservation != null) {
+                // After the charge, so that no other request finds an amount neither held nor spent.
+                reservation.hold.giveBack();
+            }
+        }
+    }
+
+    private long costOf(Receipt receipt) {
+        if (reservation != null) {
+            return reservation.settle(receipt);
+        }
+        return limit.charge == null ? check.cost() : receipt.amountUnder(limit.charge, check.cost());
+    }
+
+    @Override
+    boolean refusesUnder(AppliedPolicy policy) {
+        if (refusal != null && refusal != Reason.OVER_QUOTA) {
+            return check.policy().equals(policy.name());
+        }
+        return (refusal != null || policy.dryRun()) && check.isOverLimitOf(policy.name());
+    }
+
+    @Override
+    long retryNanos() {
+        return refusal == Reason.OVER_QUOTA ? TimeUnit.SECONDS.toNanos(check.retrySeconds()) : SHORTEST_RETRY_NANOS;
+    }
+
+    @Override
+    long size() {
+        return refusal == Reason.STORE_UNREACHABLE ? 0 : check.limit();
+    }
+
+    @Override
+    void count() {
+        if (refusal == Reason.OVER_QUOTA) {
+            check.countRefusal();
+        }
+    }
+}

@@ -1,0 +1,23 @@
+package io.github.headgate.core.internal.policy;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A limit that counts for each key that its selectors make. */
+public sealed interface KeyedLimit permits RateRule, QuotaOptions, InFlightOptions {
+
+    List<Selector> selectors();
+
+    Store store();
+
+    /** Null unless it spends after the response. */
+    default @Nullable Charge charge() {
+        return null;
+    }
+
+    /** Null unless the amount of its charge is in the response's body. */
+    default @Nullable BodyPrice price() {
+        Charge charge = charge();
+        return charge == null ? null : charge.price();
+    }
+}

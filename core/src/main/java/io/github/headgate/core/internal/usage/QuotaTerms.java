@@ -1,0 +1,44 @@
+package io.github.headgate.core.internal.usage;
+
+import java.util.List;
+
+/**
+ * What one request asks of one count.
+ *
+ * @param limit the smallest limit of the quota's name that the request meets
+ * @param ceiling the count that it must not exceed, or {@link #UNENFORCED}
+ * @param need the room that it needs under the ceiling
+ * @param amount what it spends if it fits; zero for a quota that charges afterwards
+ * @param thresholds the percentages of the limit at which an event is due, in rising order
+ * @param time in epoch seconds
+ */
+public record QuotaTerms(
+        QuotaId quota,
+        QuotaKey key,
+        QuotaCalendar calendar,
+        long limit,
+        long ceiling,
+        long need,
+        long amount,
+        List<Integer> thresholds,
+        long time) {
+    public static final long UNENFORCED = Long.MAX_VALUE;
+
+    public boolean fits(long used) {
+        return used <= ceiling - need;
+    }
+
+    /** The count at which a threshold is reached. */
+    public long countAt(int percent) {
+        return limit / 100 * percent + (limit % 100 * percent + 99) / 100;
+    }
+
+    /** The count of the highest threshold that {@code used} has reached, or 0. */
+    public long thresholdReached(long used) {
+        long reached = 0;
+        for (int i = 0; i < thresholds.size() && countAt(thresholds.get(i)) <= used; i++) {
+            reached = countAt(thresholds.get(i));
+        }
+        return reached;
+    }
+}

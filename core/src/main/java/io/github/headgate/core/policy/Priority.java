@@ -1,8 +1,0 @@
-package io.github.headgate.core.policy;
-
-/** Who is shed first under overload, from last to first. */
-public enum Priority {
-    CRITICAL,
-    NORMAL,
-    SHEDDABLE
-}

@@ -1,7 +1,0 @@
-package io.github.headgate.core.policy;
-
-/** Whether a policy has one factor or limiter in all, or one for each upstream service. */
-public enum Scope {
-    POLICY,
-    SERVICE
-}

@@ -1,5 +1,0 @@
-/** What is observed of an upstream, and what can be estimated from it. */
-@NullMarked
-package io.github.headgate.core.signal;
-
-import org.jspecify.annotations.NullMarked;

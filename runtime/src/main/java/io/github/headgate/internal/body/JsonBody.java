@@ -1,0 +1,233 @@
+package io.github.headgate.internal.body;
+
+import io.github.headgate.core.internal.charge.Prompt;
+import io.github.headgate.internal.json.FieldTree;
+import io.github.headgate.internal.json.JsonScanner;
+import io.github.headgate.internal.text.CaseFolding;
+import java.io.ByteArrayOutputStream;
+import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Reads a JSON request as it arrives: the selected fields, the size of the prompt, and the most output that it asks for. */
+final class JsonBody implements JsonScanner.Listener {
+
+    /** The names in all the objects that are open at one time. Each is kept, to find a second of the same name. */
+    static final int MOST_OPEN_NAMES = 65_536;
+
+    /** About what a name takes in a set, beyond its text. */
+    private static final int BYTES_A_NAME = 96;
+
+    /** Images and files travel under these names, and their cost has little to do with their bytes. */
+    private static final Set<String> ATTACHMENT_NAMES = Set.of("data", "url", "image_url", "file_data", "images");
+
+    private static final int SHORTEST_ATTACHMENT = 256;
+    private static final int TOKENS_AN_ATTACHMENT = 1000;
+    private static final int MOST_CHOICES = 128;
+    private static final double MOST_OUTPUT = 1e9;
+    private static final Pattern LITERAL =
+            Pattern.compile("true|false|null|-?(0|[1-9]\\d{0,99})(\\.\\d{1,100})?([eE][-+]?\\d{1,3})?");
+
+    private enum Setting {
+        MOST_OUTPUT,
+        CHOICES
+    }
+
+    private static final FieldTree<Setting> SETTINGS = new FieldTree<Setting>()
+            .with(
+                    Setting.MOST_OUTPUT,
+                    "max_tokens",
+                    "max_completion_tokens",
+                    "max_output_tokens",
+                    "n_predict",
+                    "options.num_predict")
+            .with(
+                    Setting.MOST_OUTPUT,
+                    "generationconfig.maxoutputtokens",
+                    "generationconfig.max_output_tokens",
+                    "generation_config.maxoutputtokens",
+                    "generation_config.max_output_tokens")
+            .with(Setting.CHOICES, "n", "generationconfig.candidatecount", "generation_config.candidate_count");
+
+    private final JsonScanner scanner = new JsonScanner(this);
+    private final SelectedFields fields;
+    private final FieldTree.Position<String> selected;
+    private final FieldTree.Position<Setting> settings = new FieldTree.Position<>(SETTINGS);
+    private final Set<FieldTree<String>> seen = new HashSet<>();
+    private final Deque<Set<String>> openObjects = new ArrayDeque<>();
+    private final ByteArrayOutputStream value = new ByteArrayOutputStream();
+    private final TextSize prompt = new TextSize();
+    private final TextSize string = new TextSize();
+    private int openNames;
+    private long namesMemory;
+    private long mostNamesMemory;
+    private boolean begun;
+    private boolean underAttachmentName;
+    private boolean mayBeAttachment;
+    private long stringLength;
+    private long attachments;
+    private long declaredOutput = Prompt.UNDECLARED;
+    private long choices = 1;
+
+    JsonBody(SelectedFields fields) {
+        this.fields = fields;
+        FieldTree<String> wanted = new FieldTree<>();
+        fields.paths().forEach(path -> wanted.with(path, path));
+        this.selected = new FieldTree.Position<>(wanted);
+    }
+
+    void feed(byte[] bytes, int from, int to) {
+        scanner.feed(bytes, from, to);
+        JsonScanner.Problem problem = scanner.problem();
+        if (problem != null) {
+            throw switch (problem) {
+                case MALFORMED -> malformed();
+                case TOO_DEEP -> BodyRefusedException.bad("is nested more than " + JsonScanner.DEEPEST + " deep");
+                case TOKEN_TOO_LONG ->
+                    BodyRefusedException.bad("has a name or a number of over " + JsonScanner.LONGEST_TOKEN + " bytes");
+            };
+        }
+    }
+
+    Prompt finish() {
+        feed(new byte[] {' '}, 0, 1); // Ends a number that is the whole body.
+        if (!scanner.isBetweenValues()) {
+            throw malformed();
+        }
+        return new Prompt(
+                Math.max(1, prompt.tokens()) + attachments * TOKENS_AN_ATTACHMENT,
+                prompt.leastTokens(),
+                declaredOutput == Prompt.UNDECLARED ? Prompt.UNDECLARED : declaredOutput * choices);
+    }
+
+    /** The most bytes that it has needed so far. */
+    long memory() {
+        return mostNamesMemory;
+    }
+
+    private static BodyRefusedException malformed() {
+        return BodyRefusedException.bad("is not well-formed JSON");
+    }
+
+    private void beginValue() {
+        if (begun && selected.depth() == 0) {
+            throw malformed();
+        }
+        begun = true;
+    }
+
+    @Override
+    public void open(boolean array) {
+        beginValue();
+        if (selected.meaning() != null) {
+            throw BodyRefusedException.notOneValue();
+        }
+        selected.open(array);
+        settings.open(array);
+        openObjects.push(new HashSet<>());
+    }
+
+    @Override
+    public void close() {
+        selected.close();
+        settings.close();
+        for (String name : openObjects.pop()) {
+            openNames--;
+            namesMemory -= memoryOf(name);
+        }
+    }
+
+    private static long memoryOf(String name) {
+        return BYTES_A_NAME + 2L * name.length();
+    }
+
+    @Override
+    public void name(byte[] bytes, int from, int to) {
+        String name = new String(bytes, from, to - from, StandardCharsets.UTF_8);
+        if (!openObjects.element().add(name)) {
+            throw BodyRefusedException.fieldTwice();
+        }
+        if (++openNames > MOST_OPEN_NAMES) {
+            throw BodyRefusedException.bad("has an object of over " + MOST_OPEN_NAMES + " fields");
+        }
+        namesMemory += memoryOf(name);
+        mostNamesMemory = Math.max(mostNamesMemory, namesMemory);
+        byte[] folded = selected.mayMatch() || settings.mayMatch()
+                ? CaseFolding.fold(name).getBytes(StandardCharsets.UTF_8)
+                : new byte[0];
+        selected.name(folded, 0, folded.length);
+        settings.name(folded, 0, folded.length);
+        if (selected.field() != null && !seen.add(selected.field())) {
+            throw BodyRefusedException.fieldTwice();
+        }
+        underAttachmentName = ATTACHMENT_NAMES.contains(name);
+        // The top-level names are settings. Deeper ones stand for a chat template's markers, or are part of a tool's
+        // schema.
+        prompt.addTokens(selected.depth() > 1 ? 1 : 0);
+    }
+
+    @Override
+    public void beginString() {
+        beginValue();
+        value.reset();
+        string.clear();
+        stringLength = 0;
+        mayBeAttachment = underAttachmentName;
+    }
+
+    @Override
+    public void text(byte[] bytes, int from, int to) {
+        string.add(bytes, from, to);
+        stringLength += to - from;
+        for (int i = from; mayBeAttachment && i < to; i++) {
+            mayBeAttachment = bytes[i] != ' ';
+        }
+        if (selected.meaning() != null) {
+            if (stringLength > SelectedFields.LONGEST_VALUE) {
+                throw SelectedFields.valueTooLong();
+            }
+            value.write(bytes, from, to - from);
+        }
+    }
+
+    @Override
+    public void endString() {
+        if (mayBeAttachment && stringLength >= SHORTEST_ATTACHMENT) {
+            attachments++;
+        } else {
+            prompt.add(string);
+        }
+        String path = selected.meaning();
+        if (path != null) {
+            fields.put(path, value.toString(StandardCharsets.UTF_8));
+        }
+    }
+
+    @Override
+    public void literal(byte[] bytes, int from, int to) {
+        beginValue();
+        String literal = new String(bytes, from, to - from, StandardCharsets.US_ASCII);
+        if (!LITERAL.matcher(literal).matches()) {
+            throw malformed();
+        }
+        boolean number = bytes[from] <= '9';
+        String path = selected.meaning();
+        if (path != null && !literal.equals("null")) {
+            // 7, 7.0 and 70e-1 are one value, and the same as "7".
+            fields.put(
+                    path, number ? new BigDecimal(literal).stripTrailingZeros().toPlainString() : literal);
+        }
+        Setting setting = number && bytes[from] != '-' ? settings.meaning() : null;
+        if (setting == Setting.MOST_OUTPUT) {
+            declaredOutput = Math.max(declaredOutput, (long) Math.min(MOST_OUTPUT, Double.parseDouble(literal)));
+        } else if (setting == Setting.CHOICES) {
+            choices = Math.max(choices, (long) Math.min(MOST_CHOICES, Double.parseDouble(literal)));
+        } else if (selected.depth() > 1) {
+            prompt.addTokens(1); // A prompt may be a list of token numbers.
+        }
+    }
+}

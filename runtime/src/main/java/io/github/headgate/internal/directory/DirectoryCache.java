@@ -1,0 +1,250 @@
+package io.github.headgate.internal.directory;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.github.headgate.core.internal.policy.Caller;
+import io.github.headgate.core.internal.policy.ConsumerSettings;
+import io.github.headgate.core.policy.Ticker;
+import io.github.headgate.internal.identity.FoundConsumer;
+import io.github.headgate.spi.ConsumerDirectory;
+import io.github.headgate.spi.ConsumerProfile;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/**
+ * Answers from memory where it can, and outlives reloads. Safe for any thread, and no future that it gives ever fails.
+ *
+ * <p>A consumer that was found stays until the directory says that it is gone, so it works through any outage. Keys that
+ * nobody owns have a cache of their own, and so cannot push it out.
+ */
+public final class DirectoryCache implements AutoCloseable {
+
+    private static final int MOST_UNKNOWN = 100_000;
+
+    /** How soon a key that was unknown, or whose look-up failed, is asked for again, if {@code cache} is not shorter. */
+    private static final Duration RETRY = Duration.ofSeconds(5);
+
+    /** A first look-up that failed leaves a request with nothing, so it is repeated sooner. */
+    private static final Duration FIRST_RETRY = Duration.ofSeconds(1);
+
+    /** A busy consumer is looked up again at this share of {@code cache}, so that none of its requests waits. */
+    private static final double REFRESH_AHEAD = 0.9;
+
+    /** How long a request waits to learn whether an expired answer still holds. It then goes on with that answer. */
+    private static final long REFRESH_WAIT_MILLIS = 200;
+
+    /** Principals share the caches with the digests of keys, which never start with this. */
+    private static final String PRINCIPAL = "@";
+
+    /** What the running configuration says. */
+    public record Source(ConsumerDirectory directory, Duration cache, Set<String> policies) {}
+
+    /** @param askAt when the directory may be asked again, after a failure */
+    private record Entry(CompletableFuture<FoundConsumer> answer, long answeredAt, long askAt) {}
+
+    private final Ticker ticker;
+    private final DirectoryStatistics statistics;
+    private final MissBudget budget;
+    private final DirectoryCalls calls = new DirectoryCalls();
+    private final Cache<String, Entry> known;
+    private final Cache<String, Entry> unknown =
+            Caffeine.newBuilder().maximumSize(MOST_UNKNOWN).build();
+
+    /** What the requests that share a look-up wait for. */
+    private final Map<String, CompletableFuture<FoundConsumer>> underWay = new ConcurrentHashMap<>();
+
+    /** Most consumers are on one of a few plans with nothing of their own, and can share one object. */
+    private final Cache<ConsumerSettings, ConsumerSettings> sharedSettings =
+            Caffeine.newBuilder().maximumSize(MOST_UNKNOWN).build();
+
+    private volatile Source source;
+
+    public DirectoryCache(Source source, int mostConsumers, Ticker ticker) {
+        this.source = source;
+        this.ticker = ticker;
+        this.statistics = new DirectoryStatistics(ticker);
+        this.budget = new MissBudget(ticker);
+        this.known = Caffeine.newBuilder().maximumSize(mostConsumers).build();
+    }
+
+    public void follow(Source fresh, int mostConsumers) {
+        source = fresh;
+        known.policy().eviction().orElseThrow().setMaximum(mostConsumers);
+    }
+
+    public DirectoryStatistics statistics() {
+        return statistics;
+    }
+
+    public long cachedConsumers() {
+        return known.estimatedSize();
+    }
+
+    CompletableFuture<FoundConsumer> byPrincipal(String name) {
+        return find(PRINCIPAL + name, null);
+    }
+
+    CompletableFuture<FoundConsumer> byKey(String digest, Caller caller) {
+        return find(digest, caller);
+    }
+
+    /** The latest answer with this name. It visits every entry. */
+    @Nullable
+    FoundConsumer cachedByName(String name) {
+        return known.asMap().values().stream()
+                .filter(entry -> name.equals(entry.answer().join().name()))
+                .max(Comparator.comparingLong(Entry::answeredAt))
+                .map(entry -> entry.answer().join())
+                .orElse(null);
+    }
+
+    /** @param caller null for a principal, which is authenticated and so cannot be made up */
+    private CompletableFuture<FoundConsumer> find(String id, @Nullable Caller caller) {
+        long now = ticker.read();
+        Entry found = known.getIfPresent(id);
+        if (found != null) {
+            return refreshIfOld(id, found, now);
+        }
+        Entry missed = unknown.getIfPresent(id);
+        if (missed != null && stillHolds(missed, now)) {
+            return missed.answer();
+        }
+        CompletableFuture<FoundConsumer> shared = underWay.get(id);
+        if (shared != null) {
+            return shared;
+        }
+        if (caller == null) {
+            return missed == null || missed.answer().join().failed()
+                    ? lookUp(id, null, null, () -> true)
+                    : refreshIfOld(id, missed, now);
+        }
+        String address = caller.address();
+        if (budget.allows(address)) {
+            return lookUp(id, null, address, () -> budget.allows(address));
+        } else if (budget.allowsRetry(id)) {
+            return lookUp(id, null, null, () -> true);
+        }
+        statistics.failed(new DirectoryCalls.NotSentException());
+        return CompletableFuture.completedFuture(FoundConsumer.FAILED);
+    }
+
+    /** During a flood, a key stays unknown for as long as {@code cache} allows, which leaves the budget to new ones. */
+    private boolean stillHolds(Entry missed, long now) {
+        return now - missed.askAt() < 0
+                || (!missed.answer().join().failed()
+                        && now - missed.answeredAt() < source.cache().toNanos()
+                        && !budget.isPlentiful());
+    }
+
+    private CompletableFuture<FoundConsumer> refreshIfOld(String id, Entry last, long now) {
+        long age = now - last.answeredAt();
+        long cache = source.cache().toNanos();
+        if (age < cache * REFRESH_AHEAD || now - last.askAt() < 0) {
+            return last.answer();
+        }
+        // While the directory fails, its callers are held to the budget, and no request waits for it.
+        boolean failing = statistics.problem() != null;
+        if (failing && !budget.isPlentiful()) {
+            return last.answer();
+        }
+        CompletableFuture<FoundConsumer> fresh =
+                lookUp(id, last, null, () -> statistics.problem() == null || budget.isPlentiful());
+        return age < cache || failing ? last.answer() : fresh;
+    }
+
+    /**
+     * @param last the answer to go on with if the directory is slow or fails
+     * @param blamed the address to charge if nobody is found
+     */
+    private CompletableFuture<FoundConsumer> lookUp(
+            String id, @Nullable Entry last, @Nullable String blamed, BooleanSupplier stillWanted) {
+        CompletableFuture<FoundConsumer> result = new CompletableFuture<>();
+        CompletableFuture<FoundConsumer> shared = underWay.putIfAbsent(id, result);
+        if (shared != null) {
+            return shared;
+        }
+        if (last != null) {
+            Schedulers.parallel()
+                    .schedule(() -> result.complete(last.answer().join()), REFRESH_WAIT_MILLIS, TimeUnit.MILLISECONDS);
+        }
+        Source asked = source;
+        calls.run(stillWanted, () -> ask(asked, id), (profile, failure) -> {
+            FoundConsumer answer =
+                    failure == null ? onAnswer(id, profile, blamed) : onFailure(id, last, failure, blamed);
+            underWay.remove(id);
+            result.complete(answer);
+        });
+        return result;
+    }
+
+    private static Mono<ConsumerProfile> ask(Source asked, String id) {
+        Mono<ConsumerProfile> answer = id.startsWith(PRINCIPAL)
+                ? asked.directory().findByPrincipal(id.substring(PRINCIPAL.length()))
+                : asked.directory().findByKey(id);
+        return answer.doOnNext(profile -> {
+            for (String policy : profile.policies()) {
+                if (!asked.policies().contains(policy)) {
+                    throw new MalformedAnswerException("consumer " + MalformedAnswerException.quoted(profile.name())
+                            + " names the unknown policy " + MalformedAnswerException.quoted(policy));
+                }
+            }
+        });
+    }
+
+    private FoundConsumer onAnswer(String id, @Nullable ConsumerProfile profile, @Nullable String blamed) {
+        statistics.answered(profile != null);
+        if (profile == null) {
+            if (blamed != null) {
+                budget.charge(blamed);
+            }
+            unknown.put(id, entry(FoundConsumer.NOBODY, RETRY));
+            known.invalidate(id);
+            return FoundConsumer.NOBODY;
+        }
+        ConsumerSettings settings = new ConsumerSettings(
+                profile.policies(), profile.zone(), profile.anchor(), profile.limits(), profile.scale());
+        FoundConsumer found = new FoundConsumer(profile.name(), sharedSettings.get(settings, same -> same), false);
+        known.put(id, entry(found, Duration.ZERO));
+        unknown.invalidate(id);
+        return found;
+    }
+
+    private FoundConsumer onFailure(String id, @Nullable Entry last, Throwable failure, @Nullable String blamed) {
+        statistics.failed(failure);
+        boolean sent = !(failure instanceof DirectoryCalls.NotSentException);
+        if (sent && (blamed != null || last != null)) {
+            budget.charge(null);
+        }
+        if (last == null) {
+            if (sent) {
+                unknown.put(id, entry(FoundConsumer.FAILED, FIRST_RETRY));
+            }
+            return FoundConsumer.FAILED;
+        }
+        FoundConsumer kept = last.answer().join();
+        (kept.name() == null ? unknown : known).put(id, new Entry(last.answer(), last.answeredAt(), nextAsk(RETRY)));
+        return kept;
+    }
+
+    private Entry entry(FoundConsumer answer, Duration quiet) {
+        return new Entry(CompletableFuture.completedFuture(answer), ticker.read(), nextAsk(quiet));
+    }
+
+    private long nextAsk(Duration quiet) {
+        return ticker.read() + Math.min(quiet.toNanos(), source.cache().toNanos());
+    }
+
+    @Override
+    public void close() {
+        calls.close();
+    }
+}

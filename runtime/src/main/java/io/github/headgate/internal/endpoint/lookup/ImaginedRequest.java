@@ -1,0 +1,79 @@
+package io.github.headgate.internal.endpoint.lookup;
+
+import io.github.headgate.core.internal.admission.ActivePolicy;
+import io.github.headgate.core.internal.admission.ConditionMatch;
+import io.github.headgate.core.internal.admission.Placement;
+import io.github.headgate.core.internal.admission.RequestScheduler;
+import io.github.headgate.core.internal.admission.RequestView;
+import io.github.headgate.core.internal.policy.Boost;
+import io.github.headgate.core.internal.policy.ConsumerSettings;
+import io.github.headgate.core.internal.policy.Selector;
+import io.github.headgate.internal.identity.HttpRequestView;
+import java.net.InetAddress;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A described request as the engine forecasts it. Its consumer and its keys are found already, and it has no body.
+ *
+ * @param onAnyPath whether only a client is described, so that the method and the path could be any
+ */
+record ImaginedRequest(HttpRequestView request, boolean onAnyPath) implements RequestView {
+    @Override
+    public ConditionMatch meetsConditionsOf(ActivePolicy policy) {
+        return onAnyPath ? request.meetsConditionsOnAnyPath(policy.name()) : request.meetsConditionsOf(policy);
+    }
+
+    /** With none, the engine would refuse where a real request waits.  */
+    @Override
+    public RequestScheduler scheduler() {
+        return (task, nanos) ->
+                CompletableFuture.runAsync(task, CompletableFuture.delayedExecutor(nanos, TimeUnit.NANOSECONDS));
+    }
+
+    @Override
+    public Placement placement() {
+        return request.placement();
+    }
+
+    @Override
+    public String address() {
+        return request.address();
+    }
+
+    @Override
+    public InetAddress ipAddress() {
+        return request.ipAddress();
+    }
+
+    @Override
+    public @Nullable String valueOf(Selector selector) {
+        return request.valueOf(selector);
+    }
+
+    @Override
+    public @Nullable ConsumerSettings consumerSettings() {
+        return request.consumerSettings();
+    }
+
+    @Override
+    public boolean isLookupFailed() {
+        return request.isLookupFailed();
+    }
+
+    @Override
+    public @Nullable Boost boost() {
+        return request.boost();
+    }
+
+    @Override
+    public boolean isLoadBalanced() {
+        return request.isLoadBalanced();
+    }
+
+    @Override
+    public long patienceNanos() {
+        return request.patienceNanos();
+    }
+}

@@ -1,0 +1,173 @@
+package io.github.headgate.internal.endpoint.steering;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.github.headgate.core.internal.admission.ActivePolicy;
+import io.github.headgate.core.internal.override.QuotaRefill;
+import io.github.headgate.core.internal.override.Refill;
+import io.github.headgate.core.internal.policy.Selector;
+import io.github.headgate.core.internal.usage.QuotaTerms;
+import io.github.headgate.core.policy.Ticker;
+import io.github.headgate.internal.endpoint.lookup.DescribedRequest;
+import io.github.headgate.internal.endpoint.lookup.Explanation;
+import io.github.headgate.internal.endpoint.lookup.Fields;
+import io.github.headgate.internal.endpoint.lookup.RequestExplainer;
+import io.github.headgate.internal.endpoint.lookup.RequestLocator;
+import io.github.headgate.internal.endpoint.view.BadRequestException;
+import io.github.headgate.internal.endpoint.view.Phrases;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletionException;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.server.ResponseStatusException;
+
+/** Refills a client's keys under a policy, and keeps what it took for a while, so that a reset can be undone. */
+final class Resets {
+
+    private static final Duration UNDONE_WITHIN = Duration.ofHours(1);
+    private static final int MOST_KEPT = 1000;
+    private static final List<String> FIELDS = Stream.concat(
+                    DescribedRequest.FIELDS.stream(), Stream.of("key", "undo", "reason", Answers.PREVIEW))
+            .toList();
+
+    private record Done(String policy, List<Refill> refills) {}
+
+    private final RequestExplainer explainer;
+    private final AuditLog audit;
+    private final Cache<String, Done> undoable;
+
+    Resets(RequestExplainer explainer, AuditLog audit, Ticker ticker) {
+        this.explainer = explainer;
+        this.audit = audit;
+        this.undoable = Caffeine.newBuilder()
+                .maximumSize(MOST_KEPT)
+                .expireAfterWrite(UNDONE_WITHIN)
+                .ticker(ticker::read)
+                .build();
+    }
+
+    Map<String, Object> act(ActivePolicy policy, String operator, Fields fields) {
+        fields.allowOnly("reset", FIELDS);
+        boolean describes = DescribedRequest.FIELDS.stream().anyMatch(fields::has);
+        if (Stream.of(describes, fields.has("key"), fields.has("undo"))
+                        .filter(given -> given)
+                        .count()
+                != 1) {
+            throw new BadRequestException(
+                    "Give either the key as the policy shows it, or what explain takes, such as an address or a consumer");
+        }
+        try {
+            String undo = fields.text("undo");
+            return undo == null ? reset(policy, operator, fields) : undo(policy.name(), operator, undo, fields);
+        } catch (CompletionException unreachable) {
+            audit.record(policy.name(), operator, "could not reset a key, because Redis did not answer", "");
+            throw new ResponseStatusException(HttpStatus.SERVICE_UNAVAILABLE, "Redis did not answer");
+        }
+    }
+
+    private Map<String, Object> reset(ActivePolicy policy, String operator, Fields fields) {
+        String name = policy.name();
+        String key = fields.text("key");
+        DescribedRequest described = key == null ? DescribedRequest.of(fields) : null;
+        List<Refill> refills =
+                described == null ? refillsOf(policy, Objects.requireNonNull(key)) : refillsOf(policy, described);
+        String reason = OverrideWriter.reasonIn(fields);
+        if (Answers.isPreview(fields) && !refills.isEmpty()) {
+            return Answers.preview("Under " + name + ", " + keysOf(refills) + " starts again with nothing spent."
+                    + (policy.quotas().isEmpty()
+                            ? ""
+                            : " Its use of the policy's quotas becomes zero, in the usage report too."));
+        }
+        List<Refill> held = refills.stream().filter(Refill::reset).toList();
+        Map<String, Object> more = new HashMap<>(Map.of("reset", held.size()));
+        Explanation.Outcome after =
+                described == null ? null : explainer.explain(described).outcome();
+        if (after != null && after.refused()) {
+            more.put("warning", after.sentence());
+        }
+        if (held.isEmpty()) {
+            return Answers.nothingChanged(whyNotHeld(policy, described == null), more);
+        }
+        String id = UUID.randomUUID().toString();
+        undoable.put(id, new Done(name, held));
+        more.put("undo", id);
+        return Answers.done(audit.record(name, operator, "reset key " + keysOf(held), reason), more);
+    }
+
+    private static String keysOf(List<Refill> refills) {
+        return Phrases.list(refills.stream().map(Refill::key).distinct().toList());
+    }
+
+    /** A name that no key has may be a credential pasted by mistake, so it is not repeated. */
+    private static String whyNotHeld(ActivePolicy policy, boolean byName) {
+        List<String> selectors = policy.options()
+                .keyedLimits()
+                .flatMap(limit -> limit.selectors().stream())
+                .map(Selector::toString)
+                .distinct()
+                .toList();
+        if (policy.options().rateLimits().isEmpty() && policy.quotas().isEmpty()) {
+            return "the policy has no rate limits or quotas";
+        }
+        if (byName) {
+            return "no key of that name has spent anything among those that the policy shows. Describe the request instead, as for explain";
+        }
+        return selectors.isEmpty()
+                ? "the policy has one budget for all clients. Reset it by its key, *"
+                : "this client's keys have spent nothing. The policy counts by " + String.join(", ", selectors);
+    }
+
+    private static List<Refill> refillsOf(ActivePolicy policy, String key) {
+        return Stream.concat(
+                        policy.keys().refillsOf(key).stream(),
+                        policy.quotas().stream().map(quota -> new QuotaRefill(quota, quota.termsOf(key), key)))
+                .toList();
+    }
+
+    /** A budget that all clients of a route share is reset only where that route or method is named. */
+    private List<Refill> refillsOf(ActivePolicy policy, DescribedRequest described) {
+        boolean sharedToo = described.route() != null || (described.method() != null && described.target() == null);
+        Predicate<List<Selector>> wanted =
+                selectors -> sharedToo ? !selectors.isEmpty() : !Selector.areCommon(selectors);
+        Set<Refill> refills = new LinkedHashSet<>();
+        for (RequestLocator.Located place :
+                explainer.locator().locate(described).places()) {
+            refills.addAll(policy.keys().refillsOf(place.request(), wanted));
+            policy.quotas().stream()
+                    .filter(quota -> wanted.test(quota.options().selectors()))
+                    .forEach(quota -> {
+                        QuotaTerms claim = quota.termsOf(place.request());
+                        refills.add(new QuotaRefill(quota, claim, claim.key().shown()));
+                    });
+        }
+        return List.copyOf(refills);
+    }
+
+    private Map<String, Object> undo(String policy, String operator, String id, Fields fields) {
+        Done done = undoable.getIfPresent(id);
+        if (done != null && done.policy.equals(policy) && Answers.isPreview(fields)) {
+            return Answers.preview("Under " + policy + ", " + keysOf(done.refills)
+                    + " owes again what it had spent before the reset.");
+        }
+        if (done == null || !done.policy.equals(policy) || !undoable.asMap().remove(id, done)) {
+            return Answers.nothingChanged(
+                    "a reset can be undone once, within an hour, on the instance that made it", Map.of("reset", 0));
+        }
+        done.refills.forEach(Refill::undo);
+        return Answers.done(
+                audit.record(
+                        policy,
+                        operator,
+                        "undid the reset of key " + keysOf(done.refills),
+                        OverrideWriter.reasonIn(fields)),
+                Map.of("reset", 0));
+    }
+}

@@ -1,0 +1,50 @@
+package io.github.headgate.internal.endpoint.steering;
+
+import io.github.headgate.core.internal.override.OperatorOverride;
+import io.github.headgate.internal.endpoint.history.ChangeLog;
+import io.github.headgate.internal.endpoint.lookup.Fields;
+import io.github.headgate.internal.endpoint.lookup.RequestExplainer;
+import io.github.headgate.internal.generation.Generations;
+import java.time.Clock;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Carries out an operator's request. It blocks. With {@code preview: true}, an action only says whom it would affect. */
+public final class Steering {
+
+    private final Generations generations;
+    private final ClientActions clients;
+    private final PolicyActions policies;
+    private final Resets resets;
+
+    public Steering(RequestExplainer explainer, ChangeLog changes, Clock clock) {
+        this.generations = explainer.generations();
+        AuditLog audit = new AuditLog(changes);
+        OverrideWriter writer = new OverrideWriter(generations, audit, clock);
+        this.clients = new ClientActions(generations, writer);
+        this.policies = new PolicyActions(generations, writer);
+        this.resets = new Resets(explainer, audit, generations.state().overrides()::now);
+        generations.state().overrides().listen((override, fromAnotherInstance) -> {
+            if (fromAnotherInstance) {
+                writer.noteArrival(override);
+            }
+        });
+    }
+
+    /** {@code subject} is {@code overrides} or a policy's name. Null if there is no such subject or action. */
+    public @Nullable Map<String, Object> act(String operator, String subject, String action, Fields fields) {
+        if (subject.equals("overrides") && (action.equals("ban") || action.equals("boost"))) {
+            return clients.act(
+                    action.equals("ban") ? OperatorOverride.Kind.BAN : OperatorOverride.Kind.BOOST, operator, fields);
+        }
+        return generations
+                .policy(subject)
+                .map(policy -> switch (action) {
+                    case "reset" -> resets.act(policy, operator, fields);
+                    case "pin" -> policies.act(OperatorOverride.Kind.PIN, policy, operator, fields);
+                    case "dry-run" -> policies.act(OperatorOverride.Kind.DRY_RUN, policy, operator, fields);
+                    default -> null;
+                })
+                .orElse(null);
+    }
+}

@@ -1,0 +1,79 @@
+package io.github.headgate.internal.endpoint.view;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import io.github.headgate.core.internal.admission.ActivePolicy;
+import io.github.headgate.core.internal.policy.Caller;
+import io.github.headgate.core.internal.policy.QuotaOptions;
+import io.github.headgate.core.internal.quota.ActiveQuota;
+import io.github.headgate.core.internal.quota.QuotaCheck;
+import io.github.headgate.core.internal.usage.Period;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One quota as the endpoint shows it. The counts are this instance's, for all quotas of the name.
+ *
+ * @param keys those that have used the most of their limits, as this instance last saw them
+ */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record QuotaView(
+        String name,
+        long limit,
+        String per,
+        long spent,
+        long refused,
+        @Nullable List<KeyUsage> keys) {
+
+    /** How one key stands in one quota. */
+    public record KeyUsage(String quota, String key, long limit, long used, long remaining, String resetsAt) {
+
+        static KeyUsage of(String quota, String key, long limit, long used, Period period) {
+            return new KeyUsage(
+                    quota,
+                    key,
+                    limit,
+                    used,
+                    Math.max(0, limit - used),
+                    Instant.ofEpochSecond(period.end()).toString());
+        }
+    }
+
+    public static List<QuotaView> all(ActivePolicy policy, boolean withKeys) {
+        return policy.quotas().stream().map(quota -> of(quota, withKeys)).toList();
+    }
+
+    private static QuotaView of(ActiveQuota quota, boolean withKeys) {
+        QuotaOptions options = quota.options();
+        return new QuotaView(
+                options.name(),
+                options.limit(),
+                options.per().label(),
+                quota.statistics().spent.sum(),
+                quota.statistics().refused.sum(),
+                withKeys
+                        ? quota.fullestKeys().stream()
+                                .map(key ->
+                                        KeyUsage.of(options.name(), key.key(), key.limit(), key.used(), key.period()))
+                                .toList()
+                        : null);
+    }
+
+    /** The caller's key in each quota of the policy. It spends nothing, and it blocks. */
+    public static List<KeyUsage> standingOf(Caller caller, ActivePolicy policy) {
+        List<KeyUsage> standings = new ArrayList<>();
+        for (List<QuotaCheck.Member> members : QuotaCheck.Member.byName(
+                policy.quotas().stream().map(quota -> new QuotaCheck.Member(policy.name(), quota, false)))) {
+            QuotaCheck check = new QuotaCheck(members, caller);
+            check.onAnswer(check.quota().store().read(check.terms()).join(), 0);
+            standings.add(KeyUsage.of(
+                    check.quota().options().name(),
+                    check.terms().key().shown(),
+                    check.limit(),
+                    check.used(),
+                    check.period()));
+        }
+        return standings;
+    }
+}

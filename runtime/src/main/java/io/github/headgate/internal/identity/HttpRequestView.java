@@ -1,0 +1,279 @@
+package io.github.headgate.internal.identity;
+
+import io.github.headgate.core.internal.admission.ActivePolicy;
+import io.github.headgate.core.internal.admission.ConditionMatch;
+import io.github.headgate.core.internal.admission.Placement;
+import io.github.headgate.core.internal.admission.RequestView;
+import io.github.headgate.core.internal.policy.Boost;
+import io.github.headgate.core.internal.policy.ConsumerSettings;
+import io.github.headgate.core.internal.policy.Selector;
+import io.github.headgate.core.internal.policy.Sha256;
+import io.github.headgate.core.internal.traffic.Endpoint;
+import io.github.headgate.core.internal.traffic.EndpointLearner;
+import io.github.headgate.internal.text.CaseFolding;
+import io.netty.handler.codec.http.cookie.Cookie;
+import io.netty.handler.codec.http.cookie.ServerCookieDecoder;
+import java.net.InetAddress;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.server.PathContainer;
+
+/**
+ * An HTTP request as the engine sees it. An adapter supplies the raw facts, and this class works out the
+ * client's address, the selectors' values and the conditions from them.
+ *
+ * <p>A value that a later filter could change is remembered when first read, so that a charge after the response goes
+ * to the key that was tested before it.
+ */
+public abstract class HttpRequestView implements RequestView {
+
+    private static final String BEARER = "Bearer ";
+
+    private final IdentityRules rules;
+    private final Placement placement;
+    private Identity identity = Identity.ANONYMOUS;
+    private @Nullable ConsumerSettings consumerSettings;
+    private boolean lookupFailed;
+    private @Nullable Boost boost;
+    private @Nullable String apiKeyDigest;
+    private @Nullable Map<Selector, Optional<String>> remembered;
+    private @Nullable String address;
+    private @Nullable List<PathContainer> pathReadings;
+
+    protected HttpRequestView(IdentityRules rules, Placement placement) {
+        this.rules = rules;
+        this.placement = placement;
+    }
+
+    @Override
+    public final Placement placement() {
+        return placement;
+    }
+
+    @Override
+    public String address() {
+        if (address == null) {
+            address = IpAddresses.key(clientAddress(), rules.ipv6Prefix);
+        }
+        return address;
+    }
+
+    @Override
+    public final @Nullable String valueOf(Selector selector) {
+        if (selector.ignoreCase()) {
+            String value = valueOf(selector.plain());
+            return value == null ? null : CaseFolding.fold(value);
+        }
+        return switch (selector.kind()) {
+            case IP -> null;
+            case CREDENTIAL -> identity.consumer();
+            case ROUTE -> placement.route();
+            case SERVICE -> placement.service();
+            case METHOD -> method();
+            case HEADER -> remember(selector, this::header);
+            case QUERY -> remember(selector, this::query);
+            case COOKIE -> remember(selector, this::cookie);
+            case BODY -> {
+                String value = bodyField(selector.name());
+                yield value == null || value.isBlank() ? null : value;
+            }
+            case PATH_VARIABLE -> remember(selector, this::unambiguousPathVariable);
+            case CLAIM -> remember(selector, name -> String.join(",", Claims.valuesOf(identity, name)));
+            case RESOLVER -> remember(selector, unanswered -> null);
+        };
+    }
+
+    /** In {@code /tenants/any/../acme} the variable is not the tenant that the upstream serves, so it makes no key. */
+    private @Nullable String unambiguousPathVariable(String name) {
+        return PathReadings.hasDotSegment(path()) ? null : pathVariable(name);
+    }
+
+    public abstract InetAddress clientAddress();
+
+    public abstract String method();
+
+    public abstract PathContainer path();
+
+    public abstract @Nullable String header(String name);
+
+    public abstract @Nullable String query(String name);
+
+    public abstract @Nullable String pathVariable(String name);
+
+    /** Null until the body has been read. */
+    protected @Nullable String bodyField(String path) {
+        return null;
+    }
+
+    /** The first value of the cookie, with no quotes around it. */
+    protected @Nullable String cookie(String name) {
+        return Stream.ofNullable(header("Cookie"))
+                .flatMap(line -> ServerCookieDecoder.LAX.decodeAll(line).stream())
+                .filter(cookie -> cookie.name().equals(name))
+                .map(Cookie::value)
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** Every resource that the path may stand for. */
+    final List<PathContainer> pathReadings() {
+        if (pathReadings == null) {
+            pathReadings = PathReadings.of(path());
+            String handled = pathForLocalHandlers();
+            if (handled != null && !path().value().equals(rules.basePath + handled)) {
+                pathReadings = new ArrayList<>(pathReadings);
+                pathReadings.addAll(PathReadings.of(PathContainer.parsePath(rules.basePath + handled)));
+            }
+        }
+        return pathReadings;
+    }
+
+    /** For an unrouted request, the path below the base path and below any prefix that a forwarded header has added. */
+    protected @Nullable String pathForLocalHandlers() {
+        return null;
+    }
+
+    @Override
+    public final ConditionMatch meetsConditionsOf(ActivePolicy policy) {
+        return meetsConditionsOf(policy.name());
+    }
+
+    public final ConditionMatch meetsConditionsOf(String policy) {
+        return meets(policy, matcher -> matcher.match(this, identity));
+    }
+
+    /** How this caller's requests meet the policy's conditions, if each method and path is taken as one reading. */
+    public final ConditionMatch meetsConditionsOnAnyPath(String policy) {
+        return meets(policy, matcher -> matcher.matchOnAnyPath(this, identity));
+    }
+
+    private ConditionMatch meets(String policy, Function<ConditionMatcher, ConditionMatch> match) {
+        IdentityRules.PolicyConditions own = rules.conditions.get(policy);
+        if (own == null) {
+            return ConditionMatch.EVERY_READING;
+        }
+        ConditionMatch when = own.when() == null ? ConditionMatch.EVERY_READING : match.apply(own.when());
+        return when == ConditionMatch.NO_READING || own.unless() == null
+                ? when
+                : when.and(match.apply(own.unless()).not());
+    }
+
+    @Override
+    public final Endpoint endpointIn(EndpointLearner endpoints) {
+        return endpoints.endpointOf(placement.route(), method(), path().value());
+    }
+
+    public final void identifyAs(Identity found) {
+        identity = found;
+    }
+
+    /** With what the file or the directory adds. A principal that the directory does not know keeps its name. */
+    public final void identifyAs(Identity authenticated, FoundConsumer found) {
+        consumerSettings = found.settings();
+        lookupFailed = found.failed();
+        identifyAs(
+                found.name() == null
+                        ? authenticated
+                        : new Identity(found.name(), authenticated.authorities(), authenticated.claims()));
+    }
+
+    @Override
+    public final @Nullable ConsumerSettings consumerSettings() {
+        return consumerSettings;
+    }
+
+    @Override
+    public final InetAddress ipAddress() {
+        return clientAddress();
+    }
+
+    @Override
+    public final @Nullable Boost boost() {
+        return boost;
+    }
+
+    @Override
+    public final void setBoost(@Nullable Boost found) {
+        boost = found;
+    }
+
+    /** A key in the file names its owner even if no policy has asked who that is. */
+    @Override
+    public final String clientName() {
+        return Objects.requireNonNullElseGet(
+                identity.consumer() != null ? identity.consumer() : ownerOfApiKey(), this::address);
+    }
+
+    @Override
+    public final boolean isLookupFailed() {
+        return lookupFailed;
+    }
+
+    /** Keeps the first value read for a selector. A blank one is no value. */
+    public final @Nullable String remember(Selector selector, Function<String, @Nullable String> readByName) {
+        if (remembered == null) {
+            remembered = new HashMap<>();
+        }
+        return remembered
+                .computeIfAbsent(
+                        selector,
+                        absent -> Optional.ofNullable(readByName.apply(absent.name()))
+                                .filter(value -> !value.isBlank()))
+                .orElse(null);
+    }
+
+    /** The consumer that owns the request's API key, if any. */
+    public final @Nullable String ownerOfApiKey() {
+        String digest = rules.apiKeyOwners.isEmpty() ? null : apiKeyDigest();
+        String owner = digest == null ? null : rules.apiKeyOwners.get(digest);
+        String sent = owner == null && digest != null ? header(rules.apiKeyHeader) : null;
+        // A key in the file may have been written with its scheme.
+        return sent != null && isBearerToken(sent) ? rules.apiKeyOwners.get(Sha256.hex(sent)) : owner;
+    }
+
+    /** Null if the request has no API key. */
+    public final @Nullable String apiKeyDigest() {
+        String key = apiKeyDigest == null ? header(rules.apiKeyHeader) : null;
+        if (key != null && !key.isBlank()) {
+            apiKeyDigest = Sha256.hex(
+                    isBearerToken(key) ? key.substring(BEARER.length()).strip() : key);
+        }
+        return apiKeyDigest;
+    }
+
+    /** The SDKs of most model APIs send their key in this way. */
+    private boolean isBearerToken(String value) {
+        return rules.apiKeyHeader.equalsIgnoreCase("Authorization")
+                && value.regionMatches(true, 0, BEARER, 0, BEARER.length());
+    }
+
+    public final String apiKeyHeader() {
+        return rules.apiKeyHeader;
+    }
+
+    /** Skips trusted proxies, by the PROXY protocol and then by header. {@code headerLines} gives a header as it was received, before any filter. */
+    protected final InetAddress clientBehind(
+            InetAddress peer,
+            Supplier<@Nullable InetAddress> proxiedSource,
+            Function<String, List<String>> headerLines) {
+        if (rules.proxies == null) {
+            return peer;
+        }
+        InetAddress source = rules.proxies.trusts(peer) ? proxiedSource.get() : null;
+        return rules.proxies.clientOf(source == null ? peer : source, headerLines);
+    }
+
+    /** Whether the request came through a proxy although none is trusted, so that many clients share one address. */
+    protected final boolean hasUntrustedProxy(Predicate<String> hasHeader) {
+        return rules.proxies == null && (hasHeader.test(rules.addressHeader) || hasHeader.test("Forwarded"));
+    }
+}

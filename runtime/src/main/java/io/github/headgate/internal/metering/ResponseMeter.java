@@ -1,0 +1,64 @@
+package io.github.headgate.internal.metering;
+
+import io.github.headgate.core.internal.charge.BodyReceipt;
+import io.github.headgate.internal.body.ContentDecoder;
+import io.netty.buffer.ByteBuf;
+import io.netty.handler.codec.DecoderException;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the usage in one response as its bytes pass. Safe for any thread, because a client may leave while they do. */
+public final class ResponseMeter {
+
+    private final int status;
+    private final String coding;
+    private final ReportedUsage usage;
+    private final EventSplitter events;
+
+    /** Made at the first bytes, because a response that Retry discards is never read or finished. */
+    private @Nullable ContentDecoder decoder;
+
+    private boolean unreadable;
+    private boolean brokenOff;
+    private boolean finished;
+
+    public ResponseMeter(int status, String coding, Set<String> costFields) {
+        this.status = status;
+        this.coding = coding;
+        this.usage = new ReportedUsage(costFields);
+        this.events = new EventSplitter(usage);
+        this.unreadable = !ContentDecoder.reads(coding);
+    }
+
+    public synchronized void feed(ByteBuf bytes) {
+        if (unreadable || finished) {
+            return;
+        }
+        try {
+            decoder = decoder == null ? new ContentDecoder(coding, events::feed) : decoder;
+            decoder.feed(bytes);
+        } catch (DecoderException notOfItsCoding) {
+            unreadable = true;
+        }
+    }
+
+    public synchronized void markBrokenOff() {
+        brokenOff = true;
+    }
+
+    /** Ends the reading. It is safe to repeat. */
+    public synchronized BodyReceipt finish() {
+        if (!finished && decoder != null) {
+            decoder.close();
+        }
+        finished = true;
+        usage.endEvent();
+        if (status >= 300 || brokenOff || usage.reportsError()) {
+            return usage.receipt(BodyReceipt.Result.FAILED, status);
+        }
+        BodyReceipt read = usage.receipt(BodyReceipt.Result.SERVED, status);
+        return (unreadable || events.sawMalformedJson()) && !read.reportsAllTokens()
+                ? usage.receipt(BodyReceipt.Result.UNREADABLE, status)
+                : read;
+    }
+}

@@ -1,0 +1,164 @@
+package io.github.headgate.internal.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.headgate.core.internal.override.Fleet;
+import io.github.headgate.core.internal.policy.RedisOptions;
+import io.github.headgate.core.internal.quota.SharedUsage;
+import io.github.headgate.core.internal.shared.Operation;
+import io.github.headgate.core.internal.shared.Outage;
+import io.github.headgate.core.internal.usage.LastingUsage;
+import io.github.headgate.internal.fleet.FleetStore;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+
+/** The shared store on Redis. No call waits longer than the timeout, and none waits at all while the breaker is open. */
+public final class RedisStore implements FleetStore, AutoCloseable {
+
+    private static final Duration LEASE_LIFE = Duration.ofSeconds(1);
+    private static final Duration BEAT_PERIOD = Duration.ofMillis(250);
+
+    final RedisLink link;
+    final Sender sender;
+    private final FleetHeartbeat heartbeat;
+    private final RedisFleet fleet;
+    private final Supplier<LettuceConnectionFactory> application;
+    private final Duration leaseLife;
+    private final Duration beatPeriod;
+    private final List<Runnable> tickTasks = new CopyOnWriteArrayList<>();
+    private volatile @Nullable ConnectionMonitor monitor;
+
+    /** Takes the application's settings and threads, but connects by itself, and only once it is opened. */
+    public RedisStore(Supplier<LettuceConnectionFactory> application) {
+        this(application, LuaScript.load("exchange.lua"), LEASE_LIFE, BEAT_PERIOD);
+    }
+
+    RedisStore(
+            Supplier<LettuceConnectionFactory> application,
+            LuaScript exchange,
+            Duration leaseLife,
+            Duration beatPeriod) {
+        this.link = new RedisLink(exchange);
+        this.sender = new Sender(link);
+        this.heartbeat = new FleetHeartbeat(link);
+        this.fleet = new RedisFleet(link);
+        this.application = application;
+        this.leaseLife = leaseLife;
+        this.beatPeriod = beatPeriod;
+    }
+
+    @Override
+    public synchronized void open(RedisOptions options, Listener listener) {
+        link.follow(options);
+        if (monitor == null) {
+            // Asked for here, so that an application without Lettuce fails at once and not as an endless outage.
+            ConnectionMonitor started = new ConnectionMonitor(application.get(), link, sender, heartbeat, listener);
+            link.timer.repeat(this::tick, TICK);
+            started.start(beatPeriod);
+            monitor = started;
+        }
+    }
+
+    private void tick() {
+        sender.tick();
+        tickTasks.forEach(Runnable::run);
+    }
+
+    @Override
+    public synchronized void close() {
+        fleet.close();
+        // The last requests' places would otherwise stay taken until they expire.
+        sender.drain(sender::isIdle, link.options().timeout());
+        ConnectionMonitor running = monitor;
+        monitor = null;
+        if (running != null) {
+            running.close();
+        }
+        link.breaker.open(new IllegalStateException("The store is closed"));
+        link.timer.close();
+        sender.sendNow();
+    }
+
+    @Override
+    public @Nullable Status status() {
+        return monitor == null
+                ? null
+                : new Status(heartbeat.instances(), link.calls.sum(), link.failures.sum(), link.breaker.problem());
+    }
+
+    @Override
+    public Fleet fleet() {
+        return fleet;
+    }
+
+    @Override
+    public LastingUsage lastingUsage(SharedUsage counts) {
+        return new RedisUsage(counts, link, sender);
+    }
+
+    @Override
+    public @Nullable Outage outage() {
+        return link.breaker.connection() == null ? fallback() : null;
+    }
+
+    @Override
+    public Outage fallback() {
+        return new Outage(link.options().onFailure(), heartbeat.instances());
+    }
+
+    @Override
+    public CompletableFuture<?> exchange(List<Operation> operations) {
+        return sender.exchange(operations);
+    }
+
+    @Override
+    public void post(Operation operation) {
+        sender.post(operation);
+    }
+
+    @Override
+    public void flush() {
+        sender.flush();
+    }
+
+    @Override
+    public CompletableFuture<Boolean> forget(String policy, String key) {
+        RedisConnection connection = link.breaker.connection();
+        if (connection == null) {
+            return CompletableFuture.failedFuture(new IllegalStateException("Redis is unreachable"));
+        }
+        String name = link.names().budget(key);
+        CompletableFuture<Boolean> held =
+                connection.send(commands -> commands.del(name.getBytes(UTF_8))).thenApply(deleted -> deleted > 0);
+        return link.guard(held, link.options().timeout().toNanos(), () -> List.of(name))
+                .thenApply(wasHeld -> {
+                    heartbeat.announceReset(policy);
+                    return wasHeld;
+                });
+    }
+
+    @Override
+    public void announceBackoff(String policy, String service, Duration wait) {
+        heartbeat.announceBackoff(policy, service, wait);
+    }
+
+    @Override
+    public Duration leaseLife() {
+        return leaseLife;
+    }
+
+    @Override
+    public void afterLease(Runnable task) {
+        link.timer.schedule(task, leaseLife.toNanos());
+    }
+
+    @Override
+    public void onTick(Runnable task) {
+        tickTasks.add(task);
+    }
+}

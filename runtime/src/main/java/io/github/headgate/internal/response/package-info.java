@@ -1,0 +1,5 @@
+/** Turns a decision into a status and headers. */
+@NullMarked
+package io.github.headgate.internal.response;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,15 @@
+package io.github.headgate.internal.routing;
+
+import io.github.headgate.internal.settings.RouteMetadataReader;
+import java.net.URI;
+import java.util.List;
+import java.util.Map;
+
+/** What Headgate needs of a route, on any server. */
+public record RouteFacts(String id, URI uri, Map<String, Object> metadata) {
+
+    /** Those that the route names itself. */
+    public List<String> policies() {
+        return RouteMetadataReader.policies(metadata);
+    }
+}

@@ -1,0 +1,24 @@
+package io.github.headgate.internal.settings;
+
+import java.net.URI;
+import java.time.Duration;
+import java.util.Map;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The properties under {@code headgate.directory}.
+ *
+ * @param cache how long an answer is used before the directory is asked again
+ */
+public record DirectoryOptions(@Nullable URI url, Map<String, String> headers, Duration cache) {
+
+    public static final DirectoryOptions DEFAULTS = new DirectoryOptions(null, Map.of(), Duration.ofMinutes(1));
+
+    /** The headers and the query may hold credentials. */
+    @Override
+    public String toString() {
+        String shown = url == null ? "none" : url.getScheme() + "://" + url.getRawAuthority() + url.getRawPath();
+        return "url " + shown + ", headers " + new TreeSet<>(headers.keySet()) + ", cache " + cache;
+    }
+}

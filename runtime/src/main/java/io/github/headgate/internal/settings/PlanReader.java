@@ -1,0 +1,94 @@
+package io.github.headgate.internal.settings;
+
+import io.github.headgate.core.internal.policy.ConsumerSettings;
+import io.github.headgate.core.internal.policy.QuotaOptions;
+import io.github.headgate.internal.binding.ConfigNode;
+import io.github.headgate.internal.binding.HttpValueParsers;
+import io.github.headgate.internal.binding.MapSplitter;
+import io.github.headgate.internal.binding.RelaxedNames;
+import io.github.headgate.internal.binding.SpellingSuggestions;
+import io.github.headgate.internal.binding.ValueParsers;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.springframework.util.StringUtils;
+
+/** Reads what plans need beside their policies: what consumers have of their own, the directory and the usage. */
+final class PlanReader {
+
+    private static final int LONGEST_KEEP = 1200;
+
+    private PlanReader() {}
+
+    static Map<String, ConsumerSettings> consumers(
+            Map<String, ConfigNode.Block> blocks, Map<String, String> quotaNames) {
+        Map<String, ConsumerSettings> settings = new HashMap<>();
+        blocks.forEach((name, block) -> settings.put(name, consumer(block, quotaNames)));
+        return Map.copyOf(settings);
+    }
+
+    private static ConsumerSettings consumer(ConfigNode.Block block, Map<String, String> quotaNames) {
+        Map<String, Long> limits = new HashMap<>();
+        MapSplitter.lists(block.get("limits")).forEach((written, node) -> {
+            String quota = quotaNames.get(RelaxedNames.relaxed(written));
+            long limit = ValueParsers.wholeNumber(node, 0, QuotaOptions.MAX_LIMIT, -1);
+            if (quota == null) {
+                node.reject("No quota has this name. "
+                        + SpellingSuggestions.suggest(written, Set.copyOf(quotaNames.values())));
+            } else if (limit >= 0) {
+                limits.put(quota, limit);
+            }
+        });
+        return new ConsumerSettings(
+                List.of(),
+                ValueParsers.zone(block.get("zone")),
+                ValueParsers.date(block.get("anchor")),
+                Map.copyOf(limits),
+                ValueParsers.decimal(block.get("scale"), ConsumerSettings::isScale, ConsumerSettings.SCALES, 1));
+    }
+
+    static DirectoryOptions directory(ConfigNode node) {
+        ConfigNode.Block block = node.block(SettingsSchema.DirectoryBlock.class);
+        URI url = ValueParsers.parse(
+                block.get("url"),
+                "Write an http or https URL, such as http://accounts/consumers. Put credentials in headgate.directory.headers.",
+                text -> text.matches("(?i)https?://[^/?#@]+([/?][^#]*)?") ? URI.create(text) : null);
+        Map<String, String> headers = new HashMap<>();
+        MapSplitter.lists(block.get("headers")).forEach((name, value) -> {
+            String text = ValueParsers.parse(
+                    value,
+                    "No header could carry this. Write it in plain ASCII, on one line.",
+                    typed -> typed.matches("\\p{Print}+") ? typed : null);
+            if (!HttpValueParsers.isHeaderName(name)) {
+                value.reject("Write a header's name, with no spaces or colon.");
+            } else if (text != null
+                    && value.context().mayHaveBeenConverted(value.entries().get(0))) {
+                value.reject("This value was read as a number, which may have changed it. Put it in quotes.");
+            } else if (text != null) {
+                headers.put(name, text);
+            }
+        });
+        return new DirectoryOptions(
+                url, Map.copyOf(headers), ValueParsers.duration(block.get("cache"), DirectoryOptions.DEFAULTS.cache()));
+    }
+
+    static UsageOptions usage(ConfigNode node) {
+        ConfigNode.Block block = node.block(SettingsSchema.UsageBlock.class);
+        Path file = ValueParsers.parse(
+                block.get("file"), "Write a file's path, such as /var/lib/gateway/usage.db.", Path::of);
+        String path = ValueParsers.parse(
+                block.get("path"),
+                "Write a plain path that starts with a slash, such as /quota.",
+                text -> text.matches("/[\\w.~-][\\w.~/-]*") && !text.contains("//")
+                        ? StringUtils.trimTrailingCharacter(text, '/')
+                        : null);
+        return new UsageOptions(
+                Objects.requireNonNullElse(file, UsageOptions.DEFAULTS.file()),
+                (int) ValueParsers.wholeNumber(block.get("keep"), 1, LONGEST_KEEP, UsageOptions.DEFAULTS.keep()),
+                path);
+    }
+}

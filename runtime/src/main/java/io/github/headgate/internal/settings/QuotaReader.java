@@ -1,0 +1,135 @@
+package io.github.headgate.internal.settings;
+
+import io.github.headgate.core.internal.policy.CalendarUnit;
+import io.github.headgate.core.internal.policy.Charge;
+import io.github.headgate.core.internal.policy.Policy;
+import io.github.headgate.core.internal.policy.QuotaOptions;
+import io.github.headgate.core.internal.policy.Selector;
+import io.github.headgate.core.internal.policy.Store;
+import io.github.headgate.internal.binding.ConfigNode;
+import io.github.headgate.internal.binding.RelaxedNames;
+import io.github.headgate.internal.binding.ValueParsers;
+import java.time.ZoneId;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the {@code quotas} of one policy after another, and checks that those of one name agree. */
+final class QuotaReader {
+
+    private static final int HIGHEST_PERCENT = 1000;
+    private static final int MOST_WARNINGS = 16;
+
+    private record First(QuotaOptions options, String property) {}
+
+    private final RateRuleReader rules;
+    private final Map<String, First> firstByName = new HashMap<>();
+
+    /** By their relaxed form. Those of quotas with a mistake are here too, so that it is not reported twice. */
+    final Map<String, String> names = new HashMap<>();
+
+    QuotaReader(RateRuleReader rules) {
+        this.rules = rules;
+    }
+
+    List<QuotaOptions> read(ConfigNode list) {
+        List<ConfigNode> items = list.items();
+        if (items.size() > Policy.MAX_RULES) {
+            list.reject("Give a policy at most " + Policy.MAX_RULES + " quotas.");
+        }
+        return items.stream().map(this::quota).filter(Objects::nonNull).toList();
+    }
+
+    private @Nullable QuotaOptions quota(ConfigNode node) {
+        int before = node.mistakeCount();
+        ConfigNode.Block block = node.block(SettingsSchema.QuotaBlock.class);
+        for (String required : List.of("name", "limit", "per")) {
+            if (!block.get(required).hasValue()) {
+                block.get(required)
+                        .reject("A quota needs name, limit and per, as in {name: calls, limit: 1000, per: month}.");
+            }
+        }
+        String name = name(block.get("name"));
+        List<Selector> selectors = RateRuleReader.keyedBy(block, selectors(block.get("selectors")));
+        long limit = ValueParsers.wholeNumber(block.get("limit"), 0, QuotaOptions.MAX_LIMIT, 0);
+        CalendarUnit per = ValueParsers.choice(block.get("per"), CalendarUnit.MONTH);
+        ZoneId zone = Objects.requireNonNullElse(ValueParsers.zone(block.get("zone")), ZoneId.of("UTC"));
+        boolean overage = ValueParsers.flag(block.get("overage"), false);
+        List<Integer> warnAt = warnAt(block.get("warn-at"), overage);
+        long cost = ValueParsers.wholeNumber(block.get("cost"), 1, QuotaOptions.MAX_LIMIT, 1);
+        if (cost > limit && limit > 0 && !overage) {
+            block.get("cost")
+                    .reject("No request could ever pass. Lower the cost to " + limit + ", or raise the limit.");
+        }
+        Charge charge = ChargeReader.read(block);
+        Store store = RateRuleReader.store(block.get("store"), rules.defaultStore(), rules.redisAvailable());
+        if (name == null || node.mistakeCount() != before) {
+            return null;
+        }
+        QuotaOptions quota = new QuotaOptions(name, selectors, limit, per, zone, warnAt, overage, cost, charge, store);
+        checkAgainstFirst(quota, node, block);
+        return quota;
+    }
+
+    private @Nullable String name(ConfigNode node) {
+        String name = ValueParsers.parse(
+                node,
+                "Name a quota with up to 64 letters, digits, dashes and underscores.",
+                text -> text.matches("[A-Za-z0-9_-]{1,64}") ? text : null);
+        String twin = name == null ? null : names.putIfAbsent(RelaxedNames.relaxed(name), name);
+        if (twin != null && !twin.equals(name)) {
+            node.reject("Another quota is named '" + twin
+                    + "'. Spell them alike to share their usage, or else name them apart.");
+        }
+        return name;
+    }
+
+    private List<Selector> selectors(ConfigNode list) {
+        if (list.isBlank()) {
+            list.reject("This is blank. Write [] for a count that all share, or remove it for one for each consumer.");
+        }
+        return list.entries().isEmpty()
+                ? List.of(Selector.CREDENTIAL)
+                : rules.selectors().read(list);
+    }
+
+    private static List<Integer> warnAt(ConfigNode list, boolean overage) {
+        int highest = overage ? HIGHEST_PERCENT : 100;
+        List<Integer> percents = ValueParsers.each(
+                list,
+                item -> ValueParsers.parse(
+                        item,
+                        "Write a whole percentage from 1% to " + highest + "%, with its sign, such as 80%.",
+                        text -> {
+                            int percent = text.matches("\\d{1,4}\\s*%")
+                                    ? Integer.parseInt(text.replace("%", "").strip())
+                                    : 0;
+                            return percent >= 1 && percent <= highest ? percent : null;
+                        }));
+        if (percents.size() > MOST_WARNINGS) {
+            list.reject("List at most " + MOST_WARNINGS + " percentages.");
+        }
+        return percents.stream().distinct().sorted().toList();
+    }
+
+    private void checkAgainstFirst(QuotaOptions quota, ConfigNode node, ConfigNode.Block block) {
+        First first = firstByName.computeIfAbsent(quota.name(), name -> new First(quota, node.property()));
+        Map<String, Function<QuotaOptions, @Nullable Object>> shared = new LinkedHashMap<>();
+        shared.put("per", QuotaOptions::per);
+        shared.put("selectors", QuotaOptions::selectors);
+        shared.put("charge", QuotaOptions::charge);
+        shared.put("store", QuotaOptions::store);
+        shared.forEach((property, value) -> {
+            if (!Objects.equals(value.apply(quota), value.apply(first.options()))) {
+                block.get(property)
+                        .reject("Quotas named '" + quota.name() + "' share their usage, but " + first.property()
+                                + " differs in " + property + (property.equals("selectors") ? " or ignore-case" : "")
+                                + ". Make them alike, or rename one.");
+            }
+        });
+    }
+}

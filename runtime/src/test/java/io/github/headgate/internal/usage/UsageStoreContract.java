@@ -1,0 +1,419 @@
+package io.github.headgate.internal.usage;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.github.headgate.core.internal.admission.ActivePolicy;
+import io.github.headgate.core.internal.admission.ConditionMatch;
+import io.github.headgate.core.internal.admission.EngineState;
+import io.github.headgate.core.internal.admission.Placement;
+import io.github.headgate.core.internal.admission.RateLimitEngine;
+import io.github.headgate.core.internal.admission.RequestView;
+import io.github.headgate.core.internal.admission.Ticket;
+import io.github.headgate.core.internal.policy.CalendarUnit;
+import io.github.headgate.core.internal.policy.Conditions;
+import io.github.headgate.core.internal.policy.ConsumerSettings;
+import io.github.headgate.core.internal.policy.Policy;
+import io.github.headgate.core.internal.policy.PolicySet;
+import io.github.headgate.core.internal.policy.QuotaOptions;
+import io.github.headgate.core.internal.policy.Selector;
+import io.github.headgate.core.internal.policy.Store;
+import io.github.headgate.core.internal.shared.SharedStore;
+import io.github.headgate.core.internal.usage.Period;
+import io.github.headgate.core.internal.usage.QuotaCalendar;
+import io.github.headgate.core.internal.usage.QuotaId;
+import io.github.headgate.core.internal.usage.QuotaKey;
+import io.github.headgate.core.internal.usage.QuotaTerms;
+import io.github.headgate.core.internal.usage.UsageStore;
+import io.github.headgate.core.policy.Ticker;
+import io.github.headgate.spi.QuotaEvent;
+import io.github.headgate.testing.ManualClock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** The one table of cases that every store of usage must pass. */
+public abstract class UsageStoreContract {
+
+    protected static final QuotaCalendar MONTHS =
+            new QuotaCalendar(CalendarUnit.MONTH, ZoneId.of("UTC"), QuotaCalendar.NEW_YEAR);
+
+    protected final ManualClock clock = new ManualClock();
+    protected final List<QuotaEvent> events = new CopyOnWriteArrayList<>();
+    protected QuotaStores stores;
+    protected EngineState state;
+    protected UsageStore counts;
+
+    private final List<Throwable> faults = new CopyOnWriteArrayList<>();
+    private int maxKeys = PolicySet.DEFAULT_MAX_KEYS;
+    private RateLimitEngine engine;
+
+    /** A request whose values are the keys of its claims. A key that a client can make up is its address. */
+    private record Request(String address, Map<Selector, String> values, ConsumerSettings consumerSettings)
+            implements RequestView {
+        @Override
+        public String valueOf(Selector selector) {
+            return values.get(selector);
+        }
+
+        @Override
+        public Placement placement() {
+            return Placement.UNROUTED;
+        }
+
+        @Override
+        public ConditionMatch meetsConditionsOf(ActivePolicy policy) {
+            return ConditionMatch.EVERY_READING;
+        }
+    }
+
+    /** Null if the counts are local. */
+    protected abstract SharedStore sharedStore();
+
+    /** Opens the store in these, with whatever an earlier call in the same test left there. */
+    protected abstract void open(QuotaStores fresh, EngineState state);
+
+    @BeforeEach
+    void begin() {
+        clock.set("2027-01-15T12:00:00Z");
+        start();
+    }
+
+    private void start() {
+        stores = new QuotaStores(clock, event -> events.add((QuotaEvent) event), Ticker.system());
+        startCounting();
+        open(stores, state);
+    }
+
+    protected void startCounting() {
+        state = new EngineState(Ticker.system(), clock, sharedStore(), stores.thresholds(), faults::add);
+        counts = sharedStore() == null ? state.localUsage() : state.sharedUsage();
+        engine = null;
+    }
+
+    protected void restart() {
+        stores.close();
+        start();
+    }
+
+    @AfterEach
+    void end() {
+        stores.close();
+        assertThat(faults).isEmpty();
+    }
+
+    protected QuotaTerms claim(String quota, String key, long limit, long cost, QuotaCalendar calendar) {
+        return new QuotaTerms(
+                new QuotaId(quota, calendar.unit()),
+                new QuotaKey(key, null, key.startsWith("#")),
+                calendar,
+                limit,
+                limit,
+                cost,
+                cost,
+                List.of(80, 100),
+                clock.instant().getEpochSecond());
+    }
+
+    protected QuotaTerms claim(String key, long limit) {
+        return claim("calls", key, limit, 1, MONTHS);
+    }
+
+    /** Runs one request through an engine with a quota for each claim, and tells whether it was served. */
+    protected CompletableFuture<Boolean> send(QuotaTerms... claims) {
+        List<Selector> named = List.of(Selector.CREDENTIAL, Selector.ROUTE, Selector.SERVICE);
+        Map<Selector, String> values = new HashMap<>();
+        String address = "192.0.2.1";
+        List<Policy> policies = new ArrayList<>();
+        for (QuotaTerms claim : claims) {
+            Selector selector = claim.key().anonymous() ? Selector.IP : named.get(values.size());
+            if (claim.key().anonymous()) {
+                address = claim.key().id();
+            } else {
+                values.put(selector, claim.key().id());
+            }
+            policies.add(policyOf(claim, selector));
+        }
+        PolicySet set = PolicySet.of(policies.toArray(Policy[]::new)).withMaxKeys(maxKeys);
+        if (engine == null || !engine.policySet().equals(set)) {
+            engine = RateLimitEngine.compile(set, state, engine);
+        }
+        ConsumerSettings consumer =
+                new ConsumerSettings(List.of(), null, claims[0].calendar().anchor(), Map.of(), 1);
+        Ticket ticket = engine.admit(new Request(address, values, consumer));
+        return Objects.requireNonNullElseGet(ticket.pending(), CompletableFuture::allOf)
+                .thenApply(decided -> {
+                    ticket.onServed();
+                    ticket.end();
+                    return ticket.isAdmitted();
+                });
+    }
+
+    private Policy policyOf(QuotaTerms claim, Selector selector) {
+        QuotaOptions quota = new QuotaOptions(
+                claim.quota().name(),
+                List.of(selector),
+                claim.limit(),
+                claim.quota().per(),
+                claim.calendar().zone(),
+                List.of(80),
+                false,
+                claim.amount(),
+                null,
+                sharedStore() == null ? Store.LOCAL : Store.REDIS);
+        return new Policy(
+                quota.name(),
+                false,
+                Set.of(),
+                false,
+                List.of(),
+                List.of(quota),
+                List.of(),
+                null,
+                null,
+                null,
+                Conditions.NONE,
+                Conditions.NONE);
+    }
+
+    protected long admitted(int requests, QuotaTerms... claims) {
+        return IntStream.range(0, requests).filter(i -> send(claims).join()).count();
+    }
+
+    protected long used(QuotaTerms claim) {
+        return counts.read(claim).join().used();
+    }
+
+    protected List<UsageReport.Row> report(String day) {
+        await().pollDelay(Duration.ZERO).until(() -> stores.health().unsaved() == 0);
+        UsageReport report = stores.report();
+        List<UsageReport.Row> rows = new ArrayList<>();
+        for (UsageReport.Cursor next =
+                        UsageReport.Cursor.first(day == null ? null : LocalDate.parse(day), clock.instant());
+                next != null; ) {
+            UsageReport.Page page = report.pageAt(UsageReport.Cursor.parse(next.text()));
+            rows.addAll(page.usage());
+            next = page.next();
+        }
+        return rows;
+    }
+
+    private List<String> eventsSoFar() {
+        stores.drainEvents();
+        return events.stream()
+                .map(event -> event.percent() + "% at " + event.used() + " of " + event.limit())
+                .toList();
+    }
+
+    @Test
+    void tenAMonthAdmitsTenUntilTheMonthEnds() {
+        assertThat(admitted(19, claim("acme", 10))).isEqualTo(10);
+        assertThat(admitted(3, claim("other", 10))).isEqualTo(3);
+        clock.set("2027-01-31T23:59:59Z");
+        assertThat(admitted(1, claim("acme", 10))).isZero();
+        clock.set("2027-02-01T00:00:00Z");
+        assertThat(admitted(19, claim("acme", 10))).isEqualTo(10);
+    }
+
+    @Test
+    void aChangeOfLimitKeepsWhatWasSpent() {
+        admitted(12, claim("acme", 10));
+
+        assertThat(admitted(20, claim("acme", 25))).isEqualTo(15);
+        assertThat(admitted(1, claim("acme", 10))).isZero();
+        assertThat(admitted(1, claim("nobody", 0))).isZero();
+    }
+
+    @Test
+    void claimsAreSpentTogetherOrNotAtAll() {
+        for (String other : List.of("acme", "b", "c")) {
+            QuotaTerms wide = claim("wide-" + other, "acme", 100, 1, MONTHS);
+
+            assertThat(admitted(5, wide, claim("narrow", other, 2, 1, MONTHS))).isEqualTo(2);
+            assertThat(used(wide)).isEqualTo(2);
+        }
+    }
+
+    @Test
+    void aCostMustFitWhole() {
+        assertThat(admitted(5, claim("calls", "acme", 10, 4, MONTHS))).isEqualTo(2);
+        assertThat(eventsSoFar()).containsExactly("80% at 8 of 10", "100% at 8 of 10");
+        assertThat(admitted(5, claim("acme", 10))).isEqualTo(2);
+    }
+
+    @Test
+    void theLargestCountsAreExact() {
+        long limit = QuotaOptions.MAX_LIMIT;
+        admitted(1, claim("calls", "acme", limit, limit - 3, MONTHS));
+
+        assertThat(admitted(5, claim("acme", limit))).isEqualTo(3);
+        assertThat(report(null)).extracting(UsageReport.Row::used).containsExactly(limit);
+    }
+
+    @Test
+    void aChargeMayOverdrawAndARefundGivesBack() {
+        QuotaTerms claim = claim("acme", 10);
+        Period period = MONTHS.periodAt(claim.time());
+        counts.add(claim, period, 12);
+        assertThat(admitted(1, claim)).isZero();
+
+        counts.add(claim, period, -5);
+        assertThat(admitted(5, claim)).isEqualTo(3);
+    }
+
+    @Test
+    void aClockThatStepsBackGivesNoFreePeriod() {
+        admitted(10, claim("acme", 10));
+        clock.set("2027-02-01T00:00:01Z");
+        admitted(4, claim("acme", 10));
+        clock.set("2027-01-31T23:59:00Z");
+        assertThat(admitted(3, claim("acme", 10))).isEqualTo(3);
+        restart();
+        clock.set("2027-02-01T00:00:02Z");
+
+        assertThat(admitted(10, claim("acme", 10))).isEqualTo(3);
+    }
+
+    @Test
+    void aNewAnchorOrZoneGivesNoFreePeriod() {
+        QuotaCalendar moved =
+                new QuotaCalendar(CalendarUnit.MONTH, ZoneId.of("Asia/Tokyo"), LocalDate.parse("2027-01-10"));
+        admitted(10, claim("acme", 10));
+        assertThat(admitted(1, claim("calls", "acme", 10, 1, moved))).isZero();
+
+        clock.set("2027-02-01T00:00:00Z");
+        restart();
+        assertThat(admitted(11, claim("calls", "acme", 10, 1, moved))).isEqualTo(10);
+        clock.set("2027-02-11T00:00:00Z");
+        assertThat(admitted(1, claim("calls", "acme", 10, 1, moved))).isZero();
+        assertThat(report(null))
+                .containsExactly(
+                        new UsageReport.Row("calls", "acme", "2027-02-01T00:00:00Z", "2027-03-09T15:00:00Z", 10, 10));
+    }
+
+    @Test
+    void eachThresholdIsPublishedOnceInEachPeriodEvenAcrossARestart() {
+        admitted(9, claim("acme", 10));
+        stores.drainEvents();
+        restart();
+        admitted(9, claim("acme", 10));
+        assertThat(eventsSoFar()).containsExactly("80% at 8 of 10", "100% at 10 of 10");
+
+        clock.set("2027-02-01T00:00:00Z");
+        admitted(8, claim("acme", 10));
+        assertThat(eventsSoFar()).hasSize(3);
+        assertThat(events.get(2))
+                .isEqualTo(new QuotaEvent(
+                        "calls",
+                        "acme",
+                        80,
+                        8,
+                        10,
+                        Instant.parse("2027-02-01T00:00:00Z"),
+                        Instant.parse("2027-03-01T00:00:00Z")));
+    }
+
+    @Test
+    void aResetLastsAndLeavesTheHistory() {
+        admitted(3, claim("acme", 10));
+        clock.set("2027-02-02T00:00:00Z");
+        admitted(10, claim("acme", 10));
+
+        assertThat(counts.reset(claim("acme", 10)).join()).isTrue();
+        assertThat(counts.reset(claim("stranger", 10)).join()).isFalse();
+        restart();
+        assertThat(admitted(11, claim("acme", 10))).isEqualTo(10);
+        assertThat(report("2027-01-31")).extracting(UsageReport.Row::used).containsExactly(3L);
+    }
+
+    @Test
+    void theReportGivesEachRowOfTheDayOnceOverItsPages() {
+        QuotaCalendar days =
+                new QuotaCalendar(CalendarUnit.DAY, ZoneId.of("Pacific/Kiritimati"), QuotaCalendar.NEW_YEAR);
+        List<String> keys = IntStream.range(0, 1100)
+                .mapToObj(i -> "k" + i + List.of("", " x", "é", "~", "😀").get(i % 5))
+                .toList();
+        for (String time : List.of("2026-12-31T09:00:00Z", "2026-12-31T11:00:00Z", "2027-01-01T11:00:00Z")) {
+            clock.set(time);
+            keys.stream()
+                    .map(key -> send(claim(key, 10), claim("daily", key, 5, 1, days)))
+                    .toList()
+                    .forEach(CompletableFuture::join);
+        }
+
+        List<UsageReport.Row> rows = report("2027-01-01");
+
+        assertThat(rows)
+                .containsExactlyInAnyOrderElementsOf(keys.stream()
+                        .flatMap(key -> Stream.of(
+                                new UsageReport.Row(
+                                        "calls", key, "2027-01-01T00:00:00Z", "2027-02-01T00:00:00Z", 1, 10),
+                                new UsageReport.Row(
+                                        "daily", key, "2026-12-31T10:00:00Z", "2027-01-01T10:00:00Z", 1, 5)))
+                        .toList());
+        assertThat(report("2025-01-01")).isEmpty();
+    }
+
+    @Test
+    void historyIsKeptForThirteenMonthsAndMadeUpKeysForAsManyPeriods() {
+        QuotaCalendar days = new QuotaCalendar(CalendarUnit.DAY, ZoneId.of("UTC"), QuotaCalendar.NEW_YEAR);
+        admitted(1, claim("gone", 10), claim("daily", "stays", 5, 1, days));
+        admitted(1, claim("stays", 10));
+        admitted(1, claim("daily", "#made-up", 5, 1, days));
+        clock.set("2027-02-01T00:00:00Z");
+        admitted(2, claim("stays", 10));
+        report(null);
+        stores.prune();
+        assertThat(report("2027-01-15"))
+                .extracting(UsageReport.Row::key)
+                .containsExactlyInAnyOrder("gone", "stays", "stays");
+
+        clock.set("2028-03-01T00:00:00Z");
+        stores.prune();
+        assertThat(report("2027-01-15")).isEmpty();
+        assertThat(report("2027-02-15")).extracting(UsageReport.Row::used).containsExactly(2L);
+        assertThat(admitted(11, claim("gone", 10))).isEqualTo(10);
+    }
+
+    @Test
+    void aMadeUpKeyThatThereIsNoRoomForPassesUncounted() {
+        maxKeys = 16;
+        for (int i = 0; i < 200; i++) {
+            assertThat(admitted(1, claim("calls", "#" + i, 10, 6, MONTHS))).isOne();
+        }
+
+        assertThat(report(null)).hasSize(16);
+    }
+
+    @Test
+    void aFloodOfMadeUpKeysIsBoundedAndEvictsNoConsumerAndNoHeavyKey() {
+        maxKeys = 160;
+        admitted(1, claim("acme", 10));
+        admitted(10, claim("#heavy", 10));
+        for (int i = 0; i < 2000; i++) {
+            assertThat(admitted(1, claim("#" + i, 10))).isOne();
+        }
+        for (int i = 0; i < 300; i++) {
+            admitted(1, claim("consumer" + i, 10));
+        }
+        restart();
+
+        assertThat(used(claim("acme", 10))).isOne();
+        assertThat(admitted(1, claim("#heavy", 10))).isZero();
+        assertThat(report(null)).hasSize(160 + 301);
+    }
+}
