@@ -144,7 +144,7 @@ public final class Gatekeeper {
             if (duties.instances() || duties.readsBody()) {
                 publish(exchange, ticket); // A dry run may have been judged since.
             }
-            if (duties.end() && ServerWebExchangeUtils.isAlreadyRouted(exchange)) {
+            if (state.connection.hasBody() && duties.end() && ServerWebExchangeUtils.isAlreadyRouted(exchange)) {
                 IncomingBody.release(exchange); // No other try can follow, and a stream may go on for minutes.
             }
             HttpStatusCode status = response.getStatusCode();

@@ -94,7 +94,9 @@ final class WholeProcessRun {
         String yaml = GatewayProcess.routes(GatewayProcess.route("api", upstream.uri(), contender.filter()))
                 + "spring.data.redis.port: " + redis.port() + "\n" + contender.yaml();
         // Left to grow, the heaps of two like processes end up at different sizes.
-        List<String> flags = new ArrayList<>(List.of("-Xms1g", "-Xmx1g"));
+        List<String> flags = new ArrayList<>(List.of("-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch"));
+        // Spring Boot's default. The actuator tries each exposed operation on every request of its port.
+        flags.add("-Dmanagement.endpoints.web.exposure.include=health");
         if (recorded) {
             flags.addAll(List.of("-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints"));
         }

@@ -93,15 +93,22 @@ public final class MicroCommand {
 
     private void allocation() {
         table.section("Bytes allocated by a call", "Headgate", "Bucket4j");
+        double view = ForkedJvms.benchmark(
+                        OneRuleBenchmark.class,
+                        "describe",
+                        1,
+                        Map.of("contender", Contender.HEADGATE, "keys", 1, "admitting", true))
+                .bytes();
+        table.row("the request's view, left out below", view, Target.NONE);
         for (boolean admitting : new boolean[] {true, false}) {
             table.row(
                     "check, " + verb(admitting),
-                    keyedCheck(Contender.HEADGATE, LAYERED_KEYS, admitting, 1).bytes(),
+                    keyedCheck(Contender.HEADGATE, LAYERED_KEYS, admitting, 1).bytes() - view,
                     keyedCheck(Contender.BUCKET4J, LAYERED_KEYS, admitting, 1).bytes(),
                     Target.atMost(200));
             table.row(
                     "check of three policies, " + verb(admitting),
-                    layeredCheck(3, admitting).bytes(),
+                    layeredCheck(3, admitting).bytes() - view,
                     Target.NONE);
         }
         for (AdaptiveOptions.Algorithm algorithm : AdaptiveOptions.Algorithm.values()) {

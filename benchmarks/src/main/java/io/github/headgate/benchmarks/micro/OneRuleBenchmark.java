@@ -1,5 +1,6 @@
 package io.github.headgate.benchmarks.micro;
 
+import io.github.headgate.benchmarks.engine.KnownRequest;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
@@ -37,6 +38,12 @@ public class OneRuleBenchmark {
     @Benchmark
     public Object check(RequestCursor cursor) {
         return limiter.check(traffic.next(cursor));
+    }
+
+    /** What a gateway makes before it asks the engine, as it makes the key's text before it asks Bucket4j. */
+    @Benchmark
+    public Object describe(RequestCursor cursor) {
+        return new KnownRequest(traffic.next(cursor), null);
     }
 
     @TearDown

@@ -312,11 +312,14 @@ public final class ActivePolicy {
 
     void note(AffectedRequests.Effect effect, RequestView request) {
         if (!(request instanceof TopKeys.Unranked)) {
-            state.affected.note(
-                    new AffectedRequests.Group(effect, request.placement().service()),
-                    request::clientName,
-                    () -> shared.calls.endpointOf(request).label(),
-                    now());
+            AffectedRequests.Tally tally =
+                    state.affected.of(effect, request.placement().service());
+            long nanos = now();
+            int weight = tally.count(nanos);
+            if (weight > 0) {
+                tally.rank(
+                        request.clientName(), shared.calls.endpointOf(request).label(), weight, nanos);
+            }
         }
     }
 

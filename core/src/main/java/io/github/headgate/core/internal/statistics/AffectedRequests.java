@@ -7,7 +7,6 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** The requests that one policy has refused or kept waiting, by service, client and endpoint. Safe for any thread. */
@@ -30,22 +29,30 @@ public final class AffectedRequests {
      */
     public record Counts(long total, Map<String, Long> clients, Map<String, Long> endpoints) {}
 
-    private record Tally(LongAdder total, TopKeys clients, TopKeys endpoints) {}
+    /** The requests of one group. */
+    public static final class Tally {
+        private final LongAdder total = new LongAdder();
+        private final TopKeys clients = new TopKeys();
+        private final TopKeys endpoints = new TopKeys();
 
-    private final Map<Group, Tally> tallies = new ConcurrentHashMap<>();
+        /** Gives the weight to {@link #rank} it with. In a flood that is mostly zero, and the request needs no names. */
+        public int count(long nanos) {
+            total.increment();
+            return clients.weigh(nanos);
+        }
 
-    /** In a flood most requests are only counted, and their names are not asked for. */
-    public void note(Group group, Supplier<String> client, Supplier<String> endpoint, long nanos) {
-        Tally tally = tallies.get(group);
-        if (tally == null) {
-            tally = tallies.computeIfAbsent(group, absent -> new Tally(new LongAdder(), new TopKeys(), new TopKeys()));
+        public void rank(String client, String endpoint, int weight, long nanos) {
+            note(clients, client, weight, nanos);
+            note(endpoints, endpoint, weight, nanos);
         }
-        tally.total.increment();
-        int weight = tally.clients.weigh(nanos);
-        if (weight > 0) {
-            note(tally.clients, client.get(), weight, nanos);
-            note(tally.endpoints, endpoint.get(), weight, nanos);
-        }
+    }
+
+    /** By effect and then by service, so that a refusal allocates no key. */
+    private final Map<Effect, Map<String, Tally>> tallies = new ConcurrentHashMap<>();
+
+    public Tally of(Effect effect, String service) {
+        return tallies.computeIfAbsent(effect, absent -> new ConcurrentHashMap<>())
+                .computeIfAbsent(service, absent -> new Tally());
     }
 
     private static void note(TopKeys top, String name, int weight, long nanos) {
@@ -55,8 +62,9 @@ public final class AffectedRequests {
 
     public Map<Group, Counts> counts(long nanos) {
         Map<Group, Counts> counts = new HashMap<>();
-        tallies.forEach((group, tally) -> counts.put(
-                group, new Counts(tally.total.sum(), byName(tally.clients, nanos), byName(tally.endpoints, nanos))));
+        tallies.forEach((effect, byService) -> byService.forEach((service, tally) -> counts.put(
+                new Group(effect, service),
+                new Counts(tally.total.sum(), byName(tally.clients, nanos), byName(tally.endpoints, nanos)))));
         return counts;
     }
 
@@ -66,11 +74,14 @@ public final class AffectedRequests {
     }
 
     public void forget(Effect effect) {
-        tallies.keySet().removeIf(group -> group.effect == effect);
+        tallies.remove(effect);
     }
 
     /** Forgets the groups that have had no request for 15 minutes. */
     public void sweep(long nanos) {
-        tallies.values().removeIf(tally -> tally.clients.counts(nanos).isEmpty());
+        tallies.values()
+                .forEach(byService -> byService
+                        .values()
+                        .removeIf(tally -> tally.clients.counts(nanos).isEmpty()));
     }
 }

@@ -1,6 +1,6 @@
 package io.github.headgate.core.internal.traffic;
 
-import java.util.Locale;
+import java.util.HexFormat;
 
 /**
  * Requests that probably cost the upstream about the same: one route, one method and one path template.
@@ -13,6 +13,6 @@ public record Endpoint(long id, String route, String method) {
 
     /** As operators may see it, such as {@code orders GET #5c1f09ab}. */
     public String label() {
-        return String.format(Locale.ROOT, "%s %s #%08x", route, method, id >>> Integer.SIZE);
+        return route + " " + method + " #" + HexFormat.of().toHexDigits((int) (id >>> Integer.SIZE));
     }
 }
