@@ -6,6 +6,7 @@ import io.github.headgate.internal.settings.Settings;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.cloud.context.environment.EnvironmentChangeEvent;
+import org.springframework.cloud.gateway.config.GatewayProperties;
 import org.springframework.context.ApplicationListener;
 
 /** Compiles a new generation on each refresh. After a mistake the old one keeps running, and the reason is logged. */
@@ -40,7 +41,10 @@ final class ConfigurationReloader implements ApplicationListener<EnvironmentChan
             return;
         }
         LOG.info("Headgate now runs generation " + (running + 1));
-        audit.runSoon();
+        // Changed routes are audited once the gateway has built them. Until then, new ones would seem unknown.
+        if (event.getKeys().stream().noneMatch(key -> key.startsWith(GatewayProperties.PREFIX + ".routes"))) {
+            audit.runSoon();
+        }
     }
 
     private void warnOfWhatNeedsARestart(Settings fresh) {

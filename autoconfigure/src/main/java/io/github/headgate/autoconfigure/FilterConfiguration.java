@@ -13,6 +13,7 @@ import io.github.headgate.internal.logging.Notices;
 import io.github.headgate.internal.refusal.ProblemWriter;
 import io.github.headgate.internal.refusal.Refusals;
 import io.github.headgate.internal.upstream.SteeringFilter;
+import io.github.headgate.internal.upstream.WebSocketConnects;
 import io.github.headgate.spi.RefusalWriter;
 import io.github.headgate.spi.RejectionListener;
 import java.time.Clock;
@@ -82,6 +83,11 @@ final class FilterConfiguration {
     @Bean
     ReleaseFilter headgateReleaseFilter(Gatekeeper gatekeeper) {
         return new ReleaseFilter(gatekeeper);
+    }
+
+    @Bean
+    WebSocketConnects headgateWebSocketConnects() {
+        return new WebSocketConnects();
     }
 
     @Bean

@@ -56,8 +56,19 @@ public final class Raw implements AutoCloseable {
     public void hangUp() throws IOException {
         try (socket) {
             socket.shutdownOutput();
-            reader.transferTo(Writer.nullWriter());
+            awaitClose();
         }
+    }
+
+    /** Reads until the gateway closes. */
+    public void awaitClose() throws IOException {
+        reader.transferTo(Writer.nullWriter());
+    }
+
+    /** Closes with a TCP reset. */
+    public void reset() throws IOException {
+        socket.setSoLinger(true, 0);
+        socket.close();
     }
 
     @Override

@@ -18,6 +18,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.springframework.cloud.context.scope.refresh.RefreshScopeRefreshedEvent;
 
 class ReloadTest extends SharedGateway {
 
@@ -75,6 +76,21 @@ class ReloadTest extends SharedGateway {
 
             Stream.of("'orphan' is attached nowhere", "unknown route 'gone'", "over an hour", "no response timeout")
                     .forEach(logs::awaitLine);
+        }
+    }
+
+    @Test
+    void aRouteThatComesWithItsPolicyIsNotUnknown() {
+        try (Gateway gateway = Gateway.start("", "");
+                Logs logs = new Logs()) {
+            gateway.reload("""
+                    spring.cloud.gateway.server.webflux.routes: [{id: fresh, uri: 'no://op', predicates: ['Path=/']}]
+                    headgate: {routes.fresh.policies: [p], policies: {p.priority: normal, orphan.priority: normal}}
+                    """);
+            gateway.context.publishEvent(new RefreshScopeRefreshedEvent());
+
+            logs.awaitLine("'orphan' is attached nowhere");
+            assertThat(logs.with("unknown route")).isEmpty();
         }
     }
 

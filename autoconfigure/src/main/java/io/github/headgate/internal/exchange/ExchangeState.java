@@ -1,5 +1,6 @@
 package io.github.headgate.internal.exchange;
 
+import io.github.headgate.core.internal.admission.Milestone;
 import io.github.headgate.core.internal.admission.Ticket;
 import io.github.headgate.core.internal.charge.BodyReceipt;
 import io.github.headgate.core.internal.charge.Receipt;
@@ -31,6 +32,7 @@ public final class ExchangeState implements Receipt {
     private volatile @Nullable Ticket ticket;
     private volatile boolean ended;
     private volatile boolean committed;
+    private volatile boolean webSocket;
     private boolean awaitsCommit;
     private boolean refusalWritten;
 
@@ -107,6 +109,21 @@ public final class ExchangeState implements Receipt {
     public void onTry() {
         tried = true;
         upstream = null;
+    }
+
+    public void onWebSocket() {
+        webSocket = true;
+    }
+
+    /** Whether the response says nothing of the upstream, because it is sent before that is asked. */
+    public boolean isWebSocket() {
+        return webSocket;
+    }
+
+    public void onWebSocketAccepted() {
+        Ticket own = Objects.requireNonNull(ticket);
+        own.onServed();
+        own.reach(Milestone.RESPONSE);
     }
 
     /** Has the request billed, as the upstream is about to get the last of it. False if it has ended already. */

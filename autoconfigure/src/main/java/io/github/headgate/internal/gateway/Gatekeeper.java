@@ -135,10 +135,10 @@ public final class Gatekeeper {
             refusals.writeStatusAndHeaders(response, ticket, ticket.findings().rejection());
         } else if (ticket.isAdmitted()) {
             Duties duties = ticket.duties();
-            if (duties.billed() && state.isServedHere(ticket)) {
-                ticket.onServed();
-            }
-            if (duties.end()) {
+            if (duties.end() && !state.isWebSocket()) {
+                if (duties.billed() && state.isServedHere(ticket)) {
+                    ticket.onServed();
+                }
                 ticket.reach(Milestone.RESPONSE);
             }
             if (duties.instances() || duties.readsBody()) {

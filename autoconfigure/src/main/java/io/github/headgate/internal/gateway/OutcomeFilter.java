@@ -5,6 +5,7 @@ import io.github.headgate.internal.exchange.ExchangeState;
 import io.github.headgate.internal.exchange.MonoOnTermination;
 import io.github.headgate.internal.upstream.UpstreamAttempt;
 import io.github.headgate.internal.upstream.UpstreamCall;
+import io.github.headgate.internal.upstream.WebSocketConnects;
 import org.springframework.cloud.gateway.filter.GatewayFilterChain;
 import org.springframework.cloud.gateway.filter.GlobalFilter;
 import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
@@ -46,7 +47,9 @@ public final class OutcomeFilter implements GlobalFilter, Ordered {
             if (!ticket.request().placement().service().isEmpty()) {
                 ticket.onTry();
             }
-            return chain.filter(exchange);
+            return ticket.duties().billed() && UpstreamCall.isWebSocket(exchange)
+                    ? WebSocketConnects.reportTo(state, chain.filter(exchange))
+                    : chain.filter(exchange);
         }
         if (!UpstreamCall.needsInstancePermit(ticket)) {
             return attempt(exchange, chain, call);

@@ -6,9 +6,13 @@ import static io.github.headgate.core.admission.Policies.policy;
 import static io.github.headgate.core.admission.Policies.shared;
 import static io.github.headgate.core.admission.Policies.with;
 import static io.github.headgate.core.internal.policy.AdaptiveOptions.OriginSignal.RETRY_AFTER;
+import static io.github.headgate.core.rate.Rules.BY_IP;
 import static io.github.headgate.core.rate.Rules.byIp;
 import static io.github.headgate.core.rate.Rules.perHour;
+import static io.github.headgate.core.rate.Rules.tokens;
+import static io.github.headgate.core.rate.Rules.usage;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import io.github.headgate.core.internal.admission.Counts;
 import io.github.headgate.core.internal.admission.Feedback;
@@ -75,6 +79,43 @@ class SharedAdmissionTest {
 
         assertThat(gateway.passes(ALICE, 3)).isEqualTo(2);
         assertThat(gateway.inFlight("p")).isEqualTo(2);
+    }
+
+    @Test
+    void anEstimateThatIsSettledDuringAnOutageComesBackAfterIt() {
+        Ticket ticket = admitWithEstimate();
+        store.reachable = false;
+        gateway.serve(ticket, usage(20, 10));
+        store.runScheduled();
+        store.flush();
+        assertThat(store.spentBy("p")).isGreaterThan(500);
+
+        store.reachable = true;
+        for (int tries = 0; tries < 2; tries++) {
+            store.runScheduled();
+            store.flush();
+            assertThat(store.spentBy("p")).isCloseTo(30, within(0.01));
+        }
+    }
+
+    @Test
+    void butNotOnceTheWindowHasMadeUpForIt() {
+        Ticket ticket = admitWithEstimate();
+        store.reachable = false;
+        gateway.serve(ticket, usage(20, 10));
+
+        gateway.ticker.advance(Duration.ofHours(1));
+        store.runScheduled();
+        store.flush();
+        store.posts.clear();
+        store.runScheduled();
+        store.flush();
+
+        assertThat(store.posts).isEmpty();
+    }
+
+    private Ticket admitWithEstimate() {
+        return gateway.load(shared(policy("p", tokens(BY_IP, perHour(10_000))))).admit(ALICE.asking(100, 900));
     }
 
     @Test

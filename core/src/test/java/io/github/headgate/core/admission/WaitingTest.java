@@ -102,15 +102,30 @@ class WaitingTest extends OnEachStore {
     @Test
     void aRequestWaitsNoLongerThanItsCallerWill() {
         load(policy("p", paced(BY_IP, Duration.ofSeconds(2), MINUTE)));
-        TestRequest impatient = new TestRequest(ALICE.address()) {
+
+        assertThat(Stream.generate(() -> gateway.send(impatient()).reason()).limit(3))
+                .containsExactly(null, null, Reason.OVER_RATE);
+    }
+
+    @Test
+    void norLongerForAPermit() {
+        load(policy("p", permits(1, MINUTE)));
+        gateway.send(ALICE);
+        Ticket waiting = gateway.send(impatient());
+
+        pass(Duration.ofSeconds(2));
+        assertThat(waiting.pending()).isNotDone();
+        pass(SECOND);
+        assertThat(waiting.reason()).isEqualTo(Reason.SHED);
+    }
+
+    private static TestRequest impatient() {
+        return new TestRequest(ALICE.address()) {
             @Override
             public long patienceNanos() {
                 return Duration.ofSeconds(3).toNanos();
             }
         };
-
-        assertThat(Stream.generate(() -> gateway.send(impatient).reason()).limit(3))
-                .containsExactly(null, null, Reason.OVER_RATE);
     }
 
     @Test

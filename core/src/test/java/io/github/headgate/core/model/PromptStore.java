@@ -58,7 +58,7 @@ record PromptStore(SharedStore store) implements SharedStore {
     }
 
     @Override
-    public void afterLease(Runnable task) {
-        store.afterLease(task);
+    public void schedule(Runnable task, Duration delay) {
+        store.schedule(task, delay);
     }
 }

@@ -55,7 +55,7 @@ class LeasedFleetTest {
         start(LARGE).passes(ALICE, 6);
         assertThat(store.spentBy("p")).isEqualTo(4 + 8);
 
-        store.endLeases();
+        store.runScheduled();
 
         assertThat(store.spentBy("p")).isEqualTo(6);
     }
@@ -68,7 +68,7 @@ class LeasedFleetTest {
         assertThat(store.exchanges).hasSize(4);
         assertThat(store.spentBy("p")).isEqualTo(8 * (4 + 8));
 
-        store.endLeases();
+        store.runScheduled();
 
         assertThat(store.spentBy("p")).isEqualTo(8 * 6);
     }
@@ -95,19 +95,19 @@ class LeasedFleetTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
-    void r6ACoveredRequestThatAnotherRuleRefusesCostsNothing(boolean leaseEndsMeanwhile) {
+    void r6ACoveredRequestThatAnotherRuleRefusesCostsNothing(boolean scheduledMeanwhile) {
         Policy small = shared(byIp("small", perHour(5)));
         TestGateway one = start(LARGE, small);
         one.passes(ALICE, 4);
         start(small).passes(ALICE, 1);
         store.slow = true;
         Ticket refused = one.engine.admit(ALICE);
-        if (leaseEndsMeanwhile) {
-            store.endLeases();
+        if (scheduledMeanwhile) {
+            store.runScheduled();
         }
 
         store.answerNext();
-        store.endLeases();
+        store.runScheduled();
 
         assertThat(refused.reason()).isEqualTo(Reason.OVER_RATE);
         assertThat(store.spentBy("p")).isEqualTo(4);
@@ -162,11 +162,11 @@ class LeasedFleetTest {
                     store.answerAll();
                 }
                 if (random.nextInt(50) == 0) {
-                    store.endLeases();
+                    store.runScheduled();
                 }
             }
             store.answerAll();
-            store.endLeases();
+            store.runScheduled();
 
             long admitted = requests.stream().filter(Ticket::isAdmitted).count();
             assertThat(admitted).as("seed %d", seed).isBetween(950L, 1000L);

@@ -48,7 +48,7 @@ public final class MemoryStore implements SharedStore, StoreUnderTest {
     private final List<Operation> posted = new ArrayList<>();
     private final Deque<Reply> heldBack = new ArrayDeque<>();
     private final Deque<Runnable> lateAnswers = new ArrayDeque<>();
-    private final Deque<Runnable> leaseEnds = new ArrayDeque<>();
+    private final Deque<Runnable> scheduled = new ArrayDeque<>();
     private final List<Runnable> tickTasks = new ArrayList<>();
 
     public MemoryStore() {
@@ -104,9 +104,10 @@ public final class MemoryStore implements SharedStore, StoreUnderTest {
         }
     }
 
-    public void endLeases() {
-        while (!leaseEnds.isEmpty()) {
-            leaseEnds.remove().run();
+    /** Whatever their delays. That ends every lease. */
+    public void runScheduled() {
+        for (int left = scheduled.size(); left > 0; left--) {
+            scheduled.remove().run();
         }
     }
 
@@ -228,8 +229,8 @@ public final class MemoryStore implements SharedStore, StoreUnderTest {
     }
 
     @Override
-    public void afterLease(Runnable task) {
-        leaseEnds.add(task);
+    public void schedule(Runnable task, Duration delay) {
+        scheduled.add(task);
     }
 
     @Override

@@ -3,8 +3,12 @@ package io.github.headgate.http.models;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.github.headgate.core.internal.admission.EngineState;
 import io.github.headgate.http.Gateway;
+import io.github.headgate.http.Raw;
 import io.github.headgate.http.Reply;
+import io.github.headgate.internal.generation.Generations;
+import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.WebSocket;
@@ -72,6 +76,44 @@ class CombinedLimitsTest extends ModelGateways {
         }
         await().untilAsserted(() ->
                 assertThat(gateway().get("/quota").each("quotas", "used")).containsExactly(5));
+    }
+
+    @Test
+    void aWebSocketThatNoUpstreamAcceptsSpendsNoQuota() throws IOException {
+        policy("quotas: [{name: NAME, limit: 100, per: year}]");
+        Gateway one = gateway();
+
+        try (Raw client = new Raw(
+                one.port,
+                "127.0.0.1",
+                "GET /dead",
+                "Connection: Upgrade",
+                "Upgrade: websocket",
+                "Sec-WebSocket-Version: 13",
+                "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==")) {
+            assertThat(client.status()).isEqualTo(101);
+            client.awaitClose();
+        }
+
+        await().untilAsserted(() ->
+                assertThat(one.get("/quota").each("quotas", "used")).containsExactly(0));
+    }
+
+    @Test
+    void aClientThatResetsDuringItsBodyIsNotCountedAsLimited() throws IOException {
+        policy("rate-limits: [" + outputTokens(10_000, "1h") + "], in-flight: [{selectors: [ip], limit: 1}]");
+        Gateway one = gateway();
+        EngineState state = one.context.getBean(Generations.class).state();
+
+        try (Raw client = new Raw(
+                one.port, "127.0.0.1", "POST " + CHAT, "Content-Type: application/json", "Content-Length: 100")) {
+            client.write("{");
+            await().until(() -> !state.held().equals(new EngineState.Held(0, 0, 0)));
+            client.reset();
+        }
+
+        await().until(() -> state.held().equals(new EngineState.Held(0, 0, 0)));
+        assertThat(figure("limited")).isZero();
     }
 
     @Test

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DataBufferUtils;
 import org.springframework.web.server.ServerWebExchange;
+import org.springframework.web.util.DisconnectedClientHelper;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
@@ -146,7 +147,10 @@ public final class RequestBody {
         KeptBody kept = body.keep(memory);
         return body.unread(exchange)
                 .map(RequestBody::drain)
-                .onErrorMap(failure -> BodyRefusedException.bad("broke off"))
+                // A client that has left is not refused. The server cancels its request.
+                .onErrorResume(failure -> DisconnectedClientHelper.isClientDisconnectedException(failure)
+                        ? Mono.never()
+                        : Mono.error(BodyRefusedException.bad("broke off")))
                 .doOnNext(chunk -> kept.add(chunk, scan.memory()))
                 .doOnComplete(kept::markWhole);
     }

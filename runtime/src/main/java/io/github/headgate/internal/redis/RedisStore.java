@@ -153,8 +153,8 @@ public final class RedisStore implements FleetStore, AutoCloseable {
     }
 
     @Override
-    public void afterLease(Runnable task) {
-        link.timer.schedule(task, leaseLife.toNanos());
+    public void schedule(Runnable task, Duration delay) {
+        link.timer.schedule(task, delay.toNanos());
     }
 
     @Override

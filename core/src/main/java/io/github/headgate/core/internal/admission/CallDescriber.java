@@ -31,7 +31,7 @@ public final class CallDescriber {
         if (concurrency != null && !policy.dryRun() && request.scheduler() != null) {
             maxWait = concurrency.maxWait() == null
                     ? Call.AUTOMATIC
-                    : concurrency.maxWait().toNanos();
+                    : Math.min(concurrency.maxWait().toNanos(), request.patienceNanos());
         }
         return new Call(
                 plan.priority,

@@ -6,6 +6,7 @@ import io.github.headgate.core.internal.shared.SharedStore;
 import io.github.headgate.core.internal.table.KeyTable;
 import io.github.headgate.core.internal.table.Pricing;
 import io.github.headgate.core.policy.Ticker;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -15,6 +16,8 @@ import java.util.function.Supplier;
 
 /** The side of a rule that lives in the shared store. Its local table, the mirror, copies what the store last said. */
 public final class SharedRule {
+
+    private static final Duration RETRY_DELAY = Duration.ofSeconds(1);
 
     public final OutageLedger ledger;
 
@@ -55,12 +58,12 @@ public final class SharedRule {
         }
     }
 
-    private Adjustment mirrored(long key, String storedAs, double amount, Pricing pricing) {
+    private Adjustment mirrored(long key, String storedAs, double amount, Pricing pricing, Runnable ifNotApplied) {
         long askedAt = ticker.read();
         return new Adjustment(
                 Operation.OnBudget.Terms.untested(storedAs, options, List.of(amount), pricing),
                 answer -> mirror.learn(key, answer.spent(), amount, pricing, askedAt),
-                () -> {});
+                ifNotApplied);
     }
 
     private Adjustment toEachWindow(String storedAs, List<Double> spent, Runnable ifAnswered, Runnable ifNotApplied) {
@@ -70,14 +73,31 @@ public final class SharedRule {
                 ifNotApplied);
     }
 
-    /** Posts a charge, or with a negative amount a refund. */
+    /**
+     * Posts a charge, or with a negative amount a refund. One that the store did not get is posted again, until the
+     * slowest window would have made up for it.
+     */
     public void adjust(long key, String storedAs, double amount, Pricing pricing) {
-        store.post(mirrored(key, storedAs, amount, pricing));
+        adjust(key, storedAs, amount, pricing, ticker.read());
+    }
+
+    private void adjust(long key, String storedAs, double amount, Pricing pricing, long since) {
+        store.post(mirrored(key, storedAs, amount, pricing, () -> {
+            if (refillsLaterThan(Math.abs(amount), ticker.read() - since)) {
+                store.schedule(() -> adjust(key, storedAs, amount, pricing, since), RETRY_DELAY);
+            }
+        }));
+    }
+
+    private boolean refillsLaterThan(double amount, long nanos) {
+        return options.windows().stream()
+                .anyMatch(window ->
+                        amount * (double) window.per().toNanos() / (double) window.requests() > (double) nanos);
     }
 
     /** Brings the mirror up to date, if the store answers. */
     CompletableFuture<?> read(long key, String storedAs, Pricing pricing) {
-        return store.exchange(List.of(mirrored(key, storedAs, 0, pricing)));
+        return store.exchange(List.of(mirrored(key, storedAs, 0, pricing, () -> {})));
     }
 
     /** Posts what the key spent here without the store, if anything. The ledger has no names, so this takes a request. */

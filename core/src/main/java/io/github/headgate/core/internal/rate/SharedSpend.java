@@ -134,10 +134,12 @@ public final class SharedSpend implements Operation.OnBudget {
 
     private Leases.Lease startLease(List<Double> spent, int size) {
         Leases.Lease lease = Leases.grant(spent, request.factor(), askedAt, size);
-        rule.store.afterLease(() -> {
-            refund(rule.leases.end(lease));
-            rule.store.flush();
-        });
+        rule.store.schedule(
+                () -> {
+                    refund(rule.leases.end(lease));
+                    rule.store.flush();
+                },
+                rule.store.leaseLife());
         return lease;
     }
 

@@ -42,8 +42,8 @@ public interface SharedStore {
     /** How long a lease may be used; zero switches leases off. */
     Duration leaseLife();
 
-    /** Runs a quick task once a lease taken now has ended. */
-    void afterLease(Runnable task);
+    /** Runs a quick task after the delay. */
+    void schedule(Runnable task, Duration delay);
 
     /** Runs a quick task at each {@link #TICK}. */
     void onTick(Runnable task);
