@@ -1,5 +1,6 @@
 package io.github.headgate.internal.gateway;
 
+import io.github.headgate.core.internal.adaptive.AdaptiveController;
 import io.github.headgate.core.internal.admission.Ticket;
 import io.github.headgate.internal.exchange.ExchangeState;
 import io.github.headgate.internal.exchange.MonoOnTermination;
