@@ -42,6 +42,7 @@ final class WholeProcessRun {
     private static final List<Contender> ALL = List.of(
             new Contender(BASE, KEYS, "", OFF),
             new Contender("control", KEYS, "", OFF),
+            new Contender("limit", 1, "", "headgate.limit: " + AMPLE + "/1s"),
             new Contender("two-lines", 1, "", "headgate: {limit: " + AMPLE + "/1s, guard: true}"),
             new Contender("built-in-bucket4j", 1, LimiterYaml.bucket4jFilter(AMPLE, "1s"), OFF),
             new Contender("redis-plan", KEYS, "", PLAN),
