@@ -32,7 +32,7 @@ public final class ExchangeState implements Receipt {
     private volatile @Nullable Ticket ticket;
     private volatile boolean ended;
     private volatile boolean committed;
-    private volatile boolean webSocket;
+    private volatile boolean settlesAtConnect;
     private boolean awaitsCommit;
     private boolean refusalWritten;
 
@@ -111,13 +111,13 @@ public final class ExchangeState implements Receipt {
         upstream = null;
     }
 
-    public void onWebSocket() {
-        webSocket = true;
+    /** For a WebSocket that is billed. Its response is sent before the upstream is asked, and so settles nothing. */
+    public void settleAtConnect() {
+        settlesAtConnect = true;
     }
 
-    /** Whether the response says nothing of the upstream, because it is sent before that is asked. */
-    public boolean isWebSocket() {
-        return webSocket;
+    public boolean settlesAtConnect() {
+        return settlesAtConnect;
     }
 
     public void onWebSocketAccepted() {

@@ -135,7 +135,7 @@ public final class Gatekeeper {
             refusals.writeStatusAndHeaders(response, ticket, ticket.findings().rejection());
         } else if (ticket.isAdmitted()) {
             Duties duties = ticket.duties();
-            if (duties.end() && !state.isWebSocket()) {
+            if (duties.end() && !state.settlesAtConnect()) {
                 if (duties.billed() && state.isServedHere(ticket)) {
                     ticket.onServed();
                 }

@@ -49,7 +49,7 @@ public final class OutcomeFilter implements GlobalFilter, Ordered {
                 ticket.onTry();
             }
             return ticket.duties().billed() && UpstreamCall.isWebSocket(exchange)
-                    ? WebSocketConnects.reportTo(state, chain.filter(exchange))
+                    ? WebSocketConnects.reportTo(state, gatekeeper::quietly, chain.filter(exchange))
                     : chain.filter(exchange);
         }
         if (!UpstreamCall.needsInstancePermit(ticket)) {

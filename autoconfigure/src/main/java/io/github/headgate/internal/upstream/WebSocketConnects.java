@@ -1,6 +1,7 @@
 package io.github.headgate.internal.upstream;
 
 import io.github.headgate.internal.exchange.ExchangeState;
+import java.util.function.Consumer;
 import org.springframework.cloud.gateway.config.HttpClientCustomizer;
 import reactor.core.publisher.Mono;
 import reactor.netty.http.client.HttpClient;
@@ -11,18 +12,26 @@ import reactor.netty.http.client.HttpClient;
  */
 public final class WebSocketConnects implements HttpClientCustomizer {
 
-    public static Mono<Void> reportTo(ExchangeState state, Mono<Void> routing) {
-        state.onWebSocket();
-        return routing.contextWrite(context -> context.put(WebSocketConnects.class, state));
+    private record Watcher(ExchangeState state, Consumer<Runnable> quietly) {
+
+        <T> Mono<T> watch(Mono<T> connect) {
+            // A try that has no answer is not billed.
+            return connect.doOnNext(open -> quietly.accept(state::onWebSocketAccepted))
+                    .doOnError(failure -> state.onTry());
+        }
+    }
+
+    /** Has the routing report its connect to the state. {@code quietly} keeps any fault in that from the WebSocket. */
+    public static Mono<Void> reportTo(ExchangeState state, Consumer<Runnable> quietly, Mono<Void> routing) {
+        state.settleAtConnect();
+        return routing.contextWrite(context -> context.put(Watcher.class, new Watcher(state, quietly)));
     }
 
     @Override
     public HttpClient customize(HttpClient client) {
         return client.mapConnect(connect -> Mono.deferContextual(context -> {
-            ExchangeState state = context.getOrDefault(WebSocketConnects.class, null);
-            return state == null
-                    ? connect
-                    : connect.doOnNext(open -> state.onWebSocketAccepted()).doOnError(failure -> state.onTry());
+            Watcher watcher = context.getOrDefault(Watcher.class, null);
+            return watcher == null ? connect : watcher.watch(connect);
         }));
     }
 }

@@ -95,14 +95,14 @@ class LeasedFleetTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
-    void r6ACoveredRequestThatAnotherRuleRefusesCostsNothing(boolean scheduledMeanwhile) {
+    void r6ACoveredRequestThatAnotherRuleRefusesCostsNothing(boolean leaseEndsMeanwhile) {
         Policy small = shared(byIp("small", perHour(5)));
         TestGateway one = start(LARGE, small);
         one.passes(ALICE, 4);
         start(small).passes(ALICE, 1);
         store.slow = true;
         Ticket refused = one.engine.admit(ALICE);
-        if (scheduledMeanwhile) {
+        if (leaseEndsMeanwhile) {
             store.runScheduled();
         }
 
