@@ -2,6 +2,7 @@ package io.github.headgate.internal.directory;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import io.github.headgate.core.internal.memory.Heap;
 import io.github.headgate.core.internal.policy.Caller;
 import io.github.headgate.core.internal.policy.ConsumerSettings;
 import io.github.headgate.core.policy.Ticker;
@@ -28,7 +29,12 @@ import reactor.core.scheduler.Schedulers;
  */
 public final class DirectoryCache implements AutoCloseable {
 
-    private static final int MOST_UNKNOWN = 100_000;
+    private static final int BYTES_OF_A_CONSUMER = 330;
+    private static final int BYTES_OF_AN_UNKNOWN_KEY = 270;
+    private static final int BYTES_OF_SETTINGS = 350;
+
+    /** A principal's name counts as one more entry for each time that it has this many characters. */
+    private static final int LONG_ID = 128;
 
     /** How soon a key that was unknown, or whose look-up failed, is asked for again, if {@code cache} is not shorter. */
     private static final Duration RETRY = Duration.ofSeconds(5);
@@ -48,6 +54,12 @@ public final class DirectoryCache implements AutoCloseable {
     /** What the running configuration says. */
     public record Source(ConsumerDirectory directory, Duration cache, Set<String> policies) {}
 
+    /** Look-ups with a share of their own, so that a flood from their client's address does not hold them up. */
+    private enum Share {
+        REFRESHES,
+        KEYS_THAT_CAME_BACK
+    }
+
     /** @param askAt when the directory may be asked again, after a failure */
     private record Entry(CompletableFuture<FoundConsumer> answer, long answeredAt, long askAt) {}
 
@@ -56,15 +68,15 @@ public final class DirectoryCache implements AutoCloseable {
     private final MissBudget budget;
     private final DirectoryCalls calls = new DirectoryCalls();
     private final Cache<String, Entry> known;
-    private final Cache<String, Entry> unknown =
-            Caffeine.newBuilder().maximumSize(MOST_UNKNOWN).build();
+    private final Cache<String, Entry> unknown = cacheOf(Heap.cacheSize(100_000, BYTES_OF_AN_UNKNOWN_KEY));
 
     /** What the requests that share a look-up wait for. */
     private final Map<String, CompletableFuture<FoundConsumer>> underWay = new ConcurrentHashMap<>();
 
     /** Most consumers are on one of a few plans with nothing of their own, and can share one object. */
-    private final Cache<ConsumerSettings, ConsumerSettings> sharedSettings =
-            Caffeine.newBuilder().maximumSize(MOST_UNKNOWN).build();
+    private final Cache<ConsumerSettings, ConsumerSettings> sharedSettings = Caffeine.newBuilder()
+            .maximumSize(Heap.cacheSize(100_000, BYTES_OF_SETTINGS))
+            .build();
 
     private volatile Source source;
 
@@ -73,12 +85,19 @@ public final class DirectoryCache implements AutoCloseable {
         this.ticker = ticker;
         this.statistics = new DirectoryStatistics(ticker);
         this.budget = new MissBudget(ticker);
-        this.known = Caffeine.newBuilder().maximumSize(mostConsumers).build();
+        this.known = cacheOf(Heap.largeCacheSize(mostConsumers, BYTES_OF_A_CONSUMER));
+    }
+
+    private static Cache<String, Entry> cacheOf(int entries) {
+        return Caffeine.newBuilder()
+                .maximumWeight(entries)
+                .<String, Entry>weigher((id, entry) -> 1 + id.length() / LONG_ID)
+                .build();
     }
 
     public void follow(Source fresh, int mostConsumers) {
         source = fresh;
-        known.policy().eviction().orElseThrow().setMaximum(mostConsumers);
+        known.policy().eviction().orElseThrow().setMaximum(Heap.largeCacheSize(mostConsumers, BYTES_OF_A_CONSUMER));
     }
 
     public DirectoryStatistics statistics() {
@@ -124,14 +143,14 @@ public final class DirectoryCache implements AutoCloseable {
         }
         if (caller == null) {
             return missed == null || missed.answer().join().failed()
-                    ? lookUp(id, null, null, () -> true)
+                    ? lookUp(id, id, null, null, () -> true)
                     : refreshIfOld(id, missed, now);
         }
         String address = caller.address();
         if (budget.allows(address)) {
-            return lookUp(id, null, address, () -> budget.allows(address));
+            return lookUp(id, address, null, address, () -> budget.allows(address));
         } else if (budget.allowsRetry(id)) {
-            return lookUp(id, null, null, () -> true);
+            return lookUp(id, Share.KEYS_THAT_CAME_BACK, null, null, () -> true);
         }
         statistics.failed(new DirectoryCalls.NotSentException());
         return CompletableFuture.completedFuture(FoundConsumer.FAILED);
@@ -157,16 +176,17 @@ public final class DirectoryCache implements AutoCloseable {
             return last.answer();
         }
         CompletableFuture<FoundConsumer> fresh =
-                lookUp(id, last, null, () -> statistics.problem() == null || budget.isPlentiful());
+                lookUp(id, Share.REFRESHES, last, null, () -> statistics.problem() == null || budget.isPlentiful());
         return age < cache || failing ? last.answer() : fresh;
     }
 
     /**
+     * @param holder whose share of the look-ups it comes out of
      * @param last the answer to go on with if the directory is slow or fails
      * @param blamed the address to charge if nobody is found
      */
     private CompletableFuture<FoundConsumer> lookUp(
-            String id, @Nullable Entry last, @Nullable String blamed, BooleanSupplier stillWanted) {
+            String id, Object holder, @Nullable Entry last, @Nullable String blamed, BooleanSupplier stillWanted) {
         CompletableFuture<FoundConsumer> result = new CompletableFuture<>();
         CompletableFuture<FoundConsumer> shared = underWay.putIfAbsent(id, result);
         if (shared != null) {
@@ -177,7 +197,7 @@ public final class DirectoryCache implements AutoCloseable {
                     .schedule(() -> result.complete(last.answer().join()), REFRESH_WAIT_MILLIS, TimeUnit.MILLISECONDS);
         }
         Source asked = source;
-        calls.run(stillWanted, () -> ask(asked, id), (profile, failure) -> {
+        calls.run(holder, stillWanted, () -> ask(asked, id), (profile, failure) -> {
             FoundConsumer answer =
                     failure == null ? onAnswer(id, profile, blamed) : onFailure(id, last, failure, blamed);
             underWay.remove(id);

@@ -1,9 +1,10 @@
 package io.github.headgate.internal.directory;
 
+import io.github.headgate.core.internal.memory.Heap;
 import io.github.headgate.spi.ConsumerProfile;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Queue;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -16,7 +17,11 @@ import reactor.core.scheduler.Schedulers;
 final class DirectoryCalls implements AutoCloseable {
 
     static final int MOST_AT_ONCE = 64;
-    private static final int MOST_WAITING = 10_000;
+
+    /** A look-up that waits keeps a request and its connection in the heap. */
+    private static final int BYTES_OF_A_WAIT = 20_000;
+
+    static final int MOST_WAITING = Heap.largeCacheSize(10_000, BYTES_OF_A_WAIT);
 
     /** From the moment that a look-up is wanted, so that it bounds a request's wait too. */
     private static final Duration TIMEOUT = Duration.ofSeconds(2);
@@ -33,63 +38,39 @@ final class DirectoryCalls implements AutoCloseable {
     private final Scheduler threads =
             Schedulers.newBoundedElastic(MOST_AT_ONCE, MOST_WAITING, "headgate-directory", 60, true);
 
-    /** Guarded by this, as is the count. */
-    private final Queue<Runnable> waiting = new ArrayDeque<>();
-
-    private int running;
+    private final Turns turns = new Turns(MOST_AT_ONCE, MOST_WAITING);
 
     /**
+     * @param holder whose share it comes out of
      * @param stillWanted asked when its turn comes
      * @param outcome hears the profile, which is null for none, or the failure, before the next look-up starts
      */
     void run(
+            Object holder,
             BooleanSupplier stillWanted,
             Supplier<Mono<ConsumerProfile>> lookup,
             BiConsumer<@Nullable ConsumerProfile, @Nullable Throwable> outcome) {
-        long deadline = System.nanoTime() + TIMEOUT.toNanos();
-        Runnable call = () -> Mono.defer(() -> {
-                    long left = deadline - System.nanoTime();
-                    return left > 0 && stillWanted.getAsBoolean()
-                            ? Mono.defer(lookup).subscribeOn(threads).timeout(Duration.ofNanos(left))
-                            : Mono.<ConsumerProfile>error(new NotSentException())
-                                    .subscribeOn(threads);
-                })
-                .singleOptional()
-                .doFinally(signal -> startNext())
-                .subscribe(found -> outcome.accept(found.orElse(null), null), failure -> outcome.accept(null, failure));
-        boolean startsNow;
-        synchronized (this) {
-            startsNow = running < MOST_AT_ONCE;
-            if (startsNow) {
-                running++;
-            } else if (waiting.size() < MOST_WAITING) {
-                waiting.add(call);
-                return;
-            }
-        }
-        if (startsNow) {
-            call.run();
-        } else {
+        Turns.Turn turn = turns.take(holder);
+        if (turn == null) {
             outcome.accept(null, new NotSentException());
+            return;
         }
-    }
-
-    private void startNext() {
-        Runnable next;
-        synchronized (this) {
-            next = waiting.poll();
-            running -= next == null ? 1 : 0;
-        }
-        if (next != null) {
-            next.run();
-        }
+        AtomicBoolean sent = new AtomicBoolean();
+        Mono<ConsumerProfile> call = Mono.defer(() -> {
+            sent.set(stillWanted.getAsBoolean());
+            return sent.get() ? lookup.get() : Mono.error(new NotSentException());
+        });
+        turn.started()
+                .then(call.subscribeOn(threads))
+                .timeout(TIMEOUT, Mono.error(() -> sent.get() ? new TimeoutException() : new NotSentException()))
+                .singleOptional()
+                .doFinally(signal -> turns.end(turn))
+                .subscribe(found -> outcome.accept(found.orElse(null), null), failure -> outcome.accept(null, failure));
     }
 
     @Override
     public void close() {
-        synchronized (this) {
-            waiting.clear();
-        }
+        turns.abandonWaiting();
         threads.dispose();
     }
 }

@@ -2,6 +2,7 @@ package io.github.headgate.internal.directory;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import io.github.headgate.core.internal.memory.Heap;
 import io.github.headgate.core.policy.Ticker;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -21,7 +22,8 @@ final class MissBudget {
     private static final int RETRIES_A_SECOND = 10;
     private static final int RETRIES_AT_ONCE = 20;
 
-    private static final int MOST_REMEMBERED = 100_000;
+    private static final int BYTES_OF_AN_ENTRY = 230;
+    private static final int MOST_REMEMBERED = Heap.cacheSize(100_000, BYTES_OF_AN_ENTRY);
     private static final Duration MEMORY = Duration.ofMinutes(1);
 
     /** A token bucket that may go into debt, by the look-ups that were under way when it ran out. */

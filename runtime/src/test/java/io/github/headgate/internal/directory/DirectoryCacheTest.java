@@ -35,7 +35,9 @@ class DirectoryCacheTest {
             new DirectoryCache.Source(
                     key -> {
                         calls.incrementAndGet();
-                        return delayOrFailure.then(Mono.fromSupplier(() -> accounts.get(key)));
+                        return key.startsWith("hung")
+                                ? Mono.never()
+                                : delayOrFailure.then(Mono.fromSupplier(() -> accounts.get(key)));
                     },
                     Duration.ofMinutes(1),
                     Set.of("free", "paid")),
@@ -152,6 +154,33 @@ class DirectoryCacheTest {
                 IntStream.range(0, 3000).mapToObj(i -> ask("key" + i, "proxy")).toList();
 
         assertThat(all.stream().map(CompletableFuture::join)).allMatch(found -> found.name() != null);
+    }
+
+    @Test
+    void realConsumersBehindOneAddressAreLookedUpSideBySide() {
+        delayOrFailure = Mono.delay(Duration.ofMillis(20));
+        IntStream.range(0, 500).forEach(i -> accounts.put("key" + i, ConsumerProfile.of("consumer" + i)));
+
+        List<CompletableFuture<FoundConsumer>> all =
+                IntStream.range(0, 500).mapToObj(i -> ask("key" + i, "proxy")).toList();
+
+        assertThat(all.stream().map(CompletableFuture::join)).allMatch(found -> found.name() != null);
+    }
+
+    @Test
+    void aFloodOfSlowLookUpsHoldsUpNeitherANewcomerNorAnUpgrade() {
+        find("key");
+        accounts.putAll(Map.of("key", ConsumerProfile.of("acme", "paid"), "new", ConsumerProfile.of("newcomer")));
+        pass(60_000);
+        List<CompletableFuture<FoundConsumer>> flood = IntStream.range(0, DirectoryCalls.MOST_WAITING + 100)
+                .mapToObj(i -> ask("hung" + i, "192.0.2.1"))
+                .toList();
+
+        assertThat(ask("new", "192.0.2.2").join().name()).isEqualTo("newcomer");
+        await().pollDelay(Duration.ZERO).until(() -> policiesOf("key").contains("paid"));
+        assertThat(flood.get(0)).isNotDone();
+        assertThat(flood.get(flood.size() - 1)).isCompletedWithValue(FoundConsumer.FAILED);
+        assertThat(flood.stream().map(CompletableFuture::join)).containsOnly(FoundConsumer.FAILED);
     }
 
     /** A thousand made-up keys a second, for a minute. */

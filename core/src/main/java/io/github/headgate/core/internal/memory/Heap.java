@@ -22,4 +22,9 @@ public final class Heap {
     public static int cacheSize(int wanted, int bytesAnEntry) {
         return (int) Math.min(wanted, FOR_A_CACHE / bytesAnEntry);
     }
+
+    /** The same with eight times the room, for entries whose loss may cost a real client its request. */
+    public static int largeCacheSize(int wanted, int bytesAnEntry) {
+        return (int) Math.min(wanted, 8 * FOR_A_CACHE / bytesAnEntry);
+    }
 }
