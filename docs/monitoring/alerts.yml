@@ -21,7 +21,13 @@ groups:
         expr: increase(headgate_keys_untracked_total[5m]) > 0
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.policy }} is at max-keys, and serves new clients without a limit"
+          summary: "{{ $labels.policy }} has no room for more keys, and limits new ones by their address"
+
+      - alert: HeadgateQuotaKeysUntracked
+        expr: increase(headgate_quota_untracked_total[5m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.quota }} has no room for more anonymous keys, and bills new ones in its overflow row"
 
       - alert: HeadgateUsageNotSaved
         expr: headgate_usage_up == 0

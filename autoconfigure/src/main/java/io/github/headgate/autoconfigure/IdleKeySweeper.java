@@ -45,9 +45,9 @@ final class IdleKeySweeper implements InitializingBean, DisposableBean, Runnable
             long total = policy.keys().untracked();
             long fresh = total - untrackedBefore.getOrDefault(name, 0L);
             if (fresh > 0) {
-                LOG.warn("Policy '" + name + "' served " + fresh
-                        + " requests untracked, because a rule is full of keys in"
-                        + " debt. If this is not a flood, raise headgate.max-keys.");
+                LOG.warn("Policy '" + name + "' limited " + fresh
+                        + " requests by their address, because a rule is full of"
+                        + " keys in debt. If this is not a flood, raise headgate.max-keys or the heap.");
             }
             untracked.put(name, total);
         }

@@ -3,7 +3,6 @@ package io.github.headgate.core.admission;
 import static io.github.headgate.core.rate.Rules.byIp;
 import static io.github.headgate.core.rate.Rules.perHour;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.headgate.core.internal.policy.PolicySet;
 import java.util.Set;
@@ -24,17 +23,15 @@ class RuleCountTest {
                     Set.of()));
 
     @Test
-    void aRequestMayMeetUpToTheLimitOfRulesAndBeyondItSpendsNothing() {
-        assertThatThrownBy(() -> gateway.decide(
-                        meeting("a", IntStream.rangeClosed(0, MOST_RULES).toArray())))
-                .hasMessageContaining("More than 1024");
+    void moreRulesThanOneRoundTakesAreAllCheckedAndSpentTogetherOrNotAtAll() {
+        int[] all = IntStream.rangeClosed(0, MOST_RULES).toArray();
+        gateway.admit(meeting("a", MOST_RULES));
 
-        gateway.admit(meeting("a", IntStream.rangeClosed(1, MOST_RULES).toArray()));
-
-        assertThat(gateway.engine.policies().stream()
-                        .mapToLong(policy -> policy.keys().liveKeys())
-                        .sum())
-                .isEqualTo(MOST_RULES);
+        assertThat(gateway.refusal(meeting("a", all)).policies()).containsExactly("p" + MOST_RULES);
+        gateway.admit(meeting("a", IntStream.range(0, MOST_RULES).toArray()));
+        gateway.admit(meeting("b", all));
+        assertThat(IntStream.of(all))
+                .noneMatch(i -> gateway.decide(meeting("b", i)).isAdmitted());
     }
 
     @Test

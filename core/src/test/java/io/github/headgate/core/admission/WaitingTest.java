@@ -129,14 +129,6 @@ class WaitingTest extends OnEachStore {
     }
 
     @Test
-    void aPolicyLetsTenThousandWaitAtMost() {
-        load(policy("p", paced(BY_IP, Duration.ofMillis(1), MINUTE)));
-
-        assertThat(Stream.generate(() -> gateway.send(ALICE)).limit(10_003).filter(Ticket::isRefused))
-                .hasSize(2);
-    }
-
-    @Test
     void requestsThatNeedTwoPlacesInOppositeOrdersDoNotSendEachOtherToTheBack() {
         define(policy("a", places(FOR_ALL, 1, MINUTE)), policy("b", places(FOR_ALL, 1, MINUTE)));
         Ticket running = gateway.send(ALICE.to("orders", "a", "b"));

@@ -48,7 +48,7 @@ class KeyMemoryTest {
     }
 
     @Test
-    void r11WithOnlyThrottledKeysNewcomersAreServedUntracked() {
+    void r11WithOnlyThrottledKeysNewcomersAreServedFromTheOverflow() {
         load(1000, perHour(1));
         assertThat(passes(THROTTLED, 2)).isOne();
 

@@ -131,14 +131,16 @@ final class MemoryCounts {
         Operation.OnUsage.Mode mode = operation.mode();
         Count count =
                 new Count(terms.quota(), terms.key().id(), operation.period().end());
-        Usage before = Usage.of(terms, operation.period(), used.getOrDefault(count, 0L));
         boolean adds = mode == Operation.OnUsage.Mode.ADD;
+        boolean noRoom = full && !adds && terms.key().anonymous() && !used.containsKey(count);
+        Usage found = Usage.of(terms, operation.period(), used.getOrDefault(count, 0L));
+        Usage before = noRoom ? found.withNoRoom() : found;
         return new Tested(Operation.LIVE, adds || before.fits(), false, (spends, waits) -> {
             long from = notified.getOrDefault(count, 0L);
             if (mode == Operation.OnUsage.Mode.RESET) {
                 used.remove(count);
                 notified.remove(count);
-            } else if (mode != Operation.OnUsage.Mode.READ && (!full || used.containsKey(count))) {
+            } else if (mode != Operation.OnUsage.Mode.READ && !noRoom) {
                 long after = Math.max(0, before.used() + (spends && !waits ? amount : 0));
                 used.put(count, after);
                 notified.put(

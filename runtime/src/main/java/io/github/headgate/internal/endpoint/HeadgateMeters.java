@@ -150,6 +150,7 @@ public final class HeadgateMeters implements MeterBinder {
             Tags tags = Tags.of("quota", quota);
             meters.put(new Id("headgate.quota.spent", tags, true), statistics.spent::doubleValue);
             meters.put(new Id("headgate.quota.refused", tags, true), statistics.refused::doubleValue);
+            meters.put(new Id("headgate.quota.untracked", tags, true), statistics.untracked::doubleValue);
         });
         if (GatewayOverview.UsageHealth.of(generations) != null) {
             meters.put(

@@ -17,6 +17,7 @@ final class ScriptReply {
 
     private static final byte PASSES = 1;
     private static final byte FAILED = 2;
+    private static final byte NO_ROOM = 3;
 
     private final ByteBuffer bytes;
 
@@ -54,7 +55,11 @@ final class ScriptReply {
     }
 
     Operation.OnUsage.Answer usage(Operation.OnUsage operation) {
-        Usage.Result result = bytes.get() == PASSES ? Usage.Result.FITS : Usage.Result.OVER_LIMIT;
+        Usage.Result result = switch (bytes.get()) {
+            case PASSES -> Usage.Result.FITS;
+            case NO_ROOM -> Usage.Result.NO_ROOM;
+            default -> Usage.Result.OVER_LIMIT;
+        };
         long start = whole();
         long end = whole();
         long used = whole();

@@ -11,9 +11,10 @@
 -- then       one more argument, LATEST ANONYMOUS KEY LABEL. The first two are indexes into KEYS, where `periods` follows
 --            `latest`. ANONYMOUS is 0 for a key that is not.
 -- answer     START END USED TAKEN FROM TO ZONE. USED is the count before, and the thresholds above FROM and up to TO
---            are newly passed. ZONE is empty if it is the caller's.
+--            are newly passed. ZONE is empty if it is the caller's. The byte before them is NO_ROOM for a new
+--            anonymous key that the shard cannot hold. It passes and takes nothing, and the caller decides.
 
-local MOST = 9e15
+local MOST, NO_ROOM = 9e15, 3
 
 local function parseRow(text)
   local ends, starts, used, limit, notified, zone, anonymous, label =
@@ -75,7 +76,7 @@ local function find(terms, claim)
     zone = terms.zone, anonymous = claim.anonymous and '1' or '0', new = true, closed = late, last = last}
 end
 
--- Evicts a key whose period is over, or else the lightest if it is at most half spent.
+-- Only a count that is over or zero is dropped to make room.
 local function makeRoom(terms, claim)
   if call('ZCARD', claim.anonymous) < terms.mostAnonymous then
     return true
@@ -84,7 +85,7 @@ local function makeRoom(terms, claim)
   local row = parseRow(call('HGET', claim.latest, terms.quota .. key) or '')
   if row and row.ends <= terms.time then
     close(terms, claim, key, row)
-  elseif row and row.used > row.limit / 2 then
+  elseif row and row.used > 0 then
     return false
   elseif row then
     call('ZREM', claim.periods, placeOf(terms, key, row.ends))
@@ -100,9 +101,7 @@ local function save(terms, claim, row)
       call('ZREM', claim.periods, row.member)
     end
     close(terms, claim, claim.key, row)
-    return true
-  elseif row.new and claim.anonymous and not row.last and not makeRoom(terms, claim) then
-    return false
+    return
   end
   call('HSET', claim.latest, claim.field, format('%d\t', row.ends) .. textOf(row))
   if row.last then
@@ -115,7 +114,6 @@ local function save(terms, claim, row)
     -- A count that runs does not depend on the order of eviction, so it need not have that key's type checked.
     try('ZADD', claim.anonymous, format('%.5f', row.ends + 0.9 * min(1, row.used / max(1, row.limit))), claim.key)
   end
-  return true
 end
 
 local denied
@@ -141,6 +139,9 @@ local function test(terms)
     return {failure = failure}
   end
   claim.row, claim.passes = row, terms.mode == 'ADD' or row.used <= terms.room
+  -- An addition had room when its request was tested, and is counted even if others have filled the shard since.
+  claim.noRoom = claim.passes and terms.mode ~= 'ADD' and claim.anonymous and row.new and not row.last
+    and not makeRoom(terms, claim)
   return claim
 end
 
@@ -156,19 +157,17 @@ local function conclude(terms, claim, takes)
   local before, from = row.used, row.notified
   if terms.mode == 'RESET' then
     row.used, row.notified = 0, 0
-  elseif terms.mode ~= 'READ' and (takes or not (claim.passes or row.new)) then
+  elseif terms.mode ~= 'READ' and not claim.noRoom and (takes or not (claim.passes or row.new)) then
     row.used = max(0, min(MOST, before + (takes and terms.amount or 0)))
     -- A request that does not fit has reached the limit, even if a little of it is left.
     row.notified = highestThreshold(terms, claim.passes and row.used or max(row.used, terms.limit), from)
     row.limit, row.label = terms.limit, claim.label
   end
-  if (row.used ~= before or row.notified ~= from) and not save(terms, claim, row) then
-    row.used, row.notified = before, from
+  if row.used ~= before or row.notified ~= from then
+    save(terms, claim, row)
   end
-  -- A request that there was no room to count has paid all the same. Otherwise it would ask again for ever.
-  local taken = takes and terms.mode == 'SPEND' and terms.amount or row.used - before
-  return pack('<Bdddddds', claim.passes and 1 or 0, row.starts, row.ends, before, taken, from, row.notified,
-    row.zone == terms.zone and '' or row.zone)
+  return pack('<Bdddddds', claim.noRoom and NO_ROOM or claim.passes and 1 or 0, row.starts, row.ends, before,
+    row.used - before, from, row.notified, row.zone == terms.zone and '' or row.zone)
 end
 
 local TERMS = '^(%u+)\t([^\t]*\t[^\t]*\t)' .. string.rep('(%S+)\t', 10) .. '(.*)'

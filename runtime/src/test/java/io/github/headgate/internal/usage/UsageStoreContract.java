@@ -390,30 +390,42 @@ public abstract class UsageStoreContract {
     }
 
     @Test
-    void aMadeUpKeyThatThereIsNoRoomForPassesUncounted() {
-        maxKeys = 16;
-        for (int i = 0; i < 200; i++) {
-            assertThat(admitted(1, claim("calls", "#" + i, 10, 6, MONTHS))).isOne();
-        }
-
-        assertThat(report(null)).hasSize(16);
-    }
-
-    @Test
-    void aFloodOfMadeUpKeysIsBoundedAndEvictsNoConsumerAndNoHeavyKey() {
+    void aFloodOfMadeUpKeysIsBoundedLosesNoRowAndIsBilledInTheOverflowRow() {
         maxKeys = 160;
         admitted(1, claim("acme", 10));
+        admitted(1, claim("#light", 10));
         admitted(10, claim("#heavy", 10));
         for (int i = 0; i < 2000; i++) {
             assertThat(admitted(1, claim("#" + i, 10))).isOne();
         }
+        assertThat(admitted(50, claim("#late", 10))).isEqualTo(10);
         for (int i = 0; i < 300; i++) {
             admitted(1, claim("consumer" + i, 10));
         }
         restart();
 
         assertThat(used(claim("acme", 10))).isOne();
+        assertThat(used(claim("#light", 10))).isOne();
         assertThat(admitted(1, claim("#heavy", 10))).isZero();
-        assertThat(report(null)).hasSize(160 + 301);
+        assertThat(report(null)).hasSize(160 + 301 + 1);
+        assertThat(report(null))
+                .filteredOn(row -> row.key().equals("#overflow"))
+                .extracting(UsageReport.Row::used)
+                .containsExactly(2000L - 158 + 10);
+    }
+
+    @Test
+    void theNextPeriodHasRoomAgainAndTheLastKeepsItsRows() {
+        maxKeys = 16;
+        IntStream.range(0, 200).forEach(i -> admitted(1, claim("#" + i, 10)));
+        clock.set("2027-02-15T12:00:00Z");
+
+        admitted(3, claim("#new", 10));
+
+        assertThat(report(null)).extracting(UsageReport.Row::key).containsExactly("#new");
+        assertThat(report("2027-01-15").stream()
+                        .mapToLong(UsageReport.Row::used)
+                        .sum())
+                .isEqualTo(200);
     }
 }

@@ -50,7 +50,7 @@ final class NotJudged {
         gateway.policiesOutOfRoom()
                 .forEach(policy -> add(
                         true,
-                        "Some requests went uncounted, because a rule held more keys than headgate.max-keys",
+                        "Some requests were limited by their address, because headgate.max-keys or the heap left no room for their keys",
                         policy));
         add(
                 tally.incomplete,

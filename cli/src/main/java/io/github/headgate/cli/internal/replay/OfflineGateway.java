@@ -111,10 +111,12 @@ public final class OfflineGateway {
         }
     }
 
-    /** The policies that have served requests without counting them, because they had no room for more keys. */
+    /** The policies that have limited requests by their address, because they had no room for more keys. */
     List<String> policiesOutOfRoom() {
         return running.engine().policies().stream()
-                .filter(policy -> policy.keys().untracked() > 0)
+                .filter(policy -> policy.keys().untracked() > 0
+                        || policy.quotas().stream()
+                                .anyMatch(quota -> quota.statistics().untracked.sum() > 0))
                 .map(ActivePolicy::name)
                 .toList();
     }

@@ -45,9 +45,6 @@ import org.jspecify.annotations.Nullable;
 /** One policy of a running engine: its limits, what it has learned, and what an operator can do to it. */
 public final class ActivePolicy {
 
-    /** Each one that waits keeps a connection open. */
-    private static final int MOST_WAITING = 10_000;
-
     /** One item of {@code in-flight}, with what its keys start with. */
     public record InFlight(String name, InFlightOptions options) {
 
@@ -304,10 +301,6 @@ public final class ActivePolicy {
     public Map<String, LimiterSnapshot> instanceSnapshots(String service) {
         InstanceLimiters instances = state.instances.get(service);
         return instances == null ? Map.of() : instances.snapshots();
-    }
-
-    boolean hasRoomToWait() {
-        return state.waiting.get() < MOST_WAITING;
     }
 
     void note(AffectedRequests.Effect effect, RequestView request) {

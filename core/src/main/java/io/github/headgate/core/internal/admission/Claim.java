@@ -123,11 +123,11 @@ abstract class Claim {
         return progress != Progress.NOT_TAKEN;
     }
 
-    /** Shortens a {@code max-wait} to what the caller can wait, and to nothing while too many do. */
+    /** Shortens a {@code max-wait} to what the caller can wait, and to nothing while too many of its requests do. */
     final long allowedWait(long maxWaitNanos) {
         return maxWaitNanos == 0
                         || round.request.scheduler() == null
-                        || !limit.policy.policy().hasRoomToWait()
+                        || !round.state().waits.hasRoomFor(round.request)
                 ? 0
                 : Math.min(maxWaitNanos, round.request.patienceNanos());
     }

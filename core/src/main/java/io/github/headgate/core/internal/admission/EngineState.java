@@ -9,6 +9,8 @@ import io.github.headgate.core.internal.shared.SharedStore;
 import io.github.headgate.core.internal.statistics.RequestTotals;
 import io.github.headgate.core.internal.table.KeyHasher;
 import io.github.headgate.core.internal.usage.LocalUsage;
+import io.github.headgate.core.internal.usage.OverflowBudgets;
+import io.github.headgate.core.internal.usage.QuotaKey;
 import io.github.headgate.core.internal.usage.UsageStore;
 import io.github.headgate.core.policy.Ticker;
 import java.time.Clock;
@@ -20,12 +22,6 @@ import org.jspecify.annotations.Nullable;
 /** All that the engines of one instance share, and that so outlives reloads. Safe for any thread. */
 public final class EngineState {
 
-    /**
-     * An anonymous count takes several times the memory of a rate limit's key, so a quota holds a tenth of {@code
-     * max-keys}, but no fewer than this.
-     */
-    private static final int ANONYMOUS_KEYS = 100_000;
-
     /** How much is held for requests. All are zero when none is under way. */
     public record Held(int keys, int turnQueues, int waits) {}
 
@@ -34,6 +30,7 @@ public final class EngineState {
     final Consumer<Throwable> faults;
     final HoldTable holds = new HoldTable();
     final KeyHistories histories = new KeyHistories();
+    final OverflowBudgets overflow = new OverflowBudgets();
     final CallDescriber calls = new CallDescriber();
     final TurnQueues turns;
     final Waits waits;
@@ -43,7 +40,7 @@ public final class EngineState {
     private final @Nullable SharedUsage sharedUsage;
     private final OverrideTable overrides;
     private final RequestTotals totals = new RequestTotals();
-    private volatile int mostAnonymousKeys = ANONYMOUS_KEYS;
+    private volatile int mostAnonymousKeys = QuotaKey.USUAL_ANONYMOUS_KEYS;
 
     /**
      * @param store null if no limit may have {@code store: redis}
@@ -78,7 +75,7 @@ public final class EngineState {
     }
 
     void limitKeysTo(int maxKeys) {
-        mostAnonymousKeys = Math.max(Math.min(maxKeys, ANONYMOUS_KEYS), maxKeys / 10);
+        mostAnonymousKeys = Math.max(Math.min(maxKeys, QuotaKey.USUAL_ANONYMOUS_KEYS), maxKeys / 10);
     }
 
     @Nullable

@@ -43,7 +43,10 @@ final class PlaceClaim extends Claim {
 
     private final Hold hold;
     private final long places;
-    private final long maxWaitNanos;
+    private final long longestWaitNanos;
+
+    /** What this request may wait, once it has found no place. */
+    private long maxWaitNanos;
 
     /** Whether the request is in this limit's queue already. */
     final boolean queued;
@@ -66,9 +69,7 @@ final class PlaceClaim extends Claim {
                 ? waiting.hold
                 : round.newHold(limit, round.storedKey(limit.inFlight.name(), limit.selectors), 1);
         places = limit.inFlight.placesFor(round.request);
-        maxWaitNanos = limit.dryRun
-                ? 0
-                : allowedWait(limit.inFlight.options().maxWait().toNanos());
+        longestWaitNanos = limit.dryRun ? 0 : limit.inFlight.options().maxWait().toNanos();
     }
 
     @Override
@@ -86,6 +87,7 @@ final class PlaceClaim extends Claim {
             refusal = Reason.STORE_UNREACHABLE;
         } else {
             fits |= goesFirst ? hold.heldByOthers() < room : hold.fits(room);
+            maxWaitNanos = fits ? 0 : allowedWait(longestWaitNanos);
             waits = !fits && (queued || (maxWaitNanos > 0 && hold.mayQueue()));
             refusal = fits || waits ? null : Reason.OVER_IN_FLIGHT;
         }

@@ -19,9 +19,6 @@ import org.jspecify.annotations.Nullable;
 /** The limits that a set of policies has for requests of one placement, in lock order. Immutable. */
 final class Plan {
 
-    /** Each rule of a request holds a monitor, and so a stack frame. */
-    private static final int MOST_RULES = 1024;
-
     /** Which of the policies' limits apply. */
     enum Extent {
         ALL,
@@ -135,9 +132,6 @@ final class Plan {
                     found.add(new PermitLimit(applied, options.concurrency()));
                 }
             }
-        }
-        if (rules > MOST_RULES) {
-            throw new IllegalStateException("More than " + MOST_RULES + " rate limits apply to one request");
         }
         if (extent == Extent.ALL) {
             QuotaCheck.Member.byName(policies.stream().flatMap(Plan::quotasOf))

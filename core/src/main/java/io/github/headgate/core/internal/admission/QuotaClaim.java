@@ -7,6 +7,7 @@ import io.github.headgate.core.internal.quota.QuotaCheck;
 import io.github.headgate.core.internal.quota.SharedUsage;
 import io.github.headgate.core.internal.shared.Operation;
 import io.github.headgate.core.internal.shared.Outage;
+import io.github.headgate.core.internal.usage.Period;
 import io.github.headgate.core.internal.usage.QuotaTerms;
 import io.github.headgate.core.internal.usage.Usage;
 import java.util.List;
@@ -61,6 +62,9 @@ final class QuotaClaim extends Claim {
     private final @Nullable Reservation reservation;
     private SharedUsage.@Nullable Question question;
 
+    /** Null unless the claim is on its address's overflow budget, because there is no room for its key. */
+    private @Nullable Period overflowPeriod;
+
     private QuotaClaim(QuotaLimit limit, Round round) {
         super(limit, round);
         check = new QuotaCheck(limit.members, round.request);
@@ -98,6 +102,21 @@ final class QuotaClaim extends Claim {
     }
 
     private @Nullable Usage usage(@Nullable Outage outage) {
+        if (overflowPeriod == null) {
+            Usage own = usageOfKey(outage);
+            if (own == null || own.result() != Usage.Result.NO_ROOM) {
+                return own;
+            }
+            overflowPeriod = own.period();
+            check.billToOverflowRow();
+        }
+        EngineState state = round.state();
+        int instances = limit.shared ? state.store().fallback().instances() : 1;
+        Usage found = state.overflow.test(check.terms(), overflowPeriod, round.request.address(), instances);
+        return outage != null && outage.allows() ? new Usage(overflowPeriod, found.used(), Usage.Result.FITS) : found;
+    }
+
+    private @Nullable Usage usageOfKey(@Nullable Outage outage) {
         EngineState state = round.state();
         if (!limit.shared) {
             return round.isForecast()
@@ -140,7 +159,6 @@ final class QuotaClaim extends Claim {
     @Override
     boolean canTake() {
         Operation.OnUsage.Answer answer = answer();
-        // A store with no room for a new key passes it uncounted, and would do so however often it was asked.
         return answer == null
                 || (Objects.requireNonNull(question).amount() == check.terms().amount()
                         && (reservation == null || reservation.hold.canTake()));
@@ -161,6 +179,9 @@ final class QuotaClaim extends Claim {
         if (amount != 0) {
             check.quota().store().add(check.terms(), check.period(), amount);
             check.onSpent(amount);
+            if (overflowPeriod != null) {
+                round.state().overflow.add(check.terms().quota(), overflowPeriod, round.request.address(), amount);
+            }
         }
     }
 
@@ -220,6 +241,9 @@ final class QuotaClaim extends Claim {
     void count() {
         if (refusal == Reason.OVER_QUOTA) {
             check.countRefusal();
+        }
+        if (overflowPeriod != null) {
+            check.quota().statistics().untracked.increment();
         }
     }
 }

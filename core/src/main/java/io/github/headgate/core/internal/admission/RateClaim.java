@@ -7,10 +7,12 @@ import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.core.internal.policy.Window;
 import io.github.headgate.core.internal.rate.TurnQueues;
 import io.github.headgate.core.internal.table.Gcra;
+import io.github.headgate.core.internal.table.KeyHasher;
 import io.github.headgate.core.internal.table.KeyTable;
 import io.github.headgate.core.internal.table.KeyTableSegment;
 import io.github.headgate.core.internal.table.LatestRequest;
 import io.github.headgate.core.internal.table.TopKeys;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -58,6 +60,9 @@ class RateClaim extends Claim {
     private long checkedAt;
     private @Nullable Turn turn;
 
+    /** Whether it is on its address's overflow budget, because there is no room for its key. */
+    boolean overflows;
+
     RateClaim(RateLimit rate, Round round) {
         super(rate, round);
         this.rate = rate;
@@ -95,8 +100,31 @@ class RateClaim extends Claim {
         KeyTableSegment successor = segment.mergedInto();
         if (successor != null) {
             segment = successor;
+            return false;
         }
-        return successor == null;
+        if (!overflows && !hasRoom() && isCountedHere()) {
+            overflows = true;
+            segment = table().segmentFor(keyInTable());
+            return false;
+        }
+        return true;
+    }
+
+    boolean hasRoom() {
+        return rate.rule.table().hasRoomFor(key);
+    }
+
+    /** Whether this instance's own table decides. */
+    boolean isCountedHere() {
+        return true;
+    }
+
+    private KeyTable table() {
+        return overflows ? rate.rule.table().overflow() : rate.rule.table();
+    }
+
+    private long keyInTable() {
+        return overflows ? KeyHasher.fingerprint(List.of(Selector.IP), round.request) : key;
     }
 
     long debtIn(int index, long now) {
@@ -136,7 +164,7 @@ class RateClaim extends Claim {
 
     private long find(long nanos) {
         long now = segment.clamp(Gcra.toTicks(nanos));
-        slot = segment.find(key, price.pricing(), now);
+        slot = segment.find(keyInTable(), price.pricing(), now);
         checkedAt = nanos;
         return now;
     }
@@ -177,7 +205,7 @@ class RateClaim extends Claim {
     void spend(long amount, long now) {
         describe(amount, now);
         if (amount > 0) {
-            segment.spend(key, slot, amount, price.factor(), price.pricing(), now);
+            segment.spend(keyInTable(), slot, amount, price.factor(), price.pricing(), now);
         }
     }
 
@@ -239,7 +267,8 @@ class RateClaim extends Claim {
 
     /** Spends with no test, even into debt. */
     void charge(long amount) {
-        rate.rule.table().locked(key, (current, ignored) -> {
+        overflows = overflows || !hasRoom();
+        table().locked(keyInTable(), (current, ignored) -> {
             segment = current;
             spend(amount, find(round.state().ticker.read()));
             return current;
@@ -247,7 +276,7 @@ class RateClaim extends Claim {
     }
 
     void refund(long amount) {
-        rate.rule.table().refund(key, amount, price.factor(), price.pricing());
+        table().refund(keyInTable(), amount, price.factor(), price.pricing());
     }
 
     private void moveOthersUp(long refunded, boolean paid) {
@@ -257,7 +286,7 @@ class RateClaim extends Claim {
             long left = Gcra.toNanos(wait) - (round.state().ticker.read() - checkedAt);
             (turn.place == null ? join(turn, left, nanos -> {}) : turn.place).giveBack();
         } else if (rate.maxWaitNanos > 0) {
-            round.state().turns.moveUp(new QueueKey(rate.rule.identity(), key), refunded / price.factor());
+            round.state().turns.moveUp(new QueueKey(rate.rule.identity(), keyInTable()), refunded / price.factor());
         }
     }
 
@@ -286,7 +315,7 @@ class RateClaim extends Claim {
         return round.state()
                 .turns
                 .enqueue(
-                        new QueueKey(rate.rule.identity(), key),
+                        new QueueKey(rate.rule.identity(), keyInTable()),
                         new TurnQueues.Turn(
                                 waitNanos,
                                 Gcra.toNanos(own.otherWait),
@@ -334,6 +363,9 @@ class RateClaim extends Claim {
     final void count() {
         KeyTable table = rate.rule.table();
         note(table.busiest);
+        if (overflows) {
+            table.counter.countUntracked();
+        }
         if (refusal == Reason.OVER_RATE) {
             note(rate.dryRun ? table.wouldRefuse : table.mostRefused);
         }

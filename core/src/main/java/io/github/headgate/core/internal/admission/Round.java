@@ -8,6 +8,7 @@ import io.github.headgate.core.internal.shared.Operation;
 import io.github.headgate.core.internal.shared.Outage;
 import io.github.headgate.core.internal.table.KeyHasher;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -34,6 +35,9 @@ final class Round {
         INSTANCE
     }
 
+    /** Each claim holds a monitor, and so a stack frame. Further limits are left to the next round. */
+    private static final int MOST_CLAIMS = 1024;
+
     /** The operations that only advise. Each dry run has a group above this. */
     private static final int ADVICE = Operation.LIVE + 1;
 
@@ -47,6 +51,9 @@ final class Round {
 
     /** In lock order. */
     private @Nullable Claim claims;
+
+    /** Null unless there are more limits than one round can claim. */
+    private Limit @Nullable [] rest;
 
     /** Whether a shared claim with no answer is to be decided without the store. */
     private boolean alone;
@@ -65,7 +72,8 @@ final class Round {
     }
 
     /** Claims each of the limits that is due in this phase, and that the request does not have yet. */
-    void run(Limit[] limits) {
+    void run(Limit[] all) {
+        Limit[] limits = all.length > MOST_CLAIMS ? firstOf(all) : all;
         try {
             for (int i = limits.length - 1; i >= 0; i--) {
                 if (limits[i].roleIn(phase) != Limit.Role.SKIP
@@ -84,6 +92,14 @@ final class Round {
             throw fault;
         }
         decide(true);
+    }
+
+    private Limit[] firstOf(Limit[] all) {
+        Limit[] due = Stream.of(all)
+                .filter(limit -> limit.roleIn(phase) != Limit.Role.SKIP)
+                .toArray(Limit[]::new);
+        rest = due.length > MOST_CLAIMS ? Arrays.copyOfRange(due, MOST_CLAIMS, due.length) : null;
+        return Arrays.copyOf(due, Math.min(due.length, MOST_CLAIMS));
     }
 
     private void decide(boolean mayYield) {
@@ -282,7 +298,11 @@ final class Round {
         } else if (blocker == null) {
             closeWait();
             keep(phase == Phase.HEADERS ? Claim::isTaken : claim -> true);
-            Admission.onPassed(this);
+            if (rest == null) {
+                Admission.onPassed(this);
+            } else {
+                new Round(ticket, request, plan, phase, null).run(rest);
+            }
         } else if (wait == null && blocker.limit instanceof PermitLimit permit && permit.steers) {
             ticket.pickOtherInstance();
         } else if (blocker.refusal != null || !park(blocker, Objects.requireNonNull(limits))) {
@@ -293,8 +313,9 @@ final class Round {
     }
 
     private Limit[] limits() {
-        return Stream.iterate(claims, Objects::nonNull, claim -> claim.next)
-                .map(claim -> claim.limit)
+        Stream<Limit> claimed =
+                Stream.iterate(claims, Objects::nonNull, claim -> claim.next).map(claim -> claim.limit);
+        return Stream.concat(claimed, Stream.ofNullable(rest).flatMap(Stream::of))
                 .toArray(Limit[]::new);
     }
 

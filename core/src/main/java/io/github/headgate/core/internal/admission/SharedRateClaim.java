@@ -44,6 +44,17 @@ final class SharedRateClaim extends RateClaim {
     }
 
     @Override
+    boolean hasRoom() {
+        return super.hasRoom() && shared.ledger.share().hasRoomFor(key);
+    }
+
+    @Override
+    boolean isCountedHere() {
+        Outage found = round.outage();
+        return found != null && !found.allows() && !found.denies() && (spend == null || spend.spentBefore() == null);
+    }
+
+    @Override
     void test(long nanos) {
         spentInStore = spend == null ? null : spend.spentBefore();
         setOutage(spentInStore == null ? round.outage() : null);
@@ -84,7 +95,7 @@ final class SharedRateClaim extends RateClaim {
             return index < spentInStore.size() ? segment.windows()[index].debtOf(spentInStore.get(index)) : 0;
         }
         long mirrored = super.debtIn(index, now);
-        return outage == null ? mirrored : Math.max(mirrored, debtInShare(index));
+        return outage == null || overflows ? mirrored : Math.max(mirrored, debtInShare(index));
     }
 
     /** The mirror's lock, which is held, keeps the key's other requests from spending in the share too. */
@@ -153,7 +164,7 @@ final class SharedRateClaim extends RateClaim {
             describe(amount, now);
         } else if (!isUncounted()) {
             super.spend(amount, now);
-            if (outage != null && amount > 0) {
+            if (outage != null && amount > 0 && !overflows) {
                 shared.ledger
                         .share()
                         .locked(
@@ -189,7 +200,9 @@ final class SharedRateClaim extends RateClaim {
     void charge(long amount) {
         spentInStore = null;
         setOutage(round.state().store().outage());
-        super.charge(amount);
+        if (outage != null || hasRoom()) {
+            super.charge(amount);
+        }
         if (outage == null) {
             shared.adjust(key, storedAs(), amount / price.factor(), price.pricing());
         }
@@ -204,7 +217,7 @@ final class SharedRateClaim extends RateClaim {
         if (outage == null) {
             shared.adjust(
                     key, storedAs(), -amount / price.factor(), price.pricing().withBoostUnknown());
-        } else {
+        } else if (!overflows) {
             shared.ledger.share().refund(key, amount, price.factor(), price.pricing());
             shared.ledger.unreported().refund(key, amount, price.plainFactor(), Pricing.PLAIN);
         }

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class Wait implements Steps.Awaited {
 
     final Claim claim;
+    final String client;
 
     private final Round round;
     private final Limit[] limits;
@@ -31,6 +32,7 @@ final class Wait implements Steps.Awaited {
     Wait(Claim claim, Limit[] limits, @Nullable Wait before) {
         this.claim = claim;
         this.round = claim.round;
+        this.client = round.request.clientName();
         this.limits = limits;
         this.before = before;
         this.since = round.state().ticker.read();
@@ -38,14 +40,25 @@ final class Wait implements Steps.Awaited {
 
     /** False if the queue will not have it. */
     boolean begin() {
-        if (!claim.enqueue(this)) {
+        Waits waits = round.state().waits;
+        if (!waits.tryTakePlace(this)) {
             closed = true;
             return false;
+        }
+        try {
+            if (!claim.enqueue(this)) {
+                closed = true;
+                waits.remove(this);
+                return false;
+            }
+        } catch (RuntimeException | LinkageError fault) {
+            waits.remove(this);
+            throw fault;
         }
         round.ticket.suspend();
         round.ticket.awaited = this;
         countAsWaiting(1);
-        round.state().waits.add(this);
+        waits.add(this);
         if (firstFor(claim.limit) == this) {
             claim.limit.policy.policy().note(AffectedRequests.Effect.WAITED, round.request);
         }

@@ -1,5 +1,7 @@
 package io.github.headgate.core.internal.admission;
 
+import io.github.headgate.core.internal.memory.FairCapacity;
+import io.github.headgate.core.internal.memory.Heap;
 import io.github.headgate.core.internal.rate.TurnQueues;
 import io.github.headgate.core.policy.Ticker;
 import java.util.Collection;
@@ -8,11 +10,23 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** The requests that wait on this instance, so that each gets an answer when it shuts down. Safe for any thread. */
+/**
+ * The requests that wait on this instance: no more than the heap has room for, and each with an answer when it shuts down.
+ * Safe for any thread.
+ */
 final class Waits {
+
+    /** Its connection, its headers and the filters that it has passed. */
+    private static final long BYTES_A_REQUEST = 32 << 10;
+
+    /** As many as a browser sends at once. */
+    private static final long FEW_REQUESTS = 6;
+
+    static final long PLACES = Heap.FOR_WAITING / BYTES_A_REQUEST;
 
     private final Ticker ticker;
     private final TurnQueues turns;
+    private final FairCapacity places = new FairCapacity(PLACES, FEW_REQUESTS);
     private final Set<Wait> open = ConcurrentHashMap.newKeySet();
 
     /** On the ticker; null until the shutdown begins. */
@@ -21,6 +35,15 @@ final class Waits {
     Waits(Ticker ticker, TurnQueues turns) {
         this.ticker = ticker;
         this.turns = turns;
+    }
+
+    boolean hasRoomFor(RequestView request) {
+        return places.hasRoom(request.clientName(), 1);
+    }
+
+    /** {@link #remove} must follow, if there is a place for the client. */
+    boolean tryTakePlace(Wait wait) {
+        return places.tryTake(wait.client, 1);
     }
 
     void add(Wait wait) {
@@ -33,10 +56,11 @@ final class Waits {
 
     void remove(Wait wait) {
         open.remove(wait);
+        places.giveBack(wait.client, 1);
     }
 
     int size() {
-        return open.size();
+        return (int) places.used();
     }
 
     void drain(long nanos) {

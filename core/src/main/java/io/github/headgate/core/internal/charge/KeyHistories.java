@@ -1,5 +1,6 @@
 package io.github.headgate.core.internal.charge;
 
+import io.github.headgate.core.internal.memory.Heap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -7,7 +8,7 @@ import java.util.Map;
 public final class KeyHistories {
 
     /** A key that is dropped only starts from the default estimate again. */
-    private static final int MOST_KEYS = 50_000;
+    private static final int MOST_KEYS = Heap.cacheSize(50_000, 250);
 
     private final Map<String, KeyHistory> byKey = new LinkedHashMap<>(16, 0.75f, true);
 

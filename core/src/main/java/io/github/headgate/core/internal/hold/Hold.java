@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** One request's share of what its key holds, from the test to the release. Safe for any thread. */
 public final class Hold {
 
-    /** One key cannot take all the places that a policy has for waiting. */
+    /** A key that many clients share cannot take all the places for waiting either. */
     private static final int MOST_WAITING = 1000;
 
     private final HoldTable table;

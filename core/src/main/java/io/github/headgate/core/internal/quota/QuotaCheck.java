@@ -110,6 +110,20 @@ public final class QuotaCheck {
                 terms.time());
     }
 
+    /** For a key that has no room. That row is many clients', so its count sets off no event. */
+    public void billToOverflowRow() {
+        terms = new QuotaTerms(
+                terms.quota(),
+                QuotaKey.OVERFLOW,
+                terms.calendar(),
+                terms.limit(),
+                terms.ceiling(),
+                terms.need(),
+                terms.amount(),
+                List.of(),
+                terms.time());
+    }
+
     /** Notes how the count stands, and what the key's other requests have reserved and not yet settled. */
     public void onAnswer(@Nullable Usage found, long reservedByOthers) {
         reserved = reservedByOthers;
@@ -215,7 +229,7 @@ public final class QuotaCheck {
     public long retrySeconds() {
         long untilEnd = Math.max(1, period().end() - terms.time());
         return switch (answer().result()) {
-            case FITS -> 0;
+            case FITS, NO_ROOM -> 0;
             case OVER_LIMIT -> untilEnd;
             case RESERVED -> 1; // Reservations are settled all the time.
             case OVER_SHARE -> Math.min(untilEnd, OUTAGE_RETRY_SECONDS);

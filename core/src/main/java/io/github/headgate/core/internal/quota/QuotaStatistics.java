@@ -28,6 +28,9 @@ public final class QuotaStatistics {
     public final LongAdder spent = new LongAdder();
     public final LongAdder refused = new LongAdder();
 
+    /** The requests that went by their address's overflow budget, because there was no room for their key. */
+    public final LongAdder untracked = new LongAdder();
+
     private final Map<String, KeyUsage> fullest = new HashMap<>();
     private volatile EntryBar bar = new EntryBar(-1, 0);
     private final Set<String> sampled = ConcurrentHashMap.newKeySet();

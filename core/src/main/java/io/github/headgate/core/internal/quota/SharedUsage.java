@@ -1,5 +1,6 @@
 package io.github.headgate.core.internal.quota;
 
+import io.github.headgate.core.internal.memory.KeyMemory;
 import io.github.headgate.core.internal.policy.PolicySet;
 import io.github.headgate.core.internal.shared.Operation;
 import io.github.headgate.core.internal.shared.Outage;
@@ -37,6 +38,9 @@ public final class SharedUsage implements UsageStore {
     /** After an outage so many counts are sent at a time, so that requests do not wait behind all the others. */
     private static final int CATCH_UP_WINDOW = 128;
 
+    /** About what an entry of either map takes. */
+    private static final long BYTES_A_COUNT = 400;
+
     private record Key(QuotaId quota, String id) {
         Key(QuotaTerms terms) {
             this(terms.quota(), terms.key().id());
@@ -60,6 +64,8 @@ public final class SharedUsage implements UsageStore {
     /** Those with an amount that no operation is about to carry, the oldest first. */
     private final Set<Unreported> backlog = new LinkedHashSet<>();
 
+    private final KeyMemory memoryOfKnown = new KeyMemory();
+    private final KeyMemory memoryOfUnreported = new KeyMemory();
     private int posted;
 
     /** The spends whose calls failed, and of which the store has not yet said whether they took effect. */
@@ -92,6 +98,9 @@ public final class SharedUsage implements UsageStore {
         Unreported waiting = unreportedOf(terms);
         long own = waiting == null ? 0 : waiting.amount;
         Usage usage = Usage.of(terms, period, Math.max(0, shared + own));
+        if (waiting == null && terms.key().anonymous() && !hasRoomForUnreported()) {
+            return outage.allows() ? new Usage(period, shared, Usage.Result.NO_ROOM) : usage.withNoRoom();
+        }
         if (outage.allows() || terms.ceiling() == QuotaTerms.UNENFORCED) {
             return new Usage(period, usage.used(), Usage.Result.FITS);
         }
@@ -100,6 +109,11 @@ public final class SharedUsage implements UsageStore {
         return usage.fits() && own > 0 && own + terms.need() > share
                 ? new Usage(period, usage.used(), Usage.Result.OVER_SHARE)
                 : usage;
+    }
+
+    private boolean hasRoomForUnreported() {
+        return unreported.size() < mostAnonymousKeys.getAsInt()
+                && memoryOfUnreported.allows((unreported.size() + 1) * BYTES_A_COUNT);
     }
 
     private Period periodOf(QuotaTerms terms) {
@@ -142,15 +156,10 @@ public final class SharedUsage implements UsageStore {
                 .thenApply(heard -> Optional.ofNullable(question.answer()).map(Operation.OnUsage.Answer::usage));
     }
 
-    /** While the store is away, a flood of made-up keys goes uncounted rather than fill the memory. */
     @Override
     public synchronized void add(QuotaTerms terms, Period period, long amount) {
         Count count = new Count(new Key(terms), period.end());
-        if (amount == 0
-                || (amount > 0
-                        && terms.key().anonymous()
-                        && unreported.size() >= mostAnonymousKeys.getAsInt()
-                        && !unreported.containsKey(count))) {
+        if (amount == 0) {
             return;
         }
         Unreported waiting = unreported.computeIfAbsent(count, absent -> new Unreported(count, terms, period));
@@ -187,6 +196,7 @@ public final class SharedUsage implements UsageStore {
 
     /** Posts the next of the counts that the store has missed, and tells whether there were any. */
     public synchronized boolean catchUp() {
+        memoryOfUnreported.shrinkTo((unreported.size() + 1) * BYTES_A_COUNT);
         boolean any = !backlog.isEmpty() && store.outage() == null;
         while (any && posted < CATCH_UP_WINDOW && !backlog.isEmpty()) {
             post(backlog.iterator().next());
@@ -201,12 +211,15 @@ public final class SharedUsage implements UsageStore {
 
     private void learn(QuotaTerms terms, Operation.OnUsage.Answer answer) {
         Usage usage = answer.usage();
+        if (usage.result() == Usage.Result.NO_ROOM) {
+            return;
+        }
         Known fresh = new Known(usage.period(), usage.used() + answer.taken(), !usage.fits(), ticker.read());
         known.merge(
                 new Key(terms),
                 fresh,
                 (old, same) -> old.period().start() >= fresh.period().end() ? old : fresh);
-        if (known.size() > PolicySet.DEFAULT_MAX_KEYS) {
+        if (known.size() > PolicySet.DEFAULT_MAX_KEYS || !memoryOfKnown.allows(known.size() * BYTES_A_COUNT)) {
             known.remove(known.keySet().iterator().next());
         }
         if (answer.to() > answer.from()) {

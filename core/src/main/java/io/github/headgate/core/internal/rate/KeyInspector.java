@@ -172,7 +172,7 @@ public record KeyInspector(List<ActiveRule> rules, Ticker ticker, Set<Selector> 
         return sum(table -> table.counter.evictions());
     }
 
-    /** The requests that were served without being remembered, because the rule was full of throttled keys. */
+    /** The requests that went by their address's overflow budget, because the rule was full of throttled keys. */
     public long untracked() {
         return sum(table -> table.counter.untracked());
     }

@@ -1,5 +1,7 @@
 package io.github.headgate.core.internal.table;
 
+import io.github.headgate.core.internal.memory.KeyMemory;
+import io.github.headgate.core.internal.policy.PolicySet;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 
@@ -9,11 +11,16 @@ public final class KeyCounter {
     private final AtomicInteger keys = new AtomicInteger();
     private final LongAdder evictedCells = new LongAdder();
     private final LongAdder untracked = new LongAdder();
+    private final KeyMemory memory = new KeyMemory();
     private volatile int maxKeys;
     private volatile int keysPerSegment;
 
-    KeyCounter(int maxKeys) {
+    /** Whether it is for an overflow table, in which any key makes way for a new one. */
+    final boolean evictsAnyKey;
+
+    KeyCounter(int maxKeys, boolean evictsAnyKey) {
         this.maxKeys = maxKeys;
+        this.evictsAnyKey = evictsAnyKey;
     }
 
     void limitTo(int most, int segments) {
@@ -21,14 +28,21 @@ public final class KeyCounter {
         maxKeys = most;
     }
 
-    /** Counts one more key, unless the table is at its cap. */
-    boolean tryAdd() {
-        for (int held = keys.get(); held < maxKeys; held = keys.get()) {
-            if (keys.compareAndSet(held, held + 1)) {
-                return true;
-            }
-        }
-        return false;
+    /** Whether one more key fits. Whoever raises {@code max-keys} has chosen the heap for it. */
+    boolean hasRoom(int cells) {
+        int most = maxKeys;
+        int wanted = keys.get() + 1;
+        return wanted <= most
+                && (most > PolicySet.DEFAULT_MAX_KEYS || memory.allows(OpenAddressedMap.bytesFor(wanted, cells)));
+    }
+
+    void freeUnusedMemory(int cells) {
+        memory.shrinkTo(OpenAddressedMap.bytesFor(keys.get() + 1, cells));
+    }
+
+    /** Requests that race for the last room may each add a key, so the cap can be passed by one for each thread. */
+    void added() {
+        keys.incrementAndGet();
     }
 
     void removed(int count) {
@@ -46,7 +60,8 @@ public final class KeyCounter {
         evictedCells.add(cells);
     }
 
-    void servedUntracked() {
+    /** Counts a request that its address had to answer for, because there was no room for its key. */
+    public void countUntracked() {
         untracked.increment();
     }
 

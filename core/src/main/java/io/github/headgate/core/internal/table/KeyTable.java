@@ -1,9 +1,12 @@
 package io.github.headgate.core.internal.table;
 
+import io.github.headgate.core.internal.memory.Heap;
 import io.github.headgate.core.policy.Ticker;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Consumer;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +23,9 @@ public final class KeyTable {
 
     /** Eviction looks in one segment only, so at the cap each must hold enough keys to choose from. */
     private static final int MIN_KEYS_PER_SEGMENT = 256;
+
+    /** Any number of rules may overflow, so each of their tables gets only a sixteenth of a cache's memory. */
+    private static final int OVERFLOW_KEYS = Heap.cacheSize(65_536, 16 * (int) OpenAddressedMap.bytesFor(1, 1));
 
     private static final AtomicLong RANKS = new AtomicLong();
 
@@ -47,16 +53,42 @@ public final class KeyTable {
     /** How many neighbouring indexes share a segment; above 1 only after the cap was lowered. */
     private volatile int span = 1;
 
+    private volatile @Nullable KeyTable overflow;
+
     /** Something to do with a key's segment, under its lock. */
     public interface SegmentAction<T> {
         T apply(KeyTableSegment segment, long now);
     }
 
     public KeyTable(Gcra[] windows, int maxKeys, Ticker ticker) {
+        this(windows, maxKeys, false, ticker);
+    }
+
+    private KeyTable(Gcra[] windows, int maxKeys, boolean evictsAnyKey, Ticker ticker) {
         this.layout = new CellLayout(windows);
         this.ticker = ticker;
-        this.counter = new KeyCounter(maxKeys);
+        this.counter = new KeyCounter(maxKeys, evictsAnyKey);
         this.segments = new AtomicReferenceArray<>(segmentsFor(maxKeys));
+    }
+
+    /** Whether the key is held, or could be. The answer stands for as long as the caller holds the key's segment. */
+    public boolean hasRoomFor(long key) {
+        return counter.hasRoom(layout.cells()) || locked(key, (segment, now) -> segment.hasRoomFor(key, now));
+    }
+
+    /**
+     * The budgets, by address, of the requests whose keys find no room. There the lightest key always makes way, so a
+     * flood neither shuts a newcomer out nor frees a client that has spent more than the flood's.
+     */
+    public synchronized KeyTable overflow() {
+        if (overflow == null) {
+            overflow = new KeyTable(layout.windows, OVERFLOW_KEYS, true, ticker);
+        }
+        return overflow;
+    }
+
+    private void inOverflow(Consumer<KeyTable> action) {
+        Optional.ofNullable(overflow).ifPresent(action);
     }
 
     private static int segmentsFor(int maxKeys) {
@@ -89,6 +121,7 @@ public final class KeyTable {
         synchronized (maintenance) {
             dropDrainedCarry();
             convertTo(layout.changedTo(fresh));
+            inOverflow(table -> table.adopt(fresh));
         }
     }
 
@@ -157,6 +190,8 @@ public final class KeyTable {
         synchronized (maintenance) {
             forEachSegment(KeyTableSegment::sweep);
             dropDrainedCarry();
+            counter.freeUnusedMemory(layout.cells());
+            inOverflow(KeyTable::sweep);
         }
     }
 
@@ -180,9 +215,13 @@ public final class KeyTable {
         update(key, (segment, now) -> segment.learn(key, spent, taken, pricing, Gcra.toTicks(askedAtNanos), now));
     }
 
-    /** Spends with no test. */
+    /** Spends with no test, if there is room for the key. */
     public void charge(long key, long amount, double factor) {
-        update(key, (segment, now) -> segment.spend(key, segment.find(key), amount, factor, Pricing.PLAIN, now));
+        update(key, (segment, now) -> {
+            if (segment.hasRoomFor(key, now)) {
+                segment.spend(key, segment.find(key), amount, factor, Pricing.PLAIN, now);
+            }
+        });
     }
 
     /** Gives back what a request spent at this factor. */
@@ -201,7 +240,9 @@ public final class KeyTable {
     }
 
     public boolean forget(long key) {
-        return locked(key, (segment, now) -> segment.forget(key));
+        KeyTable byAddress = overflow;
+        boolean overflowed = byAddress != null && byAddress.forget(key);
+        return locked(key, (segment, now) -> segment.forget(key)) || overflowed;
     }
 
     public long liveCells() {

@@ -118,20 +118,18 @@ public final class KeyTableSegment extends OpenAddressedMap {
         return Math.max(cell(slot, cell) - now, 0);
     }
 
-    /** Spends in every window, and returns the key's slot: {@link #ABSENT} if there was no room to track it. */
+    /** Spends in every window, and returns the key's slot. An absent key must {@linkplain #hasRoomFor have room}. */
     public int spend(long key, int foundSlot, long amount, double factor, Pricing pricing, long now) {
         latest = now;
         int slot = foundSlot == ABSENT ? enter(key, now) : foundSlot;
-        if (slot != ABSENT) {
-            int entry = pricesOf(key, pricing, now);
-            if (prices != null && entry != ABSENT) {
-                spendPlainPrice(prices, entry, slot, amount, factor, pricing, now);
-            }
-            // The first is apart because most rules have no other, and entering a loop costs more than its body.
-            spendIn(slot, 0, amount, factor, now);
-            for (int window = 1; window < windows.length; window++) {
-                spendIn(slot, window, amount, factor, now);
-            }
+        int entry = pricesOf(key, pricing, now);
+        if (prices != null && entry != ABSENT) {
+            spendPlainPrice(prices, entry, slot, amount, factor, pricing, now);
+        }
+        // The first is apart because most rules have no other, and entering a loop costs more than its body.
+        spendIn(slot, 0, amount, factor, now);
+        for (int window = 1; window < windows.length; window++) {
+            spendIn(slot, window, amount, factor, now);
         }
         return slot;
     }
@@ -178,7 +176,7 @@ public final class KeyTableSegment extends OpenAddressedMap {
     void learn(long key, List<Double> spent, double taken, Pricing pricing, long then, long now) {
         latest = now;
         int slot = find(key);
-        if (slot == ABSENT && Collections.max(spent) + taken > 0) {
+        if (slot == ABSENT && Collections.max(spent) + taken > 0 && hasRoomFor(key, now)) {
             slot = enter(key, now);
         }
         int entry = slot == ABSENT ? ABSENT : pricesOf(key, pricing, now);
@@ -245,7 +243,7 @@ public final class KeyTableSegment extends OpenAddressedMap {
 
     /** Adds to each window what {@link #take} gave. */
     void putBack(long key, List<Double> spent, long now) {
-        int slot = spend(key, find(key), 0, 1, Pricing.PLAIN.withBoostUnknown(), now);
+        int slot = hasRoomFor(key, now) ? spend(key, find(key), 0, 1, Pricing.PLAIN.withBoostUnknown(), now) : ABSENT;
         for (int window = 0; slot != ABSENT && window < Math.min(windows.length, spent.size()); window++) {
             long debt = timeUntil(slot, window, now) + windows[window].debtOf(spent.get(window));
             setCell(slot, window, now + Math.min(debt, Gcra.MAX_DEBT));
@@ -270,6 +268,11 @@ public final class KeyTableSegment extends OpenAddressedMap {
         sweep(now);
     }
 
+    /** Whether the key is held, or could be. */
+    boolean hasRoomFor(long key, long now) {
+        return find(key) != ABSENT || counter.hasRoom(layout.cells()) || victimNear(home(key), now) != ABSENT;
+    }
+
     private int enter(long key, long now) {
         if (prices != null) {
             prices.forget(key);
@@ -280,9 +283,11 @@ public final class KeyTableSegment extends OpenAddressedMap {
                 return slot;
             }
         }
-        if (!counter.tryAdd() && !evictNear(home(key), now)) {
-            counter.servedUntracked();
-            return ABSENT;
+        int victim = counter.hasRoom(layout.cells()) ? ABSENT : victimNear(home(key), now);
+        if (victim == ABSENT) {
+            counter.added();
+        } else {
+            evict(victim, now);
         }
         if (isCrowded()) {
             sweep(now);
@@ -290,13 +295,10 @@ public final class KeyTableSegment extends OpenAddressedMap {
         return add(key, now);
     }
 
-    /**
-     * Searches from where the new key will land, which keeps keys evenly spread. One key replaces one, so the count
-     * stays.
-     */
-    private boolean evictNear(int start, long now) {
+    /** A key that may be evicted, if there is one. Searching from where the new key will land keeps keys evenly spread. */
+    private int victimNear(int start, long now) {
         int victim = ABSENT;
-        double lightest = LIGHT_LOAD;
+        double lightest = counter.evictsAnyKey ? Double.MAX_VALUE : LIGHT_LOAD;
         int compared = 0;
         int slot = start;
         for (int left = Math.min(capacity(), SEARCHED_SLOTS); left > 0; left--, slot = next(slot)) {
@@ -311,11 +313,7 @@ public final class KeyTableSegment extends OpenAddressedMap {
                 }
             }
         }
-        if (victim == ABSENT) {
-            return false;
-        }
-        evict(victim, now);
-        return true;
+        return victim;
     }
 
     private void evict(int slot, long now) {

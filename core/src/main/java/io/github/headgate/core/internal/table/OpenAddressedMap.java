@@ -36,6 +36,11 @@ public class OpenAddressedMap {
         array = new long[capacity * stride];
     }
 
+    /** The most that so many keys take, which is just after a resize. */
+    static long bytesFor(long keys, int cells) {
+        return keys * (cells + 1) * (long) Math.ceil(Long.BYTES / FRESH_LOAD);
+    }
+
     final int size() {
         return size;
     }

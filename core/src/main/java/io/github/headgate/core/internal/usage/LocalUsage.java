@@ -63,13 +63,11 @@ public final class LocalUsage implements UsageStore {
         if (counter == null || counter.period.end() <= period.start()) {
             counter = open(table, terms, period, counter);
         }
-        if (counter != null) {
-            counter.used = Math.max(0, Math.min(Usage.MOST, counter.used + amount));
-            counter.limit = terms.limit();
-            counter.label = terms.key().label();
-            markUnsaved(counter);
-            notifyIfPassed(terms, counter, counter.used);
-        }
+        counter.used = Math.max(0, Math.min(Usage.MOST, counter.used + amount));
+        counter.limit = terms.limit();
+        counter.label = terms.key().label();
+        markUnsaved(counter);
+        notifyIfPassed(terms, counter, counter.used);
     }
 
     @Override
@@ -88,39 +86,23 @@ public final class LocalUsage implements UsageStore {
         UsageTable table = tableOf(terms.quota());
         UsageCounter counter = table.get(terms.key().id());
         if (counter == null) {
-            return Usage.of(terms, terms.calendar().periodAt(Math.max(terms.time(), table.forgottenUntil)), 0);
+            boolean hasRoom = !terms.key().anonymous()
+                    || (unsaved.size() < MOST_UNSAVED && table.makeRoom(mostAnonymousKeys.getAsInt(), terms.time()));
+            Usage none = Usage.of(terms, terms.calendar().periodAt(Math.max(terms.time(), table.forgottenUntil)), 0);
+            return hasRoom ? none : none.withNoRoom();
         }
         Period period = terms.calendar().following(counter.period, terms.time());
         return Usage.of(terms, period, period.equals(counter.period) ? counter.used : 0);
     }
 
-    /** Null if the key is anonymous and there is no room for it. */
-    private @Nullable UsageCounter open(
-            UsageTable table, QuotaTerms terms, Period period, @Nullable UsageCounter last) {
-        if (last == null && terms.key().anonymous() && table.anonymousKeys() >= mostAnonymousKeys.getAsInt()) {
-            UsageCounter victim = table.findVictim(terms.time());
-            if (victim == null) {
-                return null;
-            }
-            evict(table, victim, terms.time());
-        }
+    /** A request that had room when it was tested is counted, even if others have filled the table since. */
+    private UsageCounter open(UsageTable table, QuotaTerms terms, Period period, @Nullable UsageCounter last) {
         if (last != null && unsaved.size() >= MOST_UNSAVED) {
             unsaved.remove(last);
         }
         UsageCounter opened = new UsageCounter(table.quota, terms.key(), shared(period));
         table.put(opened);
         return opened;
-    }
-
-    /** An unfinished count leaves the file too, or a flood of keys would fill the disk. */
-    private void evict(UsageTable table, UsageCounter victim, long time) {
-        table.remove(victim, time);
-        if (victim.period.end() > time && victim.everSaved) {
-            victim.used = 0;
-            markUnsaved(victim);
-        } else if (victim.period.end() > time || unsaved.size() >= MOST_UNSAVED) {
-            unsaved.remove(victim);
-        }
     }
 
     private void notifyIfPassed(QuotaTerms terms, UsageCounter counter, long reached) {
@@ -158,7 +140,6 @@ public final class LocalUsage implements UsageStore {
         counter.used = row.used();
         counter.limit = row.limit();
         counter.notified = row.notified();
-        counter.everSaved = true;
         table.put(counter);
     }
 
@@ -173,7 +154,6 @@ public final class LocalUsage implements UsageStore {
         for (Iterator<UsageCounter> rest = unsaved.iterator(); rest.hasNext() && rows.size() < most; rest.remove()) {
             UsageCounter counter = rest.next();
             counter.unsaved = false;
-            counter.everSaved = true;
             rows.add(counter.toRow());
         }
         return rows;
@@ -190,6 +170,7 @@ public final class LocalUsage implements UsageStore {
                     .filter(counter ->
                             counter.period.end() <= time - table.quota.per().longestSeconds())
                     .forEach(counter -> forget(table, counter, time));
+            table.freeUnusedMemory();
         }
     }
 

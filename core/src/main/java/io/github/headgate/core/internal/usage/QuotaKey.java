@@ -1,6 +1,7 @@
 package io.github.headgate.core.internal.usage;
 
 import io.github.headgate.core.internal.policy.Caller;
+import io.github.headgate.core.internal.policy.PolicySet;
 import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.core.internal.policy.Sha256;
 import java.util.HexFormat;
@@ -19,6 +20,12 @@ import org.jspecify.annotations.Nullable;
  * @param anonymous whether a client can make up such keys, so that their number must be bounded
  */
 public record QuotaKey(String id, @Nullable String label, boolean anonymous) {
+    /** The row in which the keys that found no room are billed together. No value is spelled like this. */
+    public static final QuotaKey OVERFLOW = new QuotaKey("#overflow", null, false);
+
+    /** A count takes several times the memory of a rate limit's key, so a quota holds a tenth of {@code max-keys}. */
+    public static final int USUAL_ANONYMOUS_KEYS = PolicySet.DEFAULT_MAX_KEYS / 10;
+
     private static final int DIGEST_DIGITS = 24;
     private static final int LONGEST_PART = 200;
     private static final Pattern ADDRESS = Pattern.compile("[\\d.]{7,15}|[\\da-f]*:[\\da-f]*:[\\da-f:.]*(/\\d+)?");

@@ -7,6 +7,8 @@ public record Usage(Period period, long used, Result result) {
 
     public enum Result {
         FITS,
+        /** The store has no room for another anonymous key, and has taken nothing. The overflow budget decides. */
+        NO_ROOM,
         OVER_LIMIT,
         /** It would fit, but for what the key's other requests have reserved. */
         RESERVED,
@@ -18,7 +20,11 @@ public record Usage(Period period, long used, Result result) {
         return new Usage(period, used, terms.fits(used) ? Result.FITS : Result.OVER_LIMIT);
     }
 
+    public Usage withNoRoom() {
+        return fits() ? new Usage(period, used, Result.NO_ROOM) : this;
+    }
+
     public boolean fits() {
-        return result == Result.FITS;
+        return result == Result.FITS || result == Result.NO_ROOM;
     }
 }

@@ -16,7 +16,6 @@ final class UsageCounter {
     long limit;
     long notified;
     boolean unsaved;
-    boolean everSaved;
 
     UsageCounter(QuotaId quota, QuotaKey key, Period period) {
         this.quota = quota;

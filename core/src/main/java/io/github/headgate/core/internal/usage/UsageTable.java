@@ -1,5 +1,6 @@
 package io.github.headgate.core.internal.usage;
 
+import io.github.headgate.core.internal.memory.KeyMemory;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.Map;
@@ -9,14 +10,17 @@ import org.jspecify.annotations.Nullable;
 
 /** The latest counter of each key of one quota. {@link LocalUsage}'s lock guards every change. */
 final class UsageTable {
-    /** Looking at so many anonymous keys nearly always finds a light one. */
+    /** Looking at so many anonymous keys nearly always finds one that is over, once a period has ended. */
     private static final int EVICTION_SAMPLE = 16;
+
+    private static final long BYTES_A_KEY = 200;
 
     final QuotaId quota;
 
     // Concurrent, so that a sweep and the search for a victim can go on from where they stopped.
     private final Map<String, UsageCounter> known = new ConcurrentHashMap<>();
     private final Map<String, UsageCounter> anonymous = new ConcurrentHashMap<>();
+    private final KeyMemory memory = new KeyMemory();
     private Iterator<UsageCounter> candidates = Collections.emptyIterator();
 
     /** No period that ended by then is opened again, since its count may have been dropped. */
@@ -49,28 +53,29 @@ final class UsageTable {
         return counter.anonymous ? anonymous : known;
     }
 
-    int anonymousKeys() {
-        return anonymous.size();
-    }
-
-    /** An anonymous counter whose period is over, or else the lightest that is at most half spent, if there is one. */
-    @Nullable
-    UsageCounter findVictim(long time) {
-        UsageCounter lightest = null;
-        for (int i = 0; i < EVICTION_SAMPLE && !anonymous.isEmpty(); i++) {
+    /** Whether there is room for another anonymous key. Only a count that is over or zero is dropped to make it. */
+    boolean makeRoom(int most, long time) {
+        for (int i = 0; !hasRoom(most) && i < EVICTION_SAMPLE && !anonymous.isEmpty(); i++) {
             candidates = candidates.hasNext() ? candidates : anonymous.values().iterator();
             UsageCounter next = candidates.next();
-            if (!next.equals(anonymous.get(next.id))) {
-                continue;
-            }
-            if (next.period.end() <= time) {
-                return next;
-            }
-            if (next.used <= next.limit / 2 && (lightest == null || next.used < lightest.used)) {
-                lightest = next;
+            if (next.period.end() <= time || next.used == 0) {
+                remove(next, time);
             }
         }
-        return lightest;
+        return hasRoom(most);
+    }
+
+    /** Whoever raises {@code max-keys} has chosen the heap for it. */
+    private boolean hasRoom(int most) {
+        return anonymous.size() < most && (most > QuotaKey.USUAL_ANONYMOUS_KEYS || memory.allows(bytesWithOneMore()));
+    }
+
+    private long bytesWithOneMore() {
+        return (anonymous.size() + 1) * BYTES_A_KEY;
+    }
+
+    void freeUnusedMemory() {
+        memory.shrinkTo(bytesWithOneMore());
     }
 
     /** Needs no lock. */

@@ -59,7 +59,7 @@ export function showChosen({ chosen, fleet }) {
     state.waiting > 0 && `Waiting for a turn or a place: ${exact(state.waiting)}.`,
     state.estimatedCharges > 0 &&
       `Charged an estimate, because the response gave no usage: ${exact(state.estimatedCharges)}.`,
-    state.untracked > 0 && `Passed untracked, because a rule was full of keys: ${exact(state.untracked)}.`,
+    state.untracked > 0 && `Limited by address, because a rule was full of keys: ${exact(state.untracked)}.`,
   ];
   render(byId("chosen"), name);
   render(byId("policy-actions"), policyButtons(name, Boolean(fleet)));
