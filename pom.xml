@@ -133,6 +133,10 @@
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
+          <configuration>
+            <!-- A build that runs in a pod would have every test's gateway ask for its proxies. -->
+            <excludedEnvironmentVariables>KUBERNETES_SERVICE_HOST</excludedEnvironmentVariables>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>

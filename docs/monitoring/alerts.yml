@@ -56,6 +56,19 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} refused its new configuration, and would not start with it"
 
+      - alert: HeadgateConfigurationsDiffer
+        expr: min by (job) (headgate_configuration) != max by (job) (headgate_configuration) or max by (job) (headgate_fleet_differs) == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "The instances of {{ $labels.job }} do not all run the same limits"
+
+      - alert: HeadgateUndeclaredProxy
+        expr: increase(headgate_proxy_refused_total[15m]) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} refuses all clients behind a proxy as one. Set headgate.client.trusted-proxies"
+
       - alert: HeadgateErrors
         expr: increase(headgate_errors_total[5m]) > 0
         labels: {severity: warning}

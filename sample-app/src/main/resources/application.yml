@@ -148,9 +148,6 @@ management:
   endpoint:
     headgate:
       access: unrestricted           # Allows overrides. Put the endpoint behind security before doing this elsewhere.
-  health:
-    redis:
-      enabled: false                 # Headgate outlives Redis, so Redis must not take the gateway out of rotation.
 
 logging:
   level:

@@ -4,12 +4,15 @@ import io.github.headgate.internal.actuate.CrossSiteCheck;
 import io.github.headgate.internal.actuate.EndpointFilter;
 import io.github.headgate.internal.actuate.GatewayLocator;
 import io.github.headgate.internal.actuate.HeadgateEndpoint;
+import io.github.headgate.internal.actuate.HeadgateHealth;
 import io.github.headgate.internal.actuate.UsageCsvWriter;
 import io.github.headgate.internal.endpoint.HeadgateMeters;
 import io.github.headgate.internal.endpoint.Operations;
 import io.github.headgate.internal.exchange.ExchangeRequests;
 import io.github.headgate.internal.generation.Generations;
 import io.github.headgate.internal.logging.Notices;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.time.Clock;
 import java.util.Objects;
 import java.util.function.IntSupplier;
@@ -26,6 +29,7 @@ import org.springframework.cloud.gateway.config.GatewayProperties;
 import org.springframework.cloud.gateway.route.RouteLocator;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.env.Environment;
 import org.springframework.http.codec.ServerCodecConfigurer;
@@ -90,6 +94,25 @@ final class ActuatorConfiguration {
                             new CrossSiteCheck(environment)),
                     operations,
                     codecs);
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @Conditional(HeadgateHealth.IsWanted.class)
+    static final class Health {
+
+        private Health() {}
+
+        @Bean
+        static MovedInterfaceBean headgateHealthIndicator(ObjectProvider<Generations> generations)
+                throws ReflectiveOperationException {
+            return new MovedInterfaceBean(
+                    HeadgateHealth.typeNamed("HealthIndicator"),
+                    MethodHandles.lookup()
+                            .bind(
+                                    new HeadgateHealth(generations::getObject),
+                                    "health",
+                                    MethodType.methodType(Object.class)));
         }
     }
 

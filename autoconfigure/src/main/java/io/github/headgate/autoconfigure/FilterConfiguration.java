@@ -1,6 +1,7 @@
 package io.github.headgate.autoconfigure;
 
 import io.github.headgate.internal.exchange.ExchangeRequests;
+import io.github.headgate.internal.exchange.ProxiedSource;
 import io.github.headgate.internal.gateway.AdmissionFilter;
 import io.github.headgate.internal.gateway.EdgeFilter;
 import io.github.headgate.internal.gateway.Exemptions;
@@ -16,6 +17,8 @@ import io.github.headgate.internal.upstream.SteeringFilter;
 import io.github.headgate.internal.upstream.WebSocketConnects;
 import io.github.headgate.spi.RefusalWriter;
 import io.github.headgate.spi.RejectionListener;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,10 +34,13 @@ import org.springframework.web.cors.reactive.CorsConfigurationSource;
 import org.springframework.web.cors.reactive.CorsWebFilter;
 import org.springframework.web.cors.reactive.UrlBasedCorsConfigurationSource;
 import org.springframework.web.reactive.HandlerMapping;
+import reactor.netty.http.server.HttpServer;
 
 /** The beans on the request path. */
 @Configuration(proxyBeanMethods = false)
 final class FilterConfiguration {
+
+    private static final String BOOT_3_CUSTOMIZER = "org.springframework.boot.web.embedded.netty.NettyServerCustomizer";
 
     @Bean
     @ConditionalOnMissingBean
@@ -115,6 +121,18 @@ final class FilterConfiguration {
     @ConditionalOnClass(name = "org.springframework.cloud.loadbalancer.core.ReactorLoadBalancer")
     SteeringFilter headgateSteeringFilter() {
         return new SteeringFilter();
+    }
+
+    @Bean
+    @ConditionalOnClass(name = {BOOT_3_CUSTOMIZER, "io.netty.handler.codec.haproxy.HAProxyMessageDecoder"})
+    static MovedInterfaceBean headgateProxiedSource() throws ReflectiveOperationException {
+        return new MovedInterfaceBean(
+                Class.forName(BOOT_3_CUSTOMIZER),
+                MethodHandles.lookup()
+                        .findStatic(
+                                ProxiedSource.class,
+                                "keptBy",
+                                MethodType.methodType(HttpServer.class, HttpServer.class)));
     }
 
     /** Headgate uses the application's clock if it has one, but adds none that could clash with it. */

@@ -6,6 +6,7 @@ import io.github.headgate.internal.exchange.ExchangeRequests;
 import io.github.headgate.internal.fleet.FleetStore;
 import io.github.headgate.internal.generation.Generations;
 import io.github.headgate.internal.generation.PlanServices;
+import io.github.headgate.internal.generation.StartUpLine;
 import io.github.headgate.internal.lifecycle.ConfigPropsView;
 import io.github.headgate.internal.lifecycle.RefreshFailureReporter;
 import io.github.headgate.internal.logging.Notices;
@@ -14,6 +15,7 @@ import io.github.headgate.spi.ConsumerDirectory;
 import io.github.headgate.spi.ConsumerResolver;
 import java.time.Clock;
 import java.util.Optional;
+import org.apache.commons.logging.LogFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.LazyInitializationExcludeFilter;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -101,6 +103,7 @@ public final class HeadgateAutoConfiguration {
             generations.close();
             throw refused;
         }
+        LogFactory.getLog("io.github.headgate").info(StartUpLine.of(settings, context.getEnvironment()));
         return generations;
     }
 

@@ -5,6 +5,7 @@ import io.github.headgate.internal.settings.Settings;
 import io.github.headgate.internal.settings.SettingsReader;
 import io.github.headgate.internal.settings.Surroundings;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.springframework.cloud.gateway.filter.ratelimit.KeyResolver;
 import org.springframework.context.ConfigurableApplicationContext;
 
@@ -20,7 +21,14 @@ final class PropertiesLoader {
     Settings read() {
         boolean redis = context.getBeanNamesForType(FleetStore.class).length > 0;
         Set<String> keyResolvers = Set.of(context.getBeanNamesForType(KeyResolver.class));
-        return SettingsReader.read(context.getEnvironment(), new Surroundings(redis, keyResolvers));
+        return SettingsReader.read(
+                context.getEnvironment(), new Surroundings(redis, keyResolvers, hasServletContainer()));
+    }
+
+    /** By name, since Spring Boot 3 and 4 have the servers in different packages. */
+    private boolean hasServletContainer() {
+        return Stream.of("tomcat", "jetty", "undertow")
+                .anyMatch(server -> context.containsBean(server + "ReactiveWebServerFactory"));
     }
 
     boolean enabled() {

@@ -28,6 +28,7 @@ class OtherServersTest {
                 spring.cloud.gateway.server.webflux.routes:
                   - {id: a, uri: "no://op", predicates: ["Path=/a/**"], filters: [SetStatus=204]}
                 headgate:
+                  client.trusted-proxies: none
                   global-policies: [p]
                   policies.p:
                     rate-limits: [{selectors: [ip, "header:X-Test"], windows: [{requests: 2, per: 1h}]}]

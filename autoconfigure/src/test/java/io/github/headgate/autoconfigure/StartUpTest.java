@@ -91,6 +91,14 @@ class StartUpTest {
     }
 
     @Test
+    void withARedisHostButNoStoreTheStartUpLineSaysWhereItCounts(CapturedOutput output) {
+        start("headgate.limit: 1/1h\nspring.data.redis.host: 127.0.0.1\nlogging.level.io.github.headgate: info")
+                .close();
+
+        assertThat(output.getAll()).contains("counts in this instance alone", "set headgate.store: redis");
+    }
+
+    @Test
     void theTickerAndTheRefusalWriterGiveWayToTheApplicationsOwn() {
         Ticker ticker = () -> 0;
         RefusalWriter writer = (exchange, refusal) -> Mono.empty();

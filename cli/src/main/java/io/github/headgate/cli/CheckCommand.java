@@ -5,10 +5,12 @@ import io.github.headgate.cli.internal.config.Outline;
 import io.github.headgate.internal.binding.InvalidConfigurationException;
 import io.github.headgate.internal.endpoint.view.Phrases;
 import io.github.headgate.internal.generation.Generation;
+import io.github.headgate.internal.generation.StartUpLine;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -43,7 +45,7 @@ final class CheckCommand implements Callable<Integer> {
         Generation compiled;
         List<String> warnings;
         try {
-            config = profiles.read(files);
+            config = profiles.read(files, Map.of());
             compiled = config.compile();
             warnings = config.warnings(compiled);
         } catch (InvalidConfigurationException mistakes) {
@@ -51,6 +53,7 @@ final class CheckCommand implements Callable<Integer> {
             return HeadgateCommand.FINDINGS;
         }
         Outline.print(config, compiled, out);
+        out.println(StartUpLine.of(config.settings(), config.environment()));
         warnings.forEach(warning -> out.println("Warning: " + warning));
         out.println(
                 warnings.isEmpty()

@@ -4,6 +4,7 @@ import io.github.headgate.cli.internal.config.GatewayConfig;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import picocli.CommandLine.Option;
 
 /** The option that {@code check} and {@code replay} share. */
@@ -17,7 +18,7 @@ final class ProfileOption {
             description = "A Spring profile to make active.")
     private List<String> profiles = new ArrayList<>();
 
-    GatewayConfig read(List<Path> files) {
-        return GatewayConfig.read(files, profiles);
+    GatewayConfig read(List<Path> files, Map<String, Object> defaults) {
+        return GatewayConfig.read(files, profiles, defaults);
     }
 }

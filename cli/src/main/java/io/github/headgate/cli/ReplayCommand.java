@@ -9,6 +9,7 @@ import io.github.headgate.cli.internal.report.TextReport;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -48,7 +49,8 @@ final class ReplayCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        GatewayConfig config = profiles.read(files);
+        // A log has the addresses, wherever the replay happens to run.
+        GatewayConfig config = profiles.read(files, Map.of("headgate.client.trusted-proxies", "none"));
         if (html != null) {
             HtmlReport.checkTarget(html);
         }

@@ -48,6 +48,7 @@ class CheckTest {
                         "Policy default-limit: 100/1m by consumer",
                         "Route orders: plan, default-limit",
                         "Any other request: default-limit",
+                        "Headgate counts in this instance alone (headgate.store: local).",
                         "No mistakes, and no warnings.");
     }
 
@@ -58,6 +59,24 @@ class CheckTest {
         assertThat(run.status()).isEqualTo(1);
         assertThat(run.out())
                 .contains("2 mistakes", "headgate.limit = \"100/1M\"", "Did you mean 'guard'?", "application.yml");
+    }
+
+    @Test
+    void anUndeclaredProxyFailsAsStartUpWouldButDoesNotStopAReplay() {
+        String yaml = "headgate.limit: 1/1m\nspring.main.cloud-platform: kubernetes";
+
+        assertThat(check(yaml).status()).isEqualTo(1);
+        assertThat(check(yaml).out()).contains("headgate.client.trusted-proxies", "private");
+        assertThat(Run.replay(yaml, Run.line("192.0.2.1", 0).repeat(2)).number("/refused"))
+                .isOne();
+    }
+
+    @Test
+    void theStoreIsNamed() {
+        String yaml = "headgate.limit: 1/1m\nspring.data.redis.host: redis\n";
+
+        assertThat(check(yaml).out()).contains("this instance alone", "set headgate.store: redis");
+        assertThat(check(yaml + "headgate.store: redis").out()).contains("counts in Redis");
     }
 
     @Test

@@ -46,7 +46,6 @@ public final class Gateway implements AutoCloseable {
             spring.cloud.compatibility-verifier.enabled: false
             logging.level: {root: warn, org.hibernate.validator: error, io.github.headgate: info}
             management.endpoints.web.exposure.include: health,headgate,refresh
-            management.health.redis.enabled: false
             """;
 
     /** The optional parts of the class path that stay off unless a test asks for them. */

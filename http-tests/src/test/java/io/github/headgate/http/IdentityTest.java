@@ -55,16 +55,6 @@ class IdentityTest extends SharedGateway {
     }
 
     @Test
-    void g1WarnsOfForwardedHeadersWithNoTrustedProxy() {
-        policy(limit("ip", 1));
-        try (Logs logs = new Logs()) {
-            GATEWAY.get("/a", FORWARDED_FOR, "192.0.2.1");
-
-            logs.awaitLine("trusted-proxies is empty");
-        }
-    }
-
-    @Test
     void i3AnUnknownKeyBuysNoFreshBudget() {
         policy(limit("credential", 1), "consumers.acme.api-keys: [k1, k2]");
 

@@ -35,6 +35,8 @@ public abstract class SharedGateway {
               routes:
                 - {id: a, uri: "MOCK", predicates: ["Path=/a/**"]}
                 - {id: b, uri: "MOCK", predicates: ["Path=/b/**"]}
+                - {id: inner, uri: "MOCK", predicates: ["Path=/outer/inner/**"]}
+                - {id: outer, uri: "MOCK", predicates: ["Path=/outer/**,/Outer/**"]}
                 - {id: tenants, uri: "MOCK", predicates: ["Path=/tenants/{tenant}/**"]}
                 - {id: live, uri: "LIVE", predicates: ["Path=/live/**"]}
                 - {id: hasty, uri: "LIVE", predicates: ["Path=/hasty/**"], filters: [StripPrefix=1], metadata: {response-timeout: 300}}

@@ -33,8 +33,8 @@ class SmokeTest {
     @ValueSource(strings = {"spring.main.cloud-platform: kubernetes", "server.forward-headers-strategy: framework"})
     void i1AClientCannotPickItsAddressOrPort(String setting) {
         int port = Ports.free();
-        String policies = "headgate: {listeners.main: {port: " + port + ", policies: [p]}, policies.p: {"
-                + SharedGateway.limit("ip", 1) + "}}";
+        String policies = "headgate: {client.trusted-proxies: none, listeners.main: {port: " + port
+                + ", policies: [p]}, policies.p: {" + SharedGateway.limit("ip", 1) + "}}";
         try (Gateway gateway = Gateway.start(Upstreams.oneRoute() + setting + "\nserver.port: " + port, policies)) {
             assertThat(gateway.get("/x", "X-Forwarded-For", "192.0.2.1").status())
                     .isEqualTo(200);

@@ -5,7 +5,6 @@ import io.github.headgate.internal.identity.IpAddresses;
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
 import io.netty.handler.codec.http2.Http2StreamChannel;
-import io.netty.util.AttributeKey;
 import jakarta.servlet.http.HttpServletRequest;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -33,10 +32,6 @@ import reactor.netty.http.server.HttpServerRequest;
  * would let a client pick them. So Reactor Netty or the servlet container is asked, and Spring only on other servers.
  */
 public final class ClientConnection implements RequestScheduler {
-
-    /** Where Reactor Netty keeps the source that a PROXY protocol header names. It has no public accessor. */
-    private static final AttributeKey<InetSocketAddress> PROXIED_SOURCE =
-            AttributeKey.valueOf("remoteAddressFromProxyProtocol");
 
     private static final boolean SERVLET_API =
             ClassUtils.isPresent("jakarta.servlet.ServletRequest", ClientConnection.class.getClassLoader());
@@ -78,7 +73,7 @@ public final class ClientConnection implements RequestScheduler {
         return servletPeer != null ? servletPeer : ipOf(request.getRemoteAddress());
     }
 
-    /** The client that the peer named in a PROXY protocol header; null or the peer itself if it sent none. */
+    /** The client that the peer named in a PROXY protocol header; null if it sent none. */
     @Nullable
     InetAddress proxiedSource() {
         if (channel == null) {
@@ -86,16 +81,7 @@ public final class ClientConnection implements RequestScheduler {
         }
         // An HTTP/2 stream is a child of its connection's channel.
         Channel whole = channel instanceof Http2StreamChannel stream ? stream.parent() : channel;
-        InetSocketAddress source =
-                whole.hasAttr(PROXIED_SOURCE) ? whole.attr(PROXIED_SOURCE).get() : null;
-        // The Reactor Netty of Spring Boot 3.5 moves it into the remote address, where a forwarded header may replace
-        // it.
-        if (source == null
-                && nativeRequest instanceof HttpServerRequest netty
-                && headerLines("Forwarded").isEmpty()
-                && headerLines("X-Forwarded-For").isEmpty()) {
-            return ipOf(netty.remoteAddress());
-        }
+        InetSocketAddress source = ProxiedSource.of(whole);
         return source == null ? null : ipOf(source);
     }
 

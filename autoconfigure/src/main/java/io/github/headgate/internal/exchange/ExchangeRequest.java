@@ -166,8 +166,8 @@ public final class ExchangeRequest extends HttpRequestView {
         return readings.isEmpty() ? Prompt.NONE : readings.get(0).prompt();
     }
 
-    public boolean hasUntrustedProxy() {
-        return hasUntrustedProxy(name -> connection.firstLine(name) != null);
+    public boolean hasUndeclaredProxy() {
+        return isUndeclaredProxy(connection::peer, name -> connection.firstLine(name) != null);
     }
 
     @Override
@@ -183,9 +183,13 @@ public final class ExchangeRequest extends HttpRequestView {
         return exchange.getRequest().getMethod().name();
     }
 
-    /** The very path that the gateway's own predicates saw, if any looked. */
     @Override
     public PathContainer path() {
+        return pathOf(exchange);
+    }
+
+    /** The very path that the gateway's own predicates saw, if any looked. */
+    static PathContainer pathOf(ServerWebExchange exchange) {
         PathContainer matched = exchange.getAttribute(ServerWebExchangeUtils.GATEWAY_PREDICATE_PATH_CONTAINER_ATTR);
         return matched != null ? matched : exchange.getRequest().getPath();
     }

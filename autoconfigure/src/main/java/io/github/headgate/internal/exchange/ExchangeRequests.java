@@ -5,12 +5,14 @@ import io.github.headgate.core.internal.admission.RequestView;
 import io.github.headgate.internal.generation.Generation;
 import io.github.headgate.internal.routing.RouteFacts;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.cloud.gateway.handler.predicate.PathRoutePredicateFactory;
 import org.springframework.cloud.gateway.route.Route;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.util.context.Context;
@@ -30,7 +32,13 @@ public final class ExchangeRequests {
     }
 
     public static RouteFacts factsOf(Route route) {
-        return new RouteFacts(route.getId(), route.getUri(), route.getMetadata());
+        List<String> paths = new ArrayList<>();
+        route.getPredicate().accept(predicate -> {
+            if (predicate.getConfig() instanceof PathRoutePredicateFactory.Config path) {
+                paths.addAll(path.getPatterns());
+            }
+        });
+        return new RouteFacts(route.getId(), route.getUri(), route.getMetadata(), List.copyOf(paths));
     }
 
     public ClientLookup lookup() {
@@ -70,6 +78,9 @@ public final class ExchangeRequests {
             placement = binding == null ? Placement.UNROUTED : binding.placement();
         } else {
             placement = generation.place(binding == null ? null : binding.facts(), listeners);
+        }
+        if (binding != null) {
+            placement = generation.placeOtherReadings(placement, ExchangeRequest.pathOf(exchange));
         }
         return new ExchangeRequest(this, exchange, connection, generation, binding, placement, context, purpose);
     }

@@ -97,21 +97,16 @@ public final class Gatekeeper {
 
     /** For an admitted request, leaves the verdict for others to find and sees to the headers of the response. */
     void onDecided(ServerWebExchange exchange, ExchangeState state, Ticket ticket) {
-        if (!ticket.isRefused() && !(ticket.isAdmitted() && ticket.duties().meetsPolicies())) {
+        if (!ticket.isAdmitted() || !ticket.duties().meetsPolicies()) {
             return;
         }
         quietly(() -> {
-            if (ticket.isAdmitted()) {
-                publish(exchange, ticket);
-            }
-            if (ticket.isAdmitted() && state.startAwaitingCommit()) {
+            publish(exchange, ticket);
+            if (state.startAwaitingCommit()) {
                 exchange.getResponse().beforeCommit(() -> {
                     quietly(() -> onCommit(exchange, state));
                     return Mono.empty();
                 });
-            }
-            if (ticket.request() instanceof ExchangeRequest request && request.hasUntrustedProxy()) {
-                notices.untrustedProxy(request);
             }
         });
     }
@@ -187,7 +182,16 @@ public final class Gatekeeper {
         if (!state.startRefusal()) {
             return Mono.empty();
         }
-        quietly(() -> publish(exchange, ticket));
+        quietly(() -> {
+            publish(exchange, ticket);
+            if (ticket.request() instanceof ExchangeRequest request
+                    && request.hasUndeclaredProxy()
+                    && ticket.findings().isRefusedByAddress()) {
+                notices.refusedBehindProxy(
+                        request,
+                        ExchangeRequest.generationOf(ticket).settings().client().trustedProxies());
+            }
+        });
         return refusals.write(exchange, ticket);
     }
 

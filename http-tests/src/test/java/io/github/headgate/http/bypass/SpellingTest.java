@@ -41,7 +41,10 @@ class SpellingTest extends SharedGateway {
                 "/a/login//",
                 "/a/login/.",
                 "/a/x//../login",
-                "/b/../a/login"
+                "/b/../a/login",
+                "/a/LOGIN",
+                "/b/../A/Login",
+                "/a/../login"
             })
     void i5ALimitHoldsIfAnyReadingOfThePathMatches(String path) throws IOException {
         policy("when.paths: [/a/login], " + limit("ip", 1));
@@ -51,7 +54,7 @@ class SpellingTest extends SharedGateway {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"/a/logins", "/a//other", "/a/login/x", "/a/LOGIN", "/a/x%2flogin", "/a/..login"})
+    @ValueSource(strings = {"/a/logins", "/a//other", "/a/login/x", "/a/x%2flogin", "/a/..login"})
     void anotherResourceIsLeftAlone(String path) throws IOException {
         policy("when.paths: [/a/login], " + limit("ip", 1));
         GATEWAY.get("/a/login");
@@ -65,6 +68,7 @@ class SpellingTest extends SharedGateway {
         "/a/health/%2e%2e/orders, 429",
         "/a/health/..;/orders, 429",
         "/a/health/x%2F..%2F..%2Forders, 429",
+        "/a/HEALTH/ready, 429",
         "/a/health/ready, 200",
         "/a/health//ready;v=1, 200",
         "/a/health/x/../ready, 200"
@@ -93,12 +97,50 @@ class SpellingTest extends SharedGateway {
     }
 
     @Test
-    void ignoreCaseCoversAnUpstreamThatIgnoresIt() {
-        policy("when: {paths: [/a/login], ignore-case: true}, " + limit("ip", 1));
+    void ignoreCaseExtendsAnExemptionToEveryCase() {
+        policy("unless: {paths: [/a/health], ignore-case: true}, " + limit("ip", 1));
 
-        assertThat(Stream.of("/a/login", "/a/LogIn", "/a/other")
+        assertThat(Stream.of("/a", "/a/HeaLth", "/a/other")
                         .map(path -> GATEWAY.get(path).status()))
-                .containsExactly(200, 429, 200);
+                .containsExactly(200, 200, 429);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "/b/../a/login, 429",
+        "/b/%2e%2e/a/login, 429",
+        "/b/..;/a/login, 429",
+        "/b/x%2f..%2f..%2fa, 429",
+        "/b/../rewritten, 429",
+        "/Outer/Inner/login, 429",
+        "/outer/INNER/login, 429",
+        "/outer//inner/login, 429",
+        "/outer/x/../inner/login, 429",
+        "/outer/inner%2Flogin, 429",
+        "/outer/other, 200",
+        "/outer/x/../other, 200",
+        "/b/x/../y, 200",
+        "/b/A, 200",
+        "/live/../a/login, 200"
+    })
+    void i5ARoutesLimitHoldsForAPathThatAnotherRouteTakesToTheSameServer(String path, int status) throws IOException {
+        GATEWAY.run("headgate: {routes: {a.policies: [p], inner.policies: [p]}, policies.p: {" + limit("ip", 1) + "}}");
+        GATEWAY.get("/a/login");
+
+        assertThat(send("GET " + path)).isEqualTo(status);
+    }
+
+    @Test
+    void i5ARouteGrantsNothingToAPathThatMayNotBeItsOwn() throws IOException {
+        policy(limit("ip", 1), "policies.lift.replaces: [p]", "routes.inner.policies: [lift]");
+        GATEWAY.get("/a");
+
+        assertThat(List.of(
+                        send("GET /outer/inner/x"),
+                        send("GET /outer/inner/x/../y"),
+                        send("GET /outer/inner/../../a"),
+                        send("GET /outer/INNER/x")))
+                .containsExactly(200, 200, 429, 429);
     }
 
     @Test

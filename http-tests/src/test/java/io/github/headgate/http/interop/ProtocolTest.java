@@ -82,7 +82,7 @@ class ProtocolTest {
                                         .sendString(Flux.just("first", "last"))))
                 .bindNow();
         gateway = Gateway.start(
-                "spring.main.lazy-initialization: true\nspring.cloud.gateway.server.webflux.routes: [{id: a, uri: 'http://127.0.0.1:"
+                "server.forward-headers-strategy: native\nspring.main.lazy-initialization: true\nspring.cloud.gateway.server.webflux.routes: [{id: a, uri: 'http://127.0.0.1:"
                         + upstream.port() + "', predicates: ['Path=/**']}]",
                 "",
                 Time.class,
@@ -107,8 +107,8 @@ class ProtocolTest {
         "headers/16, 0"
     })
     void a4AGrpcStatusCountsAsItsHttpEquivalent(String path, int errorRate) {
-        gateway.run("headgate: {global-policies: [p], policies.p: {" + SharedGateway.limit("ip", 100_000)
-                + ", adaptive: {ewma-window: 10ms, max-factor: 2}}}");
+        gateway.run("headgate: {global-policies: [p], client.trusted-proxies: none, policies.p: {"
+                + SharedGateway.limit("ip", 100_000) + ", adaptive: {ewma-window: 10ms, max-factor: 2}}}");
 
         for (int i = 0; i < 20; i++) {
             Time.pass(Duration.ofMillis(5));
@@ -120,9 +120,12 @@ class ProtocolTest {
         assertThat(gateway.figure("factor") > 1).isEqualTo(errorRate == 0);
     }
 
-    private static int behindProxy(String client) throws IOException {
-        try (Raw proxy =
-                new Raw(gateway.port, "127.0.0.1", "PROXY TCP4 " + client + " 192.0.2.200 4000 80\r\nGET /headers/0")) {
+    private static int behindProxy(String client, String... headers) throws IOException {
+        try (Raw proxy = new Raw(
+                gateway.port,
+                "127.0.0.1",
+                "PROXY TCP4 " + client + " 192.0.2.200 4000 80\r\nGET /headers/0",
+                headers)) {
             return proxy.status();
         }
     }
@@ -139,6 +142,18 @@ class ProtocolTest {
                         behindProxy("192.0.2.3"),
                         behindProxy("192.0.2.1")))
                 .containsExactly(200, others, others, 429);
+    }
+
+    @Test
+    void i1BehindTheProxyProtocolAForgedHeaderCannotPickTheAddress() throws IOException {
+        gateway.run("headgate: {limit: 1/1m, client.trusted-proxies: private}");
+
+        assertThat(List.of(
+                        behindProxy("192.0.2.1", "X-Forwarded-For: 198.51.100.1"),
+                        behindProxy("192.0.2.1", "X-Forwarded-For: 198.51.100.2"),
+                        behindProxy("192.0.2.1", "Forwarded: for=198.51.100.3"),
+                        behindProxy("192.0.2.2", "X-Forwarded-For: 198.51.100.1")))
+                .containsExactly(200, 429, 429, 200);
     }
 
     @Test

@@ -6,6 +6,7 @@ import io.github.headgate.core.internal.override.OperatorOverride;
 import io.github.headgate.core.internal.policy.AdaptiveConcurrencyLimitOptions;
 import io.github.headgate.core.internal.policy.AdaptiveOptions;
 import io.github.headgate.core.internal.policy.Scope;
+import io.github.headgate.internal.endpoint.view.FleetView;
 import io.github.headgate.internal.endpoint.view.GatewayOverview;
 import io.github.headgate.internal.endpoint.view.LimiterView;
 import io.github.headgate.internal.endpoint.view.PolicyView;
@@ -131,6 +132,9 @@ public final class HeadgateMeters implements MeterBinder {
                             .filter(override -> override.id().kind() == kind)
                             .count());
         }
+        meters.put(new Id("headgate.proxy.refused", Tags.empty(), true), () -> (double) notices.proxyRefusals());
+        meters.put(new Id("headgate.configuration", Tags.empty(), false), () ->
+                (double) Long.parseLong(generations.digest(), 16));
         meters.put(new Id("headgate.errors", Tags.empty(), true), () -> (double) notices.faults());
         meters.put(
                 new Id("headgate.reload.failed", Tags.empty(), false), () -> generations.reloadError() == null ? 0 : 1);
@@ -138,6 +142,9 @@ public final class HeadgateMeters implements MeterBinder {
             meters.put(
                     new Id("headgate.redis.up", Tags.empty(), false),
                     redis(status -> status.problem() == null ? 1 : 0));
+            meters.put(
+                    new Id("headgate.fleet.differs", Tags.empty(), false),
+                    read(FleetView::of, fleet -> fleet.sameConfiguration() ? 0 : 1));
             meters.put(new Id("headgate.redis.instances", Tags.empty(), false), redis(FleetStore.Status::instances));
             meters.put(new Id("headgate.redis.calls", Tags.empty(), true), redis(status -> (double) status.calls()));
             meters.put(

@@ -18,10 +18,10 @@ import io.github.headgate.internal.settings.Settings;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.http.server.PathContainer;
 
 /** One configuration, ready for requests: its engine, and all else that follows from the same settings. */
 public final class Generation {
@@ -39,8 +39,8 @@ public final class Generation {
     private final ListenerMatcher listeners;
     private final boolean limitsUnrouted;
 
-    /** The policies in the metadata of any route. */
-    private volatile Set<String> namedByRoutes;
+    private volatile List<RouteFacts> routes;
+    private volatile RouteReadings routeReadings;
 
     /** @param basePath {@code spring.webflux.base-path}, or empty */
     public Generation(
@@ -50,12 +50,14 @@ public final class Generation {
             @Nullable DirectoryCache directory,
             @Nullable Generation previous) {
         this.number = previous == null ? 1 : previous.number + 1;
-        this.namedByRoutes = previous == null ? Set.of() : previous.namedByRoutes;
         this.settings = settings;
         this.identity = new IdentityRules(settings, basePath);
         this.responses = new ResponseRules(settings);
         this.services = new ServiceNames(settings.serviceUris());
         this.listeners = new ListenerMatcher(settings.listeners());
+        this.routes = previous == null ? List.of() : previous.routes;
+        this.routeReadings =
+                new RouteReadings(routes, settings.policySet().attachments().routes(), services, basePath);
         Map<String, FoundConsumer> inFile = new HashMap<>();
         settings.consumers()
                 .forEach((name, own) -> inFile.put(
@@ -109,16 +111,23 @@ public final class Generation {
                 : new Placement(route.id(), route.policies(), services.of(route), listenerNames);
     }
 
+    /** For a routed request. It is the same placement unless the upstream may read the path as another route's. */
+    public Placement placeOtherReadings(Placement placement, PathContainer path) {
+        return routeReadings.place(placement, path);
+    }
+
     public Placement placeUsageRequest(List<String> listenerNames) {
         return new Placement(USAGE_ROUTE, List.of(), "", listenerNames);
     }
 
-    void retain(List<RouteFacts> routes) {
+    /** Tells it which routes there are. */
+    public void retain(List<RouteFacts> current) {
+        routes = current;
+        routeReadings =
+                new RouteReadings(current, settings.policySet().attachments().routes(), services, identity.basePath());
         engine.retainServices(
                 Stream.concat(Stream.of(""), routes.stream().map(services::of)).collect(Collectors.toSet())::contains);
         routes.forEach(this::prepare);
-        namedByRoutes =
-                routes.stream().flatMap(route -> route.policies().stream()).collect(Collectors.toSet());
     }
 
     /** Makes a route's factors and limiters ahead of its first request, so that they show from the start. */
@@ -141,6 +150,8 @@ public final class Generation {
         Stream<String> attached = Stream.of(attachments.routes(), attachments.services())
                 .flatMap(level -> level.values().stream())
                 .flatMap(List::stream);
-        return Stream.concat(attached, namedByRoutes.stream()).sorted().flatMap(name -> engine.policy(name).stream());
+        return Stream.concat(attached, routes.stream().flatMap(route -> route.policies().stream()))
+                .sorted()
+                .flatMap(name -> engine.policy(name).stream());
     }
 }

@@ -106,6 +106,11 @@ public final class Generations implements AutoCloseable {
         return store == null || store.status() == null ? null : store.fleet();
     }
 
+    /** Eight hex digits that are the same in every instance with the same configuration. */
+    public String digest() {
+        return digest;
+    }
+
     /** Why the latest refresh was refused; null once one is accepted. */
     public @Nullable String reloadError() {
         return reloadError;
@@ -127,6 +132,7 @@ public final class Generations implements AutoCloseable {
         Generation previous = current;
         Generation fresh = new Generation(settings, basePath, state, services.directoryFor(settings), previous);
         services.stores().follow(settings.usage());
+        digest = SettingsInForce.digestOf(settings);
         current = fresh;
         fresh.engine().policies().stream()
                 .filter(policy -> previous == null
@@ -135,7 +141,6 @@ public final class Generations implements AutoCloseable {
         state.overrides().retainPolicies(name -> policy(name).isPresent());
         Fleet fleet = fleet();
         if (fleet != null) {
-            digest = SettingsInForce.digestOf(settings);
             fleet.join(
                     state.overrides(),
                     () -> new Fleet.Self(

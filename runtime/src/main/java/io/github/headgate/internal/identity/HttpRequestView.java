@@ -10,6 +10,7 @@ import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.core.internal.policy.Sha256;
 import io.github.headgate.core.internal.traffic.Endpoint;
 import io.github.headgate.core.internal.traffic.EndpointLearner;
+import io.github.headgate.internal.settings.Settings;
 import io.github.headgate.internal.text.CaseFolding;
 import io.netty.handler.codec.http.cookie.Cookie;
 import io.netty.handler.codec.http.cookie.ServerCookieDecoder;
@@ -37,6 +38,7 @@ import org.springframework.http.server.PathContainer;
 public abstract class HttpRequestView implements RequestView {
 
     private static final String BEARER = "Bearer ";
+    private static final CidrSet PRIVATE = new CidrSet(Settings.Client.PRIVATE_RANGES);
 
     private final IdentityRules rules;
     private final Placement placement;
@@ -272,8 +274,19 @@ public abstract class HttpRequestView implements RequestView {
         return rules.proxies.clientOf(source == null ? peer : source, headerLines);
     }
 
-    /** Whether the request came through a proxy although none is trusted, so that many clients share one address. */
-    protected final boolean hasUntrustedProxy(Predicate<String> hasHeader) {
-        return rules.proxies == null && (hasHeader.test(rules.addressHeader) || hasHeader.test("Forwarded"));
+    /**
+     * Whether the peer looks like a proxy that nobody has declared, so that many clients share its address.
+     * Where some are declared, only a private address does.
+     */
+    protected final boolean isUndeclaredProxy(Supplier<InetAddress> peer, Predicate<String> hasHeader) {
+        if (!rules.mayHaveUndeclaredProxy) {
+            return false;
+        }
+        boolean forwarded = hasHeader.test(rules.addressHeader)
+                || hasHeader.test("X-Forwarded-For")
+                || hasHeader.test("Forwarded")
+                || hasHeader.test("X-Real-IP");
+        return forwarded
+                && (rules.proxies == null || (PRIVATE.contains(peer.get()) && !rules.proxies.trusts(peer.get())));
     }
 }

@@ -16,6 +16,7 @@ public final class IdentityRules {
     /** Null if no proxy is trusted. */
     final @Nullable ProxyChain proxies;
 
+    final boolean mayHaveUndeclaredProxy;
     final String basePath;
     final String addressHeader;
     final int ipv6Prefix;
@@ -33,6 +34,7 @@ public final class IdentityRules {
         this.proxies = client.trustedProxies().isEmpty()
                 ? null
                 : new ProxyChain(client.trustedProxies(), client.addressHeader());
+        this.mayHaveUndeclaredProxy = client.mayHaveUndeclaredProxy();
         this.basePath = basePath;
         this.addressHeader = client.addressHeader();
         this.ipv6Prefix = client.ipv6Prefix();

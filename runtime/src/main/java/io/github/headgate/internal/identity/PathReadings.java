@@ -27,6 +27,9 @@ public final class PathReadings {
     private static final Pattern DOT_SEGMENT =
             Pattern.compile("(?i)(?:[/\\\\]|%2f|%5c)(?:\\.|%2e){1,2}(?:[/\\\\;]|%2f|%5c|$)");
 
+    /** In segments. A route may strip them, and a {@code ..} then cannot climb above what is left. */
+    private static final int LONGEST_STRIPPED_PREFIX = 2;
+
     private PathReadings() {}
 
     /** The gateway's own reading first. An ordinary path has no other. */
@@ -43,14 +46,18 @@ public final class PathReadings {
         addEach(texts, text -> ENCODED_SLASH.matcher(text).replaceAll("/"));
         addEach(texts, text -> BACKSLASH.matcher(text).replaceAll("/"));
         addEach(texts, PathReadings::mergeSlashes);
-        addEach(texts, text -> mergeSlashes(resolveDots(text)));
+        for (String text : List.copyOf(texts)) {
+            for (int prefix = 0; prefix <= (text.contains("..") ? LONGEST_STRIPPED_PREFIX : 0); prefix++) {
+                texts.add(mergeSlashes(resolveDots(text, prefix)));
+            }
+        }
         texts.remove(path.value());
         return Stream.concat(Stream.of(path), texts.stream().map(PathContainer::parsePath))
                 .toList();
     }
 
     /** Whether a server might resolve a {@code .} or {@code ..} in the path, and so give its segments other places. */
-    static boolean hasDotSegment(PathContainer path) {
+    public static boolean hasDotSegment(PathContainer path) {
         return DOT_SEGMENT.matcher(path.value()).find();
     }
 
@@ -62,13 +69,15 @@ public final class PathReadings {
         return SLASHES.matcher(path).replaceAll("/");
     }
 
-    /** As in RFC 3986, section 5.2.4, in which a {@code ..} at the root is dropped. */
-    private static String resolveDots(String path) {
+    /** As in RFC 3986, section 5.2.4, in which a {@code ..} at the root is dropped. The root follows the prefix. */
+    private static String resolveDots(String path, int prefix) {
         Deque<String> kept = new ArrayDeque<>();
         String[] segments = path.split("/", -1);
         for (int i = 1; i < segments.length; i++) {
             if (segments[i].equals("..")) {
-                kept.pollLast();
+                if (kept.size() > prefix) {
+                    kept.pollLast();
+                }
             } else if (!segments[i].equals(".")) {
                 kept.addLast(segments[i]);
             }

@@ -5,8 +5,8 @@ import java.net.URI;
 import java.util.List;
 import java.util.Map;
 
-/** What Headgate needs of a route, on any server. */
-public record RouteFacts(String id, URI uri, Map<String, Object> metadata) {
+/** What Headgate needs of a route, on any server. The {@code paths} are the patterns of its {@code Path} predicates. */
+public record RouteFacts(String id, URI uri, Map<String, Object> metadata, List<String> paths) {
 
     /** Those that the route names itself. */
     public List<String> policies() {

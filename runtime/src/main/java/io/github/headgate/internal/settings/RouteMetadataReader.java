@@ -11,6 +11,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.env.ConfigurableEnvironment;
@@ -45,7 +47,15 @@ public final class RouteMetadataReader {
     }
 
     /** What the routes declared in the environment say: their ids, by relaxed form, and their lists of policies. */
-    record Declared(Map<String, String> ids, List<ConfigNode> policyLists) {}
+    record Declared(Map<String, String> ids, List<ConfigNode> policyLists) {
+
+        Set<String> policies() {
+            return policyLists.stream()
+                    .flatMap(list -> list.entries().stream())
+                    .flatMap(entry -> names(entry.value()))
+                    .collect(Collectors.toSet());
+        }
+    }
 
     static Declared declaredIn(ConfigurableEnvironment environment, ReadContext context) {
         Map<String, String> ids = new HashMap<>();

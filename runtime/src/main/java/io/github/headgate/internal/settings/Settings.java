@@ -45,7 +45,30 @@ public record Settings(
     /** Matches on the port, the lower-case host names, or both. */
     public record Listener(String name, @Nullable Integer port, Set<String> hosts) {}
 
-    public record Client(List<String> trustedProxies, String addressHeader, int ipv6Prefix, String apiKeyHeader) {}
+    /** {@code proxiesDeclared} tells {@code none} from a property that is not set. */
+    public record Client(
+            List<String> trustedProxies,
+            boolean proxiesDeclared,
+            String addressHeader,
+            int ipv6Prefix,
+            String apiKeyHeader) {
+
+        /** What {@code private} stands for: the private, loopback and link-local ranges. */
+        public static final List<String> PRIVATE_RANGES = List.of(
+                "10.0.0.0/8",
+                "172.16.0.0/12",
+                "192.168.0.0/16",
+                "127.0.0.0/8",
+                "169.254.0.0/16",
+                "fc00::/7",
+                "::1/128",
+                "fe80::/10");
+
+        /** False after {@code none}. */
+        public boolean mayHaveUndeclaredProxy() {
+            return !proxiesDeclared || !trustedProxies.isEmpty();
+        }
+    }
 
     public record Response(Set<HeaderStyle> headers, int limitedStatus, int shedStatus) {}
 

@@ -83,7 +83,8 @@ public final class SettingsReader {
         AttachmentsReader levels = new AttachmentsReader(root, names, routes.ids(), shorthands);
         routes.policyLists().forEach(names::checkExact);
 
-        Settings.Client client = client(root.get("client"));
+        ClientReader clientReader = new ClientReader(root.get("client"));
+        Settings.Client client = clientReader.client;
         int maxKeys = (int) ValueParsers.wholeNumber(
                 root.get("max-keys"), 1, PolicySet.LARGEST_MAX_KEYS, PolicySet.DEFAULT_MAX_KEYS);
         Settings settings = new Settings(
@@ -101,6 +102,7 @@ public final class SettingsReader {
                 PlanReader.consumers(levels.consumers, quotas.names),
                 PlanReader.directory(root.get("directory")),
                 PlanReader.usage(root.get("usage")));
+        clientReader.checkAddresses(settings.policySet(), routes.policies(), environment, surroundings);
         context.throwIfAnyMistake();
         return settings;
     }
@@ -117,15 +119,6 @@ public final class SettingsReader {
         return Stream.concat(attaching, routes.policyLists().stream().flatMap(list -> list.entries().stream()))
                 .flatMap(entry -> Stream.of(entry.value().toString().split("[\\s,\\[\\]]+")))
                 .collect(Collectors.toMap(RelaxedNames::relaxed, name -> name, (first, second) -> first));
-    }
-
-    private static Settings.Client client(ConfigNode node) {
-        ConfigNode.Block block = node.block(SettingsSchema.ClientBlock.class);
-        return new Settings.Client(
-                List.copyOf(ValueParsers.each(block.get("trusted-proxies"), HttpValueParsers::cidr)),
-                Objects.requireNonNullElse(HttpValueParsers.headerName(block.get("address-header")), "X-Forwarded-For"),
-                (int) ValueParsers.wholeNumber(block.get("ipv6-prefix"), 1, 128, 64),
-                Objects.requireNonNullElse(HttpValueParsers.headerName(block.get("api-key-header")), "X-API-Key"));
     }
 
     private static Settings.Response response(ConfigNode node) {

@@ -162,7 +162,7 @@ public record SettingsSchema(
     /**
      * How a client is recognised.
      *
-     * @param trustedProxies Addresses or CIDR ranges whose address header is believed.
+     * @param trustedProxies Addresses or CIDR ranges whose address header is believed, or private, or none.
      * @param addressHeader The header in which trusted proxies name their peer.
      * @param ipv6Prefix How many leading bits of an IPv6 address make one client.
      * @param apiKeyHeader The header that holds a consumer's API key.

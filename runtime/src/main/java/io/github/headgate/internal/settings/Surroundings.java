@@ -2,5 +2,11 @@ package io.github.headgate.internal.settings;
 
 import java.util.Set;
 
-/** The beans that some properties need: a store for {@code store: redis}, and those that {@code resolver:} names. */
-public record Surroundings(boolean redisAvailable, Set<String> keyResolverBeans) {}
+/**
+ * What the application has that some properties depend on.
+ *
+ * @param redisAvailable whether there is a store for {@code store: redis}
+ * @param keyResolverBeans those that {@code resolver:} may name
+ * @param servletContainer whether its server is one, such as Tomcat, and not Reactor Netty
+ */
+public record Surroundings(boolean redisAvailable, Set<String> keyResolverBeans, boolean servletContainer) {}

@@ -69,7 +69,10 @@ public record DeclaredRoute(
                     new RouteFacts(
                             Objects.requireNonNullElse(definition.id(), place),
                             uriOf(definition),
-                            definition.metadata()),
+                            definition.metadata(),
+                            argumentsOf(definition, "Path")
+                                    .flatMap(List::stream)
+                                    .toList()),
                     argumentsOf(definition, "Path")
                             .map(patterns -> patterns.stream()
                                     .map(pattern -> parse(basePath, pattern))

@@ -45,7 +45,7 @@ public record GatewayConfig(
     static final List<String> GATEWAY_PREFIXES = List.of("spring.cloud.gateway.server.webflux", "spring.cloud.gateway");
 
     /** Throws {@link InvalidConfigurationException} with the mistakes that would stop a gateway's start-up. */
-    public static GatewayConfig read(List<Path> files, List<String> profiles) {
+    public static GatewayConfig read(List<Path> files, List<String> profiles, Map<String, Object> defaults) {
         ConfigurableEnvironment environment = ConfigFiles.load(files, profiles);
         List<String> warnings = new ArrayList<>();
         ConfigFiles.unusedProfiles(environment, profiles)
@@ -58,6 +58,7 @@ public record GatewayConfig(
         if (!SettingsReader.isOn(environment, "enabled", true)) {
             warnings.add("headgate.enabled is false, so a gateway would apply none of this.");
         }
+        environment.getPropertySources().addLast(new MapPropertySource("defaults", defaults));
         return of(environment, warnings);
     }
 
@@ -76,7 +77,7 @@ public record GatewayConfig(
                 return true;
             }
         };
-        Settings settings = SettingsReader.read(environment, new Surroundings(true, anyBean));
+        Settings settings = SettingsReader.read(environment, new Surroundings(true, anyBean, false));
         return new GatewayConfig(environment, settings, DeclaredRoute.allIn(environment), warnings);
     }
 
@@ -92,7 +93,9 @@ public record GatewayConfig(
     public Generation compile(Settings wanted, Ticker ticker, Clock clock, Consumer<Throwable> faults) {
         EngineState state = new EngineState(ticker, clock, null, (terms, period, used, from, to) -> {}, faults);
         Settings local = wanted.withEachPolicy(policy -> policy.withStore(Store.LOCAL));
-        return new Generation(local, basePath(), state, null, null);
+        Generation compiled = new Generation(local, basePath(), state, null, null);
+        compiled.retain(routes.stream().map(DeclaredRoute::route).toList());
+        return compiled;
     }
 
     /** To look at. It decides no request. */

@@ -88,7 +88,11 @@ final class Router {
             if (variables != null) {
                 return served(
                         line,
-                        placements.computeIfAbsent(listeners, this::placeRoutes).get(i),
+                        running.placeOtherReadings(
+                                placements
+                                        .computeIfAbsent(listeners, this::placeRoutes)
+                                        .get(i),
+                                line.path()),
                         variables);
             }
         }

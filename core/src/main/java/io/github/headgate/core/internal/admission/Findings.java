@@ -133,6 +133,22 @@ public final class Findings {
         }
     }
 
+    /** Whether a live limit refuses the request by a key that has its address in it. */
+    public boolean isRefusedByAddress() {
+        synchronized (ticket) {
+            for (Claim claim = ticket.claims; claim != null; claim = claim.next) {
+                RequestView request = claim.round.request;
+                if (claim.refusal != null
+                        && claim.refusal.group == Reason.Group.CLIENT_LIMIT
+                        && !claim.limit.dryRun
+                        && claim.limit.selectors.stream().anyMatch(selector -> request.valueOf(selector) == null)) {
+                    return true;
+                }
+            }
+            return false;
+        }
+    }
+
     /** The selectors of the rate limit or quota by which the policy refuses, or would. Null if it is by neither. */
     public @Nullable List<Selector> refusingSelectors(AppliedPolicy policy) {
         synchronized (ticket) {

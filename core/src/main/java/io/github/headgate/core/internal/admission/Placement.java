@@ -13,6 +13,10 @@ public final class Placement {
     private final List<String> routePolicies;
     private final String service;
     private final List<String> listeners;
+
+    /** Null unless the upstream may read the path as another route's. Then these are the policies of those routes. */
+    final @Nullable List<String> otherRoutesPolicies;
+
     private final int hash;
 
     /**
@@ -21,11 +25,26 @@ public final class Placement {
      * @param service the upstream's name; empty when there is none
      */
     public Placement(String route, List<String> routePolicies, String service, List<String> listeners) {
+        this(route, routePolicies, service, listeners, null);
+    }
+
+    private Placement(
+            String route,
+            List<String> routePolicies,
+            String service,
+            List<String> listeners,
+            @Nullable List<String> otherRoutesPolicies) {
+        this.otherRoutesPolicies = otherRoutesPolicies;
         this.route = route;
         this.routePolicies = routePolicies;
         this.service = service;
         this.listeners = listeners;
-        this.hash = Objects.hash(route, routePolicies, service, listeners);
+        this.hash = Objects.hash(route, routePolicies, service, listeners, otherRoutesPolicies);
+    }
+
+    /** For a request that may be meant for other routes too. It meets their policies, and no route grants it anything. */
+    public Placement orRoutesWith(List<String> policies) {
+        return new Placement(route, routePolicies, service, listeners, List.copyOf(policies));
     }
 
     public String route() {
@@ -50,7 +69,8 @@ public final class Placement {
                 && route.equals(that.route)
                 && routePolicies.equals(that.routePolicies)
                 && service.equals(that.service)
-                && listeners.equals(that.listeners);
+                && listeners.equals(that.listeners)
+                && Objects.equals(otherRoutesPolicies, that.otherRoutesPolicies);
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.github.headgate.core.internal.admission;
 import io.github.headgate.core.internal.policy.Attachments;
 import io.github.headgate.core.internal.policy.ConsumerSettings;
 import io.github.headgate.core.internal.policy.Selector;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,8 +27,13 @@ final class Planner {
     /** A policy is left out, or applies as a dry run or not, with the right to grant or not. */
     private static final int BRANCHES = 5;
 
-    /** The policies that a placement and a consumer have, most specific first and each once. */
-    record Attached(Placement placement, List<ActivePolicy> policies, boolean needsConsumer, Node root) {}
+    /** The policies that a placement and a consumer have, most specific first and each once. The {@code doubtful} ones are attached under only some readings of the path. */
+    record Attached(
+            Placement placement,
+            List<ActivePolicy> policies,
+            Set<ActivePolicy> doubtful,
+            boolean needsConsumer,
+            Node root) {}
 
     private record ConsumerPlacement(Placement placement, List<String> policies) {}
 
@@ -78,10 +84,26 @@ final class Planner {
             boolean needsConsumer =
                     found.stream().anyMatch(policy -> policy.options().needsConsumer())
                             || (hasConsumerPolicies && !placement.route().isEmpty());
-            attached = new Attached(placement, found, needsConsumer, newNode(List.of()));
+            attached = new Attached(
+                    placement,
+                    found,
+                    doubtfulAmong(found, placement, consumerPolicies),
+                    needsConsumer,
+                    newNode(List.of()));
             cache.put(key, attached);
         }
         return attached;
+    }
+
+    private Set<ActivePolicy> doubtfulAmong(
+            List<ActivePolicy> found, Placement placement, List<String> consumerPolicies) {
+        if (placement.otherRoutesPolicies == null) {
+            return Set.of();
+        }
+        Placement onAnyRoute = new Placement("", List.of(), placement.service(), placement.listeners());
+        Set<ActivePolicy> doubtful = new HashSet<>(found);
+        doubtful.removeAll(levelsOf(onAnyRoute, consumerPolicies).keySet());
+        return doubtful;
     }
 
     /** Each policy at its most specific level, in that order. Unknown names are left out. */
@@ -90,6 +112,7 @@ final class Planner {
         add(levels, consumerPolicies, Level.CONSUMER);
         add(levels, attachments.routes().get(placement.route()), Level.ROUTE);
         add(levels, placement.routePolicies(), Level.ROUTE);
+        add(levels, placement.otherRoutesPolicies, Level.ROUTE);
         add(levels, attachments.services().get(placement.service()), Level.SERVICE);
         placement
                 .listeners()
@@ -131,10 +154,10 @@ final class Planner {
         Node node = attached.root;
         for (int i = 0; i < attached.policies.size(); i++) {
             ActivePolicy policy = attached.policies.get(i);
-            node = childOf(
-                    node,
-                    policy,
-                    policy.hasConditions ? request.meetsConditionsOf(policy) : ConditionMatch.EVERY_READING);
+            ConditionMatch match =
+                    policy.hasConditions ? request.meetsConditionsOf(policy) : ConditionMatch.EVERY_READING;
+            boolean doubtful = attached.placement.otherRoutesPolicies != null && attached.doubtful.contains(policy);
+            node = childOf(node, policy, doubtful ? match.and(ConditionMatch.SOME_READINGS) : match);
         }
         return node;
     }

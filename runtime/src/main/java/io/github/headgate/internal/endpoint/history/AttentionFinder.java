@@ -7,18 +7,21 @@ import io.github.headgate.internal.endpoint.view.GatewayOverview;
 import io.github.headgate.internal.endpoint.view.Phrases;
 import io.github.headgate.internal.endpoint.view.PolicyView;
 import io.github.headgate.internal.generation.Generations;
+import io.github.headgate.internal.logging.Notices;
+import io.github.headgate.internal.settings.Settings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Puts what is wrong now into sentences, the worst first. */
-record AttentionFinder(Generations generations) {
+record AttentionFinder(Generations generations, Notices notices) {
 
     /** Some client is always over its limit, so a smaller share of a policy's requests is no cause for alarm. */
     private static final double NOTABLE_SHARE = 0.05;
@@ -47,6 +50,11 @@ record AttentionFinder(Generations generations) {
             };
             critical.accept("Redis is unreachable, so " + meanwhile + ", and new overrides hold here only: "
                     + gateway.redis().problem());
+        }
+        Settings.Client client = generations.current().settings().client();
+        if (client.mayHaveUndeclaredProxy()) {
+            Optional.ofNullable(notices.undeclaredProxy(client.trustedProxies()))
+                    .ifPresent(critical);
         }
         if (gateway.usage() != null && !gateway.usage().up()) {
             critical.accept("Usage is not being saved, and "

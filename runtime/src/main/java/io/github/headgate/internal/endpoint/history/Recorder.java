@@ -49,7 +49,7 @@ public final class Recorder implements AutoCloseable {
         history.observe(now.policies(), clock.millis(), nanos);
         changes.observe(now);
         Map<String, RecentTraffic.Change> recent = traffic.observe(generations.policies(), nanos);
-        Look look = new Look(now, recent, new AttentionFinder(generations).find(now, recent));
+        Look look = new Look(now, recent, new AttentionFinder(generations, notices).find(now, recent));
         latest = look;
         return look;
     }

@@ -31,7 +31,21 @@ public record GatewayOverview(
             int instances,
             long calls,
             long failures,
-            @Nullable String problem) {}
+            @Nullable String problem) {
+
+        /** Null unless Redis is in use. */
+        public static @Nullable Redis of(Generations generations) {
+            FleetStore.Status store = generations.storeStatus();
+            return store == null
+                    ? null
+                    : new Redis(
+                            store.problem() == null,
+                            store.instances(),
+                            store.calls(),
+                            store.failures(),
+                            store.problem());
+        }
+    }
 
     /** {@code up} is false while usage cannot be saved. */
     @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -74,7 +88,6 @@ public record GatewayOverview(
         long generation = generations.current().number();
         Map<String, PolicyView> policies = new LinkedHashMap<>();
         generations.policies().forEach(policy -> policies.put(policy.name(), PolicyView.of(policy, false)));
-        FleetStore.Status store = generations.storeStatus();
         return new GatewayOverview(
                 generation,
                 policies.values().stream().mapToLong(PolicyView::liveKeys).sum(),
@@ -82,14 +95,7 @@ public record GatewayOverview(
                 notices.faults(),
                 generations.state().totals().banned.sum(),
                 generations.reloadError(),
-                store == null
-                        ? null
-                        : new Redis(
-                                store.problem() == null,
-                                store.instances(),
-                                store.calls(),
-                                store.failures(),
-                                store.problem()),
+                Redis.of(generations),
                 UsageHealth.of(generations),
                 Directory.of(generations),
                 policies);

@@ -1,0 +1,19 @@
+package io.github.headgate.autoconfigure;
+
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandleProxies;
+import org.springframework.beans.factory.FactoryBean;
+
+/** A bean of a functional interface that Spring Boot 3 and 4 have in different packages, so that no class can name it. */
+record MovedInterfaceBean(Class<?> type, MethodHandle function) implements FactoryBean<Object> {
+
+    @Override
+    public Object getObject() {
+        return MethodHandleProxies.asInterfaceInstance(type, function);
+    }
+
+    @Override
+    public Class<?> getObjectType() {
+        return type;
+    }
+}
