@@ -101,9 +101,14 @@ record GatewayProcess(Process process, int port, Path log, Duration startUp) imp
     }
 
     long liveKeys() {
+        return figure("liveKeys");
+    }
+
+    /** One of the endpoint's own fields. */
+    long figure(String name) {
         return ((Number) Objects.requireNonNull(new Yaml()
                         .<Map<String, Object>>load(get("/actuator/headgate", "").body())
-                        .get("liveKeys")))
+                        .get(name)))
                 .longValue();
     }
 

@@ -9,9 +9,11 @@ import java.util.stream.Stream;
 
 /** Sends as fast as a gateway answers, on 32 connections. */
 record Wrk(Path script) {
+    static final int CONNECTIONS = 32;
+
     record Result(long requests, long refusals, long faults, double seconds) {}
 
-    /** {@code client} is a Lua expression for {@code X-Client}, in which {@code n} counts the requests. */
+    /** {@code client} is a Lua expression for {@code X-Client}, in which {@code n} counts the requests. A path that ends in a slash gets a random word added. */
     static Wrk naming(String client) {
         return sending("GET", client, "");
     }
@@ -27,14 +29,16 @@ record Wrk(Path script) {
 
     private static Wrk sending(String method, String client, String body) {
         return new Wrk(Programs.scratchFile("clients.lua", """
-            local n, head = 0, nil
+            local n, head, varies = 0, nil, false
             function init(args)
               math.randomseed(tonumber(args[1]))
-              head = '%s ' .. wrk.path .. ' HTTP/1.1\\r\\nHost: localhost\\r\\nX-Client: '
+              head = '%s ' .. wrk.path
+                  varies = wrk.path:sub(-1) == '/'
             end
             function request()
               n = n + 1
-              return head .. (%s) .. '\\r\\n\\r\\n%s'
+              local word = varies and tostring(math.random(1e6)):gsub('.', function(digit) return string.char(digit:byte() + 49) end) or ''
+                  return head .. word .. ' HTTP/1.1\\r\\nHost: localhost\\r\\nX-Client: ' .. (%s) .. '\\r\\n\\r\\n%s'
             end
             function done(sum)
               local e = sum.errors
@@ -52,7 +56,7 @@ record Wrk(Path script) {
                 Double.toString(time.toMillis() / 1e3),
                 Programs.need("wrk").toString(),
                 "-t1",
-                "-c32",
+                "-c" + CONNECTIONS,
                 "-d1h",
                 "--timeout",
                 "30s",

@@ -1,5 +1,6 @@
 package io.github.headgate.core.internal.admission;
 
+import io.github.headgate.core.internal.memory.Heap;
 import io.github.headgate.core.internal.policy.Attachments;
 import io.github.headgate.core.internal.policy.ConsumerSettings;
 import io.github.headgate.core.internal.policy.Selector;
@@ -9,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,8 +22,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class Planner {
 
-    /** Clients choose which conditions they meet, so the cache starts afresh once it has this many nodes. */
-    private static final int MOST_NODES = 50_000;
+    /** Clients choose which conditions they meet, so the cache starts afresh once it takes about this many bytes. */
+    private static final long MOST_BYTES = Heap.largeCacheSize(64 << 20, 2);
+
+    private static final int BYTES_A_NODE = 150;
+    private static final int BYTES_A_PLAN = 600;
+    private static final int BYTES_A_LIMIT = 100;
 
     /** A policy is left out, or applies as a dry run or not, with the right to grant or not. */
     private static final int BRANCHES = 5;
@@ -53,7 +58,7 @@ final class Planner {
     private final Attachments attachments;
     private final boolean hasConsumerPolicies;
     private final Map<Object, Attached> cache = new ConcurrentHashMap<>();
-    private final AtomicInteger nodes = new AtomicInteger();
+    private final AtomicLong bytes = new AtomicLong();
 
     Planner(RateLimitEngine engine, Map<String, ActivePolicy> policies, Attachments attachments) {
         this.engine = engine;
@@ -131,11 +136,15 @@ final class Planner {
     }
 
     private Node newNode(List<AppliedPolicy> applied) {
-        if (nodes.incrementAndGet() > MOST_NODES) {
-            nodes.set(0);
+        onGrowth(BYTES_A_NODE);
+        return new Node(applied);
+    }
+
+    private void onGrowth(long added) {
+        if (bytes.addAndGet(added) > MOST_BYTES) {
+            bytes.set(0);
             cache.clear();
         }
-        return new Node(applied);
     }
 
     /** Keeps the policies whose conditions may hold, less those that one of them replaces. */
@@ -192,6 +201,7 @@ final class Planner {
                                             Stream.of(new AppliedPolicy(policy, dryRun, mayGrant)))
                                     .toList());
             node.children[branch] = child;
+            onGrowth(branch == 0 ? 0 : (long) Integer.BYTES * child.applied.size());
         }
         return child;
     }
@@ -206,6 +216,7 @@ final class Planner {
                     .toList();
             plan = new Plan(engine, placement, kept, extent, null);
             node.plans[extent.ordinal()] = plan;
+            onGrowth(BYTES_A_PLAN + (long) BYTES_A_LIMIT * plan.limits.length);
         }
         return plan;
     }
