@@ -39,6 +39,9 @@ import org.springframework.util.function.SingletonSupplier;
 @Conditional({OnHeadgateEnabled.class, MigrationAutoConfiguration.OnMigration.class})
 public final class MigrationAutoConfiguration {
 
+    private static final String OWN_LIMITER = "headgateRateLimiter";
+    private static final String REDIS_LIMITER = "redisRateLimiter";
+
     @Bean
     @Primary
     @RegisterReflectionForBinding({MigratedLimit.class, MigratedRateLimiter.HeaderNames.class})
@@ -62,13 +65,22 @@ public final class MigrationAutoConfiguration {
     @Bean
     static BeanFactoryPostProcessor headgatePrimaryLimiter() {
         return beans -> {
-            String own = "headgateRateLimiter";
             boolean anotherIsPrimary = Stream.of(beans.getBeanNamesForType(RateLimiter.class, true, false))
-                    .anyMatch(name -> !name.equals(own)
+                    .anyMatch(name -> !name.equals(OWN_LIMITER)
                             && beans.containsBeanDefinition(name)
                             && beans.getBeanDefinition(name).isPrimary());
-            if (anotherIsPrimary && beans.containsBeanDefinition(own)) {
-                beans.getBeanDefinition(own).setPrimary(false);
+            if (anotherIsPrimary && beans.containsBeanDefinition(OWN_LIMITER)) {
+                beans.getBeanDefinition(OWN_LIMITER).setPrimary(false);
+            }
+        };
+    }
+
+    /** A route may name the gateway's limiter, which leaves the application together with Redis. */
+    @Bean
+    static BeanFactoryPostProcessor headgateLimiterAlias() {
+        return beans -> {
+            if (!beans.containsBean(REDIS_LIMITER)) {
+                beans.registerAlias(OWN_LIMITER, REDIS_LIMITER);
             }
         };
     }

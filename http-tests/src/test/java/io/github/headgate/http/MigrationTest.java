@@ -22,7 +22,7 @@ class MigrationTest {
               - id: b.v1
                 uri: LIVE
                 predicates: ["Path=/b"]
-                filters: [{name: RequestRateLimiter, args: {SLOW, deny-empty-key: false, key-resolver: "#{@byUser}"}}]
+                filters: [{name: RequestRateLimiter, args: {SLOW, deny-empty-key: false, key-resolver: "#{@byUser}", rate-limiter: "#{@redisRateLimiter}"}}]
               - id: closed
                 uri: LIVE
                 predicates: ["Path=/closed"]
