@@ -7,7 +7,7 @@ import io.github.headgate.internal.endpoint.lookup.Explanation;
 import io.github.headgate.internal.endpoint.lookup.Fields;
 import io.github.headgate.internal.endpoint.view.DryRunReport;
 import io.github.headgate.internal.endpoint.view.GatewayOverview;
-import io.github.headgate.internal.endpoint.view.OverrideView;
+import io.github.headgate.internal.endpoint.view.OverridePages;
 import io.github.headgate.internal.endpoint.view.UsageReports;
 import io.github.headgate.internal.usage.UsageCsv;
 import java.security.Principal;
@@ -29,7 +29,7 @@ import reactor.core.scheduler.Schedulers;
 @RegisterReflectionForBinding({
     Explanation.class,
     DashboardReport.class,
-    OverrideView.Report.class,
+    OverridePages.Page.class,
     DryRunReport.class,
     MetricsHistory.Report.class,
     GatewayOverview.class,

@@ -11,7 +11,7 @@ import io.github.headgate.internal.endpoint.steering.Steering;
 import io.github.headgate.internal.endpoint.view.DryRunReport;
 import io.github.headgate.internal.endpoint.view.FleetView;
 import io.github.headgate.internal.endpoint.view.GatewayOverview;
-import io.github.headgate.internal.endpoint.view.OverrideView;
+import io.github.headgate.internal.endpoint.view.OverridePages;
 import io.github.headgate.internal.endpoint.view.PolicyView;
 import io.github.headgate.internal.endpoint.view.UsageReports;
 import io.github.headgate.internal.generation.Generations;
@@ -65,9 +65,7 @@ public final class Operations implements AutoCloseable {
             case "explain" -> explain(fields);
             case "dashboard" -> DashboardReport.of(DashboardReport.Question.of(fields), recorder, generations, clock);
             case "usage" -> usage.json(fields.text("at"), fields.text("next"));
-            case "overrides" ->
-                new OverrideView.Report(
-                        OverrideView.all(generations, clock, any -> true).toList());
+            case "overrides" -> new OverridePages(generations, clock).page(fields.text("next"));
             case "fleet" -> FleetView.of(generations);
             case "dry-run" -> DryRunReport.of(generations);
             case "history" -> recorder.history.report(fields.text("policy"), recorder.changes.all());

@@ -23,7 +23,7 @@ public final class Targets {
         return target instanceof Target.ConsumerName consumer ? consumer.name() : ((Target.PolicyName) target).name();
     }
 
-    static @Nullable Target parse(String field, String text) {
+    public static @Nullable Target parse(String field, String text) {
         return switch (field) {
             case "address" -> IpAddresses.network(text, 128);
             case "consumer" -> new Target.ConsumerName(text);

@@ -6,6 +6,7 @@ import io.github.headgate.core.internal.override.OperatorOverride;
 import io.github.headgate.internal.endpoint.lookup.Fields;
 import io.github.headgate.internal.endpoint.view.FleetView;
 import io.github.headgate.internal.endpoint.view.GatewayOverview;
+import io.github.headgate.internal.endpoint.view.OverridePages;
 import io.github.headgate.internal.endpoint.view.OverrideView;
 import io.github.headgate.internal.endpoint.view.PolicyView;
 import io.github.headgate.internal.fleet.Targets;
@@ -17,7 +18,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -68,11 +68,13 @@ public record DashboardReport(
                 .findFirst()
                 .map(policy -> chosen(policy, recorder))
                 .orElse(null);
-        Predicate<OperatorOverride> wanted = override -> question.overrideFilter.isEmpty()
-                || contains(
-                        Targets.textOf(override.id().target()) + " "
-                                + override.details().reason(),
-                        question.overrideFilter);
+        List<OperatorOverride> wanted = generations.state().overrides().inForce().stream()
+                .filter(override -> question.overrideFilter.isEmpty()
+                        || contains(
+                                Targets.textOf(override.id().target()) + " "
+                                        + override.details().reason(),
+                                question.overrideFilter))
+                .toList();
         return new DashboardReport(
                 look.gateway().withoutPolicies(),
                 look.attention().stream().limit(MOST_SENTENCES).toList(),
@@ -80,10 +82,8 @@ public record DashboardReport(
                 rows.stream().limit(MOST_ROWS).toList(),
                 rows.size(),
                 chosen,
-                OverrideView.all(generations, clock, wanted).limit(MOST_ROWS).toList(),
-                (int) generations.state().overrides().inForce().stream()
-                        .filter(wanted)
-                        .count(),
+                new OverridePages(generations, clock).newest(MOST_ROWS, wanted),
+                wanted.size(),
                 FleetView.of(generations),
                 recorder.changes.all());
     }

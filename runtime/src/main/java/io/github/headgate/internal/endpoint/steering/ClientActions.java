@@ -92,6 +92,7 @@ record ClientActions(Generations generations, OverrideWriter writer) {
                         && other.id().target() instanceof Target.Network range
                         && id.target() instanceof Target.Network asked
                         && (range.contains(asked) || asked.contains(range)))
+                .limit(10)
                 .map(other -> Targets.textOf(other.id().target()))
                 .toList();
         return "there is no " + id.kind().label() + " of exactly this " + Targets.fieldOf(id.target())

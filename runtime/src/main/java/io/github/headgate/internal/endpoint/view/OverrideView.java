@@ -9,10 +9,6 @@ import io.github.headgate.internal.generation.Generations;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
-import java.util.Comparator;
-import java.util.List;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,20 +30,6 @@ public record OverrideView(
         long seconds,
         boolean fleet,
         @Nullable Boolean shared) {
-
-    /** The answer of {@code reports/overrides}. */
-    public record Report(List<OverrideView> overrides) {}
-
-    /** Those of policies first, then the newest. */
-    public static Stream<OverrideView> all(Generations generations, Clock clock, Predicate<OperatorOverride> wanted) {
-        return generations.state().overrides().inForce().stream()
-                .filter(wanted)
-                .sorted(Comparator.comparing(
-                                (OperatorOverride override) -> override.id().target() instanceof Target.PolicyName)
-                        .thenComparingLong(OperatorOverride::version)
-                        .reversed())
-                .map(override -> of(override, generations, clock));
-    }
 
     public static OverrideView of(OperatorOverride override, Generations generations, Clock clock) {
         OperatorOverride.Kind kind = override.id().kind();
