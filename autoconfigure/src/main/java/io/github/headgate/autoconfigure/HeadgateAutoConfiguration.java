@@ -10,6 +10,8 @@ import io.github.headgate.internal.generation.StartUpLine;
 import io.github.headgate.internal.lifecycle.ConfigPropsView;
 import io.github.headgate.internal.lifecycle.RefreshFailureReporter;
 import io.github.headgate.internal.logging.Notices;
+import io.github.headgate.internal.reload.ConfigurationFiles;
+import io.github.headgate.internal.reload.FileStamps;
 import io.github.headgate.internal.settings.Settings;
 import io.github.headgate.spi.ConsumerDirectory;
 import io.github.headgate.spi.ConsumerResolver;
@@ -131,8 +133,18 @@ public final class HeadgateAutoConfiguration {
 
     @Bean
     ConfigurationReloader headgateConfigurationReloader(
-            PropertiesLoader source, Generations generations, RouteChangeListener audit) {
-        return new ConfigurationReloader(source, generations, audit);
+            PropertiesLoader source,
+            Generations generations,
+            RouteChangeListener audit,
+            Ticker ticker,
+            ConfigurableApplicationContext context) {
+        FileStamps stamps = new FileStamps(ticker);
+        return new ConfigurationReloader(source, new ConfigurationFiles(context, stamps), stamps, generations, audit);
+    }
+
+    @Bean
+    FileWatcher headgateFileWatcher(ConfigurationReloader reloader) {
+        return new FileWatcher(reloader);
     }
 
     @Bean

@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.springframework.cloud.gateway.filter.ratelimit.KeyResolver;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.env.ConfigurableEnvironment;
 
 /** Reads the properties afresh each time: a refresh never rebinds a record, and may keep removed entries in a bean. */
 final class PropertiesLoader {
@@ -19,20 +20,19 @@ final class PropertiesLoader {
     }
 
     Settings read() {
+        return read(context.getEnvironment());
+    }
+
+    Settings read(ConfigurableEnvironment environment) {
         boolean redis = context.getBeanNamesForType(FleetStore.class).length > 0;
         Set<String> keyResolvers = Set.of(context.getBeanNamesForType(KeyResolver.class));
-        return SettingsReader.read(
-                context.getEnvironment(), new Surroundings(redis, keyResolvers, hasServletContainer()));
+        return SettingsReader.read(environment, new Surroundings(redis, keyResolvers, hasServletContainer()));
     }
 
     /** By name, since Spring Boot 3 and 4 have the servers in different packages. */
     private boolean hasServletContainer() {
         return Stream.of("tomcat", "jetty", "undertow")
                 .anyMatch(server -> context.containsBean(server + "ReactiveWebServerFactory"));
-    }
-
-    boolean enabled() {
-        return SettingsReader.isOn(context.getEnvironment(), "enabled", true);
     }
 
     String basePath() {

@@ -219,13 +219,20 @@ class RecipesTest {
         assertThat(gateway.admitted(11, "/x")).isEqualTo(10);
 
         Files.writeString(limits, files.get(1).replace("10/1m", "15/1m"));
-        gateway.post("/actuator/refresh", "{}");
+        letTheFileSettle();
         assertThat(gateway.admitted(6, "/x")).isEqualTo(5);
 
         Files.writeString(limits, files.get(1).replace("10/1m", "many/1m"));
-        assertThat(gateway.post("/actuator/refresh", "{}").status()).isEqualTo(200);
+        letTheFileSettle();
         assertThat(gateway.endpoint("").json("reloadError").toString()).contains("many");
-        assertThat(gateway.get("/x").status()).isEqualTo(429);
+        assertThat(gateway.get("/x").header("X-RateLimit-Limit")).isEqualTo("15");
+    }
+
+    private static void letTheFileSettle() {
+        Runnable watcher = gateway.context.getBean("headgateFileWatcher", Runnable.class);
+        watcher.run();
+        Time.pass(Duration.ofSeconds(2));
+        watcher.run();
     }
 
     @Configuration(proxyBeanMethods = false)

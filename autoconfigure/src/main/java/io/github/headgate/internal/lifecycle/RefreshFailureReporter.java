@@ -1,6 +1,7 @@
 package io.github.headgate.internal.lifecycle;
 
 import io.github.headgate.internal.generation.Generations;
+import io.github.headgate.internal.reload.RefusedFileException;
 import java.lang.reflect.Modifier;
 import java.util.function.Supplier;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -9,9 +10,6 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.cloud.context.refresh.ContextRefresher;
-import org.springframework.core.NestedExceptionUtils;
-import org.yaml.snakeyaml.error.Mark;
-import org.yaml.snakeyaml.error.MarkedYAMLException;
 
 /**
  * Reports a refresh that fails before Headgate sees any property, as on a YAML syntax error. Spring Cloud publishes no
@@ -45,21 +43,10 @@ public final class RefreshFailureReporter implements BeanPostProcessor {
             return refresh.proceed();
         } catch (RuntimeException failure) {
             if (holder.current().number() == before) {
-                holder.reloadFailed(
-                        "The refresh failed before the new configuration could be read: " + describe(failure));
+                holder.reloadFailed("The refresh failed before the new configuration could be read: "
+                        + RefusedFileException.describe(failure) + " The application's log has the details.");
             }
             throw failure;
         }
-    }
-
-    /** Leaves out the message, which may quote a line of the file or a URL with a password. */
-    private static String describe(RuntimeException failure) {
-        Throwable cause = NestedExceptionUtils.getMostSpecificCause(failure);
-        if (cause instanceof MarkedYAMLException yaml && yaml.getProblemMark() != null) {
-            Mark mark = yaml.getProblemMark();
-            return "a YAML file is malformed at line " + (mark.getLine() + 1) + ", column " + (mark.getColumn() + 1)
-                    + ". Check the indentation there.";
-        }
-        return cause.getClass().getName() + ". The application's log has the details.";
     }
 }

@@ -111,12 +111,13 @@ public final class Generations implements AutoCloseable {
         return digest;
     }
 
-    /** Why the latest refresh was refused; null once one is accepted. */
+    /** Why the latest reload was refused; null once one is accepted. */
     public @Nullable String reloadError() {
         return reloadError;
     }
 
-    public void reloadFailed(String reason) {
+    /** @param reason null if the configuration is again the one that runs */
+    public void reloadFailed(@Nullable String reason) {
         reloadError = reason;
     }
 

@@ -1,0 +1,48 @@
+package io.github.headgate.internal.reload;
+
+import java.util.List;
+import java.util.regex.Pattern;
+import org.springframework.boot.context.config.ConfigData;
+import org.springframework.boot.context.config.ConfigDataLoader;
+import org.springframework.boot.context.config.ConfigDataLoaderContext;
+import org.springframework.boot.context.config.ConfigDataLocation;
+import org.springframework.boot.context.config.ConfigDataLocationResolver;
+import org.springframework.boot.context.config.ConfigDataLocationResolverContext;
+import org.springframework.boot.context.config.ConfigDataResource;
+import org.springframework.core.Ordered;
+
+/**
+ * Passes over imports such as {@code configserver:} and {@code vault:} while the files are read again, so that an edit
+ * neither calls those servers nor needs them to be up. Start-up and a refresh never set {@link #SKIP}.
+ */
+final class RemoteImports
+        implements ConfigDataLocationResolver<RemoteImports.Skipped>, ConfigDataLoader<RemoteImports.Skipped>, Ordered {
+
+    static final String SKIP = "headgate-internal.skip-remote-imports";
+
+    /** A prefix of one letter is a Windows drive. */
+    private static final Pattern REMOTE = Pattern.compile("(?!(file|classpath|configtree):)[a-zA-Z][\\w+.-]+:");
+
+    static final class Skipped extends ConfigDataResource {}
+
+    @Override
+    public int getOrder() {
+        return HIGHEST_PRECEDENCE;
+    }
+
+    @Override
+    public boolean isResolvable(ConfigDataLocationResolverContext context, ConfigDataLocation location) {
+        return REMOTE.matcher(location.getValue()).lookingAt()
+                && context.getBinder().bind(SKIP, Boolean.class).isBound();
+    }
+
+    @Override
+    public List<Skipped> resolve(ConfigDataLocationResolverContext context, ConfigDataLocation location) {
+        return List.of(new Skipped());
+    }
+
+    @Override
+    public ConfigData load(ConfigDataLoaderContext context, Skipped resource) {
+        return ConfigData.EMPTY;
+    }
+}
