@@ -82,18 +82,20 @@ final class Turns {
         if (running.used() == mostAtOnce) {
             return null;
         }
-        for (Set<Turn> queue : queues.values()) {
-            Turn first = queue.iterator().next();
-            if (running.tryTake(first.holder, 1)) {
-                first.running = true;
-                leaveQueue(first);
-                if (queues.remove(first.holder) != null) {
-                    queues.put(first.holder, queue);
-                }
-                return first;
+        Turn next = queues.values().stream()
+                .map(queue -> queue.iterator().next())
+                .filter(first -> running.hasRoom(first.holder, 1))
+                .findFirst()
+                .orElse(null);
+        if (next != null) {
+            next.running = running.tryTake(next.holder, 1);
+            leaveQueue(next);
+            Set<Turn> rest = queues.remove(next.holder);
+            if (rest != null) {
+                queues.put(next.holder, rest);
             }
         }
-        return null;
+        return next;
     }
 
     private void leaveQueue(Turn turn) {
