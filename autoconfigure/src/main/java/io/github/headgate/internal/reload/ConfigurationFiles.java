@@ -27,7 +27,7 @@ public final class ConfigurationFiles {
         this.stamps = stamps;
     }
 
-    /** @throws RefusedFileException if a file is malformed, or missing and not optional */
+    /** Throws a {@link RefusedFileException} if a file is malformed, or missing and not optional. */
     public Reading read() {
         stamps.markRead();
         Set<Path> lookedFor = new HashSet<>();
@@ -131,7 +131,7 @@ public final class ConfigurationFiles {
             return !parts.equals(before);
         }
 
-        /** @throws RefusedFileException if a file that had settings has nothing at all */
+        /** Throws a {@link RefusedFileException} if a file that had settings has nothing at all. */
         public void checkForRefresh() {
             for (Path file : before.keySet()) {
                 if (emptyOrMissing.contains(file)) {

@@ -116,7 +116,7 @@ public final class Generations implements AutoCloseable {
         return reloadError;
     }
 
-    /** @param reason null if the configuration is again the one that runs */
+    /** Null clears the reason, for a configuration that is again the one that runs. */
     public void reloadFailed(@Nullable String reason) {
         reloadError = reason;
     }
