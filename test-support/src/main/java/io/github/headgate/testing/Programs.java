@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Assumptions;
+import org.opentest4j.TestAbortedException;
 
 /** Finds and runs the programs that some tests need. */
 public final class Programs {
@@ -31,13 +31,16 @@ public final class Programs {
 
     /** Skips the calling test, and says so, unless the program is installed. */
     public static Path need(String name) {
-        return find(name).orElseGet(() -> {
-            if (Boolean.getBoolean(REQUIRED)) {
-                throw new IllegalStateException(name + " is not installed");
-            }
-            System.out.println("SKIPPED: tests that need " + name + ", which is not installed");
-            return Assumptions.abort(name + " is not installed");
-        });
+        return find(name).orElseThrow(() -> missing(name));
+    }
+
+    /** What skips the calling test, or fails it if programs are required. */
+    static RuntimeException missing(String name) {
+        if (Boolean.getBoolean(REQUIRED)) {
+            return new IllegalStateException(name + " is not installed");
+        }
+        System.out.println("SKIPPED: tests that need " + name + ", which is not installed");
+        return new TestAbortedException(name + " is not installed");
     }
 
     /** Runs a command to its end, and returns all that it printed. */

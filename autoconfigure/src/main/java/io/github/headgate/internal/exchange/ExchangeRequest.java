@@ -126,7 +126,7 @@ public final class ExchangeRequest extends HttpRequestView {
                 exchange.getAttribute(ServerWebExchangeUtils.CACHED_SERVER_HTTP_REQUEST_DECORATOR_ATTR);
         ServerWebExchange source =
                 cached == null ? exchange : exchange.mutate().request(cached).build();
-        RequestBody body = new RequestBody(source, needs);
+        RequestBody body = new RequestBody(source, needs, clientName());
         readings = Stream.concat(readings.stream(), Stream.of(body)).toList();
         CompletableFuture<@Nullable BodyProblem> read =
                 body.read(route != null, connection.hasBody()).toFuture();
@@ -148,7 +148,7 @@ public final class ExchangeRequest extends HttpRequestView {
                 && header(HttpHeaders.EXPECT) == null
                 && !exchange.getAttributes()
                         .containsKey(ServerWebExchangeUtils.CACHED_SERVER_HTTP_REQUEST_DECORATOR_ATTR)) {
-            IncomingBody.readAhead(exchange);
+            IncomingBody.readAhead(exchange, clientName());
         }
     }
 

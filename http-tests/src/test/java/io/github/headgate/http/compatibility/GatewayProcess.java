@@ -15,6 +15,7 @@ import java.net.http.HttpRequest;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -31,21 +32,22 @@ final class GatewayProcess implements AutoCloseable {
     private final Process process;
 
     /** Returns at once, so that several can start together. */
-    GatewayProcess(List<Path> headgateJars, String yaml) {
+    GatewayProcess(List<Path> headgateJars, String yaml, String... jvmFlags) {
         Path settings = Programs.scratchFile("gateway.yml", Gateway.DEFAULTS + yaml);
         log = settings.resolveSibling("gateway.log");
-        process = Programs.start(
-                List.of(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-XX:TieredStopAtLevel=1",
-                        "-XX:+UseSerialGC",
-                        "-cp",
-                        classPathWith(headgateJars),
-                        GatewayProcess.class.getName(),
-                        "--server.port=" + port,
-                        "--spring.config.location=file:" + settings,
-                        "--spring.autoconfigure.exclude=" + Gateway.excluded(Set.of(Gateway.Part.REDIS))),
-                log);
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC"));
+        command.addAll(List.of(jvmFlags));
+        command.addAll(List.of(
+                "-cp",
+                classPathWith(headgateJars),
+                GatewayProcess.class.getName(),
+                "--server.port=" + port,
+                "--spring.config.location=file:" + settings,
+                "--spring.autoconfigure.exclude=" + Gateway.excluded(Set.of(Gateway.Part.REDIS))));
+        process = Programs.start(command, log);
     }
 
     public static void main(String[] args) {

@@ -1,14 +1,18 @@
 package io.github.headgate.http.models;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.github.headgate.http.Gateway;
 import io.github.headgate.http.Raw;
 import io.github.headgate.http.Reply;
+import io.github.headgate.internal.body.HeldBodies;
+import io.github.headgate.testing.Compression;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.http.HttpRequest;
 import java.nio.charset.StandardCharsets;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -72,6 +76,44 @@ class BodySelectorTest extends ModelGateways {
             }
         }
         assertThat(MODEL.calls).hasSize(2);
+    }
+
+    @Test
+    void theQueryCountsBesideJsonAndMayNotNameAnotherAccount() {
+        policy("rate-limits: [" + BY_EMAIL + "]");
+
+        assertThat(Stream.of("{\"email\": \"decoy\"}", "{\"email\": \"ann\"}", "{}", "{}")
+                        .map(json -> begin("/x?email=ann", json).join().status()))
+                .containsExactly(400, 200, 200, 429);
+        assertThat(MODEL.calls).hasSize(2);
+    }
+
+    @Test
+    void aBatchOfCallsIsRefusedIfAnyHasTheField() {
+        policy("rate-limits: [{selectors: ['body:params.name'], windows: [{requests: 2, per: 1h}]}]");
+        String call = "{\"method\": \"tools/call\", \"params\": {\"name\": \"deploy\"}}";
+        String ping = "{\"method\": \"ping\", \"params\": {}}";
+
+        assertThat(Stream.of(Collections.nCopies(8, call), List.of(ping, call), List.of(ping, ping))
+                        .map(batch -> begin("/x", batch.toString()).join().status()))
+                .containsExactly(400, 400, 200);
+        assertThat(MODEL.calls).hasSize(1);
+    }
+
+    @Test
+    void aDryRunJudgesACompressedBodyAndALocalFormAndGivesTheirMemoryBack() {
+        policy("dry-run: true, rate-limits: [" + BY_EMAIL + "]");
+        HttpRequest.Builder compressed = gateway()
+                .request("/x", "Content-Type", "application/json", "Content-Encoding", "gzip")
+                .POST(HttpRequest.BodyPublishers.ofByteArray(Compression.encode("gzip", "{\"email\": \"ann\"}")));
+
+        assertThat(Stream.of(
+                        Gateway.begin(compressed).join(),
+                        Gateway.begin(compressed).join(),
+                        form("/login", "email=ann")))
+                .extracting(Reply::status)
+                .containsOnly(200);
+        await().until(() -> figure("wouldReject") == 1 && HeldBodies.bytes() == 0);
     }
 
     @Test

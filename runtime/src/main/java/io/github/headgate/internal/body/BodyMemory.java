@@ -1,42 +1,79 @@
 package io.github.headgate.internal.body;
 
-import java.util.concurrent.atomic.AtomicLong;
+import io.github.headgate.core.internal.admission.Reason;
+import io.github.headgate.core.internal.memory.FairCapacity;
+import io.github.headgate.core.internal.memory.Heap;
 
-/** Bounds the heap that all the bodies being kept take together. Safe for any thread. */
+/** Bounds the memory that all bodies take together, and shares it out among clients. Safe for any thread. */
 final class BodyMemory {
-
-    /** Gateways in one JVM share its heap. */
-    static final BodyMemory OF_THE_HEAP = new BodyMemory(Runtime.getRuntime().maxMemory() / 4);
 
     /** Above the 50 MB that OpenAI takes and the 32 MB of Anthropic. */
     private static final long LARGEST_BODY = 64L << 20;
 
-    /** The last quarter is kept for bodies up to this size, so that large uploads cannot shut out logins. */
-    private static final long SMALL_BODY = 64 << 10;
+    /** Enough to read a body of 64 KiB, so that large uploads cannot shut out logins. */
+    private static final long LITTLE = 256 << 10;
 
-    private final long total;
-    private final AtomicLong used = new AtomicLong();
+    /** Gateways in one JVM share its heap. */
+    static final BodyMemory OF_THE_HEAP = new BodyMemory(Heap.FOR_BODIES, Math.min(LARGEST_BODY, Heap.FOR_ONE_BODY));
 
-    BodyMemory(long total) {
-        this.total = total;
+    private final FairCapacity forLivePolicies;
+
+    /** Dry runs and reading ahead have a part of their own, so that they never cause a refusal. */
+    private final FairCapacity spare;
+
+    private final long largestBody;
+
+    BodyMemory(long total, long largestBody) {
+        this.spare = new FairCapacity(total / 10, LITTLE);
+        this.forLivePolicies = new FairCapacity(total - total / 10, LITTLE);
+        this.largestBody = largestBody;
     }
 
     long largestBody() {
-        return Math.min(LARGEST_BODY, total / 2);
+        return largestBody;
     }
 
     long used() {
-        return used.get();
+        return forLivePolicies.used() + spare.used();
     }
 
-    /** For a body that has {@code held} already. One that no live policy needs gets none of the second half. */
-    boolean tryTake(long bytes, long held, boolean live) {
-        long most = held + bytes <= SMALL_BODY ? total : total / 4 * 3;
-        long allowed = live ? most : total / 2;
-        return used.getAndUpdate(before -> before + bytes <= allowed ? before + bytes : before) + bytes <= allowed;
+    /** An empty one. It is {@code live} if the request is refused for want of the memory. */
+    Lease lease(String client, boolean live) {
+        return new Lease(live ? forLivePolicies : spare, client);
     }
 
-    void giveBack(long bytes) {
-        used.addAndGet(-bytes);
+    /** What one use has of its client's share. It only grows, until it is closed. */
+    static final class Lease implements AutoCloseable {
+
+        private final FairCapacity capacity;
+        private final String client;
+        private long taken;
+        private boolean closed;
+
+        private Lease(FairCapacity capacity, String client) {
+            this.capacity = capacity;
+            this.client = client;
+        }
+
+        synchronized boolean tryAdd(long bytes) {
+            boolean granted = !closed && capacity.tryTake(client, bytes);
+            taken += granted ? bytes : 0;
+            return granted;
+        }
+
+        /** Throws a {@link BodyRefusedException} if there is no room. */
+        void add(long bytes) {
+            if (!tryAdd(bytes)) {
+                throw new BodyRefusedException(
+                        Reason.NO_ROOM_FOR_BODY, "cannot be read now, because too many others are being read");
+            }
+        }
+
+        @Override
+        public synchronized void close() {
+            capacity.giveBack(client, taken);
+            taken = 0;
+            closed = true;
+        }
     }
 }

@@ -2,115 +2,116 @@ package io.github.headgate.internal.body;
 
 import io.github.headgate.core.internal.admission.Reason;
 import io.github.headgate.core.internal.charge.Prompt;
+import io.github.headgate.internal.body.BodyType.Format;
 import io.github.headgate.internal.json.JsonScanner;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.DecoderException;
 import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
-import java.util.Objects;
-import java.util.Set;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.HttpHeaders;
-import org.springframework.http.MediaType;
 
-/** One pass over a request's body, which finds its format and reads it. Every method may throw a {@link BodyRefusedException}. */
+/**
+ * One pass over a request's body, which reads it in each format that an upstream may take it for. It takes memory from
+ * its lease before it uses any. Every method may throw a {@link BodyRefusedException}.
+ */
 final class BodyScan implements AutoCloseable {
 
-    /** Text compresses a few times. A body that expands much further would only keep an event loop busy. */
+    /** About what a request takes while its body arrives, with its connection, before any byte has come. */
+    static final int BYTES_AN_UPLOAD = 32 << 10;
+
+    /** Most of it is zlib's window, outside the heap. */
+    private static final int BYTES_AN_INFLATER = 48 << 10;
+
+    /** The buffers for a name, a value or a header grow with the first bytes, to at most four times as many as these. */
+    private static final int MOST_BUFFERED = 16 << 10;
+
+    /** Text compresses a few times. A body that expands much further would only keep a processor busy. */
     private static final int LARGEST_EXPANSION = 100;
 
     private static final long FREE_EXPANSION = 4 << 20;
     private static final byte[] BYTE_ORDER_MARK = {(byte) 0xef, (byte) 0xbb, (byte) 0xbf};
-    private static final Set<Charset> LIKE_UTF_8 =
-            Set.of(StandardCharsets.UTF_8, StandardCharsets.US_ASCII, StandardCharsets.ISO_8859_1);
 
-    enum Format {
-        JSON,
-        FORM,
-        MULTIPART,
-        OTHER
-    }
+    /** No form begins so, but JSON may for some server: as a list, with a comment, or in UTF-16. */
+    private static final String OTHER_STARTS_OF_JSON = "[/#\0\u00fe\u00ff";
 
-    private final Format format;
+    private final BodyType type;
+    private final Charset charset;
     private final SelectedFields fields;
 
     /** With a field to select by, a body of unknown format is refused too. */
     private final boolean strict;
 
     private final long largest;
+    private final BodyMemory.Lease memory;
     private final ContentDecoder decoder;
-    private final @Nullable FormScanner form;
+    private final List<FormScanner> forms;
     private @Nullable JsonBody json;
     private boolean sniffed;
     private long received;
     private long decoded;
+    private long buffered;
 
-    BodyScan(HttpHeaders headers, SelectedFields fields, long largest) {
+    /** Closing it closes the lease. */
+    BodyScan(BodyType type, SelectedFields fields, long largest, BodyMemory.Lease memory) {
+        this.type = type;
+        this.charset = type.charset();
         this.fields = fields;
         this.strict = !fields.paths().isEmpty();
         this.largest = largest;
-        MediaType type = typeOf(headers);
-        format = formatOf(type);
-        Charset charset = Objects.requireNonNullElse(type.getCharset(), StandardCharsets.UTF_8);
-        String coding = String.join(",", headers.getValuesAsList(HttpHeaders.CONTENT_ENCODING));
-        if (!LIKE_UTF_8.contains(charset) || !ContentDecoder.reads(coding)) {
-            throw BodyRefusedException.bad(
-                    "has a charset or a Content-Encoding that cannot be read; use UTF-8, and gzip or none");
+        this.memory = memory;
+        if (!ContentDecoder.reads(type.coding())) {
+            throw BodyType.unreadable();
         }
-        form = switch (format) {
-            case FORM -> strict ? new FormBody(fields, charset) : null;
-            case MULTIPART -> new MultipartBody(fields, type);
-            case JSON, OTHER -> null;
-        };
-        decoder = new ContentDecoder(coding, this::onDecoded);
+        forms = strict ? formReadings() : List.of();
+        memory.add(BYTES_AN_UPLOAD + (type.isCompressed() ? BYTES_AN_INFLATER : 0));
+        decoder = new ContentDecoder(type.coding(), this::onDecoded);
     }
 
-    static MediaType typeOf(HttpHeaders headers) {
-        try {
-            if (headers.getValuesAsList(HttpHeaders.CONTENT_TYPE).stream()
-                            .distinct()
-                            .count()
-                    <= 1) {
-                return Objects.requireNonNullElse(headers.getContentType(), MediaType.APPLICATION_OCTET_STREAM);
-            }
-        } catch (IllegalArgumentException malformed) {
-            // Refused below, like two that differ.
+    private List<FormScanner> formReadings() {
+        if (!type.mayBeUrlEncoded() && type.format() != Format.MULTIPART) {
+            return List.of();
         }
-        throw BodyRefusedException.bad("has a malformed Content-Type");
-    }
-
-    static Format formatOf(MediaType type) {
-        if (type.getSubtype().equals("json") || "json".equals(type.getSubtypeSuffix())) {
-            return Format.JSON;
-        } else if (type.equalsTypeAndSubtype(MediaType.APPLICATION_FORM_URLENCODED)) {
-            return Format.FORM;
+        if (type.isCompressed()) {
+            // Express inflates it, but Tomcat looks for fields in the compressed bytes.
+            throw BodyRefusedException.bad("is compressed, so it needs the Content-Type of JSON");
         }
-        return type.equalsTypeAndSubtype(MediaType.MULTIPART_FORM_DATA) ? Format.MULTIPART : Format.OTHER;
+        return type.format() == Format.MULTIPART
+                ? List.of(new MultipartBody(fields, type))
+                : FormBody.readings(fields, charset);
     }
 
     synchronized void feed(byte[] chunk) {
+        // A server that ignores the Content-Encoding would read other JSON than one that inflates it.
+        if (received == 0 && chunk.length > 0 && type.isCompressed() && mayBeginJson(chunk[0])) {
+            throw notInItsCoding();
+        }
         received += chunk.length;
+        reserveBuffers(received);
         try {
             decoder.feed(Unpooled.wrappedBuffer(chunk));
         } catch (DecoderException notOfItsCoding) {
-            throw BodyRefusedException.bad("is not in its Content-Encoding");
+            throw notInItsCoding();
+        }
+    }
+
+    private static boolean mayBeginJson(byte first) {
+        return first == '{' || first == '[' || JsonScanner.isSpace(first);
+    }
+
+    private static BodyRefusedException notInItsCoding() {
+        return BodyRefusedException.bad("is not in its Content-Encoding");
+    }
+
+    private void reserveBuffers(long bytesSoFar) {
+        long more = Math.min(bytesSoFar, MOST_BUFFERED) - buffered;
+        if (more > 0) {
+            memory.add(4 * more);
+            buffered += more;
         }
     }
 
     private void onDecoded(byte[] bytes, int from, int to) {
-        int start = from;
-        // Many servers read JSON whatever the Content-Type says, as when curl calls it a form.
-        while (!sniffed && start < to) {
-            long position = decoded + start - from;
-            if (JsonScanner.isSpace(bytes[start])
-                    || (position < BYTE_ORDER_MARK.length && bytes[start] == BYTE_ORDER_MARK[(int) position])) {
-                start++;
-            } else {
-                sniffed = true;
-                boolean mustBeJson = format == Format.JSON || (format == Format.OTHER && strict);
-                json = mustBeJson || bytes[start] == '{' ? new JsonBody(fields) : null;
-            }
-        }
+        int start = sniffed ? from : sniff(bytes, from, to);
         decoded += to - from;
         long most = Math.min(largest, FREE_EXPANSION + LARGEST_EXPANSION * received);
         if (decoded > most) {
@@ -119,7 +120,8 @@ final class BodyScan implements AutoCloseable {
                     : new BodyRefusedException(
                             Reason.BODY_TOO_LARGE, "expands more than " + LARGEST_EXPANSION + " times");
         }
-        if (form != null) {
+        reserveBuffers(decoded);
+        for (FormScanner form : forms) {
             form.feed(bytes, from, to);
         }
         if (json != null) {
@@ -127,14 +129,30 @@ final class BodyScan implements AutoCloseable {
         }
     }
 
-    /** What it needs besides the body itself. */
-    long memory() {
-        return json == null ? 0 : json.memory();
+    /**
+     * Many servers read JSON whatever the Content-Type says, as when curl calls it a form. Gives the position of the
+     * first byte that tells, or else {@code to}.
+     */
+    private int sniff(byte[] bytes, int from, int to) {
+        for (int at = from; at < to; at++) {
+            long position = decoded + at - from;
+            byte b = bytes[at];
+            if (!JsonScanner.isSpace(b)
+                    && !(position < BYTE_ORDER_MARK.length && b == BYTE_ORDER_MARK[(int) position])) {
+                sniffed = true;
+                boolean isJson = type.format() == Format.JSON
+                        || b == '{'
+                        || (strict && (type.format() == Format.OTHER || OTHER_STARTS_OF_JSON.indexOf(b & 0xff) >= 0));
+                json = isJson ? new JsonBody(fields, charset, memory) : null;
+                return at;
+            }
+        }
+        return to;
     }
 
-    Prompt finish() {
-        if (form != null && decoded > 0) {
-            form.finish();
+    synchronized Prompt finish() {
+        if (decoded > 0) {
+            forms.forEach(FormScanner::finish);
         }
         if (json != null) {
             return json.finish();
@@ -144,6 +162,8 @@ final class BodyScan implements AutoCloseable {
 
     @Override
     public synchronized void close() {
+        json = null; // Its memory is no longer counted, and the server may hold on to the body's reader.
+        memory.close();
         decoder.close();
     }
 }

@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 /** Undoes a {@code Content-Encoding} as the bytes arrive, and passes them on in pieces. It must be closed. */
 public final class ContentDecoder implements AutoCloseable {
 
-    /** Deflate expands at most a thousand times, so this bounds what is decoded at once to a megabyte. */
-    private static final int COMPRESSED_PIECE = 1024;
+    /** Deflate expands at most a thousand times, so this bounds what is decoded at once to 256 KiB. */
+    private static final int COMPRESSED_PIECE = 256;
 
     private static final Map<String, ZlibWrapper> COMPRESSIONS =
             Map.of("gzip", ZlibWrapper.GZIP, "x-gzip", ZlibWrapper.GZIP, "deflate", ZlibWrapper.ZLIB_OR_NONE);
@@ -37,9 +37,11 @@ public final class ContentDecoder implements AutoCloseable {
 
     /** {@code coding} is empty for none. */
     public static boolean reads(String coding) {
-        return normal(coding).isEmpty()
-                || normal(coding).equals("identity")
-                || COMPRESSIONS.containsKey(normal(coding));
+        return normal(coding).isEmpty() || normal(coding).equals("identity") || inflates(coding);
+    }
+
+    static boolean inflates(String coding) {
+        return COMPRESSIONS.containsKey(normal(coding));
     }
 
     private static String normal(String coding) {

@@ -70,10 +70,11 @@ public final class IncomingBody {
      * For a request that waits. A server that has stopped reading cannot see the client hang up, since that comes after
      * the body.
      */
-    public static void readAhead(ServerWebExchange exchange) {
+    public static void readAhead(ServerWebExchange exchange, String client) {
         IncomingBody body = of(exchange);
-        if (!body.touched) {
-            ReadAhead reader = new ReadAhead(BodyMemory.OF_THE_HEAP);
+        long length = exchange.getRequest().getHeaders().getContentLength();
+        ReadAhead reader = body.touched ? null : ReadAhead.within(BodyMemory.OF_THE_HEAP.lease(client, false), length);
+        if (reader != null) {
             body.unread(exchange).subscribe(reader);
             body.ahead.set(reader);
         }
@@ -106,8 +107,8 @@ public final class IncomingBody {
         return body != null && body.isWhole() ? body : null;
     }
 
-    KeptBody keep(BodyMemory memory) {
-        KeptBody body = new KeptBody(memory);
+    KeptBody keep(BodyMemory.Lease memory, long largest) {
+        KeptBody body = new KeptBody(memory, largest);
         Optional.ofNullable(kept).ifPresent(KeptBody::release);
         kept = body;
         return body;

@@ -6,8 +6,10 @@ import io.github.headgate.internal.json.JsonScanner;
 import io.github.headgate.internal.text.CaseFolding;
 import java.io.ByteArrayOutputStream;
 import java.math.BigDecimal;
+import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
+import java.util.BitSet;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.Set;
@@ -19,8 +21,13 @@ final class JsonBody implements JsonScanner.Listener {
     /** The names in all the objects that are open at one time. Each is kept, to find a second of the same name. */
     static final int MOST_OPEN_NAMES = 65_536;
 
-    /** About what a name takes in a set, beyond its text. */
-    private static final int BYTES_A_NAME = 96;
+    /** The most that a name takes in a set, beyond its text, and that the set takes. */
+    private static final int BYTES_A_NAME = 128;
+
+    private static final int BYTES_AN_OBJECT = 160;
+
+    /** Memory is taken in steps, since all bodies share one lock for it. */
+    private static final int MEMORY_STEP = 4096;
 
     /** Images and files travel under these names, and their cost has little to do with their bytes. */
     private static final Set<String> ATTACHMENT_NAMES = Set.of("data", "url", "image_url", "file_data", "images");
@@ -54,17 +61,22 @@ final class JsonBody implements JsonScanner.Listener {
             .with(Setting.CHOICES, "n", "generationconfig.candidatecount", "generation_config.candidate_count");
 
     private final JsonScanner scanner = new JsonScanner(this);
-    private final SelectedFields fields;
+    private final SelectedFields.Reading reading;
+    private final Charset charset;
+    private final BodyMemory.Lease memory;
+
+    /** It is not told of arrays, so that it also finds a field in each call of a batch. */
     private final FieldTree.Position<String> selected;
+
     private final FieldTree.Position<Setting> settings = new FieldTree.Position<>(SETTINGS);
     private final Set<FieldTree<String>> seen = new HashSet<>();
     private final Deque<Set<String>> openObjects = new ArrayDeque<>();
+    private final BitSet arraysByDepth = new BitSet();
     private final ByteArrayOutputStream value = new ByteArrayOutputStream();
     private final TextSize prompt = new TextSize();
     private final TextSize string = new TextSize();
     private int openNames;
-    private long namesMemory;
-    private long mostNamesMemory;
+    private long unusedMemory;
     private boolean begun;
     private boolean underAttachmentName;
     private boolean mayBeAttachment;
@@ -73,8 +85,10 @@ final class JsonBody implements JsonScanner.Listener {
     private long declaredOutput = Prompt.UNDECLARED;
     private long choices = 1;
 
-    JsonBody(SelectedFields fields) {
-        this.fields = fields;
+    JsonBody(SelectedFields fields, Charset charset, BodyMemory.Lease memory) {
+        this.reading = fields.newReading();
+        this.charset = charset;
+        this.memory = memory;
         FieldTree<String> wanted = new FieldTree<>();
         fields.paths().forEach(path -> wanted.with(path, path));
         this.selected = new FieldTree.Position<>(wanted);
@@ -104,9 +118,12 @@ final class JsonBody implements JsonScanner.Listener {
                 declaredOutput == Prompt.UNDECLARED ? Prompt.UNDECLARED : declaredOutput * choices);
     }
 
-    /** The most bytes that it has needed so far. */
-    long memory() {
-        return mostNamesMemory;
+    private void use(long bytes) {
+        if (bytes > unusedMemory) {
+            memory.add(bytes + MEMORY_STEP);
+            unusedMemory += bytes + MEMORY_STEP;
+        }
+        unusedMemory -= bytes;
     }
 
     private static BodyRefusedException malformed() {
@@ -114,7 +131,7 @@ final class JsonBody implements JsonScanner.Listener {
     }
 
     private void beginValue() {
-        if (begun && selected.depth() == 0) {
+        if (begun && settings.depth() == 0) {
             throw malformed();
         }
         begun = true;
@@ -126,18 +143,26 @@ final class JsonBody implements JsonScanner.Listener {
         if (selected.meaning() != null) {
             throw BodyRefusedException.notOneValue();
         }
-        selected.open(array);
+        use(BYTES_AN_OBJECT);
+        if (!array) {
+            selected.open(false);
+        }
+        arraysByDepth.set(settings.depth(), array);
         settings.open(array);
         openObjects.push(new HashSet<>());
     }
 
     @Override
     public void close() {
-        selected.close();
         settings.close();
+        if (!arraysByDepth.get(settings.depth())) {
+            selected.close();
+        }
+        arraysByDepth.clear(settings.depth());
+        unusedMemory += BYTES_AN_OBJECT;
         for (String name : openObjects.pop()) {
             openNames--;
-            namesMemory -= memoryOf(name);
+            unusedMemory += memoryOf(name);
         }
     }
 
@@ -148,26 +173,33 @@ final class JsonBody implements JsonScanner.Listener {
     @Override
     public void name(byte[] bytes, int from, int to) {
         String name = new String(bytes, from, to - from, StandardCharsets.UTF_8);
+        use(memoryOf(name));
         if (!openObjects.element().add(name)) {
             throw BodyRefusedException.fieldTwice();
         }
         if (++openNames > MOST_OPEN_NAMES) {
             throw BodyRefusedException.bad("has an object of over " + MOST_OPEN_NAMES + " fields");
         }
-        namesMemory += memoryOf(name);
-        mostNamesMemory = Math.max(mostNamesMemory, namesMemory);
+        // Jackson reads a letter that is spelt with more bytes than UTF-8 allows, where Java reads none.
+        if (selected.mayMatch() && name.indexOf(SelectedFields.UNDECODABLE) >= 0) {
+            throw SelectedFields.notUtf8();
+        }
         byte[] folded = selected.mayMatch() || settings.mayMatch()
                 ? CaseFolding.fold(name).getBytes(StandardCharsets.UTF_8)
                 : new byte[0];
         selected.name(folded, 0, folded.length);
         settings.name(folded, 0, folded.length);
-        if (selected.field() != null && !seen.add(selected.field())) {
+        boolean inArray = !arraysByDepth.isEmpty();
+        if (inArray && selected.meaning() != null) {
+            throw BodyRefusedException.notOneValue();
+        }
+        if (!inArray && selected.field() != null && !seen.add(selected.field())) {
             throw BodyRefusedException.fieldTwice();
         }
         underAttachmentName = ATTACHMENT_NAMES.contains(name);
         // The top-level names are settings. Deeper ones stand for a chat template's markers, or are part of a tool's
         // schema.
-        prompt.addTokens(selected.depth() > 1 ? 1 : 0);
+        prompt.addTokens(settings.depth() > 1 ? 1 : 0);
     }
 
     @Override
@@ -203,7 +235,9 @@ final class JsonBody implements JsonScanner.Listener {
         }
         String path = selected.meaning();
         if (path != null) {
-            fields.put(path, value.toString(StandardCharsets.UTF_8));
+            byte[] bytes = value.toByteArray();
+            // JSON is UTF-8 or nothing. Under another charset's name it is clear only as far as it is ASCII.
+            reading.put(path, bytes, charset.equals(StandardCharsets.UTF_8) ? charset : StandardCharsets.US_ASCII);
         }
     }
 
@@ -218,7 +252,7 @@ final class JsonBody implements JsonScanner.Listener {
         String path = selected.meaning();
         if (path != null && !literal.equals("null")) {
             // 7, 7.0 and 70e-1 are one value, and the same as "7".
-            fields.put(
+            reading.put(
                     path, number ? new BigDecimal(literal).stripTrailingZeros().toPlainString() : literal);
         }
         Setting setting = number && bytes[from] != '-' ? settings.meaning() : null;
@@ -226,7 +260,7 @@ final class JsonBody implements JsonScanner.Listener {
             declaredOutput = Math.max(declaredOutput, (long) Math.min(MOST_OUTPUT, Double.parseDouble(literal)));
         } else if (setting == Setting.CHOICES) {
             choices = Math.max(choices, (long) Math.min(MOST_CHOICES, Double.parseDouble(literal)));
-        } else if (selected.depth() > 1) {
+        } else if (settings.depth() > 1) {
             prompt.addTokens(1); // A prompt may be a list of token numbers.
         }
     }

@@ -1,6 +1,5 @@
 package io.github.headgate.internal.body;
 
-import io.github.headgate.core.internal.admission.Reason;
 import java.util.ArrayList;
 import java.util.List;
 import reactor.core.publisher.Flux;
@@ -13,18 +12,18 @@ final class KeptBody {
     /** About what a chunk takes beyond its bytes, so that many tiny ones count for what they cost. */
     static final int BYTES_A_CHUNK = 32;
 
-    private final BodyMemory memory;
+    private final BodyMemory.Lease memory;
+    private final long largest;
 
     private final List<byte[]> chunks = new ArrayList<>();
     private long length;
-    private long needed;
-    private long taken;
     private int readers;
     private boolean unwanted;
     private volatile boolean whole;
 
-    KeptBody(BodyMemory memory) {
+    KeptBody(BodyMemory.Lease memory, long largest) {
         this.memory = memory;
+        this.largest = largest;
     }
 
     /** Frees it once nobody is still sending it. */
@@ -36,23 +35,12 @@ final class KeptBody {
         return whole;
     }
 
-    private boolean tryReserve(long bytes) {
-        boolean granted = !unwanted && memory.tryTake(bytes, taken, true);
-        taken += granted ? bytes : 0;
-        return granted;
-    }
-
-    /** {@code besides} is what the scan needs at present. */
-    synchronized void add(byte[] chunk, long besides) {
+    synchronized void add(byte[] chunk) {
         length += chunk.length;
-        needed += chunk.length + BYTES_A_CHUNK;
-        if (length > memory.largestBody()) {
-            throw BodyRefusedException.tooLarge(memory.largestBody());
+        if (length > largest) {
+            throw BodyRefusedException.tooLarge(largest);
         }
-        if (needed + besides > taken && !tryReserve(needed + besides - taken)) {
-            throw new BodyRefusedException(
-                    Reason.NO_ROOM_FOR_BODY, "cannot be read now, because too many others are being read");
-        }
+        memory.add((long) chunk.length + BYTES_A_CHUNK);
         chunks.add(chunk);
     }
 
@@ -78,8 +66,7 @@ final class KeptBody {
         readers -= done;
         unwanted |= forGood;
         if (unwanted && readers == 0) {
-            memory.giveBack(taken);
-            taken = 0;
+            memory.close();
             chunks.clear();
         }
     }

@@ -1,135 +1,173 @@
 package io.github.headgate.internal.body;
 
 import java.io.ByteArrayOutputStream;
+import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
-import java.util.HashMap;
-import java.util.Locale;
-import java.util.Map;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.ContentDisposition;
-import org.springframework.http.MediaType;
 
 /**
  * Reads {@code multipart/form-data}. Spring's reader fails on some ways of cutting a body into chunks, and logs an error for each
  * malformed one.
+ *
+ * <p>Servers differ on a boundary that follows a bare line feed, stands within a line or comes after the last one, so
+ * that one sees a part where another sees content. Any such boundary is refused.
  */
 final class MultipartBody implements FormScanner {
 
     private static final int LONGEST_HEADERS = 8192;
+    private static final int LINE_END = 2;
 
     private enum State {
-        CONTENT,
+        PREAMBLE,
         AFTER_BOUNDARY,
         HEADERS,
-        END
+        CONTENT,
+        EPILOGUE
     }
 
-    private final SelectedFields fields;
+    private final FormNames names;
+    private final SelectedFields.Reading reading;
+    private final Charset charset;
 
-    /** Without its carriage return, which some servers do not require. */
+    /** A line end, two hyphens and the boundary. */
     private final byte[] delimiter;
 
+    /** The bytes before {@link #end} are the latest of the body, and at least as many as a delimiter has. */
+    private final byte[] recent;
+
+    private int end;
+
     private final ByteArrayOutputStream text = new ByteArrayOutputStream();
-    private final Map<String, String> headers = new HashMap<>();
-    private State state = State.CONTENT;
-    private int matched = 1; // The first boundary needs no line end before it.
-    private int headerBytes;
+    private PartHeaders headers = new PartHeaders();
+    private State state = State.PREAMBLE;
+    private long bytesInState;
     private @Nullable String path;
 
-    MultipartBody(SelectedFields fields, MediaType type) {
-        String boundary = type.getParameter("boundary");
-        if (boundary == null) {
-            throw malformed();
-        }
-        this.fields = fields;
-        this.delimiter = ("\n--" + boundary.replace("\"", "")).getBytes(StandardCharsets.UTF_8);
+    MultipartBody(SelectedFields fields, BodyType type) {
+        this.names = fields.formNames();
+        this.reading = fields.newReading();
+        this.charset = type.charset();
+        this.delimiter = ("\r\n--" + type.boundary()).getBytes(StandardCharsets.US_ASCII);
+        this.recent = new byte[4 * delimiter.length];
+        this.end = delimiter.length;
+        // The first boundary needs no line end before it.
+        remember((byte) '\r');
+        remember((byte) '\n');
     }
 
-    private static BodyRefusedException malformed() {
+    static BodyRefusedException malformed() {
         return BodyRefusedException.bad("is not a well-formed multipart form");
     }
 
     @Override
     public void feed(byte[] bytes, int from, int to) {
-        for (int i = from; i < to && state != State.END; i++) {
-            if (state == State.CONTENT) {
-                onContent(bytes[i]);
-            } else if (++headerBytes > LONGEST_HEADERS) {
-                throw malformed();
-            } else if (bytes[i] == '\n') {
-                onLine(takeText().strip());
-            } else {
-                text.write(bytes[i]);
+        for (int i = from; i < to; i++) {
+            byte b = bytes[i];
+            remember(b);
+            bytesInState++;
+            if (endsWithDelimiterFrom(LINE_END)) {
+                onBoundary();
+                continue;
+            }
+            switch (state) {
+                case CONTENT -> onContent(b);
+                case AFTER_BOUNDARY -> onByteAfterBoundary();
+                case HEADERS -> onHeaderByte(b);
+                case PREAMBLE, EPILOGUE -> {
+                    if (b == ':') {
+                        throw malformed(); // Some servers take a header here for one more part.
+                    }
+                }
             }
         }
+    }
+
+    private void remember(byte b) {
+        if (end == recent.length) {
+            System.arraycopy(recent, end - delimiter.length, recent, 0, delimiter.length);
+            end = delimiter.length;
+        }
+        recent[end++] = b;
+    }
+
+    private boolean endsWithDelimiterFrom(int offset) {
+        int start = end - delimiter.length + offset;
+        return recent[start] == delimiter[offset]
+                && Arrays.equals(recent, start, end, delimiter, offset, delimiter.length);
+    }
+
+    private boolean endsWith(char first, char second) {
+        return recent[end - 2] == first && recent[end - 1] == second;
+    }
+
+    private void enter(State next) {
+        state = next;
+        bytesInState = 0;
+        text.reset();
+    }
+
+    private void onBoundary() {
+        // The line end that closes a part's headers cannot also be the delimiter's.
+        boolean expected = state == State.PREAMBLE || (state == State.CONTENT && bytesInState >= delimiter.length);
+        if (!expected || !endsWithDelimiterFrom(0)) {
+            throw malformed();
+        }
+        if (path != null) {
+            // Tomcat takes the body's charset, and Express the part's.
+            Charset declared = headers.charset().equals(StandardCharsets.UTF_8) ? charset : headers.charset();
+            reading.put(path, Arrays.copyOf(text.toByteArray(), (int) bytesInState - delimiter.length), declared);
+        }
+        enter(State.AFTER_BOUNDARY);
+    }
+
+    private void onByteAfterBoundary() {
+        if (bytesInState < LINE_END) {
+            return;
+        }
+        if (endsWith('-', '-')) {
+            enter(State.EPILOGUE);
+        } else if (endsWith('\r', '\n')) {
+            headers = new PartHeaders();
+            enter(State.HEADERS);
+        } else {
+            throw malformed();
+        }
+    }
+
+    private void onHeaderByte(byte b) {
+        if (bytesInState > LONGEST_HEADERS || (b == '\n' && !endsWith('\r', '\n'))) {
+            throw malformed();
+        }
+        text.write(b);
+        if (b == '\n' && text.size() == LINE_END) {
+            beginContent();
+        } else if (b == '\n') {
+            headers.add(new String(text.toByteArray(), 0, text.size() - LINE_END, StandardCharsets.UTF_8));
+            text.reset();
+        }
+    }
+
+    private void beginContent() {
+        path = names.pathOf(headers.name());
+        if (path != null && !headers.isPlainValue()) {
+            throw BodyRefusedException.notOneValue();
+        }
+        enter(State.CONTENT);
     }
 
     private void onContent(byte b) {
         if (path != null) {
             text.write(b);
-            if (text.size() > SelectedFields.LONGEST_VALUE + delimiter.length + 1) {
+            if (text.size() >= SelectedFields.LONGEST_VALUE + delimiter.length) {
                 throw SelectedFields.valueTooLong();
             }
         }
-        matched = b == delimiter[matched] ? matched + 1 : (b == '\n' ? 1 : 0);
-        if (matched == delimiter.length) {
-            String content = takeText();
-            if (path != null) {
-                String value = content.substring(0, Math.max(0, content.lastIndexOf('\n')));
-                fields.put(path, value.endsWith("\r") ? value.substring(0, value.length() - 1) : value);
-            }
-            state = State.AFTER_BOUNDARY;
-            headerBytes = 0;
-        }
-    }
-
-    private void onLine(String line) {
-        if (state == State.AFTER_BOUNDARY) {
-            if (!line.isEmpty() && !line.equals("--")) {
-                throw malformed();
-            }
-            state = line.isEmpty() ? State.HEADERS : State.END;
-            headers.clear();
-        } else if (line.isEmpty()) {
-            beginContent();
-        } else {
-            String[] header = line.split(":", 2);
-            if (header.length < 2 || headers.put(header[0].strip().toLowerCase(Locale.ROOT), header[1]) != null) {
-                throw malformed();
-            }
-        }
-    }
-
-    private void beginContent() {
-        ContentDisposition part;
-        try {
-            part = ContentDisposition.parse(headers.getOrDefault("content-disposition", ""));
-        } catch (IllegalArgumentException unreadable) {
-            throw malformed();
-        }
-        if (part.getName() == null) {
-            throw malformed();
-        }
-        path = fields.pathOfFormName(part.getName());
-        if (path != null
-                && (part.getFilename() != null
-                        || headers.getOrDefault("content-transfer-encoding", "").matches("(?i).*(quoted|base64).*"))) {
-            throw BodyRefusedException.notOneValue();
-        }
-        state = State.CONTENT;
-        matched = 1;
-    }
-
-    private String takeText() {
-        String taken = text.toString(StandardCharsets.UTF_8);
-        text.reset();
-        return taken;
     }
 
     @Override
     public void finish() {
-        if (state != State.END
-                && !(state == State.AFTER_BOUNDARY && takeText().strip().equals("--"))) {
+        if (state != State.EPILOGUE) {
             throw malformed();
         }
     }

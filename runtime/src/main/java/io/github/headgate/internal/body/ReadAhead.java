@@ -1,5 +1,6 @@
 package io.github.headgate.internal.body;
 
+import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
 import org.springframework.core.io.buffer.DataBuffer;
 import reactor.core.publisher.BaseSubscriber;
@@ -9,18 +10,33 @@ import reactor.core.publisher.Sinks;
 /** Reads a body while there is memory for it, until its real reader takes over. Safe for any thread. */
 final class ReadAhead extends BaseSubscriber<DataBuffer> {
 
-    private final BodyMemory memory;
+    /** The largest chunk that a server delivers by default, which is a frame of HTTP/2. */
+    private static final int LARGEST_CHUNK = 16 << 10;
+
+    /** About what this object and its queue take. */
+    private static final int OWN_BYTES = 2 << 10;
+
+    private final BodyMemory.Lease memory;
     private final Sinks.Many<byte[]> chunks = Sinks.many().unicast().onBackpressureBuffer();
 
     /** This object's monitor guards these. */
-    private long taken;
-
     private int unsent;
+
     private boolean asking = true;
     private boolean handedOver;
 
-    ReadAhead(BodyMemory memory) {
+    private ReadAhead(BodyMemory.Lease memory) {
         this.memory = memory;
+    }
+
+    /**
+     * Null if there is no room. The chunk that finds none must be kept all the same, so its room is taken first.
+     *
+     * @param length of the body; negative if it is not known
+     */
+    static @Nullable ReadAhead within(BodyMemory.Lease memory, long length) {
+        long lastChunk = length < 0 ? LARGEST_CHUNK : Math.min(length, LARGEST_CHUNK);
+        return memory.tryAdd(OWN_BYTES + lastChunk) ? new ReadAhead(memory) : null;
     }
 
     @Override
@@ -33,9 +49,7 @@ final class ReadAhead extends BaseSubscriber<DataBuffer> {
         byte[] chunk = RequestBody.drain(buffer);
         boolean more;
         synchronized (this) {
-            long bytes = (long) chunk.length + KeptBody.BYTES_A_CHUNK;
-            more = !handedOver && taken + bytes <= memory.largestBody() && memory.tryTake(bytes, taken, false);
-            taken += more ? bytes : 0;
+            more = !handedOver && memory.tryAdd((long) chunk.length + KeptBody.BYTES_A_CHUNK);
             asking = more;
             unsent++;
         }
@@ -85,7 +99,6 @@ final class ReadAhead extends BaseSubscriber<DataBuffer> {
 
     private synchronized void giveBack() {
         handedOver = true;
-        memory.giveBack(taken);
-        taken = 0;
+        memory.close();
     }
 }

@@ -5,10 +5,8 @@ import io.github.headgate.core.internal.admission.RequestView;
 import io.github.headgate.core.internal.charge.Prompt;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
-import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.Executor;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.buffer.DataBuffer;
@@ -29,17 +27,20 @@ public final class RequestBody {
 
     private final ServerWebExchange exchange;
     private final RequestView.BodyNeeds needs;
+    private final String client;
     private final SelectedFields fields;
     private final BodyMemory memory;
     private Prompt prompt = Prompt.NONE;
 
-    public RequestBody(ServerWebExchange exchange, RequestView.BodyNeeds needs) {
-        this(exchange, needs, BodyMemory.OF_THE_HEAP);
+    /** The body takes from the {@code client}'s share of the memory. */
+    public RequestBody(ServerWebExchange exchange, RequestView.BodyNeeds needs, String client) {
+        this(exchange, needs, client, BodyMemory.OF_THE_HEAP);
     }
 
-    RequestBody(ServerWebExchange exchange, RequestView.BodyNeeds needs, BodyMemory memory) {
+    RequestBody(ServerWebExchange exchange, RequestView.BodyNeeds needs, String client, BodyMemory memory) {
         this.exchange = exchange;
         this.needs = needs;
+        this.client = client;
         this.fields = new SelectedFields(needs.fields());
         this.memory = memory;
     }
@@ -52,128 +53,114 @@ public final class RequestBody {
         return prompt;
     }
 
-    /** Empty if the body is fine. */
+    /** Empty if the body is fine. It fails if a dry run has had to give up. */
     public Mono<RequestView.BodyProblem> read(boolean routed, boolean hasBody) {
-        return Mono.defer(() -> readAs(
-                        BodyScan.formatOf(BodyScan.typeOf(exchange.getRequest().getHeaders())), routed, hasBody))
+        return Mono.defer(() -> readAs(BodyType.of(exchange.getRequest().getHeaders()), routed, hasBody))
                 .doOnCancel(() -> IncomingBody.release(exchange))
                 .then(Mono.<RequestView.BodyProblem>empty())
-                .onErrorResume(BodyRefusedException.class, refused -> Mono.just(refused.problem()));
+                .onErrorResume(BodyRefusedException.class, refused -> outcomeOf(refused.problem()));
     }
 
-    private Mono<Void> readAs(BodyScan.Format format, boolean routed, boolean hasBody) {
-        boolean isForm = format == BodyScan.Format.FORM || format == BodyScan.Format.MULTIPART;
-        String query = exchange.getRequest().getURI().getRawQuery();
-        if (query != null && format != BodyScan.Format.JSON) {
-            // Servlets and Rails give a form's fields and the query's as one set of parameters.
-            FormBody parameters = new FormBody(fields, StandardCharsets.UTF_8);
-            byte[] text = query.getBytes(StandardCharsets.UTF_8);
-            parameters.feed(text, 0, text.length);
-            parameters.finish();
-        }
+    /** That a dry run has found no room says nothing of what a live policy would have found. */
+    private Mono<RequestView.BodyProblem> outcomeOf(RequestView.BodyProblem problem) {
+        return needs.live() || problem.reason() != Reason.NO_ROOM_FOR_BODY
+                ? Mono.just(problem)
+                : Mono.error(new CancellationException());
+    }
+
+    private Mono<Void> readAs(BodyType type, boolean routed, boolean hasBody) {
+        readQuery();
         prompt = hasBody ? Prompt.UNKNOWN : Prompt.NONE;
-        if (!hasBody || (format == BodyScan.Format.MULTIPART && fields.paths().isEmpty())) {
-            return Mono.empty(); // An upload is not read for a prompt.
+        boolean isLocalForm = type.isForm() && !routed;
+        if (!hasBody || (fields.paths().isEmpty() && (isLocalForm || type.format() == BodyType.Format.MULTIPART))) {
+            return Mono.empty(); // These are not read for a prompt.
         }
-        if (!isForm || routed) {
-            return readStream();
-        }
-        // Asking for the form first would take the body from a handler that reads it as bytes.
-        return needs.live()
-                ? readLocalForm()
-                : IncomingBody.of(exchange).released().then(readLocalForm());
-    }
-
-    /** Local handlers and Spring Security take a form from the exchange, which reads it once for all. */
-    private Mono<Void> readLocalForm() {
-        Flux<Void> parts = exchange.getMultipartData()
-                .flatMapIterable(
-                        all -> all.values().stream().flatMap(List::stream).toList())
-                .concatMap(part -> readPart(part.name(), part.content()));
-        return exchange.getFormData()
-                .doOnNext(form -> form.forEach((name, values) -> {
-                    String path = fields.pathOfFormName(name);
-                    values.stream()
-                            .filter(value -> path != null && value != null)
-                            .forEach(value -> fields.put(Objects.requireNonNull(path), value));
-                }))
-                .thenMany(parts)
-                .then()
-                .onErrorMap(RequestBody::asMalformedForm);
-    }
-
-    private static Throwable asMalformedForm(Throwable failure) {
-        return failure instanceof BodyRefusedException
-                ? failure
-                : BodyRefusedException.bad("is not a well-formed form, or is too large a one");
-    }
-
-    private Mono<Void> readPart(String name, Flux<DataBuffer> content) {
-        String path = fields.pathOfFormName(name);
-        return path == null
-                ? Mono.empty()
-                : DataBufferUtils.join(content, SelectedFields.LONGEST_VALUE)
-                        .map(buffer -> new String(drain(buffer), StandardCharsets.UTF_8))
-                        .defaultIfEmpty("")
-                        .doOnNext(value -> fields.put(path, value))
-                        .then();
-    }
-
-    private Mono<Void> readStream() {
         if (exchange.getRequest().getHeaders().getContentLength() > memory.largestBody()) {
             throw BodyRefusedException.tooLarge(memory.largestBody());
         }
         IncomingBody body = IncomingBody.of(exchange);
+        return isLocalForm ? readLocalForm(body, type) : readStream(body, type);
+    }
+
+    /** Servlets and Rails give the query's parameters as a form's, whatever the body is. */
+    private void readQuery() {
+        String query = exchange.getRequest().getURI().getRawQuery();
+        if (query != null && !fields.paths().isEmpty()) {
+            byte[] text = query.getBytes(StandardCharsets.UTF_8);
+            for (FormScanner parameters : FormBody.readings(fields, StandardCharsets.UTF_8)) {
+                parameters.feed(text, 0, text.length);
+                parameters.finish();
+            }
+        }
+    }
+
+    private BodyMemory.Lease lease() {
+        return memory.lease(client, needs.live());
+    }
+
+    private Mono<Void> readLocalForm(IncomingBody body, BodyType type) {
+        BodyMemory.Lease lease = lease();
+        Mono<Void> read = inTime(Mono.defer(() -> new LocalForm(exchange, fields, lease).read(type)));
+        if (needs.live()) {
+            body.released().doOnTerminate(lease::close).subscribe();
+            return read;
+        }
+        // Asking for the form first would take the body from a handler that reads it as bytes.
+        return body.released().then(read).doFinally(signal -> lease.close());
+    }
+
+    private Mono<Void> readStream(IncomingBody body, BodyType type) {
         KeptBody earlier = body.kept();
         if (earlier != null) {
-            return scan(scan -> again(earlier));
+            // It comes all at once.
+            return scan(type, type.isCompressed() || earlier.length() > LARGEST_ON_THE_LOOP, lease -> earlier.chunks());
         }
-        return scan(scan -> needs.live() ? keep(body, scan) : watch(body, scan))
-                .timeout(
-                        LONGEST_UPLOAD,
-                        Mono.error(() -> new BodyRefusedException(
-                                Reason.BODY_TOO_SLOW,
-                                "took more than " + LONGEST_UPLOAD.toSeconds() + " seconds to arrive")));
+        // A small compressed chunk may expand to megabytes, and a form of tiny fields is slow to read.
+        long length = exchange.getRequest().getHeaders().getContentLength();
+        boolean offTheLoop =
+                type.isCompressed() || (type.mayBeUrlEncoded() && (length < 0 || length > LARGEST_ON_THE_LOOP));
+        return inTime(scan(type, offTheLoop, lease -> needs.live() ? keep(body) : watch(body, offTheLoop, lease)));
     }
 
-    /** A large body would keep an event loop for too long if it came all at once. */
-    private static Flux<byte[]> again(KeptBody kept) {
-        return kept.length() > LARGEST_ON_THE_LOOP
-                ? kept.chunks().subscribeOn(Schedulers.boundedElastic())
-                : kept.chunks();
+    private static Mono<Void> inTime(Mono<Void> upload) {
+        return upload.timeout(
+                LONGEST_UPLOAD,
+                Mono.error(() -> new BodyRefusedException(
+                        Reason.BODY_TOO_SLOW, "took more than " + LONGEST_UPLOAD.toSeconds() + " seconds to arrive")));
     }
 
-    private Flux<byte[]> keep(IncomingBody body, BodyScan scan) {
-        KeptBody kept = body.keep(memory);
+    private Flux<byte[]> keep(IncomingBody body) {
+        KeptBody kept = body.keep(lease(), memory.largestBody());
         return body.unread(exchange)
                 .map(RequestBody::drain)
                 // A client that has left is not refused. The server cancels its request.
                 .onErrorResume(failure -> DisconnectedClientHelper.isClientDisconnectedException(failure)
                         ? Mono.never()
                         : Mono.error(BodyRefusedException.bad("broke off")))
-                .doOnNext(chunk -> kept.add(chunk, scan.memory()))
+                .doOnNext(kept::add)
                 .doOnComplete(kept::markWhole);
     }
 
-    /** A dry run keeps nothing, and gives up if there is no room for its scan. */
-    private Flux<byte[]> watch(IncomingBody body, BodyScan scan) {
-        AtomicLong taken = new AtomicLong();
-        return body.watch()
-                .doOnNext(chunk -> {
-                    long more = Math.max(0, scan.memory() - taken.get());
-                    if (more > 0 && !memory.tryTake(more, taken.get(), false)) {
-                        throw new CancellationException();
-                    }
-                    taken.addAndGet(more);
-                })
-                .doFinally(signal -> memory.giveBack(taken.getAndSet(0)));
+    /** A dry run must not slow the upload, so the chunks that it scans on another thread may queue up. */
+    private static Flux<byte[]> watch(IncomingBody body, boolean offTheLoop, BodyMemory.Lease lease) {
+        return offTheLoop
+                ? body.watch()
+                        .doOnNext(chunk -> lease.add((long) chunk.length + KeptBody.BYTES_A_CHUNK))
+                        .onBackpressureBuffer()
+                : body.watch();
     }
 
-    private Mono<Void> scan(Function<BodyScan, Flux<byte[]>> source) {
+    private Mono<Void> scan(BodyType type, boolean offTheLoop, Function<BodyMemory.Lease, Flux<byte[]>> source) {
+        BodyMemory.Lease lease = lease();
+        Executor scanner = offTheLoop ? new ClientTurns(client) : Runnable::run;
         return Mono.using(
-                () -> new BodyScan(exchange.getRequest().getHeaders(), fields, memory.largestBody()),
-                scan -> source.apply(scan).doOnNext(scan::feed).then(Mono.fromRunnable(() -> prompt = scan.finish())),
-                BodyScan::close);
+                () -> new BodyScan(type, fields, memory.largestBody(), lease),
+                scan -> source.apply(lease)
+                        .transform(
+                                chunks -> offTheLoop ? chunks.publishOn(Schedulers.fromExecutor(scanner), 1) : chunks)
+                        .doOnNext(scan::feed)
+                        .then(Mono.fromRunnable(() -> prompt = scan.finish())),
+                scan -> scanner.execute(scan::close));
     }
 
     static byte[] drain(DataBuffer buffer) {

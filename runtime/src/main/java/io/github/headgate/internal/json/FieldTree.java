@@ -81,12 +81,11 @@ public final class FieldTree<T> {
             field = null;
         }
 
+        /** The closed object's field is the one at hand again, for a caller that passes over the arrays around it. */
         public void close() {
-            if (mayMatch()) {
-                onPath.remove(depth - 1);
-            }
+            FieldTree<T> closed = mayMatch() ? onPath.remove(depth - 1) : null;
             depth--;
-            field = depth == 0 ? root : null;
+            field = depth == 0 ? root : closed;
         }
 
         public void name(byte[] bytes, int from, int to) {

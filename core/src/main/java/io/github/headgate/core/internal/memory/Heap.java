@@ -5,8 +5,10 @@ public final class Heap {
 
     private static final long BYTES = Runtime.getRuntime().maxMemory();
 
-    /** The bodies that are being read, or are kept for the upstream. */
-    public static final long FOR_BODIES = BYTES / 4;
+    public static final long FOR_ONE_BODY = BYTES / 8;
+
+    /** The bodies that are being read, or are kept for the upstream. One client's share of it holds the largest. */
+    public static final long FOR_BODIES = BYTES / 10 * 3;
 
     /** The keys of all rate limits, and the anonymous keys of all quotas. */
     public static final long FOR_KEYS = BYTES / 4;
