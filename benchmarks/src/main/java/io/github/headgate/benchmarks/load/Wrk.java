@@ -33,12 +33,12 @@ record Wrk(Path script) {
             function init(args)
               math.randomseed(tonumber(args[1]))
               head = '%s ' .. wrk.path
-                  varies = wrk.path:sub(-1) == '/'
+              varies = wrk.path:sub(-1) == '/'
             end
             function request()
               n = n + 1
               local word = varies and tostring(math.random(1e6)):gsub('.', function(digit) return string.char(digit:byte() + 49) end) or ''
-                  return head .. word .. ' HTTP/1.1\\r\\nHost: localhost\\r\\nX-Client: ' .. (%s) .. '\\r\\n\\r\\n%s'
+              return head .. word .. ' HTTP/1.1\\r\\nHost: localhost\\r\\nX-Client: ' .. (%s) .. '\\r\\n\\r\\n%s'
             end
             function done(sum)
               local e = sum.errors

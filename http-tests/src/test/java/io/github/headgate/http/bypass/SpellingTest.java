@@ -161,6 +161,18 @@ class SpellingTest extends SharedGateway {
     }
 
     @Test
+    void anEncodedSlashInAPathVariableGivesNoFreshBudget() throws IOException {
+        policy(limit("'path-variable:tenant'", 1));
+
+        assertThat(List.of(
+                        send("GET /tenants/acme/1"),
+                        send("GET /tenants/acme%2F%2F1"),
+                        send("GET /tenants/%5Cacme%5C2"),
+                        send("GET /tenants/other%2F1")))
+                .containsExactly(200, 429, 429, 200);
+    }
+
+    @Test
     void ignoreCaseMakesOneKeyOfAValuesSpellingsAndKeepsWhatWasSpent() {
         String rule =
                 "headgate: {global-policies: [p], reveal: ['query:email'], policies.p.rate-limits: [{selectors: ['query:email'],"

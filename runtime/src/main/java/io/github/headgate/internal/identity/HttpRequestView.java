@@ -27,6 +27,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.PathContainer;
+import org.springframework.util.StringUtils;
 
 /**
  * An HTTP request as the engine sees it. An adapter supplies the raw facts, and this class works out the
@@ -94,9 +95,18 @@ public abstract class HttpRequestView implements RequestView {
         };
     }
 
-    /** In {@code /tenants/any/../acme} the variable is not the tenant that the upstream serves, so it makes no key. */
+    /**
+     * In {@code /tenants/any/../acme} the variable is not the tenant that the upstream serves, so it makes no key. In
+     * {@code /tenants/acme%2Forders} only its first part may be.
+     */
     private @Nullable String unambiguousPathVariable(String name) {
-        return PathReadings.hasDotSegment(path()) ? null : pathVariable(name);
+        String value = PathReadings.hasDotSegment(path()) ? null : pathVariable(name);
+        return value != null && PathReadings.hasOtherSeparator(path()) ? firstSegmentOf(value) : value;
+    }
+
+    private static @Nullable String firstSegmentOf(String value) {
+        String[] segments = StringUtils.tokenizeToStringArray(value, "/\\", false, true);
+        return segments.length == 0 ? null : segments[0];
     }
 
     public abstract InetAddress clientAddress();

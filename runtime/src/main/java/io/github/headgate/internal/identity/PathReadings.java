@@ -61,6 +61,12 @@ public final class PathReadings {
         return DOT_SEGMENT.matcher(path.value()).find();
     }
 
+    /** Whether a server might split a segment of the path that the gateway takes for one. */
+    static boolean hasOtherSeparator(PathContainer path) {
+        return ENCODED_SLASH.matcher(path.value()).find()
+                || BACKSLASH.matcher(path.value()).find();
+    }
+
     private static void addEach(Set<String> texts, UnaryOperator<String> step) {
         texts.addAll(texts.stream().map(step).toList());
     }
