@@ -95,7 +95,12 @@ public final class HeadgateAutoConfiguration {
                 source.basePath(),
                 store.orElse(null),
                 new PlanServices(
-                        clock.getIfUnique(Clock::systemUTC), ticker, context, codecs, directory.getIfAvailable()),
+                        context.getEnvironment().getProperty("spring.application.name", ""),
+                        clock.getIfUnique(Clock::systemUTC),
+                        ticker,
+                        context,
+                        codecs,
+                        directory.getIfAvailable()),
                 notices,
                 () -> context.getEnvironment()
                         .resolvePlaceholders("${spring.cloud.client.hostname:localhost}:${local.server.port:0}"));

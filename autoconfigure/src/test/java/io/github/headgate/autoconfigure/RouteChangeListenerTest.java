@@ -40,7 +40,8 @@ class RouteChangeListenerTest {
         Generations generations = new Generations(
                 "",
                 null,
-                new PlanServices(Clock.systemUTC(), Ticker.system(), event -> {}, ServerCodecConfigurer.create(), null),
+                new PlanServices(
+                        "", Clock.systemUTC(), Ticker.system(), event -> {}, ServerCodecConfigurer.create(), null),
                 notices,
                 () -> "gateway");
         generations.reload(

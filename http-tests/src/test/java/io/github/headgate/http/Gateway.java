@@ -66,6 +66,8 @@ public final class Gateway implements AutoCloseable {
                 .properties(
                         "spring.config.location=file:" + Programs.scratchFile("defaults.yml", DEFAULTS) + ",file:"
                                 + Programs.scratchFile("gateway.yml", surroundings) + ",file:" + policies,
+                        // Or gateways would inherit each other's bans through the default file.
+                        "headgate.usage.file=" + policies.resolveSibling("usage.db"),
                         "spring.autoconfigure.exclude=" + excluded(parts))
                 .run();
         port = context.getEnvironment().getRequiredProperty("local.server.port", Integer.class);

@@ -41,6 +41,7 @@ record GatewayProcess(Process process, int port, Path log, Duration startUp) imp
     static GatewayProcess start(String yaml, List<String> wrapper, String... flags) {
         int port = Ports.free();
         Path file = Programs.scratchFile("gateway.yml", SETTINGS.formatted(port) + yaml);
+        Path ownFile = Programs.scratchFile("file.yml", "headgate.usage.file: " + file.resolveSibling("usage.db"));
         List<String> command = new ArrayList<>(wrapper);
         command.add(jdkTool("java"));
         command.addAll(List.of(flags));
@@ -49,7 +50,7 @@ record GatewayProcess(Process process, int port, Path log, Duration startUp) imp
                 "-cp",
                 System.getProperty("java.class.path"),
                 BenchGateway.class.getName(),
-                "--spring.config.location=file:" + file));
+                "--spring.config.location=file:" + ownFile + ",file:" + file));
         Path log = file.resolveSibling("gateway.log");
         long begun = System.nanoTime();
         GatewayProcess starting = new GatewayProcess(Programs.start(command, log), port, log, Duration.ZERO);

@@ -9,6 +9,7 @@ import io.github.headgate.core.internal.usage.QuotaId;
 import io.github.headgate.core.internal.usage.QuotaKey;
 import io.github.headgate.core.internal.usage.UsageRow;
 import io.github.headgate.internal.usage.UsageFile;
+import io.github.headgate.internal.usage.UsageRows;
 import io.github.headgate.testing.Nginx;
 import io.github.headgate.testing.Programs;
 import java.nio.file.Path;
@@ -144,19 +145,20 @@ final class PlansRun {
     private static Path fileOf(int consumers) {
         Path path = Programs.scratchFile("usage.db", "");
         QuotaCalendar months = new QuotaCalendar(CalendarUnit.MONTH, ZoneId.of("UTC"), QuotaCalendar.NEW_YEAR);
-        try (UsageFile file = UsageFile.open(path)) {
+        try (UsageFile file = new UsageFile(path)) {
             for (int ago = MONTHS - 1; ago >= 0; ago--) {
                 Period period = months.periodAt(
                         OffsetDateTime.now(ZoneOffset.UTC).minusMonths(ago).toEpochSecond());
-                file.write(IntStream.range(0, consumers)
-                        .mapToObj(i -> new UsageRow(
-                                new QuotaId("calls", CalendarUnit.MONTH),
-                                new QuotaKey("customer" + (10_000_000 + i), null, false),
-                                period,
-                                1 + i % 1000,
-                                1000,
-                                0))
-                        .toList());
+                new UsageRows(file)
+                        .add(IntStream.range(0, consumers)
+                                .mapToObj(i -> new UsageRow(
+                                        new QuotaId("calls", CalendarUnit.MONTH),
+                                        new QuotaKey("customer" + (10_000_000 + i), null, false),
+                                        period,
+                                        1 + i % 1000,
+                                        1000,
+                                        0))
+                                .toList());
             }
         }
         return path;

@@ -34,6 +34,7 @@ final class GatewayProcess implements AutoCloseable {
     /** Returns at once, so that several can start together. */
     GatewayProcess(List<Path> headgateJars, String yaml, String... jvmFlags) {
         Path settings = Programs.scratchFile("gateway.yml", Gateway.DEFAULTS + yaml);
+        Path ownFile = Programs.scratchFile("file.yml", "headgate.usage.file: " + settings.resolveSibling("usage.db"));
         log = settings.resolveSibling("gateway.log");
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
@@ -45,7 +46,7 @@ final class GatewayProcess implements AutoCloseable {
                 classPathWith(headgateJars),
                 GatewayProcess.class.getName(),
                 "--server.port=" + port,
-                "--spring.config.location=file:" + settings,
+                "--spring.config.location=file:" + ownFile + ",file:" + settings,
                 "--spring.autoconfigure.exclude=" + Gateway.excluded(Set.of(Gateway.Part.REDIS))));
         process = Programs.start(command, log);
     }

@@ -1,9 +1,9 @@
 package io.github.headgate.http.compatibility;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.github.headgate.http.Reply;
 import io.github.headgate.http.Upstreams;
 import io.github.headgate.testing.Programs;
 import java.time.Duration;
@@ -23,9 +23,10 @@ class RestartTest {
 
     private static final int CLIENTS = 8;
 
-    private final String yaml = Upstreams.oneRoute() + "headgate: {global-policies: [p], usage: {path: /quota, file: '"
+    private final String yaml = Upstreams.oneRoute()
+            + "management.endpoint.headgate.access: unrestricted\nheadgate: {global-policies: [p], usage: {path: /quota, file: '"
             + Programs.scratchFile("usage.db", "")
-            + "'}, policies.p.quotas: [{name: calls, limit: 100000000, per: year}], consumers.acme: {api-keys: [key], anchor: "
+            + "'}, policies.p.quotas: [{name: calls, limit: 100000000, per: year}], consumers.pardoned.api-keys: [pardoned], consumers.banned.api-keys: [banned], consumers.acme: {api-keys: [key], anchor: "
             + LocalDate.now(ZoneOffset.UTC).minusDays(100) + "}}";
 
     private final AtomicLong sent = new AtomicLong();
@@ -41,6 +42,17 @@ class RestartTest {
         return (long) gateway.get("/quota", "X-API-Key", "key").number("quotas/0/used");
     }
 
+    private static void ban(GatewayProcess gateway, String consumer, String duration) {
+        Reply reply = gateway.post(
+                "/actuator/headgate/overrides/ban",
+                "{\"consumer\": \"%s\", \"duration\": \"%s\", \"reason\": \"r\"}".formatted(consumer, duration));
+        assertThat(reply.body()).contains("\"changed\":true").doesNotContain("warning");
+    }
+
+    private static int statusOf(GatewayProcess gateway, String key) {
+        return gateway.get("/quota", "X-API-Key", key).status();
+    }
+
     private void sendUntilItIsGone(GatewayProcess gateway) {
         try {
             while (true) {
@@ -54,19 +66,24 @@ class RestartTest {
     }
 
     @Test
-    void aCleanStopLosesNothingAndAKillAtMostASecond() throws InterruptedException {
-        try (GatewayProcess first = start()) {
-            IntStream.range(0, 25).forEach(i -> first.get("/x", "X-API-Key", "key"));
-            first.stop();
-        }
+    void aRollingRestartLosesNothingAndAKillAtMostASecondAndNoBan() throws InterruptedException {
         long killedAt;
         List<Thread> clients = new ArrayList<>();
-        try (GatewayProcess second = start()) {
-            assertThat(used(second)).isEqualTo(25);
+        try (GatewayProcess first = start();
+                GatewayProcess second = start()) {
+            IntStream.range(0, 20).forEach(i -> (i % 2 == 0 ? first : second).get("/x", "X-API-Key", "key"));
+            ban(first, "pardoned", "7d");
+            await().until(() -> used(first) == 20 && used(second) == 20 && statusOf(second, "pardoned") == 403);
+            IntStream.range(0, 5).forEach(i -> first.get("/x", "X-API-Key", "key"));
+            first.stop();
+            await().until(() -> used(second) == 25);
+
             IntStream.range(0, CLIENTS).forEach(i -> clients.add(new Thread(() -> sendUntilItIsGone(second))));
             clients.forEach(Thread::start);
             await().atMost(Duration.ofSeconds(60))
                     .until(() -> answeredAt.size() > 500 && System.nanoTime() - answeredAt.peek() > 3e9);
+            ban(second, "pardoned", "0s");
+            ban(second, "banned", "7d");
             killedAt = System.nanoTime();
         }
         for (Thread client : clients) {
@@ -77,10 +94,8 @@ class RestartTest {
             long olderThanASecond =
                     answeredAt.stream().filter(time -> killedAt - time > 1e9).count();
             assertThat(used(third) - 25).isPositive().isBetween(olderThanASecond, sent.get());
-
-            assertThatThrownBy(this::start)
-                    .hasMessageContainingAll(
-                            "APPLICATION FAILED TO START", "headgate.usage.file", "locked by another process");
+            assertThat(statusOf(third, "banned")).isEqualTo(403);
+            assertThat(statusOf(third, "pardoned")).isEqualTo(200);
         }
     }
 }

@@ -279,6 +279,31 @@ class RollingUpgradeTest {
     }
 
     @Test
+    void theReleaseIsReplacedInItsFolderWhileItHoldsTheFile() {
+        String local = settings().replace("store: redis", "usage.file: " + Programs.scratchFile("usage.db", ""));
+        try (GatewayProcess before = new GatewayProcess(releasedJars(), local)) {
+            before.awaitRunning(releasedJars());
+            Stream.of("quota", "quota", "token-quota").forEach(policy -> request(before, policy));
+            try (GatewayProcess after = new GatewayProcess(GatewayProcess.loadedJars(), local)) {
+                after.awaitRunning(GatewayProcess.loadedJars());
+                assertThat(request(after, "quota").header("X-Quota-Remaining")).isEqualTo("1");
+                assertThat(request(before, "quota").status()).isEqualTo(200);
+                await().until(() ->
+                        after.get("/standing", "X-API-Key", "acme-key").body().contains("\"used\":4,"));
+                assertThat(request(after, "quota").status()).isEqualTo(429);
+
+                Stream.of(before, after).forEach(gateway -> request(gateway, "token-quota"));
+                assertThat(before.get("/actuator/headgate").json("usage/up")).isEqualTo(true);
+                before.stop();
+                await().untilAsserted(
+                                () -> assertThat(after.get("/actuator/headgate/reports/usage", "Accept", "text/csv")
+                                                .body())
+                                        .contains(",4,4", ",600,800"));
+            }
+        }
+    }
+
+    @Test
     void eachCountsTheOtherInTheFleet() {
         await().untilAsserted(() -> assertThat(Stream.of(released, current)
                         .map(gateway -> gateway.get("/actuator/headgate").json("redis/instances")))

@@ -128,6 +128,9 @@ class StoredFormatTest {
             CompletableFuture<Reply> reply = send(gateway);
             Upstreams.release();
             reply.join();
+            gateway.post(
+                    "/actuator/headgate/overrides/ban",
+                    "{\"address\": \"192.0.2.0/24\", \"duration\": \"1h\", \"reason\": \"a b\"}");
         }
 
         List<String> lines = new ArrayList<>();
@@ -137,14 +140,17 @@ class StoredFormatTest {
                     "PRAGMA user_version",
                     "PRAGMA application_id",
                     "SELECT sql FROM sqlite_schema",
-                    "SELECT * FROM usage")) {
+                    "SELECT * FROM usage",
+                    "SELECT * FROM usage_owner",
+                    "SELECT * FROM overrides")) {
                 try (ResultSet rows = statement.executeQuery(query)) {
                     while (rows.next()) {
                         List<String> fields = new ArrayList<>();
                         for (int column = 1; column <= rows.getMetaData().getColumnCount(); column++) {
                             fields.add(rows.getString(column));
                         }
-                        lines.add(String.join(",", fields).replaceAll("\\s+", " "));
+                        lines.add(
+                                String.join(",", fields).replaceAll("\\s+", " ").replaceAll("\\d{19}", "VERSION"));
                     }
                 }
             }

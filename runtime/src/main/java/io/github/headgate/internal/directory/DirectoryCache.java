@@ -6,6 +6,7 @@ import io.github.headgate.core.internal.memory.Heap;
 import io.github.headgate.core.internal.policy.Caller;
 import io.github.headgate.core.internal.policy.ConsumerSettings;
 import io.github.headgate.core.policy.Ticker;
+import io.github.headgate.internal.fleet.StoredAnswers;
 import io.github.headgate.internal.identity.FoundConsumer;
 import io.github.headgate.spi.ConsumerDirectory;
 import io.github.headgate.spi.ConsumerProfile;
@@ -67,6 +68,7 @@ public final class DirectoryCache implements AutoCloseable {
     private final DirectoryStatistics statistics;
     private final MissBudget budget;
     private final DirectoryCalls calls = new DirectoryCalls();
+    private final KnownConsumers stored = new KnownConsumers();
     private final Cache<String, Entry> known;
     private final Cache<String, Entry> unknown = cacheOf(Heap.cacheSize(100_000, BYTES_OF_AN_UNKNOWN_KEY));
 
@@ -98,6 +100,11 @@ public final class DirectoryCache implements AutoCloseable {
     public void follow(Source fresh, int mostConsumers) {
         source = fresh;
         known.policy().eviction().orElseThrow().setMaximum(Heap.largeCacheSize(mostConsumers, BYTES_OF_A_CONSUMER));
+    }
+
+    /** Has the answers outlast a restart. {@code directory} tells them from another's in the same store. */
+    public void keepIn(StoredAnswers store, String directory) {
+        stored.keepIn(store, directory);
     }
 
     public DirectoryStatistics statistics() {
@@ -141,12 +148,31 @@ public final class DirectoryCache implements AutoCloseable {
         if (shared != null) {
             return shared;
         }
-        if (caller == null) {
-            return missed == null || missed.answer().join().failed()
-                    ? lookUp(id, id, null, null, () -> true)
-                    : refreshIfOld(id, missed, now);
+        String address = caller == null ? null : caller.address();
+        if (missed != null && !missed.answer().join().failed()) {
+            return address == null ? refreshIfOld(id, missed, now) : lookUpStranger(id, address);
         }
-        String address = caller.address();
+        return stored.recall(id).thenCompose(last -> {
+            restore(id, last);
+            Entry latest = known.getIfPresent(id);
+            return latest == null ? lookUpStranger(id, address) : refreshIfOld(id, latest, ticker.read());
+        });
+    }
+
+    /** A stored answer counts as expired, so that the directory is asked at once whether it still holds. */
+    private void restore(String id, @Nullable ConsumerProfile last) {
+        if (last != null && source.policies().containsAll(last.policies())) {
+            long now = ticker.read();
+            CompletableFuture<FoundConsumer> answer = CompletableFuture.completedFuture(consumerOf(last));
+            known.asMap().putIfAbsent(id, new Entry(answer, now - source.cache().toNanos(), now));
+        }
+    }
+
+    /** @param address null for a principal */
+    private CompletableFuture<FoundConsumer> lookUpStranger(String id, @Nullable String address) {
+        if (address == null) {
+            return lookUp(id, id, null, null, () -> true);
+        }
         if (budget.allows(address)) {
             return lookUp(id, address, null, address, () -> budget.allows(address));
         } else if (budget.allowsRetry(id)) {
@@ -222,6 +248,7 @@ public final class DirectoryCache implements AutoCloseable {
 
     private FoundConsumer onAnswer(String id, @Nullable ConsumerProfile profile, @Nullable String blamed) {
         statistics.answered(profile != null);
+        stored.note(id, profile, profile == null && known.getIfPresent(id) != null);
         if (profile == null) {
             if (blamed != null) {
                 budget.charge(blamed);
@@ -230,12 +257,16 @@ public final class DirectoryCache implements AutoCloseable {
             known.invalidate(id);
             return FoundConsumer.NOBODY;
         }
-        ConsumerSettings settings = new ConsumerSettings(
-                profile.policies(), profile.zone(), profile.anchor(), profile.limits(), profile.scale());
-        FoundConsumer found = new FoundConsumer(profile.name(), sharedSettings.get(settings, same -> same), false);
+        FoundConsumer found = consumerOf(profile);
         known.put(id, entry(found, Duration.ZERO));
         unknown.invalidate(id);
         return found;
+    }
+
+    private FoundConsumer consumerOf(ConsumerProfile profile) {
+        ConsumerSettings settings = new ConsumerSettings(
+                profile.policies(), profile.zone(), profile.anchor(), profile.limits(), profile.scale());
+        return new FoundConsumer(profile.name(), sharedSettings.get(settings, same -> same), false);
     }
 
     private FoundConsumer onFailure(String id, @Nullable Entry last, Throwable failure, @Nullable String blamed) {
@@ -266,5 +297,6 @@ public final class DirectoryCache implements AutoCloseable {
     @Override
     public void close() {
         calls.close();
+        stored.close();
     }
 }

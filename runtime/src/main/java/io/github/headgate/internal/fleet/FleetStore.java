@@ -46,6 +46,8 @@ public interface FleetStore extends SharedStore {
 
     Fleet fleet();
 
+    StoredAnswers storedAnswers();
+
     /** The history and the health of the quotas' counts. Call it once, after the store is opened. */
     LastingUsage lastingUsage(SharedUsage counts);
 }

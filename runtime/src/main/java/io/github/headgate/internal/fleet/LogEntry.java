@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One override as {@code overrides.lua} stores it. The payload is {@code VERSION KIND FIELD TARGET FACTOR SINCE OPERATOR REASON}.
  *
- * @param keptUntil in milliseconds on Redis's clock
+ * @param keptUntil in milliseconds on the store's clock
  */
 record LogEntry(long number, long keptUntil, OperatorOverride override) {
 
@@ -31,8 +31,8 @@ record LogEntry(long number, long keptUntil, OperatorOverride override) {
                         details.reason()));
     }
 
-    /** {@code millis} is Redis's time when the ticker read {@code nanos}. Null for what no release of this age can have written. */
-    static @Nullable LogEntry parse(String member, long millis, long nanos) {
+    /** {@code millis} is the store's time when the ticker read {@code nanos}. Null for what no release of this age can have written. */
+    static @Nullable LogEntry parse(String member, long millis, long nanos, boolean fleet) {
         try {
             List<String> words = Words.split(member);
             OperatorOverride.Kind kind = OperatorOverride.Kind.valueOf(words.get(4));
@@ -55,7 +55,7 @@ record LogEntry(long number, long keptUntil, OperatorOverride override) {
                                     words.get(9),
                                     words.get(10),
                                     Instant.ofEpochMilli(Long.parseLong(words.get(8))),
-                                    true),
+                                    fleet),
                             Long.parseLong(words.get(3)),
                             nanos + TimeUnit.MILLISECONDS.toNanos(Long.parseLong(words.get(1)) - millis),
                             nanos + TimeUnit.MILLISECONDS.toNanos(keptUntil - millis)));

@@ -13,7 +13,7 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Keeps an instance's table and the log in the shared store in step. Each side may know what the other lacks, after an
+ * Keeps an instance's table and a log in step, in Redis or in the usage file. Each side may know what the other lacks, after an
  * outage or a loss of data, so both are merged and the highest version of each override wins.
  */
 public final class OverrideReplica {
@@ -21,11 +21,15 @@ public final class OverrideReplica {
     /** Entries in one call, so that Redis is never kept for long. */
     private static final int PAGE = 500;
 
+    /** What the log holds of one override. It is small, since the table has the rest. */
+    private record Stored(long number, long keptUntil, long version) {}
+
     private final OverrideTable table;
+    private final boolean fleet;
     private final Map<OperatorOverride.Id, OperatorOverride> unshared = new ConcurrentHashMap<>();
 
     /** This and the rest are guarded by this object's monitor. */
-    private final Map<OperatorOverride.Id, LogEntry> stored = new HashMap<>();
+    private final Map<OperatorOverride.Id, Stored> stored = new HashMap<>();
 
     private final Deque<Long> obsolete = new ArrayDeque<>();
     private String logId = "";
@@ -33,8 +37,19 @@ public final class OverrideReplica {
     private long storeMillis;
     private boolean compared;
 
+    /** For the overrides of the whole fleet. */
     public OverrideReplica(OverrideTable table) {
+        this(table, true);
+    }
+
+    private OverrideReplica(OverrideTable table, boolean fleet) {
         this.table = table;
+        this.fleet = fleet;
+    }
+
+    /** For the bans and boosts that are not the fleet's. */
+    public static OverrideReplica ofOneInstance(OverrideTable table) {
+        return new OverrideReplica(table, false);
     }
 
     /** The next {@link #exchange} sends it. */
@@ -44,6 +59,10 @@ public final class OverrideReplica {
 
     public boolean isUnshared(OperatorOverride.Id id) {
         return unshared.containsKey(id);
+    }
+
+    public boolean hasUnshared() {
+        return !unshared.isEmpty();
     }
 
     /** Reads the whole log again, since a new connection may lead to a replica that has missed some of it. */
@@ -61,16 +80,20 @@ public final class OverrideReplica {
             if (!more && !compared) {
                 compared = true;
                 table.all().stream()
-                        .filter(override -> override.details().fleet() && !isStored(override))
+                        .filter(override -> belongsInLog(override) && !isStored(override))
                         .forEach(this::add);
             }
             more |= !unshared.isEmpty();
         }
     }
 
+    private boolean belongsInLog(OperatorOverride override) {
+        return override.details().fleet() == fleet && (fleet || override.id().isForClients());
+    }
+
     private boolean isStored(OperatorOverride override) {
-        LogEntry entry = stored.get(override.id());
-        return entry != null && entry.override().version() >= override.version();
+        Stored entry = stored.get(override.id());
+        return entry != null && entry.version() >= override.version();
     }
 
     /** Tells whether there may be more to read. */
@@ -98,23 +121,25 @@ public final class OverrideReplica {
     }
 
     private void take(String member) {
-        LogEntry entry = LogEntry.parse(member, storeMillis, table.now());
+        LogEntry entry = LogEntry.parse(member, storeMillis, table.now(), fleet);
         lastRead = Long.parseLong(member.split(" ", 2)[0]);
         if (entry == null) {
             return;
         }
         OperatorOverride override = entry.override();
-        LogEntry loser = isStored(override) ? entry : stored.put(override.id(), entry);
+        // The table's own id, so that the two maps share it.
+        OperatorOverride.Id id = table.merge(override).id();
+        Stored fresh = new Stored(entry.number(), entry.keptUntil(), override.version());
+        Stored loser = isStored(override) ? fresh : stored.put(id, fresh);
         if (loser != null) {
             obsolete.add(loser.number());
         }
-        table.merge(override);
     }
 
     /** Has the next {@link #exchange} remove the entries that nobody needs any more. */
     public synchronized void prune() {
-        for (Iterator<LogEntry> entries = stored.values().iterator(); entries.hasNext(); ) {
-            LogEntry entry = entries.next();
+        for (Iterator<Stored> entries = stored.values().iterator(); entries.hasNext(); ) {
+            Stored entry = entries.next();
             if (entry.keptUntil() <= storeMillis) {
                 obsolete.add(entry.number());
                 entries.remove();

@@ -8,17 +8,17 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Texts as one line of percent-encoded words, so that none can pose as a separator. */
-final class Words {
+public final class Words {
 
     private Words() {}
 
-    static String join(Object... words) {
+    public static String join(Object... words) {
         return Stream.of(words)
                 .map(word -> URLEncoder.encode(word.toString(), StandardCharsets.UTF_8))
                 .collect(Collectors.joining(" "));
     }
 
-    static List<String> split(String line) {
+    public static List<String> split(String line) {
         return Stream.of(line.split(" ", -1))
                 .map(word -> URLDecoder.decode(word, StandardCharsets.UTF_8))
                 .toList();

@@ -132,8 +132,13 @@ public final class Generations implements AutoCloseable {
         }
         Generation previous = current;
         Generation fresh = new Generation(settings, basePath, state, services.directoryFor(settings), previous);
-        services.stores().follow(settings.usage());
         digest = SettingsInForce.digestOf(settings);
+        services.stores().follow(settings.usage(), state.overrides());
+        services.keepConsumersIn(
+                store != null && store.status() != null
+                        ? store.storedAnswers()
+                        : services.stores().file(),
+                settings);
         current = fresh;
         fresh.engine().policies().stream()
                 .filter(policy -> previous == null

@@ -7,6 +7,7 @@ import io.github.headgate.core.internal.policy.Store;
 import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.internal.directory.DirectoryCache;
 import io.github.headgate.internal.directory.HttpDirectory;
+import io.github.headgate.internal.fleet.StoredAnswers;
 import io.github.headgate.internal.json.JsonCodec;
 import io.github.headgate.internal.settings.DirectoryOptions;
 import io.github.headgate.internal.settings.Settings;
@@ -28,6 +29,7 @@ public final class PlanServices implements AutoCloseable {
 
     final Clock clock;
     final Ticker ticker;
+    private final String application;
     private final QuotaStores stores;
     private final ServerCodecConfigurer codecs;
     private final @Nullable ConsumerDirectory ownDirectory;
@@ -36,16 +38,21 @@ public final class PlanServices implements AutoCloseable {
     private @Nullable DirectoryCache cache;
     private volatile @Nullable Function<Map<String, Object>, byte[]> json;
 
-    /** @param ownDirectory the application's bean, which takes the place of the URL */
+    /**
+     * @param application {@code spring.application.name}, or empty
+     * @param ownDirectory the application's bean, which takes the place of the URL
+     */
     public PlanServices(
+            String application,
             Clock clock,
             Ticker ticker,
             ApplicationEventPublisher events,
             ServerCodecConfigurer codecs,
             @Nullable ConsumerDirectory ownDirectory) {
+        this.application = application;
         this.clock = clock;
         this.ticker = ticker;
-        this.stores = new QuotaStores(clock, events, ticker);
+        this.stores = new QuotaStores(application, clock, events, ticker);
         this.codecs = codecs;
         this.ownDirectory = ownDirectory;
     }
@@ -96,12 +103,23 @@ public final class PlanServices implements AutoCloseable {
         return cache;
     }
 
+    /** Stored answers hold for one directory, so that a gateway never takes another's consumers for its own. */
+    void keepConsumersIn(StoredAnswers store, Settings settings) {
+        if (cache != null) {
+            cache.keepIn(
+                    store,
+                    ownDirectory != null
+                            ? application
+                            : application + " " + settings.directory().url());
+        }
+    }
+
     @Override
     public void close() {
-        stores.close();
         if (cache != null) {
-            cache.close();
+            cache.close(); // First, since it saves its last answers.
         }
+        stores.close();
         if (http != null) {
             http.close();
         }

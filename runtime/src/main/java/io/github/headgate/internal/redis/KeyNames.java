@@ -59,6 +59,10 @@ final class KeyNames {
         return prefix + ":overrides-v1:" + name;
     }
 
+    String consumers(String name) {
+        return prefix + ":consumers-v1:{consumers}:" + name;
+    }
+
     Shard shard(int index) {
         return shards.get(index);
     }

@@ -9,6 +9,7 @@ import io.github.headgate.core.internal.shared.Operation;
 import io.github.headgate.core.internal.shared.Outage;
 import io.github.headgate.core.internal.usage.LastingUsage;
 import io.github.headgate.internal.fleet.FleetStore;
+import io.github.headgate.internal.fleet.StoredAnswers;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -94,6 +95,11 @@ public final class RedisStore implements FleetStore, AutoCloseable {
     @Override
     public Fleet fleet() {
         return fleet;
+    }
+
+    @Override
+    public StoredAnswers storedAnswers() {
+        return new RedisAnswers(link, StoredAnswers.MOST);
     }
 
     @Override

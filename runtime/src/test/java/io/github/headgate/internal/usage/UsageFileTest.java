@@ -60,18 +60,9 @@ class UsageFileTest extends UsageStoreContract {
     }
 
     @Test
-    void aFileInUseIsRefusedAndItsOwnerGoesOn() {
-        assertThatThrownBy(() -> UsageFile.open(file())).hasMessageContaining("locked by another process");
-
-        admitted(3, claim("acme", 10));
-        restart();
-        assertThat(used(claim("acme", 10))).isEqualTo(3);
-    }
-
-    @Test
     void aNewerFileIsRefused() throws IOException, SQLException {
         stores.close();
-        execute(file(), "PRAGMA user_version = 2");
+        execute(file(), "PRAGMA user_version = 3");
 
         assertRefusedAndUntouched("A newer Headgate");
     }
@@ -108,20 +99,15 @@ class UsageFileTest extends UsageStoreContract {
 
     @Test
     void aFolderIsRefused() {
-        assertThatThrownBy(() -> UsageFile.open(folder)).hasMessageContaining("cannot be opened for writing");
+        assertThatThrownBy(() -> new UsageRows(new UsageFile(folder)).lastChange())
+                .hasMessageContaining("cannot be written");
     }
 
-    /** Written as format 1 was released, and not through today's code. */
     @Test
     void formatOneOpens() throws IOException, SQLException {
         stores.close();
         Files.delete(file());
-        execute(
-                file(),
-                "PRAGMA application_id = 1212634451",
-                "PRAGMA user_version = 1",
-                "CREATE TABLE usage (quota TEXT, per TEXT, ends INTEGER, key TEXT, starts INTEGER, zone TEXT, used INTEGER, quota_limit INTEGER, notified INTEGER, anonymous INTEGER, label TEXT, PRIMARY KEY (quota, per, ends, key)) WITHOUT ROWID",
-                "INSERT INTO usage VALUES ('calls', 'month', 1801440000, 'acme', 1798761600, 'UTC', 8, 10, 8, 0, NULL)");
+        new FormatOneProcess(file()).count("acme", 8).close();
         restart();
 
         assertThat(admitted(5, claim("acme", 10))).isEqualTo(2);
@@ -130,20 +116,19 @@ class UsageFileTest extends UsageStoreContract {
     }
 
     @Test
-    void whenTheDiskIsFullCountingGoesOnAndIsSavedLater() throws SQLException {
+    void whenTheDiskIsFullCountingGoesOnAndIsSavedLater() {
         stores.close();
-        UsageFile file = UsageFile.open(file());
         startCounting();
-        try (FileUsage usage = new FileUsage(file, state.localUsage(), 0);
-                Statement statement = file.database.createStatement()) {
-            statement.executeQuery("PRAGMA max_page_count = 3").close();
+        try (UsageFile file = new UsageFile(file());
+                FileUsage usage = new FileUsage(file, state.localUsage(), "shop", clock)) {
+            file.read(database -> database.number("PRAGMA max_page_count = 3"));
             IntStream.range(0, 2000).forEach(i -> admitted(1, claim("consumer" + i, 10)));
             usage.save();
             assertThat(usage.health().problem()).contains("disk is full");
             assertThat(usage.health().unsaved()).isEqualTo(2000);
             assertThat(admitted(20, claim("consumer7", 10))).isEqualTo(9);
 
-            statement.executeQuery("PRAGMA max_page_count = 100000").close();
+            file.read(database -> database.number("PRAGMA max_page_count = 100000"));
             usage.save();
             assertThat(usage.health()).isEqualTo(new LastingUsage.Health(0, null));
         }

@@ -94,7 +94,7 @@ public abstract class UsageStoreContract {
     }
 
     private void start() {
-        stores = new QuotaStores(clock, event -> events.add((QuotaEvent) event), Ticker.system());
+        stores = new QuotaStores("shop", clock, event -> events.add((QuotaEvent) event), Ticker.system());
         startCounting();
         open(stores, state);
     }

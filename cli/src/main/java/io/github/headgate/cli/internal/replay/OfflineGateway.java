@@ -105,7 +105,7 @@ public final class OfflineGateway {
             lastSweep = clock.read();
             running.engine().sweep();
             LocalUsage usage = running.engine().state().localUsage();
-            usage.takeUnsaved(Integer.MAX_VALUE);
+            usage.markSaved(usage.oldestUnsaved(Integer.MAX_VALUE));
             usage.sweep(clock.instant().getEpochSecond());
             forgetDecided();
         }

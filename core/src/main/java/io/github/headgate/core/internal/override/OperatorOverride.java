@@ -25,7 +25,13 @@ public record OperatorOverride(Id id, Details details, long version, long endsAt
         }
     }
 
-    public record Id(Kind kind, Target target) {}
+    public record Id(Kind kind, Target target) {
+
+        /** Whether it is a ban or a boost. */
+        public boolean isForClients() {
+            return !(target instanceof Target.PolicyName);
+        }
+    }
 
     /**
      * What the operator gave.
@@ -33,7 +39,14 @@ public record OperatorOverride(Id id, Details details, long version, long endsAt
      * @param factor 1 for a ban or a dry run
      * @param fleet whether it is for every instance
      */
-    public record Details(double factor, String operator, String reason, Instant since, boolean fleet) {}
+    public record Details(double factor, String operator, String reason, Instant since, boolean fleet) {
+
+        /** The bans of one list share their texts, which would otherwise take most of their memory. */
+        public Details {
+            operator = operator.intern();
+            reason = reason.intern();
+        }
+    }
 
     /** Zero once it is over. */
     public Duration timeLeft(long nanos) {

@@ -69,12 +69,14 @@ public final class OverrideTable {
         return override;
     }
 
-    /** Takes an override from the shared store, unless this one or a later one is here already. */
-    public synchronized void merge(OperatorOverride override) {
+    /** Takes an override from a store, unless this one or a later one is here already. Gives the one that holds. */
+    public synchronized OperatorOverride merge(OperatorOverride override) {
         OperatorOverride known = overrides.get(override.id());
-        if (known == null || known.version() < override.version()) {
-            put(override, true);
+        if (known != null && known.version() >= override.version()) {
+            return known;
         }
+        put(override, true);
+        return override;
     }
 
     private void put(OperatorOverride override, boolean fromAnotherInstance) {
@@ -84,7 +86,7 @@ public final class OverrideTable {
     }
 
     private void updateIndex(OperatorOverride override, long nanos) {
-        if (override.id().target() instanceof Target.PolicyName) {
+        if (!override.id().isForClients()) {
             return;
         }
         ClientIndex own = override.id().kind() == OperatorOverride.Kind.BAN ? index.bans : index.boosts;

@@ -1,8 +1,6 @@
 package io.github.headgate.core.internal.usage;
 
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -27,12 +25,28 @@ public final class LocalUsage implements UsageStore {
     private final Map<QuotaId, UsageTable> tables = new ConcurrentHashMap<>();
     private final Map<Period, Period> periods = new HashMap<>();
     private final Set<UsageCounter> unsaved = new LinkedHashSet<>();
-    private final ThresholdListener listener;
+    private final HeldEvents events;
     private final IntSupplier mostAnonymousKeys;
+
+    /** Counts on their way to the file. They stay unsaved until {@link #markSaved}. */
+    public static final class Batch {
+        private final List<UsageCounter> counters;
+        private final List<UsageRow> differences;
+
+        private Batch(List<UsageCounter> counters) {
+            this.counters = counters;
+            this.differences = counters.stream().map(UsageCounter::toDifference).toList();
+        }
+
+        /** Each row's {@code used} is to be added to the stored count. */
+        public List<UsageRow> differences() {
+            return differences;
+        }
+    }
 
     /** @param mostAnonymousKeys for each quota */
     public LocalUsage(ThresholdListener listener, IntSupplier mostAnonymousKeys) {
-        this.listener = listener;
+        this.events = new HeldEvents(listener);
         this.mostAnonymousKeys = mostAnonymousKeys;
     }
 
@@ -63,7 +77,7 @@ public final class LocalUsage implements UsageStore {
         if (counter == null || counter.period.end() <= period.start()) {
             counter = open(table, terms, period, counter);
         }
-        counter.used = Math.max(0, Math.min(Usage.MOST, counter.used + amount));
+        counter.setUsed(counter.used + amount);
         counter.limit = terms.limit();
         counter.label = terms.key().label();
         markUnsaved(counter);
@@ -76,8 +90,10 @@ public final class LocalUsage implements UsageStore {
         if (counter == null || counter.used == 0 || counter.period.end() <= terms.time()) {
             return CompletableFuture.completedFuture(false);
         }
-        counter.used = 0;
+        events.publish(counter, Long.MAX_VALUE);
+        counter.setUsed(0);
         counter.notified = 0;
+        counter.rearmed = true;
         markUnsaved(counter);
         return CompletableFuture.completedFuture(true);
     }
@@ -99,6 +115,7 @@ public final class LocalUsage implements UsageStore {
     private UsageCounter open(UsageTable table, QuotaTerms terms, Period period, @Nullable UsageCounter last) {
         if (last != null && unsaved.size() >= MOST_UNSAVED) {
             unsaved.remove(last);
+            events.publish(last, Long.MAX_VALUE);
         }
         UsageCounter opened = new UsageCounter(table.quota, terms.key(), shared(period));
         table.put(opened);
@@ -108,8 +125,9 @@ public final class LocalUsage implements UsageStore {
     private void notifyIfPassed(QuotaTerms terms, UsageCounter counter, long reached) {
         long threshold = terms.thresholdReached(reached);
         if (threshold > counter.notified) {
-            listener.onPassed(terms, counter.period, counter.used, counter.notified, threshold);
+            events.add(counter, terms, threshold);
             counter.notified = threshold;
+            counter.raised = true;
             markUnsaved(counter);
         }
     }
@@ -133,30 +151,50 @@ public final class LocalUsage implements UsageStore {
         return periods.computeIfAbsent(period, same -> same);
     }
 
-    /** Takes a row from the file. A key's rows must come oldest first. */
-    public synchronized void restore(UsageRow row) {
+    /** Takes a row from the file, as any process has left it. Not between {@link #oldestUnsaved} and {@link #markSaved}. */
+    public synchronized void learn(UsageRow row) {
         UsageTable table = tableOf(row.quota());
-        UsageCounter counter = new UsageCounter(table.quota, row.key(), shared(row.period()));
-        counter.used = row.used();
-        counter.limit = row.limit();
-        counter.notified = row.notified();
-        table.put(counter);
-    }
-
-    /** Notes that the file has rows up to this end which were not restored. */
-    public synchronized void skipUntil(QuotaId quota, long end) {
-        tableOf(quota).forgottenUntil = end;
-    }
-
-    /** The counts that have waited longest to be saved. An anonymous one of zero is to be deleted. */
-    public synchronized List<UsageRow> takeUnsaved(int most) {
-        List<UsageRow> rows = new ArrayList<>();
-        for (Iterator<UsageCounter> rest = unsaved.iterator(); rest.hasNext() && rows.size() < most; rest.remove()) {
-            UsageCounter counter = rest.next();
-            counter.unsaved = false;
-            rows.add(counter.toRow());
+        UsageCounter counter = table.get(row.key().id());
+        if (counter == null && row.used() == 0 && row.key().anonymous()) {
+            return;
         }
-        return rows;
+        if (counter == null || counter.period.end() < row.period().end()) {
+            counter = new UsageCounter(table.quota, row.key(), shared(row.period()));
+            table.put(counter);
+        }
+        if (counter.period.end() == row.period().end()) {
+            counter.learn(row);
+            events.dropUpTo(counter, counter.rearmed ? 0 : row.notified());
+        }
+    }
+
+    /** Notes that the file has rows up to this end which were not read. */
+    public synchronized void skipUntil(QuotaId quota, long end) {
+        UsageTable table = tableOf(quota);
+        table.forgottenUntil = Math.max(table.forgottenUntil, end);
+    }
+
+    /** While this is on, an event waits for its count's save, so that two processes never both publish it. */
+    public synchronized void holdEventsUntilSaved(boolean hold) {
+        events.hold(hold);
+    }
+
+    /** The counts that have waited longest to be saved. */
+    public synchronized Batch oldestUnsaved(int most) {
+        return new Batch(unsaved.stream().limit(most).toList());
+    }
+
+    public synchronized void markSaved(Batch batch) {
+        for (int i = 0; i < batch.counters.size(); i++) {
+            UsageCounter counter = batch.counters.get(i);
+            UsageRow saved = batch.differences.get(i);
+            unsaved.remove(counter);
+            counter.unsaved = false;
+            if (counter.markSaved(saved)) {
+                markUnsaved(counter);
+            }
+            events.publish(counter, saved.notified());
+        }
     }
 
     public synchronized int unsaved() {

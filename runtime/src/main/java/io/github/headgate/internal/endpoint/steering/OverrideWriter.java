@@ -12,6 +12,7 @@ import io.github.headgate.internal.endpoint.view.Phrases;
 import io.github.headgate.internal.fleet.FleetStore;
 import io.github.headgate.internal.fleet.Targets;
 import io.github.headgate.internal.generation.Generations;
+import io.github.headgate.internal.usage.FileStore;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.HashMap;
@@ -19,17 +20,19 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Sets and ends overrides, here and in the fleet, and says how far each has reached. */
+/** Sets and ends overrides, here and in the fleet or the usage file, and says how far each has reached. */
 record OverrideWriter(Generations generations, AuditLog audit, Clock clock) {
 
     private static final int LONGEST_REASON = 500;
 
-    /** Null if there is none. The fleet is asked first, so that one can be ended the moment after it was set elsewhere. */
+    /** Null if there is none. The store is asked first, so that one can be ended the moment after it was set elsewhere. */
     @Nullable
     OperatorOverride inForce(OperatorOverride.Id id) {
         Fleet fleet = generations.fleet();
         if (fleet != null) {
             fleet.refresh();
+        } else {
+            file().refresh();
         }
         return generations.state().overrides().inForce(id);
     }
@@ -86,7 +89,17 @@ record OverrideWriter(Generations generations, AuditLog audit, Clock clock) {
                     "warning",
                     "Redis did not answer, so this holds on this instance only. The others get it once Redis is back, unless this instance stops first.");
         }
+        String unsaved = !forFleet && id.isForClients() ? file().keep(override) : null;
+        if (unsaved != null) {
+            more.put(
+                    "warning",
+                    "This holds now, but could not be saved, so a restart would undo it until it is. " + unsaved);
+        }
         return Answers.done(audit.record(policyOf(id), operator, describe(override, time), reason), more);
+    }
+
+    private FileStore file() {
+        return generations.planServices().stores().file();
     }
 
     void noteArrival(OperatorOverride override) {
