@@ -130,8 +130,9 @@ class SharedFileTest {
                     CompletableFuture<Counting> requests = inAThread(() -> {
                         new Random(i).ints(3000, 0, 100).mapToObj(n -> "k" + n).forEach(key -> {
                             both.get(i).add(key, 1);
-                            sent.merge(key, 1L, Long::sum);
-                            Thread.yield();
+                            if (sent.merge(key, 1L, Long::sum) % 8 == 0 && key.endsWith("0")) {
+                                both.get(i).save(); // Or all requests could be over before the first save.
+                            }
                         });
                         return both.get(i);
                     });
