@@ -112,8 +112,8 @@ class FleetOverridesTest {
         ban(other, "10.3.0.2", "0s");
         assertThat(List.of(bans(one, "10.3.0.3"), bans(other, "10.3.0.1"), bans(other, "10.3.0.2")))
                 .containsExactly(true, true, false);
-        assertThat(one.endpoint("/reports/overrides").json("overrides/0/shared"))
-                .isEqualTo(false);
+        assertThat(one.endpoint("/reports/overrides").each("overrides", "shared"))
+                .containsOnlyOnce(false);
         redis.restart();
 
         SOON.until(() -> bans(other, "10.3.0.3") && !bans(one, "10.3.0.2"));
