@@ -56,6 +56,11 @@ sealed interface HeapLimitsCase {
                         "stalled gzip bodies, 250 deep",
                         30,
                         i -> post("/body", nested.length + 1, nested, "Content-Encoding: gzip")),
+                new Crowd("waits, look-ups and bodies together", 1_000, i -> switch (i % 10) {
+                    case 0 -> megabyte;
+                    case 1, 2, 3 -> get("/customers", "X-API-Key: made-up-" + System.nanoTime());
+                    default -> get("/slowly-paced");
+                }),
                 new Crowd("bodies of 1 MB that wait", 16, i -> post("/slowly-paced", text(1 << 20))),
                 new Crowd(
                         "bodies stalled for two minutes",
