@@ -57,6 +57,45 @@ public record RedisCluster(List<RedisServer> nodes) implements AutoCloseable {
         return replica;
     }
 
+    public RedisServer ownerOf(String key) {
+        return nodes.stream()
+                .filter(node -> !node.cli("EXISTS", key).startsWith("MOVED"))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** Opens the move of the key's slot to another of the three masters. */
+    public SlotMove beginMove(String key) {
+        return beginMove(key, nodes.get((nodes.indexOf(ownerOf(key)) + 1) % nodes.size()));
+    }
+
+    public SlotMove beginMove(String key, RedisServer target) {
+        RedisServer source = ownerOf(key);
+        String slot = source.cli("CLUSTER", "KEYSLOT", key);
+        target.cli("CLUSTER", "SETSLOT", slot, "IMPORTING", source.cli("CLUSTER", "MYID"));
+        source.cli("CLUSTER", "SETSLOT", slot, "MIGRATING", target.cli("CLUSTER", "MYID"));
+        return new SlotMove(this, slot, source, target);
+    }
+
+    /** The steps of {@code redis-cli --cluster reshard}, one at a time. */
+    public record SlotMove(RedisCluster cluster, String slot, RedisServer source, RedisServer target) {
+
+        public void carry(List<String> keys) {
+            Stream<String> migrate =
+                    Stream.of("MIGRATE", "127.0.0.1", Integer.toString(target.port()), "", "0", "5000", "KEYS");
+            source.cli(Stream.concat(migrate, keys.stream()).toArray(String[]::new));
+        }
+
+        /** Carries the keys that are left, and gives the slot to the target. */
+        public void finish() {
+            carry(source.cli("CLUSTER", "GETKEYSINSLOT", slot, "1000").lines().toList());
+            String id = target.cli("CLUSTER", "MYID");
+            Stream.concat(Stream.of(target, source), cluster.nodes.stream())
+                    .distinct()
+                    .forEach(node -> node.cli("CLUSTER", "SETSLOT", slot, "NODE", id));
+        }
+    }
+
     /** As {@code spring.data.redis.cluster.nodes} takes them. */
     public String addresses() {
         return nodes.stream().map(RedisServer::address).collect(Collectors.joining(","));

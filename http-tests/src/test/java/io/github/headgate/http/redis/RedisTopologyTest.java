@@ -10,8 +10,9 @@ import io.github.headgate.http.Logs;
 import io.github.headgate.http.Upstreams;
 import io.github.headgate.testing.RedisCluster;
 import io.github.headgate.testing.RedisServer;
-import java.time.Duration;
 import java.util.Collections;
+import java.util.List;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.boot.SpringBootVersion;
@@ -60,32 +61,38 @@ class RedisTopologyTest {
                 Gateway gateway = gateway("spring.data.redis.cluster.nodes: " + cluster.addresses(), "deny", 500);
                 RedisServer added = cluster.newMaster()) {
             assertThat(gateway.get("/x").header("X-RateLimit-Remaining")).isEqualTo("499");
-            RedisServer owner = cluster.nodes().stream()
-                    .filter(node -> !node.cli("KEYS", "headgate:v1:p:*").isEmpty())
-                    .findFirst()
-                    .orElseThrow();
-            String key = owner.cli("KEYS", "headgate:v1:p:*");
-            String slot = owner.cli("CLUSTER", "KEYSLOT", key);
-            String id = added.cli("CLUSTER", "MYID");
+            String key = cluster.nodes().stream()
+                    .map(node -> node.cli("KEYS", "headgate:v1:p:*"))
+                    .collect(Collectors.joining());
 
-            added.cli("CLUSTER", "SETSLOT", slot, "IMPORTING", owner.cli("CLUSTER", "MYID"));
-            owner.cli("CLUSTER", "SETSLOT", slot, "MIGRATING", id);
-            assertThat(owner.cli("MIGRATE", "127.0.0.1", Integer.toString(added.port()), key, "0", "5000"))
-                    .isEqualTo("OK");
-            assertThat(owner.cli("GET", key)).startsWith("ASK");
-            awaitService(gateway);
+            RedisCluster.SlotMove move = cluster.beginMove(key, added);
+            move.carry(List.of(key));
+            assertThat(move.source().cli("GET", key)).startsWith("ASK");
+            assertThat(gateway.statuses(3, "/x")).containsOnly(200);
 
-            added.cli("CLUSTER", "SETSLOT", slot, "NODE", id);
-            cluster.nodes().forEach(node -> node.cli("CLUSTER", "SETSLOT", slot, "NODE", id));
-            String before = added.cli("GET", key);
-            awaitService(gateway);
-            assertThat(added.cli("GET", key)).isNotEqualTo(before);
+            move.finish();
+            assertThat(gateway.statuses(3, "/x")).containsOnly(200);
+            assertThat(added.cli("GET", key)).matches(".* 500 500 6\\.\\d+");
         }
     }
 
-    private static void awaitService(Gateway gateway) {
-        await().atMost(Duration.ofSeconds(5))
-                .untilAsserted(() -> assertThat(gateway.statuses(3, "/x")).containsOnly(200));
+    @Test
+    void aClosedConnectionIsNoOutageAndARealOneIsLoggedInOneLine() {
+        try (RedisServer redis = new RedisServer();
+                Gateway gateway = gateway("spring.data.redis.port: " + redis.port(), "deny", 20);
+                Logs logs = new Logs()) {
+            for (int i = 0; i < 3; i++) {
+                assertThat(redis.cli("CLIENT", "KILL", "TYPE", "normal")).isNotEqualTo("0");
+                assertThat(gateway.statuses(3, "/x")).containsOnly(200);
+            }
+            assertThat(logs.with("Redis is")).isEmpty();
+
+            redis.kill();
+            await().until(() -> !logs.with("Redis is unreachable").isEmpty());
+            assertThat(gateway.statuses(3, "/x")).containsOnly(503);
+            assertThat(logs.with("Redis is")).hasSize(1);
+            assertThat(logs.with("cannot be exchanged")).isEmpty();
+        }
     }
 
     @Test

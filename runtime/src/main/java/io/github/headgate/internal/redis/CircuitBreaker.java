@@ -2,6 +2,7 @@ package io.github.headgate.internal.redis;
 
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 
@@ -15,17 +16,17 @@ final class CircuitBreaker {
     private record State(
             @Nullable RedisConnection connection, @Nullable String problem) {}
 
-    private volatile State state = new State(null, "not connected yet");
+    private final AtomicReference<State> state = new AtomicReference<>(new State(null, "not connected yet"));
     private final AtomicInteger failuresInARow = new AtomicInteger();
 
     @Nullable
     RedisConnection connection() {
-        return state.connection();
+        return state.get().connection();
     }
 
     @Nullable
     String problem() {
-        return state.problem();
+        return state.get().problem();
     }
 
     void succeeded() {
@@ -41,7 +42,7 @@ final class CircuitBreaker {
     }
 
     void open(Throwable failure) {
-        state = new State(null, describe(failure));
+        state.set(new State(null, describe(failure)));
     }
 
     static String describe(Throwable failure) {
@@ -51,6 +52,11 @@ final class CircuitBreaker {
 
     void close(RedisConnection connection) {
         failuresInARow.set(0);
-        state = new State(connection, null);
+        state.set(new State(connection, null));
+    }
+
+    /** Leaves an open circuit open. */
+    void replace(RedisConnection connection) {
+        state.updateAndGet(now -> now.connection() == null ? now : new State(connection, null));
     }
 }

@@ -2,12 +2,14 @@ package io.github.headgate.internal.redis;
 
 import io.github.headgate.internal.fleet.FleetStore;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -26,18 +28,21 @@ final class ConnectionMonitor implements AutoCloseable {
     private static final int RELAPSE_BEATS = 120;
     /** The answers in a row that end a relapse, so that a Redis that is barely coping does not flap the store. */
     private static final int BEATS_TO_END_A_RELAPSE = 8;
+    /** So many broken connections in a row are replaced at once. Each good beat earns one more. */
+    private static final int MOST_REPLACEMENTS = 8;
 
     private static final Duration MIN_CONNECT_TIMEOUT = Duration.ofSeconds(1);
     private static final long START_STOP_TIMEOUT_SECONDS = 10;
 
-    private final ScheduledExecutorService thread =
-            Executors.newSingleThreadScheduledExecutor(ConnectionMonitor::newThread);
+    private final ScheduledThreadPoolExecutor thread =
+            new ScheduledThreadPoolExecutor(1, ConnectionMonitor::newThread, new ThreadPoolExecutor.DiscardPolicy());
     private final CountDownLatch firstAttempt = new CountDownLatch(1);
     private final LettuceConnectionFactory application;
     private final RedisLink link;
     private final Sender sender;
     private final FleetHeartbeat heartbeat;
     private final FleetStore.Listener listener;
+    private final Queue<RedisConnection> replaced = new ArrayDeque<>();
     private @Nullable RedisConnector connector;
     private @Nullable RedisConnection connection;
     private @Nullable Boolean reportedUp;
@@ -45,6 +50,7 @@ final class ConnectionMonitor implements AutoCloseable {
     private int beatsToSkip;
     private int answersWhileDown;
     private int relapseBeatsLeft;
+    private int replacementsLeft = MOST_REPLACEMENTS;
 
     ConnectionMonitor(
             LettuceConnectionFactory application,
@@ -57,6 +63,7 @@ final class ConnectionMonitor implements AutoCloseable {
         this.sender = sender;
         this.heartbeat = heartbeat;
         this.listener = listener;
+        thread.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
     }
 
     /** Not one of Netty's threads, which tools such as BlockHound take for event loops. */
@@ -84,26 +91,73 @@ final class ConnectionMonitor implements AutoCloseable {
         }
         try {
             attempt();
+            replacementsLeft = Math.min(MOST_REPLACEMENTS, replacementsLeft + 1);
         } catch (InterruptedException closing) {
             Thread.currentThread().interrupt();
         } catch (ExecutionException | RuntimeException | LinkageError failure) {
-            missed(failure);
+            // A connection that broke while in use is about to be replaced.
+            if (connection == null || !connection.isBroken() || !isUp()) {
+                missed(failure);
+            }
         } finally {
             firstAttempt.countDown();
         }
     }
 
+    private Duration connectTimeout() {
+        return Collections.max(List.of(link.options().timeout(), MIN_CONNECT_TIMEOUT));
+    }
+
+    private RedisConnection connect() throws InterruptedException, ExecutionException {
+        if (connector == null) {
+            connector = new RedisConnector(application, connectTimeout());
+        }
+        RedisConnection fresh = connector.connect();
+        connection = fresh;
+        link.timer.await(fresh.connectToMasters(), connectTimeout());
+        return fresh;
+    }
+
+    private void replaceWhenBroken(RedisConnection used) {
+        used.whenBroken(error -> thread.execute(() -> replace(used, error)));
+    }
+
+    /** Calls wait for the new connection, so it is no outage unless that cannot be made. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Closing handles its own failure.
+    private void replace(RedisConnection broken, Throwable error) {
+        if (!broken.equals(link.breaker.connection())) {
+            return;
+        } else if (replacementsLeft == 0) {
+            beginOutage(error);
+            return;
+        }
+        replacementsLeft--;
+        connection = null;
+        // On a cluster, its other nodes may still be answering.
+        replaced.add(broken);
+        thread.schedule(() -> close(replaced.remove()), link.options().timeout().toNanos(), TimeUnit.NANOSECONDS);
+        try {
+            RedisConnection fresh = connect();
+            if (broken.isSharded()) {
+                fresh.markSharded();
+            }
+            link.breaker.replace(fresh);
+            replaceWhenBroken(fresh);
+            LOG.info("The connection to Redis was replaced (" + CircuitBreaker.describe(error) + ")");
+        } catch (InterruptedException closing) {
+            Thread.currentThread().interrupt();
+        } catch (ExecutionException | RuntimeException | LinkageError failure) {
+            beginOutage(failure);
+        }
+    }
+
     private void attempt() throws InterruptedException, ExecutionException {
         Duration timeout = link.options().timeout();
-        Duration connectTimeout = Collections.max(List.of(timeout, MIN_CONNECT_TIMEOUT));
+        Duration connectTimeout = connectTimeout();
         boolean up = isUp();
+        RedisConnection connection = this.connection;
         if (connection == null) {
-            if (connector == null) {
-                connector = new RedisConnector(application, connectTimeout);
-            }
-            connection = connector.connect();
-            // Lettuce connects to a cluster's master on first use, and rejects commands for it until then.
-            link.timer.await(connection.pingMasters(), connectTimeout);
+            connection = connect();
             heartbeat.beat(connection, connectTimeout, listener); // The first call loads classes and scripts.
             timeout = reportedUp == null ? connectTimeout : timeout;
         } else if (!up) {
@@ -124,6 +178,7 @@ final class ConnectionMonitor implements AutoCloseable {
             relapseBeatsLeft = reportedUp == null ? 0 : RELAPSE_BEATS;
             answersWhileDown = 0;
             link.breaker.close(connection);
+            replaceWhenBroken(connection);
             reportUp();
             listener.onRecovery();
         }
@@ -135,15 +190,21 @@ final class ConnectionMonitor implements AutoCloseable {
 
     private void missed(Throwable failure) {
         answersWhileDown = 0;
-        if (connection == null || ++misses >= MISSES_TO_DROP || !isUp()) {
+        if (connection == null || ++misses >= MISSES_TO_DROP) {
+            beginOutage(failure);
+        } else if (!isUp()) {
             link.breaker.open(failure);
             reportDown();
         }
-        if (connection == null || misses >= MISSES_TO_DROP) {
-            sender.awaitAnswers(); // Closing would leave in doubt what Redis is about to refuse.
-            drop();
-            beatsToSkip = BEATS_BETWEEN_ATTEMPTS;
-        }
+    }
+
+    /** Gives up the connection, and waits before the next attempt. */
+    private void beginOutage(Throwable failure) {
+        link.breaker.open(failure);
+        reportDown();
+        sender.awaitAnswers(); // Closing would leave in doubt what Redis is about to refuse.
+        drop();
+        beatsToSkip = BEATS_BETWEEN_ATTEMPTS;
     }
 
     private void reportUp() {
@@ -170,10 +231,14 @@ final class ConnectionMonitor implements AutoCloseable {
         RedisConnection dropped = connection;
         connection = null;
         misses = 0;
+        if (dropped != null) {
+            close(dropped);
+        }
+    }
+
+    private static void close(RedisConnection failed) {
         try {
-            if (dropped != null) {
-                dropped.close();
-            }
+            failed.close();
         } catch (RuntimeException e) {
             LOG.debug("A failed connection did not close cleanly", e);
         }
@@ -183,6 +248,7 @@ final class ConnectionMonitor implements AutoCloseable {
     public void close() {
         thread.execute(() -> {
             drop();
+            replaced.forEach(ConnectionMonitor::close);
             if (connector != null) {
                 connector.close();
             }

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 
@@ -17,6 +18,7 @@ final class FleetHeartbeat {
     /** How long an instance counts after its last beat: twelve beats, so that a short stall does not drop it. */
     private static final Duration INSTANCE_TTL = Duration.ofSeconds(3);
 
+    private static final String MOST_NOTICES = "1000";
     private static final String BACKOFF = "backoff";
     private static final String RESET = "reset";
 
@@ -58,21 +60,24 @@ final class FleetHeartbeat {
     void beat(RedisConnection connection, Duration timeout, FleetStore.Listener listener)
             throws InterruptedException, ExecutionException {
         Map<String, Long> sent = Map.copyOf(outbox);
-        List<String> arguments = new ArrayList<>(List.of(link.instance, Long.toString(INSTANCE_TTL.toMillis())));
-        sent.forEach((notice, millis) -> arguments.addAll(List.of(notice, millis.toString())));
-        List<String> keys =
-                List.of(link.names().fleet("instances"), link.names().fleet("notices"));
+        List<String> notices = new ArrayList<>(List.of(MOST_NOTICES));
+        sent.forEach((notice, millis) -> notices.addAll(List.of(notice, millis.toString())));
+        // A call for each set, because Redis refuses one with both for as long as their slot is being moved.
+        CompletableFuture<List<String>> fleet =
+                update(connection, "instances", List.of("0", link.instance, Long.toString(INSTANCE_TTL.toMillis())));
+        CompletableFuture<List<String>> board = update(connection, "notices", notices);
         link.calls.increment();
-        List<String> reply = link.timer.await(
-                HEARTBEAT
-                        .run(connection, keys, arguments)
-                        .thenCombine(connection.pingMasters(), (lines, pinged) -> lines),
-                timeout);
+        link.timer.await(CompletableFuture.allOf(fleet, board, connection.pingMasters()), timeout);
         sent.forEach(outbox::remove);
-        int counted = Integer.parseInt(reply.get(1));
+        List<String> reply = board.get();
+        int counted = Integer.parseInt(fleet.get().get(1));
         instances = settling > 0 ? Math.max(instances, counted) : counted;
         settling = Math.max(0, settling - 1);
         deliverNotices(Long.parseLong(reply.get(0)), reply.subList(2, reply.size()), sent, listener);
+    }
+
+    private CompletableFuture<List<String>> update(RedisConnection connection, String set, List<String> arguments) {
+        return HEARTBEAT.run(connection, List.of(link.names().fleet(set)), arguments);
     }
 
     /** Passes each notice on once, and again whenever another instance extends it. */

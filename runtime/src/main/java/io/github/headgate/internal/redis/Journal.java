@@ -18,7 +18,7 @@ final class Journal {
 
     record Lane(int shard, int index, String key, long number) {}
 
-    private record Doubt(Lane lane, List<Operation.OnUsage> operations) {}
+    private record Doubt(Lane lane, List<Operation> operations) {}
 
     private final RedisLink link;
 
@@ -46,8 +46,8 @@ final class Journal {
         used.get(lane.shard()).clear(lane.index());
     }
 
-    /** The operations have heard of the failure, and get their late answers once Redis has said what became of them. */
-    void doubt(Lane lane, List<Operation.OnUsage> operations) {
+    /** The operations have heard of the failure. Usage gets its late answer once Redis has said what became of it. */
+    void doubt(Lane lane, List<Operation> operations) {
         doubts.add(new Doubt(lane, operations));
     }
 
@@ -72,9 +72,16 @@ final class Journal {
         }
     }
 
-    private static void answerLate(List<Operation.OnUsage> operations, ScriptReply answers) {
-        for (Operation.OnUsage operation : operations) {
-            operation.onLateAnswer(answers.isEmpty() || answers.failure() != null ? null : answers.usage(operation));
+    private static void answerLate(List<Operation> operations, ScriptReply answers) {
+        for (Operation operation : operations) {
+            boolean applied = !answers.isEmpty() && answers.failure() == null;
+            if (operation instanceof Operation.OnUsage usage) {
+                usage.onLateAnswer(applied ? answers.usage(usage) : null);
+            } else if (applied && operation instanceof Operation.OnBudget budget) {
+                answers.budget(budget.terms().rule().windows().size()); // Only to get past it.
+            } else if (applied) {
+                answers.hold();
+            }
         }
     }
 }

@@ -28,6 +28,9 @@ final class RedisFleet implements Fleet, AutoCloseable {
     private static final long MEMBERS_MILLIS = 1000;
     private static final Duration PATIENCE = Duration.ofSeconds(1);
 
+    /** By then an outage has been noticed and logged, if that is the cause. */
+    private static final int FAILURES_TO_WARN = 4;
+
     private final RedisLink link;
     private final MemberReports reports = new MemberReports();
     private volatile @Nullable Scheduler thread;
@@ -36,6 +39,8 @@ final class RedisFleet implements Fleet, AutoCloseable {
 
     /** The connection of the last exchange; null if that failed. Guarded by this object's monitor. */
     private @Nullable RedisConnection lastConnection;
+
+    private int failuresInARow;
 
     RedisFleet(RedisLink link) {
         this.link = link;
@@ -68,6 +73,7 @@ final class RedisFleet implements Fleet, AutoCloseable {
         RedisConnection before = lastConnection;
         lastConnection = null;
         if (connection == null) {
+            failuresInARow = 0;
             return;
         }
         try {
@@ -77,9 +83,10 @@ final class RedisFleet implements Fleet, AutoCloseable {
             joined.exchange(arguments -> run(connection, OVERRIDES, "log", arguments));
             lastConnection = connection;
             problem = null;
+            failuresInARow = 0;
         } catch (RuntimeException failure) {
             String cause = NestedExceptionUtils.getMostSpecificCause(failure).toString();
-            if (problem == null) {
+            if (++failuresInARow == FAILURES_TO_WARN && link.breaker.connection() != null) {
                 LOG.warn("Overrides cannot be exchanged with the other instances (" + cause
                         + "). Those known here stay in force.");
             }

@@ -4,13 +4,18 @@ import io.github.headgate.core.internal.policy.RedisOptions;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.function.Supplier;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** What every call to Redis has in common: the options, the connection, the timeout, and the account of how it ended. */
 final class RedisLink {
+
+    private static final long RETRY_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
 
     /** Stands for this process in whatever it stores. */
     final String instance = UUID.randomUUID().toString();
@@ -45,30 +50,73 @@ final class RedisLink {
         probe.forgetFailures();
     }
 
-    /** For a call that requests or operators wait for. The breaker and the probe hear how it ended before anybody else. */
-    <T> CompletableFuture<T> guard(CompletableFuture<T> call, long timeoutNanos, Supplier<List<String>> keys) {
+    /** Counts one try of a call, which fails at the deadline unless it has ended. */
+    <T> CompletableFuture<T> attempt(CompletableFuture<T> call, long deadline) {
         calls.increment();
-        return timer.limit(call, timeoutNanos).whenComplete((value, failure) -> {
-            if (failure == null) {
-                breaker.succeeded();
-            } else {
-                failures.increment();
-                keys.get().forEach(probe::noteFailure);
-                breaker.failed(failure);
-            }
-        });
+        return timer.limit(call, deadline - System.nanoTime());
     }
 
-    /** For work that no request waits for. It blocks, waits at least for {@code patience}, and its failure starts no outage. */
+    /** After a pause, the connection for another try. Empty if an outage begins or the deadline passes first. */
+    CompletableFuture<Optional<RedisConnection>> nextTry(long deadline) {
+        CompletableFuture<Optional<RedisConnection>> next = new CompletableFuture<>();
+        poll(next, deadline);
+        return next;
+    }
+
+    private void poll(CompletableFuture<Optional<RedisConnection>> next, long deadline) {
+        Runnable look = () -> {
+            RedisConnection connection = breaker.connection();
+            if (connection == null || System.nanoTime() - deadline >= 0) {
+                next.complete(Optional.empty());
+            } else if (connection.isBroken()) {
+                poll(next, deadline);
+            } else {
+                next.complete(Optional.of(connection));
+            }
+        };
+        if (timer.schedule(look, RETRY_PAUSE_NANOS) == null) {
+            next.complete(Optional.empty());
+        }
+    }
+
+    /** For a call that may run twice. It is tried again after each transient failure, until the timeout. */
+    <T> CompletableFuture<T> retrying(
+            RedisConnection connection, Function<RedisConnection, CompletableFuture<T>> call, Duration timeout) {
+        return retrying(connection, call, System.nanoTime() + timeout.toNanos());
+    }
+
+    private <T> CompletableFuture<T> retrying(
+            RedisConnection connection, Function<RedisConnection, CompletableFuture<T>> call, long deadline) {
+        return attempt(call.apply(connection), deadline)
+                .exceptionallyCompose(error -> Failure.of(error).isTransient()
+                        ? nextTry(deadline)
+                                .thenCompose(next -> next.isPresent()
+                                        ? retrying(next.get(), call, deadline)
+                                        : CompletableFuture.failedFuture(error))
+                        : CompletableFuture.failedFuture(error));
+    }
+
+    /** For a call that requests or operators waited for. The breaker and the probe must hear of it before they do. */
+    void failed(Throwable error, Stream<String> keys) {
+        failures.increment();
+        if (Failure.of(error) != Failure.KEYS_APART) {
+            keys.forEach(probe::noteFailure);
+            breaker.failed(error);
+        }
+    }
+
+    /**
+     * For work that no request waits for, by a script that may run twice. It blocks, waits at least for
+     * {@code patience}, and its failure starts no outage.
+     */
     List<String> runInBackground(
             RedisConnection connection,
             LuaScript script,
             List<String> keys,
             List<String> arguments,
             Duration patience) {
-        calls.increment();
         Duration timeout = Collections.max(List.of(patience, options.timeout()));
-        return timer.limit(script.run(connection, keys, arguments), timeout.toNanos())
+        return retrying(connection, current -> script.run(current, keys, arguments), timeout)
                 .join();
     }
 }

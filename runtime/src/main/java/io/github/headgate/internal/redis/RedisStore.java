@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
@@ -139,13 +140,23 @@ public final class RedisStore implements FleetStore, AutoCloseable {
             return CompletableFuture.failedFuture(new IllegalStateException("Redis is unreachable"));
         }
         String name = link.names().budget(key);
-        CompletableFuture<Boolean> held =
-                connection.send(commands -> commands.del(name.getBytes(UTF_8))).thenApply(deleted -> deleted > 0);
-        return link.guard(held, link.options().timeout().toNanos(), () -> List.of(name))
+        return link.retrying(
+                        connection,
+                        current -> delete(current, name),
+                        link.options().timeout())
+                .whenComplete((wasHeld, error) -> {
+                    if (error != null) {
+                        link.failed(error, Stream.of(name));
+                    }
+                })
                 .thenApply(wasHeld -> {
                     heartbeat.announceReset(policy);
                     return wasHeld;
                 });
+    }
+
+    private static CompletableFuture<Boolean> delete(RedisConnection connection, String name) {
+        return connection.send(commands -> commands.del(name.getBytes(UTF_8))).thenApply(deleted -> deleted > 0);
     }
 
     @Override

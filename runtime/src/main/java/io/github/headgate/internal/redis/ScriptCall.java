@@ -75,7 +75,7 @@ final class ScriptCall {
         endArgument();
     }
 
-    void addUsage(KeyNames.Shard shard, Operation.OnUsage operation, boolean last) {
+    void addUsage(KeyNames.Shard shard, Operation.OnUsage operation, long amount, boolean last) {
         QuotaTerms terms = operation.terms();
         Period period = operation.period();
         begin('u', last, Operation.LIVE);
@@ -90,7 +90,7 @@ final class ScriptCall {
         field(terms.limit());
         field(terms.ceiling());
         field(terms.need());
-        field(operation.amount());
+        field(amount);
         field(Math.max(1, (operation.mostAnonymousKeys() + KeyNames.SHARDS - 1L) / KeyNames.SHARDS));
         for (int i = 0; i < terms.thresholds().size(); i++) {
             field(terms.countAt(terms.thresholds().get(i)));
@@ -110,10 +110,6 @@ final class ScriptCall {
     void keepIn(String journal, long number) {
         keys.add(journal);
         arguments.set(NUMBER_ARGUMENT, bytes(Long.toString(number)));
-    }
-
-    List<String> keys() {
-        return keys;
     }
 
     CompletableFuture<byte[]> send(RedisConnection connection) {

@@ -58,6 +58,7 @@ final class Sender {
     private volatile boolean due;
     private volatile long dueSince;
     private volatile long lastSentAt;
+    private volatile @Nullable RedisConnection lastSentOn;
 
     /** Whether the last batch was full, so that the rest has nothing to gain by waiting. */
     private volatile boolean overflowed;
@@ -159,8 +160,12 @@ final class Sender {
 
     private boolean mayOverlap() {
         int open = unanswered.get();
-        return open == 0
-                || (open < MOST_UNANSWERED && (overflowed || System.nanoTime() - lastSentAt >= OVERLAP_AFTER_NANOS));
+        RedisConnection last = lastSentOn;
+        // Calls that wait for a new connection are not to be overtaken.
+        if (open == 0 || (last != null && last.isBroken())) {
+            return open == 0;
+        }
+        return open < MOST_UNANSWERED && (overflowed || System.nanoTime() - lastSentAt >= OVERLAP_AFTER_NANOS);
     }
 
     private void sendIfDue() {
@@ -180,7 +185,6 @@ final class Sender {
     private void sendBatch() {
         List<Request> expired = new ArrayList<>(0);
         List<Call> calls;
-        List<CompletableFuture<byte[]>> replies = new ArrayList<>();
         // Calls are queued for writing under the lock, so that Redis sees operations in the order in which they came.
         synchronized (this) {
             RedisConnection connection = link.breaker.connection();
@@ -189,19 +193,18 @@ final class Sender {
             }
             unanswered.incrementAndGet();
             lastSentAt = System.nanoTime();
+            lastSentOn = connection;
             long timeout = link.options().timeout().toNanos();
             long waitingSince = dueSince;
             List<Request> batch = takeBatch(waitingSince, timeout, expired);
-            long timeLeft = timeout - longestWait(batch, waitingSince);
-            calls = callsFor(batch, connection.isSharded());
-            for (Call call : calls) {
-                replies.add(call.send(connection, timeLeft));
-            }
+            long deadline = System.nanoTime() + timeout - longestWait(batch, waitingSince);
+            calls = callsFor(batch, connection.isSharded(), deadline);
+            calls.forEach(call -> call.send(connection));
         }
         expired.forEach(Request::failUnsent);
         CompletableFuture<?>[] ended = new CompletableFuture<?>[calls.size()];
         for (int i = 0; i < ended.length; i++) {
-            ended[i] = replies.get(i).whenComplete(calls.get(i)::end);
+            ended[i] = calls.get(i).follow();
         }
         CompletableFuture.allOf(ended).whenComplete((done, failure) -> {
             unanswered.decrementAndGet();
@@ -244,7 +247,7 @@ final class Sender {
         return Math.max(0, Math.min(lastSentAt - request.queuedAt, lastSentAt - waitingSince));
     }
 
-    private List<Call> callsFor(List<Request> batch, boolean sharded) {
+    private List<Call> callsFor(List<Request> batch, boolean sharded, long deadline) {
         KeyNames names = link.names();
         List<Call> calls = new ArrayList<>(1);
         Map<Integer, Call> bySlot = new HashMap<>();
@@ -253,7 +256,7 @@ final class Sender {
                 Integer slot = sharded ? SlotHash.getSlot(names.of(operation)) : 0;
                 Call call = bySlot.get(slot);
                 if (call == null) {
-                    call = new Call(link, names, journal);
+                    call = new Call(link, names, journal, deadline);
                     bySlot.put(slot, call);
                     calls.add(call);
                 }

@@ -10,9 +10,9 @@
 --        little-endian doubles and texts end with a zero, which is much cheaper than printing. In a request that has
 --        failed, and so changed nothing, each operation has only the byte 2 and the error.
 --
--- A call with usage has a number, which the journal keeps with the call's answers about usage. A call whose number has been
--- seen changes nothing. So a caller that lost a reply sends the number again with no operations. It gets those answers, and
--- if there are none, the first call can no longer take effect.
+-- A call with usage has a number, which the journal keeps with the call's reply. A call whose number has been seen changes
+-- nothing, and gets that reply. So a caller that lost a reply may send the call again. One that has given up sends the
+-- number with no operations, and if the reply is empty, the first call can no longer take effect.
 --
 -- A script is not rolled back. Redis refuses either a script's first write or none, but for a missing permission or a key
 -- of the wrong type, so those two are found before a request writes.
@@ -77,10 +77,13 @@ local function parseTerms(text)
   return terms
 end
 
+-- Keys are deleted last. While a slot is being moved, its old node lets no script touch a key that is gone.
+local deleted = {}
+
 -- A budget or a hold is one string, which its kind only interprets. A key of another type is as good as garbage.
 -- Keys that are not stored all stand alike, so they share one claim and its outcome.
 local function testString(terms, key)
-  local value = try('GET', key)
+  local value = not deleted[key] and try('GET', key)
   if value then
     return terms.test(terms, type(value) == 'string' and value or '')
   end
@@ -99,13 +102,14 @@ local function concludeString(terms, claim, takes, key)
   end
   if value then
     call('SET', key, value, 'PX', millis)
+    deleted[key] = nil
   elseif value == false then
-    call('DEL', key)
+    deleted[key] = true
   end
   return answer
 end
 
-local reply, answered, journalled = {}, 0, {}
+local reply, answered = {}, 0
 
 -- Of the request under way. A group is refused if it is marked with this request's count.
 local request, size, termsOf, claims, keys, refused, waits, failure = 1, 0, {}, {}, {}, {}, false, nil
@@ -122,9 +126,6 @@ local function concludeRequest()
       answer = concludeString(terms, claims[i], takes, keys[i])
     end
     reply[answered + i] = answer
-    if terms.isUsage then
-      journalled[#journalled + 1] = answer
-    end
   end
   request, answered, size, waits, failure = request + 1, answered + size, 0, false, nil
 end
@@ -151,7 +152,11 @@ while lastArgument < arguments do
   end
 end
 
+reply = table.concat(reply)
 if journal then
-  call('SET', journal, number .. '\n' .. table.concat(journalled), 'EX', JOURNAL_SECONDS)
+  call('SET', journal, number .. '\n' .. reply, 'EX', JOURNAL_SECONDS)
 end
-return table.concat(reply)
+for key in pairs(deleted) do
+  call('DEL', key)
+end
+return reply

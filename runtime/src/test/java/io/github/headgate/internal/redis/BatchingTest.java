@@ -31,7 +31,7 @@ class BatchingTest {
         RedisServer server = started.add(new RedisServer());
         Instance instance = started.add(new Instance(
                 Stores.connectionTo(server), policy("p", rate(BY_IP, perHour(2)), rate(List.of(), perHour(41)))));
-        long before = server.scriptCalls() - server.calls("zadd");
+        long before = server.scriptCalls() - 2 * server.calls("zadd");
 
         server.freeze();
         List<CompletableFuture<Boolean>> requests = IntStream.range(0, 90)
@@ -44,8 +44,8 @@ class BatchingTest {
                         .filter(i -> i % 3 != 2)
                         .boxed()
                         .toList());
-        // Heartbeats, each with one ZADD, go on between the two readings.
-        assertThat(server.scriptCalls() - server.calls("zadd") - before).isLessThan(30);
+        // Heartbeats, each with two scripts and one ZADD, go on between the two readings.
+        assertThat(server.scriptCalls() - 2 * server.calls("zadd") - before).isLessThan(30);
         assertThat(server.calls("get")).isGreaterThanOrEqualTo(180);
     }
 

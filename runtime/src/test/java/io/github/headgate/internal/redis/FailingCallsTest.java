@@ -229,7 +229,7 @@ class FailingCallsTest {
         master.kill();
         replica.cli("-a", "hush", "REPLICAOF", "NO", "ONE");
 
-        await().until(() -> instance.recoveries.get() == 2);
+        await().until(() -> replica.cli("-a", "hush", "CLIENT", "LIST").contains("cmd=eval") && instance.isUp());
         assertThat(instance.passes(CLIENT, 30)).isEqualTo(15);
     }
 
@@ -247,7 +247,7 @@ class FailingCallsTest {
         first.kill();
         second.restart();
 
-        await().until(() -> instance.recoveries.get() == 2);
+        await().until(() -> second.scriptCalls() > 0 && instance.isUp());
         assertThat(instance.passes(CLIENT, 1)).isOne();
         assertThat(second.cli("-n", "2", "EXISTS", Stores.keyOf(CLIENT))).isEqualTo("1");
     }

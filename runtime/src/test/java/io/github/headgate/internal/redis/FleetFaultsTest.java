@@ -167,6 +167,8 @@ class FleetFaultsTest {
         if (choice == 0) {
             List<Integer> before =
                     fleet.stream().map(one -> one.recoveries.get()).toList();
+            server.kill();
+            await().until(() -> fleet.stream().noneMatch(Instance::isUp));
             server.restart();
             advance(Duration.ZERO);
             await().until(() -> IntStream.range(0, INSTANCES)

@@ -9,6 +9,7 @@ import io.github.headgate.core.internal.admission.Ticket;
 import io.github.headgate.core.internal.policy.Policy;
 import io.github.headgate.core.internal.policy.PolicySet;
 import io.github.headgate.core.internal.policy.RedisOptions;
+import io.github.headgate.core.internal.rate.SharedRule;
 import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.internal.fleet.FleetStore;
 import io.github.headgate.testing.ManualClock;
@@ -72,6 +73,11 @@ final class Instance implements FleetStore.Listener, AutoCloseable {
     /** Of the first in-flight limit of the policy {@code p}. */
     String placesName() {
         return engine.policy("p").orElseThrow().inFlight().get(0).name();
+    }
+
+    /** Of the policy {@code p}. */
+    SharedRule firstRule() {
+        return engine.policy("p").orElseThrow().rules().get(0).shared();
     }
 
     boolean isUp() {

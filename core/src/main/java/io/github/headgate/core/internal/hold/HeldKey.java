@@ -97,6 +97,7 @@ final class HeldKey {
         @Override
         public Terms terms() {
             synchronized (table) {
+                asked -= sent ? amount : 0;
                 Terms terms = new Terms(group, released, held, held + asked, room, amount);
                 released = 0;
                 asked += amount;

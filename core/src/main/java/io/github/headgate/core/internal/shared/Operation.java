@@ -75,7 +75,7 @@ public sealed interface Operation {
 
         String key();
 
-        /** Asked once, as the operation is sent. */
+        /** Asked each time that the operation is sent. */
         Terms terms();
 
         void onAnswer(Answer answer);

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Where a fleet keeps the counts that it shares. No method blocks. Operations reach the store in the order in which they
- * are given, and each hears exactly once, within the store's timeout, whether it was answered.
+ * are given, unless one is sent again. Each hears exactly once, within the store's timeout, whether it was answered.
  */
 public interface SharedStore {
 
