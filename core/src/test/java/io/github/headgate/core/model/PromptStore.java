@@ -23,6 +23,11 @@ record PromptStore(SharedStore store) implements SharedStore {
     public void onTick(Runnable task) {}
 
     @Override
+    public boolean mayEvict() {
+        return store.mayEvict();
+    }
+
+    @Override
     public Outage outage() {
         return store.outage();
     }

@@ -208,6 +208,11 @@ public final class MemoryStore implements SharedStore, StoreUnderTest {
     }
 
     @Override
+    public boolean mayEvict() {
+        return false;
+    }
+
+    @Override
     public Outage fallback() {
         return new Outage(onFailure, instances);
     }

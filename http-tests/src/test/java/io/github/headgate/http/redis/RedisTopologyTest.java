@@ -96,6 +96,24 @@ class RedisTopologyTest {
     }
 
     @Test
+    void aRedisThatEvictsIsWarnedOfAndFreesNoKnownClient() {
+        try (RedisServer redis = new RedisServer();
+                Gateway gateway = gateway("spring.data.redis.port: " + redis.port(), "deny", 3);
+                Logs logs = new Logs()) {
+            // A new application context resets the logging, so the warning is caught at a later connect.
+            redis.cli("CONFIG", "SET", "maxmemory", "1", "maxmemory-policy", "volatile-lru");
+            await().until(() -> !logs.with("Redis is unreachable").isEmpty());
+            redis.cli("CONFIG", "SET", "maxmemory", "10mb");
+            await().until(() -> !logs.with("Redis evicts").isEmpty());
+            assertThat(logs.with("Redis evicts")).singleElement().asString().contains("volatile-lru", "noeviction");
+
+            assertThat(gateway.statuses(2, "/x")).containsOnly(200);
+            redis.cli("FLUSHALL");
+            assertThat(gateway.statuses(3, "/x")).containsExactly(200, 429, 429);
+        }
+    }
+
+    @Test
     void usesTheMasterOfTheMasterReplicaNodes() {
         assumeFalse(SpringBootVersion.getVersion().startsWith("3."), "Spring Boot 3 has no such property");
         try (RedisServer master = new RedisServer("requirepass hush");

@@ -17,12 +17,14 @@ public interface FleetStore extends SharedStore {
      * @param instances the last known size of the fleet
      * @param calls round trips so far, heartbeats included
      * @param problem why the store is unreachable; null while it is not
+     * @param evictsBy the {@code maxmemory-policy} by which it drops keys when full; null if it drops none, or does not tell
      */
     record Status(
             int instances,
             long calls,
             long failures,
-            @Nullable String problem) {}
+            @Nullable String problem,
+            @Nullable String evictsBy) {}
 
     /** Hears, away from any request, what this instance could not know by itself. */
     interface Listener {

@@ -31,6 +31,7 @@ final class ConnectionMonitor implements AutoCloseable {
     /** So many broken connections in a row are replaced at once. Each good beat earns one more. */
     private static final int MOST_REPLACEMENTS = 8;
 
+    private static final int BEATS_BETWEEN_EVICTION_CHECKS = 240;
     private static final Duration MIN_CONNECT_TIMEOUT = Duration.ofSeconds(1);
     private static final long START_STOP_TIMEOUT_SECONDS = 10;
 
@@ -50,6 +51,7 @@ final class ConnectionMonitor implements AutoCloseable {
     private int beatsToSkip;
     private int answersWhileDown;
     private int relapseBeatsLeft;
+    private int beatsSinceEvictionCheck;
     private int replacementsLeft = MOST_REPLACEMENTS;
 
     ConnectionMonitor(
@@ -181,6 +183,10 @@ final class ConnectionMonitor implements AutoCloseable {
             replaceWhenBroken(connection);
             reportUp();
             listener.onRecovery();
+        }
+        if (mayRecover || (up && ++beatsSinceEvictionCheck >= BEATS_BETWEEN_EVICTION_CHECKS)) {
+            beatsSinceEvictionCheck = 0;
+            link.eviction.check(connection, link.timer, timeout);
         }
     }
 

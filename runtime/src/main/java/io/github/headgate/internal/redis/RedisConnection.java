@@ -4,6 +4,7 @@ import io.lettuce.core.api.StatefulConnection;
 import io.lettuce.core.cluster.api.StatefulRedisClusterConnection;
 import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
 import io.lettuce.core.cluster.models.partitions.RedisClusterNode;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
@@ -70,7 +71,7 @@ final class RedisConnection implements AutoCloseable {
     }
 
     /** Completes once every master of a cluster has answered; a heartbeat alone reaches only one. */
-    CompletableFuture<Void> pingMasters() {
+    CompletableFuture<?> pingMasters() {
         return watch(onNodes(node -> !node.hasNoSlots(), RedisClusterAsyncCommands::ping));
     }
 
@@ -79,25 +80,34 @@ final class RedisConnection implements AutoCloseable {
      * may be about to get one, but is no loss if it is down.
      */
     CompletableFuture<Void> connectToMasters() {
-        CompletableFuture<Void> empty = onNodes(
+        CompletableFuture<?> empty = onNodes(
                 node -> node.hasNoSlots() && node.isConnected() && node.is(RedisClusterNode.NodeFlag.UPSTREAM),
                 RedisClusterAsyncCommands::ping);
         return CompletableFuture.allOf(pingMasters(), empty.exceptionally(down -> null));
     }
 
+    /** What each master says to {@code INFO memory}. */
+    CompletableFuture<List<String>> memoryInfo() {
+        return lettuce instanceof StatefulRedisClusterConnection
+                ? onNodes(node -> !node.hasNoSlots(), master -> master.info("memory"))
+                : send(master -> master.info("memory")).thenApply(List::of);
+    }
+
     /** Does nothing unless this is a cluster. */
-    private CompletableFuture<Void> onNodes(
+    private CompletableFuture<List<String>> onNodes(
             Predicate<RedisClusterNode> chosen,
             Function<RedisClusterAsyncCommands<byte[], byte[]>, CompletionStage<String>> command) {
         if (!(lettuce instanceof StatefulRedisClusterConnection<byte[], byte[]> cluster)) {
-            return CompletableFuture.allOf();
+            return CompletableFuture.completedFuture(List.of());
         }
-        return CompletableFuture.allOf(cluster.getPartitions().stream()
+        List<CompletableFuture<String>> replies = cluster.getPartitions().stream()
                 .filter(chosen)
                 .map(node -> cluster.getConnectionAsync(
                                 node.getUri().getHost(), node.getUri().getPort())
                         .thenCompose(connection -> command.apply(connection.async())))
-                .toArray(CompletableFuture<?>[]::new));
+                .toList();
+        return CompletableFuture.allOf(replies.toArray(CompletableFuture<?>[]::new))
+                .thenApply(all -> replies.stream().map(CompletableFuture::join).toList());
     }
 
     @Override

@@ -24,6 +24,7 @@ final class RedisLink {
     final CircuitBreaker breaker = new CircuitBreaker();
     final WriteProbe probe = new WriteProbe(this);
     final UsageProblem usageProblem = new UsageProblem();
+    final EvictionPolicy eviction = new EvictionPolicy();
     final StoreTimer timer = new StoreTimer();
     final LongAdder calls = new LongAdder();
     final LongAdder failures = new LongAdder();

@@ -10,6 +10,7 @@ import io.github.headgate.core.internal.shared.Outage;
 import io.github.headgate.core.internal.usage.LastingUsage;
 import io.github.headgate.internal.fleet.FleetStore;
 import io.github.headgate.internal.fleet.StoredAnswers;
+import io.lettuce.core.SetArgs;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -24,6 +25,9 @@ public final class RedisStore implements FleetStore, AutoCloseable {
 
     private static final Duration LEASE_LIFE = Duration.ofSeconds(1);
     private static final Duration BEAT_PERIOD = Duration.ofMillis(250);
+
+    /** By then every instance has heard of the reset, or had an outage, and either way has dropped its mirror. */
+    private static final Duration RESET_MARK_LIFE = Duration.ofSeconds(10);
 
     final RedisLink link;
     final Sender sender;
@@ -90,7 +94,12 @@ public final class RedisStore implements FleetStore, AutoCloseable {
     public @Nullable Status status() {
         return monitor == null
                 ? null
-                : new Status(heartbeat.instances(), link.calls.sum(), link.failures.sum(), link.breaker.problem());
+                : new Status(
+                        heartbeat.instances(),
+                        link.calls.sum(),
+                        link.failures.sum(),
+                        link.breaker.problem(),
+                        link.eviction.evictsBy());
     }
 
     @Override
@@ -142,7 +151,7 @@ public final class RedisStore implements FleetStore, AutoCloseable {
         String name = link.names().budget(key);
         return link.retrying(
                         connection,
-                        current -> delete(current, name),
+                        current -> refill(current, name),
                         link.options().timeout())
                 .whenComplete((wasHeld, error) -> {
                     if (error != null) {
@@ -155,8 +164,19 @@ public final class RedisStore implements FleetStore, AutoCloseable {
                 });
     }
 
-    private static CompletableFuture<Boolean> delete(RedisConnection connection, String name) {
-        return connection.send(commands -> commands.del(name.getBytes(UTF_8))).thenApply(deleted -> deleted > 0);
+    /** Where keys may be evicted it leaves an empty value, or an instance would take the key for lost and restore it. */
+    private CompletableFuture<Boolean> refill(RedisConnection connection, String name) {
+        byte[] key = name.getBytes(UTF_8);
+        return mayEvict()
+                ? connection
+                        .send(commands -> commands.setGet(key, new byte[0], SetArgs.Builder.px(RESET_MARK_LIFE)))
+                        .thenApply(before -> before != null && before.length > 0)
+                : connection.send(commands -> commands.del(key)).thenApply(deleted -> deleted > 0);
+    }
+
+    @Override
+    public boolean mayEvict() {
+        return link.eviction.mayEvict();
     }
 
     @Override

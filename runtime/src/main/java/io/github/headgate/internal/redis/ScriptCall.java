@@ -2,6 +2,7 @@ package io.github.headgate.internal.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.github.headgate.core.internal.policy.Boost;
 import io.github.headgate.core.internal.policy.Window;
 import io.github.headgate.core.internal.shared.Operation;
 import io.github.headgate.core.internal.usage.Period;
@@ -9,6 +10,7 @@ import io.github.headgate.core.internal.usage.QuotaCalendar;
 import io.github.headgate.core.internal.usage.QuotaTerms;
 import io.lettuce.core.ScriptOutputType;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -54,14 +56,38 @@ final class ScriptCall {
         }
         number(terms.pricing().reduction, '\t');
         number(terms.pricing().boost, '\t');
+        field(terms.known().isEmpty() ? 0 : 1);
         for (Window window : terms.rule().windows()) {
-            text.append(window.per().toNanos())
-                    .append(' ')
-                    .append(window.requests())
-                    .append(' ');
-            field(window.burst());
+            quota(window, '\t');
         }
         endArgument();
+        if (!terms.known().isEmpty()) {
+            addKnown(terms);
+        }
+    }
+
+    /** An argument of its own, so that the script still reads the terms once for all keys. */
+    private void addKnown(Operation.OnBudget.Terms terms) {
+        if (Collections.max(terms.known()) > 0) {
+            for (int i = 0; i < terms.known().size(); i++) {
+                quota(terms.rule().windows().get(i), ' ');
+                number(terms.known().get(i), ' ');
+            }
+            text.setLength(text.length() - 1);
+            if (terms.pricing().boost != 1 && terms.pricing().boost != Boost.UNKNOWN) {
+                text.append(" ~0,").append(terms.pricing().boost);
+            }
+        }
+        endArgument();
+    }
+
+    private void quota(Window window, char separator) {
+        text.append(window.per().toNanos())
+                .append(' ')
+                .append(window.requests())
+                .append(' ')
+                .append(window.burst())
+                .append(separator);
     }
 
     void addHold(String key, Operation.OnHold.Terms terms, boolean last) {

@@ -95,7 +95,10 @@ final class WriteProbe {
         ScriptCall call = new ScriptCall(link);
         for (String key : keys) {
             for (double amount : amounts) {
-                call.addBudget(key, Operation.OnBudget.Terms.untested(key, RULE, List.of(amount), Pricing.PLAIN), true);
+                call.addBudget(
+                        key,
+                        Operation.OnBudget.Terms.untested(key, RULE, List.of(amount), Pricing.PLAIN, List.of()),
+                        true);
             }
         }
         link.calls.increment();

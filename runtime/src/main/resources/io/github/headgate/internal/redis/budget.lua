@@ -1,8 +1,9 @@
 -- The part of exchange.lua for the budgets of rate limits.
 --
--- terms   COST WAIT LEASE AMOUNT REDUCTION BOOST, then 'PER REQUESTS BURST' for each window; WAIT and PER are in
---         nanoseconds. A claim passes if each window will have room for COST within WAIT, or if WAIT is negative.
+-- terms   COST WAIT LEASE AMOUNT REDUCTION BOOST LINGERS, then 'PER REQUESTS BURST' for each window; WAIT and PER are
+--         in nanoseconds. A claim passes if each window will have room for COST within WAIT, or if WAIT is negative.
 --         AMOUNT may be a list, with one for each window. REDUCTION and BOOST are as in Pricing.
+-- then    if LINGERS is 1, one more argument: what the caller knows to be spent, as a value with no stamp, or nothing
 -- value   'STAMP' in microseconds, then 'PER REQUESTS BURST SPENT' for each window. After a low factor or a boost
 --         comes '~SURCHARGE,BOOST' with ',PLAIN' for each window, as in KeyPrices. After a change of quota comes
 --         one word with 'WINDOW:CARRIED:INTERVAL;' for each window that holds spending from under other quotas
@@ -10,6 +11,9 @@
 --
 -- Numbers are doubles, so a key holds a stamp and amounts, not one far-off instant. The carried part of what is spent
 -- drains first, at the interval that it was spent under or the present one, whichever is shorter, as in CellLayout.
+--
+-- Where Redis may evict, a key lingers: it expires no sooner than any answer about it has implied, whatever is refunded
+-- meanwhile, and is empty while nothing is spent. So one that is absent while a caller knows of a debt has been lost.
 
 local LONGEST_DEBT = 1.44e17
 local FORGIVEN_AT, BOOST_UNKNOWN = 10, 0
@@ -247,8 +251,13 @@ local function encodePlain(terms, claim, taken)
   return debt > 0 and value, lifetimeOf(debt)
 end
 
-local function test(terms, value)
+local function test(terms, value, known)
+  value = known and stamp .. ' ' .. known or value
   local claim = terms.plain and readPlain(terms, value) or read(terms, value)
+  if terms.lingers then
+    -- A debt from under another quota may seem longer at each answer, and the key must then last longer too.
+    claim.stale, claim.lingers = claim.stale or known or (claim.buckets and value), value and not known
+  end
   local passes, waits, lease = true, false, terms.lease
   for i = 1, #terms do
     local window, spent = terms[i], claim[i]
@@ -271,19 +280,24 @@ local function conclude(terms, claim, takes)
   local answer = pack(terms.answer, claim.passes and 1 or 0, taken, unpack(claim))
   if taken == 0 and not claim.stale then
     return answer
-  elseif claim.buckets then
-    return answer, encode(terms, claim.buckets, taken)
+  elseif not claim.buckets then
+    return answer, encodePlain(terms, claim, taken)
   end
-  return answer, encodePlain(terms, claim, taken)
+  local value, millis = encode(terms, claim.buckets, taken)
+  for i = 1, terms.lingers and #terms or 0 do
+    millis = lifetimeOf(max(millis * 1e6, (claim[i] + taken + terms[i].extra) * terms[i].interval))
+  end
+  return answer, value, millis
 end
 
 return function(text)
-  local cost, wait, lease, amount, reduction, boost, quotas = match(text, '^(%S+)\t(%S+)\t(%S+)\t(%S+)\t(%S+)\t(%S+)\t(.*)')
+  local cost, wait, lease, amount, reduction, boost, lingers, quotas =
+    match(text, '^(%S+)\t(%S+)\t(%S+)\t(%S+)\t(%S+)\t(%S+)\t(.)\t(.*)')
   local amounts = not tonumber(amount) and gmatch(amount, '[^,]+')
   reduction, boost = tonumber(reduction), tonumber(boost)
   local terms = {test = test, conclude = conclude, cost = tonumber(cost), wait = tonumber(wait), lease = tonumber(lease),
     amount = tonumber(amount) or 0, reduction = reduction, surcharge = 1 / reduction - 1, boost = boost, answer = '<Bd',
-    plain = not amounts and reduction == 1 and (boost == 1 or boost == BOOST_UNKNOWN)}
+    lingers = lingers == '1', plain = not amounts and reduction == 1 and (boost == 1 or boost == BOOST_UNKNOWN)}
   for quota, per, requests, burst in gmatch(quotas, '((%d+) (%d+) (%d+))') do
     terms[#terms + 1] = {quota = quota, per = per, interval = per / requests, burst = tonumber(burst),
       extra = amounts and tonumber(amounts() or 0) or 0, pattern = '^ ' .. quota .. ' ([^ ]+)()'}

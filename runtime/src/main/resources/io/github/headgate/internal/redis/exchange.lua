@@ -84,14 +84,18 @@ local deleted = {}
 -- Keys that are not stored all stand alike, so they share one claim and its outcome.
 local function testString(terms, key)
   local value = not deleted[key] and try('GET', key)
+  lastArgument = lastArgument + (terms.lingers and 1 or 0)
   if value then
     return terms.test(terms, type(value) == 'string' and value or '')
+  elseif terms.lingers and ARGV[lastArgument] ~= '' then
+    return terms.test(terms, nil, ARGV[lastArgument])
   end
   terms.absent = terms.absent or terms.test(terms)
   return terms.absent
 end
 
 -- After the answer, the kind gives a value and its lifetime, false to delete the key, or nothing to leave it alone.
+-- A key that lingers (see budget.lua) is emptied instead, and its lifetime only grows.
 local function concludeString(terms, claim, takes, key)
   local answer, value, millis
   if claim ~= terms.absent then
@@ -100,7 +104,10 @@ local function concludeString(terms, claim, takes, key)
     terms[takes] = terms[takes] or {terms.conclude(terms, claim, takes)}
     answer, value, millis = terms[takes][1], terms[takes][2], terms[takes][3]
   end
-  if value then
+  if claim.lingers and value ~= nil then
+    call('SET', key, value or '', 'KEEPTTL')
+    call('PEXPIREAT', key, format('%d', micros / 1000 + millis), 'GT')
+  elseif value then
     call('SET', key, value, 'PX', millis)
     deleted[key] = nil
   elseif value == false then

@@ -201,7 +201,7 @@ class ExchangeTest {
     private record Spend(double amount, List<String> heard) implements Operation.OnBudget {
         @Override
         public Terms terms() {
-            return Terms.untested("key", rate(BY_IP, perHour(10)), List.of(amount), Pricing.PLAIN);
+            return Terms.untested("key", rate(BY_IP, perHour(10)), List.of(amount), Pricing.PLAIN, List.of());
         }
 
         @Override

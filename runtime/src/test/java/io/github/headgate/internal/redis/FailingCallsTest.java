@@ -270,6 +270,7 @@ class FailingCallsTest {
                 policy("p", rate(BY_IP, perHour(20)), quota("calls", BY_IP, 100, null), places(BY_IP, 5))));
         instance.configure(Instance.PATIENT, RedisOptions.OnFailure.DENY);
 
+        assertThat(instance.store.mayEvict()).isFalse();
         assertThat(instance.passes(CLIENT, 30)).isEqualTo(20);
         assertThat(instance.store.forget("p", Stores.keyOf(CLIENT).substring("headgate:v1:".length())))
                 .succeedsWithin(Instance.PATIENT)

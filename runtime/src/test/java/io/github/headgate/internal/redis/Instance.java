@@ -9,6 +9,7 @@ import io.github.headgate.core.internal.admission.Ticket;
 import io.github.headgate.core.internal.policy.Policy;
 import io.github.headgate.core.internal.policy.PolicySet;
 import io.github.headgate.core.internal.policy.RedisOptions;
+import io.github.headgate.core.internal.rate.KeyInspector;
 import io.github.headgate.core.internal.rate.SharedRule;
 import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.internal.fleet.FleetStore;
@@ -80,6 +81,11 @@ final class Instance implements FleetStore.Listener, AutoCloseable {
         return engine.policy("p").orElseThrow().rules().get(0).shared();
     }
 
+    /** Of the policy {@code p}. */
+    KeyInspector keys() {
+        return engine.policy("p").orElseThrow().keys();
+    }
+
     boolean isUp() {
         return store.outage() == null;
     }
@@ -118,7 +124,9 @@ final class Instance implements FleetStore.Listener, AutoCloseable {
     public void onBackoff(String policy, String service, Duration wait) {}
 
     @Override
-    public void onReset(String policy) {}
+    public void onReset(String policy) {
+        engine.policy(policy).ifPresent(active -> active.keys().dropMirrors());
+    }
 
     @Override
     public void onRecovery() {

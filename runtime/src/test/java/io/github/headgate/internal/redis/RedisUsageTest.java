@@ -30,7 +30,7 @@ class RedisUsageTest extends UsageStoreContract {
 
     /** What docs/redis.md lists. */
     private static final String ACL =
-            "user gateway on >secret ~headgate:* +evalsha +eval +time +get +set +del +zadd +zremrangebyscore +zrange +zcard +pexpireat +select +ping +hget +hset +hdel +zrem +zrangebylex +zremrangebylex";
+            "user gateway on >secret ~headgate:* +evalsha +eval +time +get +set +del +zadd +zremrangebyscore +zrange +zcard +pexpireat +select +ping +info +hget +hset +hdel +zrem +zrangebylex +zremrangebylex";
 
     private static final RedisOptions HASTY =
             new RedisOptions("headgate", Duration.ofMillis(100), RedisOptions.OnFailure.LOCAL);

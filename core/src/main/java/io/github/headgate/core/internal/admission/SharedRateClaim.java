@@ -187,6 +187,8 @@ final class SharedRateClaim extends RateClaim {
             super.endRound();
             if (spend != null) {
                 spend.finish(isTaken());
+            } else if (refusal == Reason.OVER_RATE && outage == null) {
+                shared.touch(key, this::storedAs, price.pricing());
             }
         } finally {
             if (askingAlone != null) {
@@ -200,12 +202,19 @@ final class SharedRateClaim extends RateClaim {
     void charge(long amount) {
         spentInStore = null;
         setOutage(round.state().store().outage());
-        if (outage != null || hasRoom()) {
+        if (outage != null) {
             super.charge(amount);
+            return;
         }
-        if (outage == null) {
-            shared.adjust(key, storedAs(), amount / price.factor(), price.pricing());
-        }
+        String name = storedAs();
+        // Posted first and under the mirror's lock, so that no operation takes it for known before the store has it.
+        rate.rule.table().locked(key, (locked, now) -> {
+            shared.adjust(key, name, amount / price.factor(), price.pricing());
+            if (hasRoom()) {
+                super.charge(amount);
+            }
+            return locked;
+        });
     }
 
     @Override

@@ -7,10 +7,13 @@ import io.github.headgate.core.internal.table.KeyTable;
 import io.github.headgate.core.internal.table.Pricing;
 import io.github.headgate.core.policy.Ticker;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -18,6 +21,9 @@ import java.util.function.Supplier;
 public final class SharedRule {
 
     private static final Duration RETRY_DELAY = Duration.ofSeconds(1);
+
+    /** At most so many of a rule's refused keys are touched in a second. */
+    private static final int TOUCH_SLOTS = 256;
 
     public final OutageLedger ledger;
 
@@ -30,6 +36,9 @@ public final class SharedRule {
     final KeyTable mirror;
     final Ticker ticker;
     private final String policy;
+
+    /** For the keys that share each slot, the second in which one of them was last touched. */
+    private final AtomicIntegerArray touchedIn = new AtomicIntegerArray(TOUCH_SLOTS);
 
     SharedRule(
             String policy, RateRule options, KeyTable mirror, OutageLedger ledger, SharedStore store, Ticker ticker) {
@@ -58,17 +67,47 @@ public final class SharedRule {
         }
     }
 
+    /** See {@link Operation.OnBudget.Terms#known}. It leaves out surcharges, which the store could not forgive. */
+    List<Double> known(long key, Pricing pricing) {
+        // What was admitted without the store is in the mirror too, and is reported by itself.
+        if (!store.mayEvict() || ledger.unreported().holds(key)) {
+            return nothingKnown();
+        }
+        List<Double> spent = mirror.spent(key, new Pricing(1, pricing.boost));
+        return spent.size() == options.windows().size() ? spent : nothingKnown();
+    }
+
+    private List<Double> nothingKnown() {
+        return Collections.nCopies(store.mayEvict() ? options.windows().size() : 0, 0.0);
+    }
+
+    /**
+     * For a key that the mirror has refused. A store that evicts would otherwise take it for unused, and drop it first.
+     * This also writes it back if it is gone, before another instance gives it a new burst.
+     */
+    public void touch(long key, Supplier<String> storedAs, Pricing pricing) {
+        if (!store.mayEvict()) {
+            return;
+        }
+        int slot = Math.floorMod(key, TOUCH_SLOTS);
+        int second = (int) TimeUnit.NANOSECONDS.toSeconds(ticker.read());
+        if (touchedIn.get(slot) != second && touchedIn.getAndSet(slot, second) != second) {
+            store.post(mirrored(key, storedAs.get(), 0, pricing, () -> {}));
+        }
+    }
+
     private Adjustment mirrored(long key, String storedAs, double amount, Pricing pricing, Runnable ifNotApplied) {
         long askedAt = ticker.read();
         return new Adjustment(
-                Operation.OnBudget.Terms.untested(storedAs, options, List.of(amount), pricing),
+                Operation.OnBudget.Terms.untested(storedAs, options, List.of(amount), pricing, known(key, pricing)),
                 answer -> mirror.learn(key, answer.spent(), amount, pricing, askedAt),
                 ifNotApplied);
     }
 
     private Adjustment toEachWindow(String storedAs, List<Double> spent, Runnable ifAnswered, Runnable ifNotApplied) {
         return new Adjustment(
-                Operation.OnBudget.Terms.untested(storedAs, options, spent, Pricing.PLAIN.withBoostUnknown()),
+                Operation.OnBudget.Terms.untested(
+                        storedAs, options, spent, Pricing.PLAIN.withBoostUnknown(), nothingKnown()),
                 answer -> ifAnswered.run(),
                 ifNotApplied);
     }

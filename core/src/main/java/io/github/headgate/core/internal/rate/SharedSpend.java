@@ -58,7 +58,8 @@ public final class SharedSpend implements Operation.OnBudget {
                         request.waitNanos(),
                         List.of(amount),
                         amount * ask.size(),
-                        request.pricing())
+                        request.pricing(),
+                        rule.known(key, request.pricing()))
                 : null;
     }
 

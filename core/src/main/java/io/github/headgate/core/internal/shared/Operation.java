@@ -29,6 +29,8 @@ public sealed interface Operation {
          * @param need zero tests nothing
          * @param amounts one for all windows, or one for each. A negative one is a refund
          * @param lease what to spend besides, if that leaves every window at least half full
+         * @param known what this instance knows to be spent in each window, which holds if the store has lost the key.
+         *     Empty unless the store {@linkplain SharedStore#mayEvict may evict}
          */
         record Terms(
                 String key,
@@ -38,10 +40,12 @@ public sealed interface Operation {
                 long waitNanos,
                 List<Double> amounts,
                 double lease,
-                Pricing pricing) {
+                Pricing pricing,
+                List<Double> known) {
 
-            public static Terms untested(String key, RateRule rule, List<Double> amounts, Pricing pricing) {
-                return new Terms(key, rule, LIVE, 0, 0, amounts, 0, pricing);
+            public static Terms untested(
+                    String key, RateRule rule, List<Double> amounts, Pricing pricing, List<Double> known) {
+                return new Terms(key, rule, LIVE, 0, 0, amounts, 0, pricing, known);
             }
         }
 

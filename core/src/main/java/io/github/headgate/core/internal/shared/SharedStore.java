@@ -33,6 +33,9 @@ public interface SharedStore {
     /** Sends what has been posted. */
     void flush();
 
+    /** Whether the store may drop a budget early, for want of memory. Operations then say what is known of it here. */
+    boolean mayEvict();
+
     /** Refills a key for the whole fleet, and tells whether it was held. The future may fail. */
     CompletableFuture<Boolean> forget(String policy, String key);
 

@@ -8,6 +8,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Consumer;
 import java.util.function.ObjLongConsumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -227,6 +228,21 @@ public final class KeyTable {
     /** Gives back what a request spent at this factor. */
     public void refund(long key, long amount, double factor, Pricing pricing) {
         update(key, (segment, now) -> segment.refund(key, amount, factor, pricing, now));
+    }
+
+    /** What a key has spent in each window, at this price. */
+    public List<Double> spent(long key, Pricing pricing) {
+        return locked(key, (segment, now) -> {
+            int slot = segment.find(key, pricing, now);
+            Gcra[] windows = segment.windows();
+            return IntStream.range(0, windows.length)
+                    .mapToObj(i -> (double) segment.debt(slot, i, pricing, now) / windows[i].interval())
+                    .toList();
+        });
+    }
+
+    public boolean holds(long key) {
+        return counter.keys() > 0 && locked(key, (segment, now) -> segment.find(key) != OpenAddressedMap.ABSENT);
     }
 
     /** Forgets a key, and gives what it had spent in each window; nothing if it was not held. */
