@@ -107,6 +107,7 @@ final class Call {
      *
      * @return completes once the call is no reason to hold others back
      */
+    @SuppressWarnings("FutureReturnValueIgnored") // The inner future is composed, not dropped.
     CompletableFuture<Void> follow() {
         if (reply == null) {
             fail();

@@ -2,7 +2,6 @@ package io.github.headgate.internal.redis;
 
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 
@@ -16,17 +15,17 @@ final class CircuitBreaker {
     private record State(
             @Nullable RedisConnection connection, @Nullable String problem) {}
 
-    private final AtomicReference<State> state = new AtomicReference<>(new State(null, "not connected yet"));
+    private volatile State state = new State(null, "not connected yet");
     private final AtomicInteger failuresInARow = new AtomicInteger();
 
     @Nullable
     RedisConnection connection() {
-        return state.get().connection();
+        return state.connection();
     }
 
     @Nullable
     String problem() {
-        return state.get().problem();
+        return state.problem();
     }
 
     void succeeded() {
@@ -41,8 +40,8 @@ final class CircuitBreaker {
         }
     }
 
-    void open(Throwable failure) {
-        state.set(new State(null, describe(failure)));
+    synchronized void open(Throwable failure) {
+        state = new State(null, describe(failure));
     }
 
     static String describe(Throwable failure) {
@@ -50,13 +49,15 @@ final class CircuitBreaker {
         return cause instanceof TimeoutException ? "no answer within the timeout" : cause.toString();
     }
 
-    void close(RedisConnection connection) {
+    synchronized void close(RedisConnection connection) {
         failuresInARow.set(0);
-        state.set(new State(connection, null));
+        state = new State(connection, null);
     }
 
     /** Leaves an open circuit open. */
-    void replace(RedisConnection connection) {
-        state.updateAndGet(now -> now.connection() == null ? now : new State(connection, null));
+    synchronized void replace(RedisConnection connection) {
+        if (state.connection() != null) {
+            state = new State(connection, null);
+        }
     }
 }
