@@ -212,7 +212,7 @@ public record SettingsSchema(
     /**
      * What is kept of the use of quotas.
      *
-     * @param file Where local quotas are kept. It is created only if there is one.
+     * @param file Where local quotas are kept, and without Redis also bans, boosts and known consumers. It is created at first need.
      * @param keep The months of history.
      * @param path The path at which callers read their own standing.
      */

@@ -57,9 +57,10 @@ record AttentionFinder(Generations generations, Notices notices) {
                     .ifPresent(critical);
         }
         if (gateway.usage() != null && !gateway.usage().up()) {
-            critical.accept("Usage is not being saved, and "
-                    + Phrases.count(gateway.usage().unsaved(), "count") + " would be lost in a stop: "
-                    + gateway.usage().problem());
+            long unsaved = gateway.usage().unsaved();
+            critical.accept(
+                    "Usage is not being saved, and " + (unsaved > 0 ? Phrases.count(unsaved, "count") : "what changes")
+                            + " would be lost in a stop: " + gateway.usage().problem());
         }
         if (gateway.directory() != null && !gateway.directory().up()) {
             critical.accept(
