@@ -29,7 +29,7 @@ class HealthTest {
 
     @Test
     void aFleetShowsWhenItsInstancesDifferAndStaysInRotationWhileRedisHangs() {
-        try (RedisServer redis = new RedisServer();
+        try (RedisServer redis = new RedisServer("maxmemory 100mb", "maxmemory-policy volatile-lru");
                 Gateway one = start(redis.port(), "", IN_REDIS);
                 Gateway other = start(redis.port(), "", IN_REDIS)) {
             assertThat(meter(one, "headgate.configuration")).isEqualTo(meter(other, "headgate.configuration"));
@@ -37,6 +37,9 @@ class HealthTest {
             other.reloadHeadgate(IN_REDIS.replace("100", "200"));
             assertThat(meter(one, "headgate.configuration")).isNotEqualTo(meter(other, "headgate.configuration"));
             await().until(() -> meter(one, "headgate.fleet.differs") == 1);
+
+            await().untilAsserted(() ->
+                    assertThat(one.endpoint("/reports/dashboard").body()).contains("by volatile-lru"));
 
             redis.freeze();
             await().until(() -> meter(one, "headgate.redis.up") == 0);

@@ -209,7 +209,8 @@ public final class SharedUsage implements UsageStore {
         return (long) unreported.size() + inDoubt;
     }
 
-    private void learn(QuotaTerms terms, Operation.OnUsage.Answer answer) {
+    /** A {@code late} answer may be older than the last one, and so never lowers a count. */
+    private void learn(QuotaTerms terms, Operation.OnUsage.Answer answer, boolean late) {
         Usage usage = answer.usage();
         if (usage.result() == Usage.Result.NO_ROOM) {
             return;
@@ -218,7 +219,10 @@ public final class SharedUsage implements UsageStore {
         known.merge(
                 new Key(terms),
                 fresh,
-                (old, same) -> old.period().start() >= fresh.period().end() ? old : fresh);
+                (old, same) -> old.period().start() >= fresh.period().end()
+                                || (late && old.period().equals(fresh.period()) && old.used() > fresh.used())
+                        ? old
+                        : fresh);
         if (known.size() > PolicySet.DEFAULT_MAX_KEYS || !memoryOfKnown.allows(known.size() * BYTES_A_COUNT)) {
             known.remove(known.keySet().iterator().next());
         }
@@ -294,7 +298,7 @@ public final class SharedUsage implements UsageStore {
 
         @Override
         public void onAnswer(Answer answer) {
-            onLateAnswer(answer);
+            end(answer, false);
         }
 
         @Override
@@ -306,6 +310,10 @@ public final class SharedUsage implements UsageStore {
 
         @Override
         public void onLateAnswer(@Nullable Answer answer) {
+            end(answer, true);
+        }
+
+        private void end(@Nullable Answer answer, boolean late) {
             synchronized (SharedUsage.this) {
                 if (!sent) {
                     amount();
@@ -314,7 +322,7 @@ public final class SharedUsage implements UsageStore {
                 count.calls--;
                 if (answer != null) {
                     count.amount -= amount;
-                    learn(terms, answer);
+                    learn(terms, answer, late);
                 }
                 onChange(count);
             }
@@ -370,7 +378,7 @@ public final class SharedUsage implements UsageStore {
         @Override
         public void onAnswer(Answer given) {
             synchronized (SharedUsage.this) {
-                learn(terms, given);
+                learn(terms, given, false);
             }
             answer = given;
         }
@@ -387,7 +395,7 @@ public final class SharedUsage implements UsageStore {
             synchronized (SharedUsage.this) {
                 inDoubt--;
                 if (late != null) {
-                    learn(terms, late);
+                    learn(terms, late, true);
                     add(terms, late.usage().period(), mode == Mode.SPEND ? -late.taken() : 0);
                 }
             }

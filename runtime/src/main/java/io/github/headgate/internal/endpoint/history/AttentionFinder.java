@@ -51,6 +51,10 @@ record AttentionFinder(Generations generations, Notices notices) {
             critical.accept("Redis is unreachable, so " + meanwhile + ", and new overrides hold here only: "
                     + gateway.redis().problem());
         }
+        if (gateway.redis() != null && gateway.redis().evictsBy() != null) {
+            warning.accept("Redis drops keys when it is full, by "
+                    + gateway.redis().evictsBy() + ". Set its maxmemory-policy to noeviction.");
+        }
         Settings.Client client = generations.current().settings().client();
         if (client.mayHaveUndeclaredProxy()) {
             Optional.ofNullable(notices.undeclaredProxy(client.trustedProxies()))

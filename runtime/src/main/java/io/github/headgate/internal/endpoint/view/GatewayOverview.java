@@ -31,7 +31,8 @@ public record GatewayOverview(
             int instances,
             long calls,
             long failures,
-            @Nullable String problem) {
+            @Nullable String problem,
+            @Nullable String evictsBy) {
 
         /** Null unless Redis is in use. */
         public static @Nullable Redis of(Generations generations) {
@@ -43,7 +44,8 @@ public record GatewayOverview(
                             store.instances(),
                             store.calls(),
                             store.failures(),
-                            store.problem());
+                            store.problem(),
+                            store.evictsBy());
         }
     }
 
