@@ -185,6 +185,18 @@
   </build>
 
   <profiles>
+    <!-- Keeps the plain build short. CI runs these tests too, with -DexcludedGroups= -->
+    <profile>
+      <id>without-slow-tests</id>
+      <activation>
+        <property>
+          <name>!test</name>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups>slow</excludedGroups>
+      </properties>
+    </profile>
     <!-- The formatter check, Error Prone and NullAway. On unless -Dquick is given. -->
     <profile>
       <id>lint</id>

@@ -12,12 +12,14 @@ import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import org.apache.catalina.startup.Tomcat;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** Sends generated spellings of a path through a gateway to real servers: whatever reaches the guarded resource was counted. */
+@Tag("slow")
 class PathSpellingsTest {
 
     private static final int SPELLINGS = 1500;

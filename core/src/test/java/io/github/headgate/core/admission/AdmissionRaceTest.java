@@ -25,9 +25,11 @@ import org.jetbrains.lincheck.datastructures.IntGen;
 import org.jetbrains.lincheck.datastructures.Operation;
 import org.jetbrains.lincheck.datastructures.Param;
 import org.jetbrains.lincheck.datastructures.Validate;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Racing checks, evictions and reloads. Each nested class holds the operations that may race. */
+@Tag("slow")
 public class AdmissionRaceTest {
 
     @Test

@@ -20,6 +20,7 @@ import io.github.headgate.core.internal.admission.Reason;
 import io.github.headgate.core.internal.admission.Ticket;
 import io.github.headgate.core.internal.policy.RedisOptions;
 import io.github.headgate.core.rate.MemoryStore;
+import io.github.headgate.core.rate.Rules;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
@@ -43,6 +44,21 @@ class SharedAdmissionTest {
 
         assertThat(ticket.pending()).isCompleted();
         assertThat(ticket.isAdmitted()).isTrue();
+    }
+
+    @Test
+    void aLateAnswerDoesNotMakeAnInstanceForgetWhatItHasLearnedSince() {
+        gateway.load(shared(policy("p", Policies.quota("calls", Rules.BY_IP, 5))));
+        store.slow = true;
+        gateway.engine.admit(ALICE);
+        store.loseNext();
+        store.slow = false;
+        assertThat(gateway.passes(ALICE, 2)).isEqualTo(2);
+
+        store.reachable = false;
+        store.answerLate();
+
+        assertThat(gateway.passes(ALICE, 9)).isEqualTo(2);
     }
 
     @Test

@@ -30,6 +30,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.context.annotation.Bean;
@@ -38,6 +39,7 @@ import reactor.core.publisher.Mono;
 
 /** A restart while the directory is down, and what is stored for it. A change to that needs a new format version. */
 @ExtendWith(BlockingCallCheck.class)
+@Tag("slow")
 class KnownConsumersTest {
 
     private static final String PLANS = """

@@ -16,9 +16,11 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** One usage file, through the ends that a real process can come to. */
+@Tag("slow")
 class RestartTest {
 
     private static final int CLIENTS = 8;

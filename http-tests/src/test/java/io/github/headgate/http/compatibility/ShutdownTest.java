@@ -12,9 +12,11 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A real process gets SIGTERM while requests wait, under limits of both stores. */
+@Tag("slow")
 class ShutdownTest {
 
     private static final String POLICY = """

@@ -8,9 +8,11 @@ import io.github.headgate.http.Reply;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The same limits in Redis, through three instances. */
+@Tag("slow")
 class FleetWaitingTest extends WaitingTest {
 
     @Override

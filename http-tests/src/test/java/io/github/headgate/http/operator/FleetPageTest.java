@@ -9,10 +9,12 @@ import io.github.headgate.testing.Browser;
 import io.github.headgate.testing.RedisServer;
 import java.io.IOException;
 import java.time.Duration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
 /** The page on instances that share a Redis. */
+@Tag("slow")
 class FleetPageTest {
 
     @Test

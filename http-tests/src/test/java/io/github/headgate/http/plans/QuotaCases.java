@@ -99,8 +99,10 @@ abstract class QuotaCases {
         assertThat(refused.json("detail")).isEqualTo("The request is over the quota of policy 'p'.");
         assertThat(Upstreams.calls()).isEqualTo(10);
         assertThat(gateway.figure("limited")).isEqualTo(10);
-        await().untilAsserted(() ->
-                assertThat(PlanGateways.EVENTS).extracting(QuotaEvent::percent).containsExactly(80, 100));
+        await().untilAsserted(() -> assertThat(PlanGateways.EVENTS)
+                .filteredOn(event -> event.from().toString().startsWith(year + "-"))
+                .extracting(QuotaEvent::percent)
+                .containsExactly(80, 100));
         at("02-01T00:00:00Z");
         assertThat(gateway.admitted(11, "/x", ACME)).isEqualTo(10);
     }

@@ -13,12 +13,14 @@ import io.github.headgate.testing.RedisServer;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.boot.SpringBootVersion;
 
 /** What depends on Spring Boot's properties and on the version of Lettuce, and so runs on every Boot line. */
 @ExtendWith(BlockingCallCheck.class)
+@Tag("slow")
 class RedisTopologyTest {
 
     private static Gateway gateway(String connection, String onFailure, int requests) {

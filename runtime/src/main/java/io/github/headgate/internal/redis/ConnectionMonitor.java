@@ -139,7 +139,7 @@ final class ConnectionMonitor implements AutoCloseable {
         replaced.add(broken);
         thread.schedule(() -> close(replaced.remove()), link.options().timeout().toNanos(), TimeUnit.NANOSECONDS);
         try {
-            RedisConnection fresh = connect();
+            RedisConnection fresh = reconnect();
             if (broken.isSharded()) {
                 fresh.markSharded();
             }
@@ -150,6 +150,24 @@ final class ConnectionMonitor implements AutoCloseable {
             Thread.currentThread().interrupt();
         } catch (ExecutionException | RuntimeException | LinkageError failure) {
             beginOutage(failure);
+        }
+    }
+
+    /** The new connection may be closed too, as when the nodes of a cluster drop their clients one after another. */
+    private RedisConnection reconnect() throws InterruptedException, ExecutionException {
+        long deadline = System.nanoTime() + link.options().timeout().toNanos();
+        while (true) {
+            try {
+                return connect();
+            } catch (ExecutionException | RuntimeException failure) {
+                if (replacementsLeft == 0
+                        || System.nanoTime() - deadline >= 0
+                        || !Failure.of(failure).needsNewConnection()) {
+                    throw failure;
+                }
+                replacementsLeft--;
+                drop();
+            }
         }
     }
 

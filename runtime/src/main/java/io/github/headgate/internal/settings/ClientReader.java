@@ -33,7 +33,7 @@ final class ClientReader {
         proxies = block.get("trusted-proxies");
         client = new Settings.Client(
                 trustedProxies(proxies),
-                !proxies.entries().isEmpty() && !proxies.isBlank(),
+                !proxies.values().isEmpty(),
                 Objects.requireNonNullElse(HttpValueParsers.headerName(block.get("address-header")), "X-Forwarded-For"),
                 (int) ValueParsers.wholeNumber(block.get("ipv6-prefix"), 1, 128, 64),
                 Objects.requireNonNullElse(HttpValueParsers.headerName(block.get("api-key-header")), "X-API-Key"));

@@ -9,8 +9,10 @@ import io.github.headgate.testing.RedisServer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
 
 /** What the local store promises, Redis promises too. */
+@Tag("slow")
 class RedisEngineTest {
     private static RedisServer server;
     private static ClockedRedis redis;

@@ -30,7 +30,8 @@ class ProxySettingsTest {
                 "server.forward-headers-strategy: NATIVE",
                 "server.forwardHeadersStrategy: framework",
                 "server.forward-headers-strategy: none\nspring.main.cloud-platform: kubernetes",
-                "spring.main.cloud-platform: kubernetes\nheadgate.client.trusted-proxies: ${UNSET:}"
+                "spring.main.cloud-platform: kubernetes\nheadgate.client.trusted-proxies: ${UNSET:}",
+                "spring.main.cloud-platform: kubernetes\nheadgate.client.trusted-proxies: []"
             })
     void whereAProxyIsLikelyStartUpNamesTheChoices(String surroundings) {
         assertThat(mistakes(LIMIT + surroundings))
@@ -78,7 +79,7 @@ class ProxySettingsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"none", "' None '", "[NONE]", "[]"})
+    @ValueSource(strings = {"none", "' None '", "[NONE]"})
     void noneSaysThatClientsConnectDirectly(String value) {
         Settings.Client client = read(KUBERNETES + LIMIT + "headgate.client.trusted-proxies: " + value)
                 .client();
