@@ -5,7 +5,7 @@ import io.github.headgate.internal.settings.Settings;
 import io.github.headgate.internal.settings.SettingsReader;
 import io.github.headgate.internal.settings.Surroundings;
 import java.util.Set;
-import java.util.stream.Stream;
+import org.springframework.boot.web.server.WebServerFactory;
 import org.springframework.cloud.gateway.filter.ratelimit.KeyResolver;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.env.ConfigurableEnvironment;
@@ -29,10 +29,16 @@ final class PropertiesLoader {
         return SettingsReader.read(environment, new Surroundings(redis, keyResolvers, hasServletContainer()));
     }
 
-    /** By name, since Spring Boot 3 and 4 have the servers in different packages. */
+    /** By the names of the classes, since Spring Boot 3 and 4 have the servers in different packages. */
     private boolean hasServletContainer() {
-        return Stream.of("tomcat", "jetty", "undertow")
-                .anyMatch(server -> context.containsBean(server + "ReactiveWebServerFactory"));
+        for (String bean : context.getBeanNamesForType(WebServerFactory.class)) {
+            for (Class<?> type = context.getType(bean); type != null; type = type.getSuperclass()) {
+                if (type.getSimpleName().matches("(Tomcat|Jetty|Undertow)ReactiveWebServerFactory")) {
+                    return true;
+                }
+            }
+        }
+        return false;
     }
 
     String basePath() {
