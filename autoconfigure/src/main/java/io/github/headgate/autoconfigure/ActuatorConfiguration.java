@@ -104,9 +104,9 @@ final class ActuatorConfiguration {
         private Health() {}
 
         @Bean
-        static MovedInterfaceBean headgateHealthIndicator(ObjectProvider<Generations> generations)
+        static MovedInterfaceBean<?> headgateHealthIndicator(ObjectProvider<Generations> generations)
                 throws ReflectiveOperationException {
-            return new MovedInterfaceBean(
+            return new MovedInterfaceBean<>(
                     HeadgateHealth.typeNamed("HealthIndicator"),
                     MethodHandles.lookup()
                             .bind(

@@ -125,8 +125,8 @@ final class FilterConfiguration {
 
     @Bean
     @ConditionalOnClass(name = {BOOT_3_CUSTOMIZER, "io.netty.handler.codec.haproxy.HAProxyMessageDecoder"})
-    static MovedInterfaceBean headgateProxiedSource() throws ReflectiveOperationException {
-        return new MovedInterfaceBean(
+    static MovedInterfaceBean<?> headgateProxiedSource() throws ReflectiveOperationException {
+        return new MovedInterfaceBean<>(
                 Class.forName(BOOT_3_CUSTOMIZER),
                 MethodHandles.lookup()
                         .findStatic(

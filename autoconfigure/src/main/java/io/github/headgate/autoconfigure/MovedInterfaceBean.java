@@ -5,10 +5,10 @@ import java.lang.invoke.MethodHandleProxies;
 import org.springframework.beans.factory.FactoryBean;
 
 /** A bean of a functional interface that Spring Boot 3 and 4 have in different packages, so that no class can name it. */
-record MovedInterfaceBean(Class<?> type, MethodHandle function) implements FactoryBean<Object> {
+record MovedInterfaceBean<T>(Class<T> type, MethodHandle function) implements FactoryBean<T> {
 
     @Override
-    public Object getObject() {
+    public T getObject() {
         return MethodHandleProxies.asInterfaceInstance(type, function);
     }
 
