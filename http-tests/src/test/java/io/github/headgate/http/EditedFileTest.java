@@ -25,7 +25,9 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.cloud.context.environment.EnvironmentManager;
+import org.springframework.cloud.context.refresh.ContextRefresher;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.SimpleCommandLinePropertySource;
@@ -186,6 +188,17 @@ class EditedFileTest {
         edit(limit(1));
         assertThat(failedMeter()).isZero();
         assertThat(generations.current().number()).isEqualTo(generation);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"headgate:", "headgate.policies.p.priority: normal"})
+    void aRefreshDoesNotLetInAFileThatWasRefusedAsCutOff(String yaml) throws IOException {
+        edit(yaml);
+
+        gateway.context.getBean(ContextRefresher.class).refreshEnvironment();
+
+        assertThat(gateway.statuses(2, "/a")).containsExactly(200, 429);
+        assertThat(failedMeter()).isOne();
     }
 
     @Test

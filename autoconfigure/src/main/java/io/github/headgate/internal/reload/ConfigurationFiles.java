@@ -22,6 +22,11 @@ public final class ConfigurationFiles {
     private final FileStamps stamps;
     private @Nullable Map<Path, HeadgatePart> inForce;
 
+    /** The files of the last edit, if it was refused as cut off. A refresh must not let them in after all. */
+    private @Nullable CutOff cutOff;
+
+    private record CutOff(Map<Path, HeadgatePart> parts, String reason) {}
+
     public ConfigurationFiles(ConfigurableApplicationContext context, FileStamps stamps) {
         this.context = context;
         this.stamps = stamps;
@@ -131,13 +136,16 @@ public final class ConfigurationFiles {
             return !parts.equals(before);
         }
 
-        /** Throws a {@link RefusedFileException} if a file that had settings has nothing at all. */
+        /** Throws a {@link RefusedFileException} if a file that had settings has nothing at all, or is known to be cut off. */
         public void checkForRefresh() {
             for (Path file : before.keySet()) {
                 if (emptyOrMissing.contains(file)) {
                     throw new RefusedFileException("The file " + file + " is empty or missing. To drop its settings,"
                             + " leave headgate.global-policies: [] in it.");
                 }
+            }
+            if (cutOff != null && cutOff.parts.equals(parts)) {
+                throw new RefusedFileException(cutOff.reason);
             }
         }
 
@@ -150,17 +158,22 @@ public final class ConfigurationFiles {
             checkForRefresh();
             for (Path file : before.keySet()) {
                 if (!parts.containsKey(file)) {
-                    throw new RefusedFileException("The headgate part of " + file + " is gone, as if a file were cut"
+                    throw asCutOff("The headgate part of " + file + " is gone, as if a file were cut"
                             + " off. If that is meant, leave headgate.global-policies: [] in it, or restart.");
                 }
             }
             if (endsAllLimits && parts.values().stream().noneMatch(HeadgatePart::saysNoPolicies)) {
-                throw new RefusedFileException("No policy would be attached any more, as if a file were cut off."
+                throw asCutOff("No policy would be attached any more, as if a file were cut off."
                         + " If that is meant, write headgate.global-policies: [].");
             }
             if (!encryptedIn(parts).equals(encryptedIn(before))) {
                 throw new RefusedFileException("A {cipher} value has changed, which takes a refresh or a restart.");
             }
+        }
+
+        private RefusedFileException asCutOff(String reason) {
+            cutOff = new CutOff(parts, reason);
+            return new RefusedFileException(reason);
         }
 
         private static Set<String> encryptedIn(Map<Path, HeadgatePart> parts) {
@@ -172,6 +185,7 @@ public final class ConfigurationFiles {
         /** Later readings are compared with this one. */
         public void accept() {
             inForce = parts;
+            cutOff = null;
         }
     }
 }

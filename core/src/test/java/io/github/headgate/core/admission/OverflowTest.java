@@ -6,6 +6,8 @@ import static io.github.headgate.core.rate.Rules.perHour;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.headgate.core.internal.admission.Ticket;
+import io.github.headgate.core.internal.override.QuotaRefill;
+import io.github.headgate.core.internal.override.Refill;
 import io.github.headgate.core.internal.policy.Charge;
 import io.github.headgate.core.internal.policy.Policy;
 import io.github.headgate.core.internal.policy.PolicySet;
@@ -116,6 +118,40 @@ class OverflowTest extends OnEachStore {
         assertThat(quota.statistics().untracked.sum()).isEqualTo(90 + 5);
         assertThat(gateway.thresholds).doesNotContain(6L);
         pass(Duration.ofHours(1));
+        assertThat(served(BOB, "real", 5)).isEqualTo(3);
+    }
+
+    @Test
+    void aLookUpShowsTheOverflowBudgetOfAQuotaAndAResetRefillsIt() {
+        store.reachable = true;
+        loadWithLittleRoom(quota("calls", BY_TENANT, 3));
+        flood(ALICE, ROOM, 1);
+        store.fillUp();
+        assertThat(served(BOB, "real", 5)).isEqualTo(3);
+        TestRequest refused = BOB.with(TENANT, "real");
+        ActiveQuota quota = gateway.policy("p").quotas().get(0);
+        assertThat(quota.standingOf(quota.termsOf(refused), refused).join().used())
+                .isEqualTo(3);
+        Refill refill = new QuotaRefill(quota, quota.termsOf(refused), "real", refused.address());
+
+        assertThat(refill.reset()).isTrue();
+
+        assertThat(served(BOB, "real", 1)).isOne();
+        refill.undo();
+        assertThat(served(BOB, "real", 1)).isZero();
+    }
+
+    @Test
+    void aResetRefillsTheOverflowBudgetOfARule() {
+        loadWithLittleRoom(RateRule.of(BY_TENANT, perHour(3)));
+        flood(ALICE, ROOM, 3);
+        assertThat(served(BOB, "real", 5)).isEqualTo(3);
+        store.reachable = true;
+
+        assertThat(gateway.policy("p").keys().refillsOf(BOB.with(TENANT, "real"), any -> true))
+                .allMatch(Refill::reset);
+
+        store.reachable = false;
         assertThat(served(BOB, "real", 5)).isEqualTo(3);
     }
 }

@@ -127,7 +127,7 @@ final class JsonBody implements JsonScanner.Listener {
     }
 
     private static BodyRefusedException malformed() {
-        return BodyRefusedException.bad("is not well-formed JSON");
+        return BodyRefusedException.bad("is neither well-formed JSON nor a form");
     }
 
     private void beginValue() {

@@ -87,9 +87,11 @@ final class SelectedFields {
                 if (!value.isEmpty() && !value.equalsIgnoreCase("UTF-8")) {
                     throw BodyType.unreadable();
                 }
-            } else if (!found.add(path)
-                    || !values.computeIfAbsent(path, first -> value).equals(value)) {
+            } else if (!found.add(path)) {
                 throw BodyRefusedException.fieldTwice();
+            } else if (!values.computeIfAbsent(path, first -> value).equals(value)) {
+                throw BodyRefusedException.bad(
+                        "and its query, or two readings of them, differ in a field that a limit needs");
             }
         }
     }

@@ -40,8 +40,7 @@ public final class CallerStanding {
                     .toList();
             return CompletableFuture.allOf(checks.stream()
                             .map(check -> check.quota()
-                                    .store()
-                                    .read(check.terms())
+                                    .standingOf(check.terms(), request)
                                     .thenAccept(usage -> check.onAnswer(usage, 0)))
                             .toArray(CompletableFuture<?>[]::new))
                     .thenApply(read -> {

@@ -30,7 +30,9 @@ public final class EngineState {
     final Consumer<Throwable> faults;
     final HoldTable holds = new HoldTable();
     final KeyHistories histories = new KeyHistories();
-    final OverflowBudgets overflow = new OverflowBudgets();
+    final OverflowBudgets localOverflow = new OverflowBudgets(() -> 1);
+    final OverflowBudgets sharedOverflow =
+            new OverflowBudgets(() -> store().fallback().instances());
     final CallDescriber calls = new CallDescriber();
     final TurnQueues turns;
     final Waits waits;

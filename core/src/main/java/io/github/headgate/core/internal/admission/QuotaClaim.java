@@ -110,9 +110,7 @@ final class QuotaClaim extends Claim {
             overflowPeriod = own.period();
             check.billToOverflowRow();
         }
-        EngineState state = round.state();
-        int instances = limit.shared ? state.store().fallback().instances() : 1;
-        Usage found = state.overflow.test(check.terms(), overflowPeriod, round.request.address(), instances);
+        Usage found = check.quota().overflow().test(check.terms(), overflowPeriod, round.request.address());
         return outage != null && outage.allows() ? new Usage(overflowPeriod, found.used(), Usage.Result.FITS) : found;
     }
 
@@ -180,7 +178,7 @@ final class QuotaClaim extends Claim {
             check.quota().store().add(check.terms(), check.period(), amount);
             check.onSpent(amount);
             if (overflowPeriod != null) {
-                round.state().overflow.add(check.terms().quota(), overflowPeriod, round.request.address(), amount);
+                check.quota().overflow().add(check.terms().quota(), overflowPeriod, round.request.address(), amount);
             }
         }
     }

@@ -7,6 +7,7 @@ import io.github.headgate.core.internal.policy.QuotaOptions;
 import io.github.headgate.core.internal.policy.Store;
 import io.github.headgate.core.internal.quota.ActiveQuota;
 import io.github.headgate.core.internal.quota.QuotaStatistics;
+import io.github.headgate.core.internal.usage.OverflowBudgets;
 import io.github.headgate.core.internal.usage.UsageStore;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -75,7 +76,8 @@ public final class RateLimitEngine {
                         ? new QuotaStatistics()
                         : previous.quotaStatistics.getOrDefault(name, new QuotaStatistics()));
         UsageStore store = quota.store() == Store.REDIS ? state.sharedUsage() : state.localUsage;
-        return new ActiveQuota(quota, store, statistics, state.clock, set.reveal());
+        OverflowBudgets overflow = quota.store() == Store.REDIS ? state.sharedOverflow : state.localOverflow;
+        return new ActiveQuota(quota, store, overflow, statistics, state.clock, set.reveal());
     }
 
     /** Starts the decision. Unless {@link Duties#end} is false, the ticket must be ended however the request ends. */

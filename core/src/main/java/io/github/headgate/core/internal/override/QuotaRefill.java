@@ -12,9 +12,13 @@ public final class QuotaRefill implements Refill {
     private final ActiveQuota quota;
     private final QuotaTerms terms;
     private final String shown;
+    private final String address;
     private @Nullable Usage before;
+    private long beforeInOverflow;
 
-    public QuotaRefill(ActiveQuota quota, QuotaTerms terms, String shown) {
+    /** @param address whose overflow budget is refilled too */
+    public QuotaRefill(ActiveQuota quota, QuotaTerms terms, String shown, String address) {
+        this.address = address;
         this.quota = quota;
         this.terms = terms;
         this.shown = shown;
@@ -29,7 +33,8 @@ public final class QuotaRefill implements Refill {
     public boolean reset() {
         before = quota.store().read(terms).join();
         quota.statistics().forget(shown);
-        return quota.store().reset(terms).join();
+        beforeInOverflow = quota.overflow().take(terms.quota(), before.period(), address);
+        return quota.store().reset(terms).join() || beforeInOverflow > 0;
     }
 
     @Override
@@ -39,6 +44,7 @@ public final class QuotaRefill implements Refill {
         // A store would charge what an ended period had used to the next one.
         if (now.period().equals(taken.period())) {
             quota.store().add(terms, taken.period(), taken.used());
+            quota.overflow().add(terms.quota(), taken.period(), address, beforeInOverflow);
         }
     }
 

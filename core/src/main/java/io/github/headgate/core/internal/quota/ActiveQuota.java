@@ -4,15 +4,18 @@ import io.github.headgate.core.internal.policy.Caller;
 import io.github.headgate.core.internal.policy.ConsumerSettings;
 import io.github.headgate.core.internal.policy.QuotaOptions;
 import io.github.headgate.core.internal.policy.Selector;
+import io.github.headgate.core.internal.usage.OverflowBudgets;
 import io.github.headgate.core.internal.usage.QuotaCalendar;
 import io.github.headgate.core.internal.usage.QuotaId;
 import io.github.headgate.core.internal.usage.QuotaKey;
 import io.github.headgate.core.internal.usage.QuotaTerms;
+import io.github.headgate.core.internal.usage.Usage;
 import io.github.headgate.core.internal.usage.UsageStore;
 import java.time.Clock;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /** One quota of one policy, ready for requests. */
@@ -21,6 +24,7 @@ public final class ActiveQuota {
     final QuotaId id;
 
     final UsageStore store;
+    final OverflowBudgets overflow;
     final QuotaStatistics statistics;
     final Clock clock;
     final Set<Selector> reveal;
@@ -29,10 +33,16 @@ public final class ActiveQuota {
     final List<Integer> thresholds;
 
     public ActiveQuota(
-            QuotaOptions options, UsageStore store, QuotaStatistics statistics, Clock clock, Set<Selector> reveal) {
+            QuotaOptions options,
+            UsageStore store,
+            OverflowBudgets overflow,
+            QuotaStatistics statistics,
+            Clock clock,
+            Set<Selector> reveal) {
         this.options = options;
         this.id = new QuotaId(options.name(), options.per());
         this.store = store;
+        this.overflow = overflow;
 
         this.statistics = statistics;
         this.clock = clock;
@@ -89,6 +99,18 @@ public final class ActiveQuota {
     private QuotaTerms emptyTerms(QuotaKey key, ConsumerSettings consumer) {
         return new QuotaTerms(
                 id, key, calendarFor(consumer), limitFor(consumer), QuotaTerms.UNENFORCED, 0, 0, List.of(), now());
+    }
+
+    /** How the count stands that decides the caller's requests: its key's, or else its overflow budget. It never fails. */
+    public CompletableFuture<Usage> standingOf(QuotaTerms terms, Caller caller) {
+        String address = caller.address();
+        return store.read(terms)
+                .thenApply(own ->
+                        own.result() == Usage.Result.NO_ROOM ? overflow.test(terms, own.period(), address) : own);
+    }
+
+    public OverflowBudgets overflow() {
+        return overflow;
     }
 
     public UsageStore store() {

@@ -67,16 +67,17 @@ public record KeyInspector(List<ActiveRule> rules, Ticker ticker, Set<Selector> 
 
     /** The caller's key in each rule whose selectors pass the test. */
     public List<Refill> refillsOf(Caller caller, Predicate<List<Selector>> selectors) {
-        return refills(keysOf(caller).filter(found -> selectors.test(found.rule.selectors())));
+        long address = KeyHasher.fingerprint(List.of(Selector.IP), caller);
+        return refills(keysOf(caller).filter(found -> selectors.test(found.rule.selectors())), found -> address);
     }
 
     /** Likewise for the keys that {@link #sample} shows under this name. */
     public List<Refill> refillsOf(String name) {
-        return refills(ranked().filter(found -> found.key.shown().equals(name)));
+        return refills(ranked().filter(found -> found.key.shown().equals(name)), found -> found.key.fingerprint());
     }
 
-    private List<Refill> refills(Stream<Found> keys) {
-        return keys.<Refill>map(found -> new KeyRefill(found.rule, found.key, ticker))
+    private List<Refill> refills(Stream<Found> keys, ToLongFunction<Found> address) {
+        return keys.<Refill>map(found -> new KeyRefill(found.rule, found.key, address.applyAsLong(found), ticker))
                 .toList();
     }
 

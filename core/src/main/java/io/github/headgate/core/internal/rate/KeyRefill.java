@@ -18,12 +18,15 @@ final class KeyRefill implements Refill {
 
     private final ActiveRule rule;
     private final NamedKey key;
+    private final long address;
     private final Ticker ticker;
 
     /** For each window, the instant on the ticker at which it would have been full. */
     private List<Long> fullAt = List.of();
 
-    KeyRefill(ActiveRule rule, NamedKey key, Ticker ticker) {
+    /** @param address the fingerprint whose overflow budget is refilled too, for good */
+    KeyRefill(ActiveRule rule, NamedKey key, long address, Ticker ticker) {
+        this.address = address;
         this.rule = rule;
         this.key = key;
         this.ticker = ticker;
@@ -54,7 +57,7 @@ final class KeyRefill implements Refill {
         for (KeyTable table : rule.tables()) {
             held |= table.forget(key.fingerprint());
         }
-        return held;
+        return rule.table().forgetOverflowOf(address) || held;
     }
 
     @Override

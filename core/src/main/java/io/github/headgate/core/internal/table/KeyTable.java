@@ -256,9 +256,13 @@ public final class KeyTable {
     }
 
     public boolean forget(long key) {
+        return locked(key, (segment, now) -> segment.forget(key));
+    }
+
+    /** Takes the fingerprint of an address. */
+    public boolean forgetOverflowOf(long address) {
         KeyTable byAddress = overflow;
-        boolean overflowed = byAddress != null && byAddress.forget(key);
-        return locked(key, (segment, now) -> segment.forget(key)) || overflowed;
+        return byAddress != null && byAddress.forget(address);
     }
 
     public long liveCells() {

@@ -3,6 +3,8 @@ package io.github.headgate.core.internal.usage;
 import io.github.headgate.core.internal.memory.Heap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.IntSupplier;
 
 /**
  * What each address has used of a quota with keys for which there was no room. Safe for any thread.
@@ -18,10 +20,22 @@ public final class OverflowBudgets {
 
     private final Map<Budget, Long> used = new LinkedHashMap<>(16, 0.75f, true);
 
-    /** Each of the instances that share the quota gives its part of the limit, rounded up. */
-    public synchronized Usage test(QuotaTerms terms, Period period, String address, int instances) {
+    private final IntSupplier sharedBy;
+
+    /** @param sharedBy the number of instances, each of which gives its part of a limit, rounded up */
+    public OverflowBudgets(IntSupplier sharedBy) {
+        this.sharedBy = sharedBy;
+    }
+
+    public synchronized Usage test(QuotaTerms terms, Period period, String address) {
+        int instances = sharedBy.getAsInt();
         long own = used.getOrDefault(new Budget(terms.quota(), address, period.end()), 0L);
         return Usage.of(terms, period, Math.min(Usage.MOST / instances, own) * instances);
+    }
+
+    /** Forgets a budget, and gives what it had used here. */
+    public synchronized long take(QuotaId quota, Period period, String address) {
+        return Objects.requireNonNullElse(used.remove(new Budget(quota, address, period.end())), 0L);
     }
 
     public synchronized void add(QuotaId quota, Period period, String address, long amount) {

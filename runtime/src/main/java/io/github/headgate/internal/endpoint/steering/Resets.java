@@ -128,7 +128,7 @@ final class Resets {
     private static List<Refill> refillsOf(ActivePolicy policy, String key) {
         return Stream.concat(
                         policy.keys().refillsOf(key).stream(),
-                        policy.quotas().stream().map(quota -> new QuotaRefill(quota, quota.termsOf(key), key)))
+                        policy.quotas().stream().map(quota -> new QuotaRefill(quota, quota.termsOf(key), key, key)))
                 .toList();
     }
 
@@ -145,7 +145,11 @@ final class Resets {
                     .filter(quota -> wanted.test(quota.options().selectors()))
                     .forEach(quota -> {
                         QuotaTerms claim = quota.termsOf(place.request());
-                        refills.add(new QuotaRefill(quota, claim, claim.key().shown()));
+                        refills.add(new QuotaRefill(
+                                quota,
+                                claim,
+                                claim.key().shown(),
+                                place.request().address()));
                     });
         }
         return List.copyOf(refills);

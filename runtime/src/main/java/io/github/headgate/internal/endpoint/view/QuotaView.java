@@ -66,7 +66,7 @@ public record QuotaView(
         for (List<QuotaCheck.Member> members : QuotaCheck.Member.byName(
                 policy.quotas().stream().map(quota -> new QuotaCheck.Member(policy.name(), quota, false)))) {
             QuotaCheck check = new QuotaCheck(members, caller);
-            check.onAnswer(check.quota().store().read(check.terms()).join(), 0);
+            check.onAnswer(check.quota().standingOf(check.terms(), caller).join(), 0);
             standings.add(KeyUsage.of(
                     check.quota().options().name(),
                     check.terms().key().shown(),
