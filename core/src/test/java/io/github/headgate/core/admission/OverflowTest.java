@@ -96,6 +96,19 @@ class OverflowTest extends OnEachStore {
     }
 
     @Test
+    void r11TheOverflowStaysBoundedWhenEveryAddressInItIsThrottled() {
+        loadWithLittleRoom(RateRule.of(BY_TENANT, perHour(1)));
+        flood(ALICE, ROOM, 1);
+
+        for (int i = 0; i < 100_000; i++) {
+            assertThat(served(TestRequest.from("flood " + i), "new", 2)).isOne();
+        }
+
+        assertThat(gateway.policy("p").rules().get(0).table().overflow().liveCells())
+                .isLessThanOrEqualTo(65_536);
+    }
+
+    @Test
     void g2TheOverflowBudgetFollowsAReload() {
         loadWithLittleRoom(RateRule.of(BY_TENANT, perHour(3)));
         flood(ALICE, ROOM + 1, 3);

@@ -298,7 +298,7 @@ public final class KeyTableSegment extends OpenAddressedMap {
     /** A key that may be evicted, if there is one. Searching from where the new key will land keeps keys evenly spread. */
     private int victimNear(int start, long now) {
         int victim = ABSENT;
-        double lightest = counter.evictsAnyKey ? Double.MAX_VALUE : LIGHT_LOAD;
+        double lightest = counter.evictsAnyKey ? Double.POSITIVE_INFINITY : LIGHT_LOAD;
         int compared = 0;
         int slot = start;
         for (int left = Math.min(capacity(), SEARCHED_SLOTS); left > 0; left--, slot = next(slot)) {
