@@ -58,7 +58,7 @@ record GatewayProcess(Process process, int port, Path log, Duration startUp) imp
         return new GatewayProcess(starting.process, port, log, Duration.ofNanos(System.nanoTime() - begun));
     }
 
-    private static String jdkTool(String name) {
+    static String jdkTool(String name) {
         return Path.of(System.getProperty("java.home"), "bin", name).toString();
     }
 

@@ -44,6 +44,7 @@ public final class LoadCommand {
                 RedisRoundTripsRun::run));
         runs.put("usage", UsageReadingRun::run);
         runs.put("limits", () -> HeapLimitsRun.run(List.of(args).subList(1, args.length)));
+        runs.put("restart", RestartRun::run);
         runs.put("bans", BansRun::run);
         runs.put("cost", () -> WholeProcessRun.run(List.of(args).subList(1, args.length)));
         Supplier<String> run = args.length >= 1 ? runs.get(args[0]) : null;

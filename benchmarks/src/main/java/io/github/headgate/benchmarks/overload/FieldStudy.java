@@ -2,6 +2,7 @@ package io.github.headgate.benchmarks.overload;
 
 import io.github.headgate.benchmarks.overload.limiters.Contender;
 import io.github.headgate.benchmarks.overload.scenario.Scenario;
+import io.github.headgate.benchmarks.overload.simulation.ScoresOverSeeds;
 import io.github.headgate.benchmarks.report.Table;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -9,6 +10,8 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -18,11 +21,13 @@ final class FieldStudy {
     /** With no limiter serving this much, a scenario is healthy. */
     private static final double HEALTHY = 99.9;
 
-    /** A limiter passes a healthy scenario if it loses fewer points than this. */
-    private static final double HARMLESS_LOSS = 0.5;
+    /** A limiter does no harm if it is within so many points of no limiter, or above it. */
+    private static final double HARMLESS_LOSS = 1;
 
-    /** It passes any other if it reaches this percentage of the best fixed limit. */
-    private static final double SHARE_OF_BEST = 93;
+    /** An overload is won at this percentage of the best fixed limit, and lost under the second. */
+    private static final double WON = 93;
+
+    private static final double LOST = 80;
 
     private static final int WORST_SHOWN = 5;
 
@@ -33,37 +38,42 @@ final class FieldStudy {
             return none >= HEALTHY;
         }
 
-        /** Points gained on no limiter if healthy, and otherwise the percentage of the best fixed limit. */
-        double mark(int contender) {
-            return isHealthy() ? served.get(contender) - none : 100 * served.get(contender) / best;
+        double gainOnNone(int contender) {
+            return served.get(contender) - none;
         }
 
-        boolean passes(int contender) {
-            return isHealthy() ? mark(contender) > -HARMLESS_LOSS : 100 * served.get(contender) >= SHARE_OF_BEST * best;
+        /** In percent. Where nothing can be served, nothing is missed. */
+        double shareOfBest(int contender) {
+            return best == 0 ? 100 : 100 * served.get(contender) / best;
         }
     }
 
     private FieldStudy() {}
 
-    /** Prints a tab-separated table, each row as soon as it is known. */
-    static List<Row> run(List<Scenario> scenarios, int seeds, PrintStream console) {
+    /** Prints a tab-separated table. */
+    static List<Row> run(List<Scenario> scenarios, int gateways, int seeds, PrintStream console) {
         console.println(line(
                 Stream.of("scenario", "none", "best"),
                 Contender.WITH_PEERS.stream().map(Contender::label)));
         List<Row> rows = new ArrayList<>();
-        for (Scenario scenario : scenarios) {
-            double none = Contender.NONE.served(scenario, seeds);
-            List<Double> served = Contender.WITH_PEERS.stream()
-                    .map(contender -> contender.served(scenario, seeds))
-                    .toList();
-            Row row = new Row(scenario.name(), none, BestFixedLimit.served(scenario, seeds, none), served);
+        scenarios.parallelStream().map(each -> score(each, gateways, seeds)).forEachOrdered(row -> {
             console.println(line(
                     Stream.of(row.scenario()),
-                    Stream.concat(Stream.of(row.none(), row.best()), served.stream())
+                    Stream.concat(Stream.of(row.none(), row.best()), row.served().stream())
                             .map(figure -> String.format(Locale.ROOT, "%.2f", figure))));
             rows.add(row);
-        }
+        });
         return rows;
+    }
+
+    private static Row score(Scenario scenario, int gateways, int seeds) {
+        double none = Contender.NONE.served(scenario, seeds);
+        List<Double> served = Contender.WITH_PEERS.stream()
+                .map(contender -> contender
+                        .bestRuns(scenario, gateways, seeds, ScoresOverSeeds::served)
+                        .served())
+                .toList();
+        return new Row(scenario.name(), none, BestFixedLimit.served(scenario, seeds, none), served);
     }
 
     private static String line(Stream<String> first, Stream<String> rest) {
@@ -72,25 +82,31 @@ final class FieldStudy {
 
     static void summarize(List<Row> rows, Report report) throws IOException {
         List<Row> healthy = rows.stream().filter(Row::isHealthy).toList();
-        List<Row> troubled = rows.stream().filter(row -> !row.isHealthy()).toList();
-        Table summary =
-                new Table(List.of("limiter", "healthy: lose under 0.5 points", "others: reach 93% of the best"));
+        List<Row> overloads = rows.stream().filter(row -> !row.isHealthy()).toList();
+        Table summary = new Table(
+                List.of("limiter", "healthy: no harm", "overloads: no harm", "reach 93% of the best", "reach 80%"));
         for (int i = 0; i < Contender.WITH_PEERS.size(); i++) {
-            summary.add(List.of(Contender.WITH_PEERS.get(i).label(), passed(healthy, i), passed(troubled, i)));
+            int contender = i;
+            summary.add(List.of(
+                    Contender.WITH_PEERS.get(i).label(),
+                    count(healthy, row -> row.gainOnNone(contender) >= -HARMLESS_LOSS),
+                    count(overloads, row -> row.gainOnNone(contender) >= -HARMLESS_LOSS),
+                    count(overloads, row -> row.shareOfBest(contender) >= WON),
+                    count(overloads, row -> row.shareOfBest(contender) >= LOST)));
         }
         report.add("Random scenarios", summary);
         Table worst = new Table(List.of("scenario", "no limiter", "best", "capacity"));
-        for (List<Row> kind : List.of(healthy, troubled)) {
-            kind.stream()
-                    .sorted(Comparator.comparingDouble(row -> row.mark(0)))
-                    .limit(WORST_SHOWN)
-                    .forEach(row -> worst.add(List.of(
-                            row.scenario(), row.none(), row.best(), row.served().get(0))));
-        }
-        report.add("Random scenarios: the worst of each kind for `capacity`", worst);
+        Stream.concat(worstOf(rows, row -> row.gainOnNone(0)), worstOf(overloads, row -> row.shareOfBest(0)))
+                .forEach(row -> worst.add(List.of(
+                        row.scenario(), row.none(), row.best(), row.served().get(0))));
+        report.add("Random scenarios: the worst for `capacity`, against no limiter and against the best", worst);
     }
 
-    private static String passed(List<Row> rows, int contender) {
-        return rows.stream().filter(row -> row.passes(contender)).count() + " of " + rows.size();
+    private static Stream<Row> worstOf(List<Row> rows, ToDoubleFunction<Row> mark) {
+        return rows.stream().sorted(Comparator.comparingDouble(mark)).limit(WORST_SHOWN);
+    }
+
+    private static String count(List<Row> rows, Predicate<Row> passes) {
+        return rows.stream().filter(passes).count() + " of " + rows.size();
     }
 }

@@ -25,7 +25,7 @@ public final class OverloadCommand {
               priorities           priorities and fair shares
               random-phases        random phased scenarios
             With no study and no file, runs all but field.
-            options: --traces FOLDER, --out FOLDER, --seeds N, --random N, --draw SEED""";
+            options: --traces FOLDER, --out FOLDER, --seeds N, --gateways N, --random N, --draw SEED""";
 
     private static final Set<String> STUDIES = Set.of("field", "random", "gateways", "priorities", "random-phases");
 
@@ -35,8 +35,9 @@ public final class OverloadCommand {
     private Path out;
     private @Nullable Path traces;
     private int seeds = 3;
-    private int random = 200;
-    private int draw = 31415;
+    private int gateways = 1;
+    private int random = 300;
+    private int draw = 27182;
 
     /** {@code home} is the folder of the benchmarks module. */
     OverloadCommand(Path home, List<String> arguments) {
@@ -56,6 +57,7 @@ public final class OverloadCommand {
                 case "--out" -> out = Path.of(rest.next());
                 case "--traces" -> traces = Path.of(rest.next());
                 case "--seeds" -> seeds = positive(word, rest.next());
+                case "--gateways" -> gateways = positive(word, rest.next());
                 case "--random" -> random = positive(word, rest.next());
                 case "--draw" -> draw = positive(word, rest.next());
                 default -> throw new IllegalArgumentException(USAGE);
@@ -87,7 +89,7 @@ public final class OverloadCommand {
     void run(PrintStream console) throws IOException {
         if (study.equals("field")) {
             FieldStudy.run(
-                    files.stream().flatMap(file -> readField(file).stream()).toList(), seeds, console);
+                    files.stream().flatMap(file -> readField(file).stream()).toList(), gateways, seeds, console);
             return;
         }
         Report report = new Report(out, console);
@@ -112,7 +114,8 @@ public final class OverloadCommand {
         if (all || study.equals("random")) {
             List<String> lines = RandomFieldScenarios.draw(random, draw);
             report.save("random.txt", String.join("\n", lines) + "\n");
-            FieldStudy.summarize(FieldStudy.run(FieldFormat.parse("random.txt", lines, out), seeds, console), report);
+            FieldStudy.summarize(
+                    FieldStudy.run(FieldFormat.parse("random.txt", lines, out), gateways, seeds, console), report);
         }
         console.println("The tables and the plots are in " + out);
     }

@@ -1,5 +1,7 @@
 package io.github.headgate.benchmarks.upstream;
 
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.Logger;
 import com.zaxxer.hikari.HikariDataSource;
 import io.github.headgate.testing.Programs;
 import java.sql.SQLException;
@@ -7,6 +9,7 @@ import java.sql.Statement;
 import javax.sql.DataSource;
 import org.apache.catalina.LifecycleException;
 import org.apache.catalina.startup.Tomcat;
+import org.slf4j.LoggerFactory;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestParam;
@@ -28,6 +31,10 @@ public final class TomcatUpstream implements TestUpstream {
 
     /** Every call takes {@code slowdown} times as long as it asks for. */
     public TomcatUpstream(int connections, double slowdown) {
+        this(connections, slowdown, 0);
+    }
+
+    private TomcatUpstream(int connections, double slowdown, int port) {
         pool.setJdbcUrl("jdbc:h2:mem:");
         pool.setMaximumPoolSize(connections);
         GenericWebApplicationContext beans = new GenericWebApplicationContext();
@@ -35,7 +42,7 @@ public final class TomcatUpstream implements TestUpstream {
         tomcat.setBaseDir(
                 Programs.scratchFile("tomcat", "").resolveSibling("base").toString());
         tomcat.setSilent(true);
-        tomcat.setPort(0);
+        tomcat.setPort(port);
         tomcat.getConnector().setProperty("address", "127.0.0.1");
         org.apache.catalina.Context root = tomcat.addContext("", null);
         Tomcat.addServlet(root, "mvc", new DispatcherServlet(beans)).setLoadOnStartup(1);
@@ -45,6 +52,15 @@ public final class TomcatUpstream implements TestUpstream {
         } catch (LifecycleException e) {
             throw new IllegalStateException(e);
         }
+    }
+
+    /** Serves with so many connections, on this port, until the process is ended. */
+    public static void main(String[] args) {
+        ((Logger) LoggerFactory.getLogger(Logger.ROOT_LOGGER_NAME)).setLevel(Level.ERROR);
+        new TomcatUpstream(Integer.parseInt(args[0]), 1, Integer.parseInt(args[1]))
+                .tomcat
+                .getServer()
+                .await();
     }
 
     @RestController

@@ -4,23 +4,28 @@ import io.github.headgate.core.internal.signal.Figures;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
  * Draws scenarios from every setting of the field format but {@code trace}: one of four kinds of upstream, a main stream,
- * and one or two events. Whether a scenario is healthy is not drawn; running it with no limiter tells.
+ * and one or two events. One in ten has very patient callers, one in five a cold upstream, and half of those start in a
+ * storm. Whether a scenario is healthy is not drawn; running it with no limiter tells.
  */
 public final class RandomFieldScenarios {
 
     /** Keeps a run short. */
     private static final double MOST_REQUESTS = 40_000;
 
+    private static final int EVENTS = 13;
+
     private final SplittableRandom random;
     private final StringBuilder head = new StringBuilder();
     private final List<String> others = new ArrayList<>();
     private final double work;
     private final int workers;
+    private final boolean patient;
     private final double deadline;
     private double capacity;
     private double seconds;
@@ -31,8 +36,9 @@ public final class RandomFieldScenarios {
     private RandomFieldScenarios(SplittableRandom random) {
         this.random = random;
         work = between(0.005, 5);
-        workers = (int) Math.round(between(4, 300));
-        deadline = work * between(8, 100);
+        patient = chance(0.1);
+        workers = (int) Math.round(between(4, patient ? 30 : 300));
+        deadline = work * (patient ? between(100, 600) : between(8, 100));
     }
 
     /** The lines of a field file. */
@@ -46,19 +52,21 @@ public final class RandomFieldScenarios {
 
     private Stream<String> lines(String name) {
         drawUpstream();
-        seconds = Math.max(30 * deadline, Math.min(Math.max(120, 600 * work), MOST_REQUESTS / capacity));
-        double rate = capacity * (chance(0.1) ? between(1.1, 4) : between(0.1, 0.85));
-        int first = random.nextInt(11);
+        seconds =
+                Math.max((patient ? 12 : 30) * deadline, Math.min(Math.max(120, 600 * work), MOST_REQUESTS / capacity));
+        boolean cold = chance(0.2);
+        double rate = capacity * (chance(cold ? 0.5 : 0.1) ? between(1.1, 4) : between(0.1, 0.85));
+        int first = patient ? 3 : random.nextInt(EVENTS);
         drawEvent(first, rate);
-        int second = random.nextInt(22);
+        int second = random.nextInt(2 * EVENTS);
         if (second != first) {
             drawEvent(second, rate);
         }
         head.append(chance(0.25) ? " leave=1" : "").append(chance(0.25) ? " tries=" + random.nextInt(2, 4) : "");
         String scenario = name + set("seconds", seconds) + " workers=" + workers + workerSteps
                 + set("deadline", deadline) + set("timeout", deadline * between(1, 8)) + head;
-        String main = "  api" + set("rate", rate) + rateSteps + set("work", work) + workSteps + sigma()
-                + (chance(0.1) ? set("errors", between(0.005, 0.2)) : "");
+        String main = "  api" + set("rate", rate) + rateSteps + (cold ? warmingWork() : set("work", work)) + workSteps
+                + sigma() + (chance(0.1) ? set("errors", between(0.005, 0.2)) : "");
         return Stream.concat(Stream.of(scenario, main), others.stream());
     }
 
@@ -121,15 +129,44 @@ public final class RandomFieldScenarios {
                         + set("rate", 0.05 * capacity / times) + step(capacity * between(0.2, 4) / times, 0)
                         + set("work", work * times) + sigma());
             }
+            case 11 -> {
+                others.add("  hit endpoint=api" + set("rate", capacity * between(0.3, 5))
+                        + set("work", work * between(0.005, 0.1)) + " idle=1");
+                rateSteps = step(capacity * between(0.5, 5), rate);
+            }
+            case 12 -> rateSteps = waves(capacity * between(1.2, 5), rate);
             default -> {}
         }
+    }
+
+    /** Work that falls to its usual size in three steps, all before any other change. */
+    private String warmingWork() {
+        double times = between(2, Math.min(40, deadline / work / 2));
+        double warm = seconds * between(0.02, 0.1);
+        return set("work", work * times)
+                + change(warm / 7, work * Math.pow(times, 0.7))
+                + change(warm / 2.5, work * Math.pow(times, 0.35))
+                + change(warm, work);
+    }
+
+    private String waves(double high, double low) {
+        int count = random.nextInt(3, 8);
+        double period = seconds / count;
+        double length = period * between(0.1, 0.5);
+        return IntStream.range(0, count)
+                .mapToObj(wave -> change((wave + 0.3) * period, high) + change((wave + 0.3) * period + length, low))
+                .collect(Collectors.joining());
     }
 
     /** A change in the first half of the run, which is sometimes undone later. */
     private String step(double to, double back) {
         double at = seconds * between(0.1, 0.5);
-        String undone = "," + Figures.rounded(at + seconds * between(0.05, 0.45)) + ":" + Figures.rounded(back);
-        return "," + Figures.rounded(at) + ":" + Figures.rounded(to) + (chance(0.4) ? undone : "");
+        String undone = change(at + seconds * between(0.05, 0.45), back);
+        return change(at, to) + (chance(0.4) ? undone : "");
+    }
+
+    private static String change(double at, double to) {
+        return "," + Figures.rounded(at) + ":" + Figures.rounded(to);
     }
 
     private String threads() {
