@@ -117,7 +117,7 @@ spring:
       server:
         webflux:
           httpclient:
-            response-timeout: 3s     # Without a timeout, a hung upstream would go unnoticed.
+            response-timeout: 3s     # Without one, the adaptive factor would miss a hung upstream.
           routes:
             - id: hello
               uri: http://127.0.0.1:${demo.port}

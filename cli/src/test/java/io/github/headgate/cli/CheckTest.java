@@ -31,6 +31,14 @@ class CheckTest {
     }
 
     @Test
+    void theReadmesTwoLinesPassAStrictCheckWithNoResponseTimeout() {
+        Run run = check(ROUTES + "headgate: {limit: 100/1m, guard: true}", "--strict");
+
+        assertThat(run.status()).isZero();
+        assertThat(run.out()).contains("Route orders: ", "default-guard", "no warnings");
+    }
+
+    @Test
     void aSoundFileIsOutlined() {
         Run run = check(ROUTES + """
                 headgate:

@@ -35,12 +35,17 @@ class GuardTest extends OverloadGateway {
     }
 
     @Test
-    void aColdGuardPassesABurstWhole() {
+    void aColdGuardPassesABurstWholeWithinThreeLatencies() {
         policy(GUARD);
 
         List<CompletableFuture<Reply>> replies =
                 IntStream.range(0, 200).mapToObj(i -> send("/hold/" + i)).toList();
-        ONE.awaitHeld(200);
+        ONE.awaitHeld(20);
+        awaitFigure("concurrency/one/waiting", 180);
+        IntStream.range(0, 20).forEach(answer -> ONE.releaseOne());
+        ONE.awaitHeld(60);
+        IntStream.range(0, 60).forEach(answer -> ONE.releaseOne());
+        ONE.awaitHeld(120);
         assertThat(GATEWAY.endpoint("/p").json("concurrency/one/limiting")).isEqualTo(false);
         ONE.releaseAll();
 

@@ -2,6 +2,7 @@ package io.github.headgate.internal.generation;
 
 import io.github.headgate.core.internal.admission.ActivePolicy;
 import io.github.headgate.core.internal.admission.Placement;
+import io.github.headgate.core.internal.policy.AdaptiveConcurrencyLimitOptions;
 import io.github.headgate.core.internal.policy.Attachments;
 import io.github.headgate.core.internal.policy.Policy;
 import io.github.headgate.core.internal.policy.Store;
@@ -93,7 +94,7 @@ public record StartUpWarnings(
                                 + "' in its metadata, and runs without it. Define it under headgate.policies."));
     }
 
-    /** One warning for each policy, naming the first such route. */
+    /** One warning for each policy that learns only from answers, naming the first such route. */
     private Stream<String> withoutTimeout() {
 
         Map<String, String> routeByPolicy = new TreeMap<>();
@@ -102,7 +103,10 @@ public record StartUpWarnings(
             if (!placement.service().isEmpty() && ResponseTimeouts.nanosOf(route, defaultTimeout) == 0) {
                 generation.engine().attachedTo(placement).keySet().stream()
                         .map(ActivePolicy::options)
-                        .filter(policy -> policy.adaptive() != null || policy.concurrency() != null)
+                        .filter(policy -> policy.adaptive() != null
+                                || (policy.concurrency() != null
+                                        && policy.concurrency().algorithm()
+                                                == AdaptiveConcurrencyLimitOptions.Algorithm.AIMD))
                         .forEach(policy -> routeByPolicy.putIfAbsent(policy.name(), route.id()));
             }
         }

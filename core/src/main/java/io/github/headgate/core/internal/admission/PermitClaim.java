@@ -57,7 +57,9 @@ final class PermitClaim extends Claim {
             return;
         }
         if (permit == null) {
-            permit = leavesItToInstances ? limiter.tryAcquireUpToMax() : limiter.tryAcquire(call);
+            permit = leavesItToInstances
+                    ? limiter.tryAcquireUpToMax()
+                    : limiter.tryAcquire(round.hasWaitedFor(limit) ? call.withoutWait() : call);
         }
         // Once for each limiter, so that two full ones cannot keep a request for ever.
         waits = permit == null && call.maxWaitNanos() != 0 && !leavesItToInstances && !round.hasWaitedFor(limit);

@@ -7,6 +7,7 @@ import io.github.headgate.core.internal.traffic.LimitedEndpointOrClient;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,11 +15,10 @@ import org.jspecify.annotations.Nullable;
  * number in flight that gets the most done.
  *
  * <ol>
- *   <li><b>Watch.</b> Each endpoint has a {@link Baseline}: its latency with no queue. It is congested when none of its
- *       calls is prompt any more and those in flight would take too long to clear ({@link CongestionWatch}).
+ *   <li><b>Start.</b> The first calls go in a {@link SlowStart}, and give each endpoint a {@link Baseline}.
+ *   <li><b>Watch.</b> Each endpoint has a {@link CongestionDetector}. One more watches all calls together, and so sees
+ *       a queue that is spread over many quiet endpoints.
  *   <li><b>Limit.</b> The congested endpoints share one limit ({@link Congestion}), which a {@link LimitSearch} finds.
- *       By Little's law the upstream has {@code workers = in flight x baseline / latency}, and the limit is that
- *       number with some headroom. Every change of the limit is a test, and is undone if throughput says so.
  *   <li><b>Lift.</b> Once the limit has held nothing back for a while, there is none again.
  * </ol>
  *
@@ -35,9 +35,17 @@ public final class CapacityLaw {
     /** While others wait for the upstream, it gets at most this share of their limit. */
     private static final double TRIAL_SHARE = 0.1;
 
+    /** A queue of up to this share of the callers' patience, or of one baseline, is harmless and sets no limit. */
+    private static final double HARMLESS_SHARE = 1.0 / 12;
+
     private final EndpointLoads endpoints = new EndpointLoads();
     private final ClientLoads clients = new ClientLoads();
-    private final CongestionWatch watch = new CongestionWatch(endpoints);
+    private final SlowStart slowStart;
+
+    /** An {@code initial-limit} other than the default also holds for calls that cannot wait. */
+    private final boolean initialLimitStated;
+
+    private CongestionDetector overall = new CongestionDetector();
     private AdaptiveConcurrencyLimitOptions options;
 
     /** Null while there is no limit. */
@@ -45,21 +53,19 @@ public final class CapacityLaw {
 
     private long successes;
 
-    /** An {@code initial-limit} other than the default holds from the start, for every endpoint. */
     public CapacityLaw(AdaptiveConcurrencyLimitOptions options) {
         this.options = options;
         int unstated = AdaptiveConcurrencyLimitOptions.defaults(AdaptiveConcurrencyLimitOptions.Algorithm.CAPACITY)
                 .initialLimit();
-        if (options.initialLimit() != options.clamp(unstated)) {
-            congestion = new Congestion(LimitSearch.fromInitialLimit(options), true);
-        }
+        initialLimitStated = options.initialLimit() != options.clamp(unstated);
+        slowStart = new SlowStart(options.initialLimit());
     }
 
     /** Keeps all that has been learned. */
     public void reconfigure(AdaptiveConcurrencyLimitOptions fresh) {
         options = fresh;
         if (congestion != null) {
-            congestion.search().reconfigure(fresh);
+            congestion.search.reconfigure(fresh);
         }
     }
 
@@ -72,38 +78,68 @@ public final class CapacityLaw {
                         && failing.failures.isOwnFault(call.endpoint().id()));
         TrackedCall tracked = new TrackedCall(this, call, endpoint, isolated, now);
         if (congestion != null && !congestion.review(tracked, now)) {
-            lift(congestion, 1);
+            congestion.end();
+            congestion = null;
+            overall = new CongestionDetector();
         }
-        if (!isolated && endpoint.congestion == null) {
-            CongestionWatch.Alarm alarm = watch.check(tracked, now);
-            if (alarm != null) {
-                congest(alarm, now);
-            }
+        if (congestion == null && !isolated) {
+            watch(tracked, now);
         }
         return tracked;
     }
 
-    private void congest(CongestionWatch.Alarm alarm, long now) {
-        if (congestion == null) {
-            congestion = new Congestion(new LimitSearch(options), false);
+    private void watch(TrackedCall tracked, long now) {
+        EndpointLoad endpoint = tracked.endpoint;
+        double baseline = endpoint.baseline.nanos();
+        double tolerable = baseline + Math.max(baseline, HARMLESS_SHARE * tracked.patienceNanos());
+        if (overall.isCongested(tolerable, now)) {
+            congest(each -> each.detector.isOverdue(now), tracked, now);
+        } else if (endpoint.detector.isCongested(tolerable, now)
+                || (slowStart.isFull() && endpoint.detector.isAlwaysLate())) {
+            congest(endpoint::equals, tracked, now);
         }
-        for (EndpointLoad endpoint : alarm.endpoints()) {
-            congestion.add(endpoint, now);
-        }
-        congestion.search().startDraining(new DrainMeasurement(congestion.inFlight(), alarm, now));
     }
 
-    /** {@code slowdown} is how much slower the upstream has turned out to be with no queue. */
-    private void lift(Congestion ended, double slowdown) {
-        watch.resume(ended.endpoints(), ended.harmlessInFlight(), slowdown);
-        ended.end();
-        congestion = null;
+    /**
+     * A flood of dear calls delays the cheap ones before its own are due, so an endpoint that surges is limited too.
+     * Others join later, as their answers show that they are in the same queue.
+     */
+    private void congest(Predicate<EndpointLoad> isDelayed, TrackedCall latest, long now) {
+        List<EndpointLoad> delayed = endpoints.all().stream()
+                .filter(each -> isDelayed.test(each) || each.baseline.isSurge(each.pooled))
+                .toList();
+        overall = new CongestionDetector();
+        int pile = delayed.stream().mapToInt(each -> each.pooled).sum();
+        if (pile == 0) {
+            return;
+        }
+        congestion = new Congestion(new LimitSearch(options, pile, slowStart.isFull(), now), latest.patienceNanos());
+        slowStart.end();
+        for (EndpointLoad endpoint : delayed) {
+            congestion.add(endpoint, now);
+        }
+    }
+
+    @Nullable
+    Congestion congestion() {
+        return congestion;
+    }
+
+    /** A slow start would refuse the bursts of calls that cannot wait it out. */
+    boolean fitsSlowStart(TrackedCall tracked, long now) {
+        return (tracked.call.maxWaitNanos() != Call.AUTOMATIC && !initialLimitStated)
+                || slowStart.admits(tracked.endpoint.patience.timeout(tracked.call), now);
+    }
+
+    /** When there may be room although no call has ended. */
+    public long nanosUntilMoreRoom(long now) {
+        return slowStart.nanosUntilWider(now);
     }
 
     boolean isCutOff(TrackedCall tracked, long now) {
         Call call = tracked.call;
         ClientLoads.Client client = clients.failing(call);
-        boolean othersWait = tracked.isolated && congestedInFlight() >= limit();
+        boolean othersWait = tracked.isolated && congestion != null && congestion.inFlight() >= limit();
         int trials = Math.max(
                 options.minLimit(), othersWait ? (int) Math.min(TRIAL_CALLS, TRIAL_SHARE * limit()) : TRIAL_CALLS);
         return tracked.endpoint.failures.cutsOff(call.client(), trials, now)
@@ -116,88 +152,128 @@ public final class CapacityLaw {
 
     void onSent(TrackedCall tracked, long now) {
         tracked.successesBefore = successes;
-        tracked.promptNanos = tracked.endpoint.promptNanos();
+        tracked.inSlowStart = slowStart.hasGrown() && slowStart.isBusy();
+        slowStart.onSent(now);
+        EndpointLoad endpoint = tracked.endpoint;
+        endpoint.onSent(tracked);
+        tracked.client = clients.onSent(tracked.call);
+        tracked.endpointTrial = endpoint.failures.onSent(now);
+        tracked.clientTrial = tracked.client.failures.onSent(now);
         Congestion limited = tracked.congestion();
         if (limited != null) {
             limited.onSent(tracked);
+        } else if (!tracked.isolated) {
+            double usual = endpoint.usualNanos(tracked.call);
+            tracked.atEndpoint = endpoint.detector.onSent(usual, now);
+            tracked.overall = endpoint.baseline.isKnown() ? overall.onSent(usual, now) : null;
         }
-        if (!tracked.isolated && (limited == null || limited.isInitial())) {
-            watch.onSent(tracked, now);
-        }
-        tracked.endpoint.onSent(tracked);
-        tracked.client = clients.onSent(tracked.call, limited != null);
-        tracked.endpointTrial = tracked.endpoint.failures.onSent(now);
-        tracked.clientTrial = tracked.client.failures.onSent(now);
     }
 
     void onOutcome(TrackedCall tracked, Outcome outcome, double latency, long now) {
         boolean success = outcome == Outcome.SUCCESS;
+        EndpointLoad endpoint = tracked.endpoint;
         successes += success ? 1 : 0;
         clients.onOutcome(tracked, success, latency, successes, now);
-        tracked.endpoint.onOutcome(tracked, success, latency, successes, now);
-        watch.onOutcome(tracked, success, latency);
+        endpoint.onOutcome(tracked, success, latency, successes, now);
+        if (success) {
+            slowStart.onSuccess(!endpoint.baseline.isKnown() || endpoint.isPrompt(latency), now);
+            learnBaseline(tracked, latency);
+        }
+        boolean lost = !success && tracked.isLost(latency);
+        if (tracked.atEndpoint != null) {
+            tracked.atEndpoint.onAnswer(success, endpoint.isPrompt(latency), lost);
+        }
+        if (tracked.overall != null) {
+            tracked.overall.onAnswer(success, endpoint.isPrompt(latency), lost);
+        }
+        // An endpoint that loses calls while the others get through just hangs, and would only spoil their limit.
+        if (congestion != null
+                && !endpoint.congested
+                && (endpoint.detector.isAlwaysLate()
+                        || (congestion.isLosingCalls() && endpoint.detector.isCongested(0, now)))) {
+            congestion.add(endpoint, now);
+        }
         Congestion limited = tracked.congestion();
-        double recent = tracked.endpoint.recentNanos();
-        if (tracked.endpoint.baseline.isFromWarmUp(recent) && (limited == null || limited.isSlack(recent, now))) {
-            tracked.endpoint.baseline.restartAt(recent);
-            if (limited != null) {
-                lift(limited, 1);
-            }
-        } else if (limited != null && tracked.endpoint.baseline.isKnown()) {
+        if (limited != null && endpoint.baseline.isKnown()) {
             limited.onOutcome(tracked, success, latency, now);
-            if (limited.falseAlarmSlowdown() > 0 && (limited.falseAlarmSlowdown() == 1 || !watch.isCrowded())) {
-                lift(limited, limited.falseAlarmSlowdown());
+        }
+    }
+
+    /** A slow start builds its queue gently, which would drag a baseline along. */
+    private static void learnBaseline(TrackedCall tracked, double latency) {
+        Baseline baseline = tracked.endpoint.baseline;
+        int level = tracked.atEndpoint == null ? 0 : tracked.atEndpoint.level;
+        if (baseline.isKnown() && tracked.inSlowStart) {
+            if (latency < baseline.nanos()) {
+                baseline.acceptLevel(level);
             }
+        } else if (!baseline.isKnown()
+                // The first calls of all belong to the baseline even if they end after an alarm.
+                || (tracked.atEndpoint != null && (!tracked.isCongested() || tracked.overall == null))) {
+            baseline.add(latency, level);
+            baseline.forgetWarmUp(tracked.endpoint.recentNanos());
         }
     }
 
     /** A departure that is no evidence against the upstream still counts against its client. */
     void onLoneDeparture(TrackedCall tracked, double elapsed, long now) {
-        if (tracked.endpoint.baseline.isKnown() && elapsed > tracked.promptNanos) {
+        if (tracked.endpoint.baseline.isKnown() && !tracked.endpoint.isPrompt(elapsed)) {
             clients.onOutcome(tracked, false, elapsed, successes, now);
         }
     }
 
-    void onEnd(TrackedCall tracked) {
+    void onEnd(TrackedCall tracked, long now) {
+        slowStart.onEnd();
         Congestion limited = tracked.congestion();
         if (limited != null) {
             limited.onEnd(tracked);
         }
-        watch.onEnd(tracked);
+        if (tracked.atEndpoint != null) {
+            tracked.atEndpoint.onEnd(now);
+        }
+        if (tracked.overall != null) {
+            tracked.overall.onEnd(now);
+        }
         tracked.endpoint.onEnd(tracked);
         clients.onEnd(tracked);
     }
 
     public boolean isLimiting() {
-        return congestion != null;
+        return congestion != null || isStarting();
     }
 
-    /** The limit on calls to congested endpoints. */
+    private boolean isStarting() {
+        return slowStart.isFull() || (initialLimitStated && !slowStart.hasGrown());
+    }
+
+    /** The limit on calls to congested endpoints, or on all in a slow start. */
     public int limit() {
-        return congestion == null ? options.maxLimit() : congestion.search().limit();
+        return congestion != null
+                ? congestion.search.limit()
+                : isStarting() ? options.clamp(slowStart.window()) : options.maxLimit();
     }
 
-    public int congestedInFlight() {
-        return congestion == null ? 0 : congestion.inFlight();
+    /** Of all the calls in flight, those that {@link #limit} does not cover. */
+    public int exempt(int inFlight) {
+        return congestion == null ? 0 : Math.max(0, inFlight - congestion.inFlight());
     }
 
-    /** False while the search may yet find that the upstream can take much more. */
+    /** False while the upstream may yet turn out to take much more. */
     public boolean isLimitKnown() {
-        return congestion == null || congestion.search().isLimitKnown();
+        return congestion == null ? !isStarting() : congestion.search.isLimitKnown();
     }
 
     public String reason() {
-        return congestion == null
-                ? "latency shows no queue"
-                : congestion.search().reason();
+        return congestion != null
+                ? congestion.search.reason()
+                : isStarting() ? "starting slowly, until answers come" : "latency shows no queue";
     }
 
     /** The endpoints under the limit, the heaviest first, and then the clients at fault. */
     public List<LimitedEndpointOrClient> limitedGroups(long now) {
         List<LimitedEndpointOrClient> groups = new ArrayList<>();
         endpoints.all().stream()
-                .filter(load ->
-                        load.failures.isActive(now) || (load.congestion != null && !load.congestion.isInitial()))
+                .filter(load -> load.failures.isActive(now) || load.congested)
                 .sorted(Comparator.comparingDouble(EndpointLoad::weight).reversed())
                 .forEach(load -> groups.add(load.describe(now)));
         clients.describe(congestion == null ? 0 : congestion.counted(), now, groups);

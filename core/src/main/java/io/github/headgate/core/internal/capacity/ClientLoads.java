@@ -45,13 +45,10 @@ final class ClientLoads {
 
     private @Nullable Client heaviest;
 
-    Client onSent(Call call, boolean counted) {
+    Client onSent(Call call) {
         Client client = clients.computeIfAbsent(call.client(), id -> new Client(call));
         client.inFlight++;
-        if (counted) {
-            client.counted++;
-            heaviest = heaviest == null || client.counted > heaviest.counted ? client : heaviest;
-        }
+        heaviest = heaviest == null || client.counted > heaviest.counted ? client : heaviest;
         return client;
     }
 
@@ -78,7 +75,6 @@ final class ClientLoads {
         if (tracked.clientTrial) {
             client.failures.onTrialEnd();
         }
-        client.counted -= tracked.counted ? 1 : 0;
         forgetIfIdle(client);
     }
 

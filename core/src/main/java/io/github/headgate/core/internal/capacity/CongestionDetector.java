@@ -1,121 +1,135 @@
 package io.github.headgate.core.internal.capacity;
 
-import java.util.Arrays;
-
 /**
- * Watches a stream of calls for a queue at the upstream. A queue delays every call, so one prompt answer refutes it.
+ * Watches a stream of calls for a queue at the upstream that a limit would cure.
  *
- * <p>It follows the next 16 calls, and starts again as soon as one of them is answered promptly. If none is, the stream
- * is congested, provided that far more calls than usual are in flight and that at the present rate of answers they
- * would take too long to clear.
+ * <p>It sorts the recent calls into prompt ones, those that were answered late and in their turn, and lost ones. A late
+ * answer that overtook the others says nothing of a queue, and neither does a quick error.
  */
 final class CongestionDetector {
 
-    /** With no queue most calls are prompt, so this many late ones in a row are no accident. */
-    private static final int FOLLOWED = 16;
+    /** The counts reach back over the calls in flight, and over at least so many. */
+    private static final double MEMORY = 32;
 
-    /** The verdict does not wait for the last quarter of them, which may be long polls. */
-    private static final int DECISIVE = FOLLOWED * 3 / 4;
+    /** So many calls, in flight or late in a row, are no accident. */
+    private static final int FEWEST = 12;
 
-    /** Fewer calls in flight than this multiple of the usual number cannot be a long queue. */
-    private static final double CROWDED = 3;
+    /** With no queue, the calls in flight are on average half as old as their latency. At this age they are overdue. */
+    private static final double OVERDUE = 1.2;
 
-    /** The usual number in flight follows within so many latencies: far more slowly than a queue grows. */
-    private static final double LEVEL_MEMORY = 256;
+    /** A call was answered in its turn if this share of those in flight were sent after it. */
+    private static final double IN_TURN = 0.7;
 
-    /** A call's place in the order of sending, and how many others were then in flight. */
-    record Entry(long number, int level) {}
+    /** Losing this share of the calls is congestion, even if the baseline was learned in a queue and hides it. */
+    private static final double LOST_SHARE = 0.2;
 
-    /** When each followed call is due, counted from {@link #since}. */
-    private final long[] dueTimes = new long[FOLLOWED];
+    /** A limit must promise this multiple of what the prompt calls get, since it never quite fills the upstream. */
+    private static final double WORTHWHILE = 1.2;
 
-    private int inFlight;
-    private double usualInFlight;
-    private double levelSamples;
-    private long sent;
-    private long firstFollowed;
-    private int promptOthers;
-    private int quickErrors;
-    private long verdictAt;
+    /** One call in flight. */
+    final class Entry {
 
-    /** When the last followed call was sent, and the successes since then. */
-    private long since;
+        /** How many others were in flight when it was sent. */
+        final int level = inFlight;
 
-    private int successes;
+        private final long number = sent++;
+        private final long sentAt;
+        private final double usualNanos;
 
-    /** The call's answer is prompt if it comes by {@code dueAt}. */
-    Entry onSent(long dueAt, long now) {
-        long place = sent - firstFollowed;
-        if (place < FOLLOWED) {
-            dueTimes[(int) place] = dueAt - since;
+        private Entry(double usualNanos, long now) {
+            this.usualNanos = usualNanos;
+            sentAt = now;
         }
-        if (place == FOLLOWED - 1) {
-            Arrays.sort(dueTimes);
-            verdictAt = since + dueTimes[DECISIVE - 1];
-            since = now;
-            successes = 0;
-        }
-        return new Entry(sent++, inFlight++);
-    }
 
-    void onAnswer(Entry call, boolean success, boolean prompt) {
-        long place = call.number() - firstFollowed;
-        boolean followed = place >= 0 && place < FOLLOWED;
-        successes += success ? 1 : 0;
-        if (prompt && success) {
-            levelSamples = Math.min(levelSamples + 1, LEVEL_MEMORY * (usualInFlight + 1));
-            // Capped at twice the usual, so that a surge does not become the usual before it is noticed.
-            usualInFlight += (Math.min(call.level(), 2 * (usualInFlight + 1)) - usualInFlight) / levelSamples;
-            // The followed calls may all be slow by nature, so later ones also refute, in the same proportion.
-            if (followed || (place >= 0 && (long) ++promptOthers * FOLLOWED >= sent - firstFollowed)) {
-                restart();
+        void onAnswer(boolean success, boolean quick, boolean givenUp) {
+            lateInARow = quick ? 0 : lateInARow + (success ? 1 : 0);
+            successes += success ? 1 : 0;
+            if (success && quick) {
+                prompt++;
+                promptOverdueAt = sent + (long) (MEMORY * calls / prompt);
+            } else if (success && (double) (sent - number) >= IN_TURN * inFlight) {
+                queued++;
+            } else if (givenUp) {
+                lost++;
+            } else if (success || quick) {
+                calls = Math.max(0, calls - 1);
             }
-        } else if (prompt && followed && ++quickErrors > FOLLOWED - DECISIVE) {
-            // A quick error says nothing of a queue, and too few calls are left for a verdict.
-            restart();
+        }
+
+        void onEnd(long now) {
+            advance(now);
+            inFlight--;
+            ageing = inFlight == 0 ? 0 : ageing - 1 / usualNanos;
+            ages = inFlight == 0 ? 0 : ages - (double) (now - sentAt) / usualNanos;
         }
     }
 
-    void onEnd() {
-        inFlight--;
+    private long sent;
+    private int inFlight;
+    private int lateInARow;
+
+    /** By this call, so many more prompt answers would have come at their last share that none is no accident. */
+    private long promptOverdueAt;
+
+    /** The sum of the ages in flight, each as a multiple of its usual latency, and how fast that sum grows. */
+    private double ages;
+
+    private double ageing;
+    private long updatedAt;
+
+    // These fade together, a little with each call.
+    private double calls;
+    private double prompt;
+    private double successes;
+    private double queued;
+    private double lost;
+    private double nanos;
+
+    Entry onSent(double usualNanos, long now) {
+        advance(now);
+        Entry entry = new Entry(usualNanos, now);
+        double kept = 1 - 1 / Math.max(MEMORY, inFlight);
+        calls = kept * calls + 1;
+        prompt *= kept;
+        successes *= kept;
+        queued *= kept;
+        lost *= kept;
+        nanos *= kept;
+        inFlight++;
+        ageing += 1 / usualNanos;
+        return entry;
     }
 
-    /** Whether the calls in flight would need more than {@code tolerableNanos} to clear. */
+    private void advance(long now) {
+        double step = inFlight == 0 ? 0 : (double) (now - updatedAt);
+        ages += step * ageing;
+        nanos += step;
+        updatedAt = now;
+    }
+
+    /** Whether calls are being lost, or those in flight would need more than {@code tolerableNanos} to clear. */
     boolean isCongested(double tolerableNanos, long now) {
-        if (sent - firstFollowed < FOLLOWED || now - verdictAt < 0) {
-            return false;
-        }
-        double elapsed = recentNanos(now);
-        if (isCrowded() && inFlight * elapsed > tolerableNanos * (successes + 1)) {
-            return true;
-        }
-        // The rate of answers must be a recent one.
-        if (elapsed > tolerableNanos) {
-            restart();
-        }
-        return false;
+        boolean piled = inFlight >= FEWEST && isOverdue(now) && inFlight * nanos > tolerableNanos * (successes + 1);
+        return (piled || lost > LOST_SHARE * (MEMORY + calls)) && wouldGainByALimit();
     }
 
-    boolean isCrowded() {
-        return inFlight > CROWDED * (usualInFlight + 1);
+    boolean isOverdue(long now) {
+        advance(now);
+        return ages > OVERDUE * inFlight;
     }
 
-    void restart() {
-        firstFollowed = sent;
-        promptOthers = 0;
-        quickErrors = 0;
+    /**
+     * Some calls may pass the queue by, as cache hits do. With no limit only they are served in the end. A limit cannot tell them from the others, so it serves
+     * the same share of both: that of the queued calls which get an answer now.
+     */
+    private boolean wouldGainByALimit() {
+        double others = Math.max(1, calls - prompt);
+        // Calls that are merely slow leave as fast as they come, give or take chance.
+        boolean growing = queued + lost + Math.sqrt(queued) < others;
+        return sent >= promptOverdueAt || (growing && queued / others >= WORTHWHILE * prompt / calls);
     }
 
-    /** After a false alarm, the next one needs clearly more than {@code level} in flight. */
-    void acceptAsUsual(int level, double slowdown) {
-        usualInFlight = Math.max(slowdown * usualInFlight, level / 2.0);
-    }
-
-    int recentSuccesses() {
-        return successes;
-    }
-
-    double recentNanos(long now) {
-        return (double) (now - since);
+    boolean isAlwaysLate() {
+        return lateInARow >= FEWEST;
     }
 }

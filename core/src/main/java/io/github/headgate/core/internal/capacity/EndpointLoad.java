@@ -4,7 +4,6 @@ import io.github.headgate.core.internal.signal.Figures;
 import io.github.headgate.core.internal.traffic.Call;
 import io.github.headgate.core.internal.traffic.Endpoint;
 import io.github.headgate.core.internal.traffic.LimitedEndpointOrClient;
-import org.jspecify.annotations.Nullable;
 
 /** What the law knows of one endpoint. */
 final class EndpointLoad {
@@ -12,52 +11,29 @@ final class EndpointLoad {
     /** About three calls in four are answered within this multiple of their mean. */
     private static final double PROMPT = 1.3;
 
-    /** Where the gateway has no timeout, callers are assumed to wait so many baselines, and at least two seconds. */
-    private static final double ASSUMED_PATIENCE = 40;
-
-    private static final double LEAST_ASSUMED_PATIENCE_NANOS = 2e9;
-
-    /** A timeout beyond so many baselines, and beyond ten seconds, is a formality and not the callers' patience. */
-    private static final double MOST_PATIENCE = 300;
-
-    private static final double PLAUSIBLE_PATIENCE_NANOS = 10e9;
+    /** A false alarm would refuse a call that cannot wait, so such calls must be late by this share of the patience. */
+    private static final double PROVEN_DELAY_SHARE = 1.0 / 9;
 
     /** The recent latency follows within about so many calls. */
     private static final double RECENT_CALLS = 16;
 
-    /** Patience follows within about so many departures, since each one after that is a call lost. */
-    private static final double RECENT_DEPARTURES = 4;
-
     final Endpoint endpoint;
     final Baseline baseline = new Baseline();
-    final CongestionDetector detector = new CongestionDetector();
-    final TimeoutRamp ramp = new TimeoutRamp();
+    final Patience patience = new Patience(baseline);
     final FailureStreak failures = new FailureStreak();
+    CongestionDetector detector = new CongestionDetector();
     long usedAt;
 
-    /** Its calls in flight: all, those that are not {@link TrackedCall#isolated}, and those sent under the limit. */
+    /** Its calls in flight: all, those that are not {@link TrackedCall#isolated}, and those that hold a place. */
     int inFlight;
 
     int pooled;
     int counted;
 
-    /** Null while it is under no limit. */
-    @Nullable
-    Congestion congestion;
+    /** Whether it is under the limit. */
+    boolean congested;
 
-    /** How many congestions it has left, so that a call from an earlier one is not taken off the present count. */
-    int episode;
-
-    /** When the limit last held back one of its calls. */
-    long heldAt;
-
-    /** Whether it has been sent a call since its last prompt answer, and when that was due. */
-    private boolean awaited;
-
-    private long dueAt;
     private double recentNanos;
-    private double slowdown = 1;
-    private double leaveAfterNanos = Double.POSITIVE_INFINITY;
 
     EndpointLoad(Endpoint endpoint) {
         this.endpoint = endpoint;
@@ -74,8 +50,7 @@ final class EndpointLoad {
             return;
         }
         failures.add(success, tracked.call.client(), latency, tracked.successesBefore, allSuccesses, now);
-        slowdown = success && latency < baseline.nanos() ? 1 : slowdown;
-        if (success || latency > tracked.promptNanos) {
+        if (success || !isPrompt(latency)) {
             recentNanos = recentNanos == 0 ? latency : recentNanos + (latency - recentNanos) / RECENT_CALLS;
         }
     }
@@ -88,69 +63,36 @@ final class EndpointLoad {
         pooled -= tracked.isolated ? 0 : 1;
     }
 
-    void expectAnswerBy(long time) {
-        dueAt = awaited ? dueAt : time;
-        awaited = true;
-    }
-
-    void onPromptAnswer() {
-        awaited = false;
-    }
-
-    boolean isOverdue(long now) {
-        return congestion == null && awaited && pooled > 0 && now - dueAt > 0;
-    }
-
-    double promptNanos() {
-        return PROMPT * slowdown * baseline.nanos();
-    }
-
-    /** After a false alarm, calls that are slower by this factor count as prompt, until one is as quick as before. */
-    void acceptSlowdown(double factor) {
-        slowdown = Math.max(slowdown, factor);
-    }
-
     double recentNanos() {
         return recentNanos;
     }
 
-    boolean isPrompt() {
-        return recentNanos < promptNanos();
+    boolean isPrompt(double latency) {
+        return latency <= PROMPT * baseline.nanos();
     }
 
-    boolean isSlowerThan(EndpointLoad other) {
-        return recentNanos > other.recentNanos;
-    }
-
-    /** How long callers are thought to wait for an answer: the timeout, or less if they are seen to leave sooner. */
-    double patienceNanos(Call call) {
-        double usual = baseline.nanos();
-        double stated = call.timeoutNanos() > 0
-                ? Math.min((double) call.timeoutNanos(), Math.max(PLAUSIBLE_PATIENCE_NANOS, MOST_PATIENCE * usual))
-                : Math.max(LEAST_ASSUMED_PATIENCE_NANOS, ASSUMED_PATIENCE * usual);
-        return Math.min(stated, leaveAfterNanos);
-    }
-
-    /** Only departures under congestion count, since a few callers are always impatient. */
-    void onCallerGaveUp(Call call, double afterNanos) {
-        if (congestion != null) {
-            double patience = patienceNanos(call);
-            leaveAfterNanos = patience + (afterNanos - patience) / RECENT_DEPARTURES;
+    /** The age that its calls in flight commonly reach. Where they vary widely, the slow ones are out for longest. */
+    double usualNanos(Call call) {
+        if (!baseline.isKnown()) {
+            return patience.timeout(call);
         }
+        double proof = call.maxWaitNanos() == Call.AUTOMATIC
+                ? 0
+                : Math.max(0, PROVEN_DELAY_SHARE * patience.likely(call) - (double) call.maxWaitNanos());
+        return baseline.nanos() * (1 + baseline.spread()) + proof;
     }
 
-    void endCongestion() {
-        congestion = null;
-        episode++;
-        counted = 0;
-        awaited = false;
-        leaveAfterNanos = Double.POSITIVE_INFINITY;
-        detector.restart();
+    /** A new detector forgets the calls that hang for good. */
+    void endCongestion(double slowdown) {
+        congested = false;
+        patience.forgetDepartures();
+        baseline.scale(slowdown);
+        detector = new CongestionDetector();
     }
 
     /** A flood holds many places, and a dear call holds one for long. Either makes an endpoint heavy. */
     double weight() {
-        return (counted + 1) * baseline.nanos();
+        return (pooled + 1) * baseline.nanos();
     }
 
     LimitedEndpointOrClient describe(long now) {

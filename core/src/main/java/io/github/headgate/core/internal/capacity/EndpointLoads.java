@@ -33,7 +33,7 @@ final class EndpointLoads {
             return false;
         }
         byId.remove(eldest.endpoint.id());
-        if (eldest.inFlight == 0 && eldest.congestion == null) {
+        if (eldest.inFlight == 0 && !eldest.congested) {
             return true;
         }
         // Still in use, so it goes to the back, and the next newcomer tries another.

@@ -1,7 +1,7 @@
 package io.github.headgate.core.internal.capacity;
 
 /**
- * The failures in a row of one endpoint or one client. A group of which nothing succeeds is cut down to a few calls at
+ * The failures in a row of one endpoint or one client. A group of which nothing succeeds while others do is cut down to a few calls at
  * a time, until one succeeds or the failures stop.
  *
  * <p>Each call has a <i>partner</i>: the client in an endpoint's streak, and the endpoint in a client's. A streak with
@@ -15,9 +15,6 @@ final class FailureStreak {
     /** So many successes of other groups show that the upstream as a whole is well. */
     private static final int OTHER_SUCCESSES = 8;
 
-    /** While the whole upstream fails, only slower failures hold enough to be worth limiting. */
-    private static final double SLOW_NANOS = 1e9;
-
     /** Calls that have lasted this many times as long as the last failure are no longer failing as it did. */
     private static final int LAPSE = 2;
 
@@ -27,7 +24,6 @@ final class FailureStreak {
     private boolean severalPartners;
     private long successesAtStart;
     private boolean othersSucceed;
-    private boolean slow;
     private long lapsesAt;
 
     /** The two counts are of every group's successes: when this call was sent, and now. */
@@ -44,7 +40,6 @@ final class FailureStreak {
         failures = Math.min(LENGTH, failures + 1);
         severalPartners |= partner != firstPartner;
         othersSucceed = successesBefore - successesAtStart >= OTHER_SUCCESSES;
-        slow = latency >= SLOW_NANOS;
         lapsesAt = now + (long) (LAPSE * latency);
     }
 
@@ -53,7 +48,7 @@ final class FailureStreak {
     }
 
     boolean isActive(long now) {
-        return isLong() && (othersSucceed || slow) && now - lapsesAt < 0;
+        return isLong() && othersSucceed && now - lapsesAt < 0;
     }
 
     /** Whether a call with this partner will probably fail, though the upstream is well. */

@@ -6,27 +6,23 @@ import org.jspecify.annotations.Nullable;
 /**
  * Searches for the least number in flight that gets the most done.
  *
- * <p>With {@code slowdown = latency / baseline}, Little's law gives {@code throughput = in flight / slowdown}, in
- * workers. The first guess is {@code limit = (1.2 + spread / 4) x workers + 1.4}. Latency alone cannot tell a full
+ * <p>The first guess is the workers that a {@link Drain} shows, with some headroom. Latency alone cannot tell a full
  * upstream from a slower one, so every move is a test, and is judged by the throughput that follows.
  *
  * <pre>
- * state     limit                  ends
- * DRAINING  the guess              when the calls sent before the limit are gone: to CUTTING
- * CUTTING   the guess              throughput kept: to HOLDING. Lost: back up to where it needs no more, and
- *                                  RAISING from there. Lost, and latency did not move: a false alarm
- * HOLDING   fixed                  latency jumps: to CUTTING. It falls, or a test is due: to RAISING or TRIMMING
- * RAISING   x 1.4, or 2 far off    throughput rose: kept, and again. Otherwise back, and to HOLDING
- * TRIMMING  x 0.7                  throughput kept: again. Otherwise back, with headroom, and to HOLDING
+ * state     limit         ends
+ * CUTTING   the guess     throughput kept: to HOLDING. Lost: back up, and after an alarm RAISING from there
+ * HOLDING   fixed         latency jumps: to CUTTING. It falls, or after a rest: to RAISING. In doubt: to TRIMMING
+ * RAISING   x 1.4 or 2    throughput rose: kept, and again. Otherwise back, and to HOLDING
+ * TRIMMING  / 1.4         throughput kept: again. Otherwise back, with headroom, and to HOLDING
  * </pre>
  *
  * <p>Where gateways share an upstream, each gets more done by sending more, at the others' expense. So latency well
- * above the baseline stops all raising, unless a cut has shown that the upstream itself is slower under load.
+ * above the baseline stops all raising, unless the first cut has shown that it is the upstream's own.
  */
 final class LimitSearch {
 
     private enum State {
-        DRAINING,
         CUTTING,
         HOLDING,
         RAISING,
@@ -39,26 +35,22 @@ final class LimitSearch {
     /** Calls that vary widely make the guess worse and a wait matter less, so each unit of spread adds this much. */
     private static final double HEADROOM_FOR_SPREAD = 0.25;
 
+    /** More spread than this comes from a mix of calls, and would make every measurement endless. */
     private static final double MOST_SPREAD = 5;
 
-    /** Added places, which matter only to a very small upstream. Each of several gateways adds them. */
+    /** Added places, which matter only to a very small upstream. */
     private static final double SPARE_PLACES = 1.4;
 
-    /** Lost calls hide the upstream's pace, and fewer places than this would take long to measure it again. */
-    private static final int FEWEST_AFTER_LOSS = 4;
+    /** The step of a test: large enough to show through the noise, and small enough to do little harm. */
+    private static final double STEP = 1.4;
 
-    /** The steps of a test: large enough to show through the noise, and small enough to do little harm. */
-    private static final double RAISE = 1.4;
-
-    private static final double TRIM = 0.7;
-
-    /** The step while the limit is known to be far too low. */
-    private static final double CLIMB = 2;
+    /** The step while the limit may be far off. */
+    private static final double LEAP = 2;
 
     /** A raise is worth its delay if throughput gains this much. These three are logarithms: 0.06 is about 6%. */
     private static final double WORTHWHILE_GAIN = 0.06;
 
-    /** A trim below the upstream's workers loses 0.36, so one that loses less than this was above them. */
+    /** A trim below the upstream's workers loses 0.34, so one that loses less than this was above them. */
     private static final double HARMLESS_LOSS = 0.1;
 
     /** The throughput before a cut is known only roughly, so a cut is wrong only if it loses this much. */
@@ -67,16 +59,17 @@ final class LimitSearch {
     /** A difference of so many standard errors is acted on before the measurement is precise. */
     private static final double SURE = 2.5;
 
-    /** Half the worthwhile gain. A cut is judged at twice this error, since every moment of a wrong one costs. */
+    /** Half the worthwhile gain. */
     private static final double PRECISE_ERROR = 0.03;
 
     /** Calls that vary widely never get that precise, so a measurement also ends after so many rounds. */
-    private static final double MOST_ROUNDS = 30;
+    private static final double MOST_ROUNDS = 16;
 
-    /** Or so many, or so many answers, while the limit may be far too low. */
-    private static final double MOST_ROUNDS_IN_A_HURRY = 8;
+    /** After a change of the limit, answers met the old load for about so many rounds. */
+    private static final double SETTLING_ROUNDS = 0.7;
 
-    private static final double MOST_ANSWERS_IN_A_HURRY = 300;
+    /** Fewer answers say nothing of their own spread. */
+    private static final int FEWEST = 16;
 
     /** Two slowdowns within this ratio are the same, as far as can be measured. */
     private static final double SAME = 1.15;
@@ -87,354 +80,275 @@ final class LimitSearch {
     /** The tests of several gateways together stay under this slowdown, so that they do not alarm each other. */
     private static final double ALARMING = 2.5;
 
-    /** Callers often give up well before the timeout, so no raise is tried beyond this share of their patience. */
-    private static final double PATIENCE_TO_RAISE = 0.15;
-
-    /** Beyond this share there is no headroom, and at twice this share a raise is undone whatever it gained. */
+    /** Callers often give up well before the timeout, so no raise risks a queue beyond this share of their patience. */
     private static final double PATIENCE_AT_RISK = 0.22;
 
-    /** A trim that lowers the slowdown by less than this ratio removed no queue, so there may be room for a raise. */
-    private static final double FLAT = 1.1;
-
-    /** A limit that has been full for this share of the callers' patience is under more than a burst. */
-    private static final double LASTING = 0.5;
-
-    private final ProbeSchedule schedule = new ProbeSchedule();
-    private AdaptiveConcurrencyLimitOptions options;
-    private State state = State.HOLDING;
-    private int limit;
-    private String reason = "the initial limit";
-    private boolean atInitialLimit;
-    private long now;
-
-    /** Set from an alarm until its cut has been judged. */
-    private @Nullable DrainMeasurement drain;
-
-    private @Nullable MeasurementWindow window;
+    /** A raise costs delay, so the rest between two doubles up to so many measurements while they gain nothing. */
+    private static final int LONGEST_REST = 32;
 
     /** What the present limit is compared with, and the limit to go back to. */
-    private @Nullable Measurement reference;
+    private record Reference(int limit, double throughput, double slowdown, double error) {}
 
-    private int referenceLimit;
+    private AdaptiveConcurrencyLimitOptions options;
+    private State state = State.CUTTING;
+    private int limit;
+    private String reason = "";
+    private long now;
 
-    /** The limit to which a run of trims returns at most. */
-    private int trimmedFrom;
+    /** Set from an alarm until the calls that caused it are gone. */
+    private @Nullable Drain drain;
 
-    /** The throughput that the run has cost so far, since small losses add up. */
-    private double trimLoss;
+    private Reference before = new Reference(0, 0, 0, 0);
+    private Measurement measured = new Measurement();
+    private int toSkip;
+    private long since;
 
     /** The slowdown with no queue. It is 1 for as long as the baselines are right. */
     private double unqueued = 1;
 
-    private boolean slowerUnderLoad;
-    private boolean climbing;
+    /** From an alarm to the first limit that is held. Every gateway cuts then, so none gains at another's expense. */
+    private boolean searching;
 
-    /** Whether a cut has left latency high and unexplained, so that only a raise can tell if it is a queue. */
-    private boolean unexplained;
+    /** Whether the baselines or the last raise may hold a queue, which only a trim can find. */
+    private boolean doubtful;
 
     /** Whether the last measurement saw latency jump. A pause looks the same, so a second one must confirm it. */
     private boolean jumped;
 
-    private boolean trimmed;
-    private boolean raised;
-    private long saturatedSince;
-    private double falseAlarmSlowdown;
+    private int rest = 1;
+    private int restLeft;
 
-    LimitSearch(AdaptiveConcurrencyLimitOptions options) {
+    /** The limit to which a run of trims returns at most. */
+    private int trimmedFrom;
+
+    /** Starts with a {@code pile} of calls in flight. {@code cold} baselines were learned under the overload. */
+    LimitSearch(AdaptiveConcurrencyLimitOptions options, int pile, boolean cold, long now) {
         this.options = options;
-        limit = options.minLimit();
+        this.now = now;
+        doubtful = cold;
+        startDraining(pile);
     }
 
-    static LimitSearch fromInitialLimit(AdaptiveConcurrencyLimitOptions options) {
-        LimitSearch search = new LimitSearch(options);
-        search.limit = options.initialLimit();
-        search.atInitialLimit = true;
-        search.slowerUnderLoad = true;
-        return search;
-    }
-
-    /** Starts afresh, as more endpoints have become congested. */
-    void startDraining(DrainMeasurement started) {
-        drain = started;
-        state = State.DRAINING;
+    private void startDraining(int pile) {
+        drain = new Drain(pile, now);
+        limit = options.clamp(withHeadroom(1, 0));
         reason = "calls are piling up at the upstream";
-        referenceLimit = limit;
-        limit = options.clamp(Math.max(limit, withHeadroom(1, 0)));
-        unqueued = 1;
-        slowerUnderLoad = false;
-        climbing = false;
-        trimmed = false;
-        raised = false;
+        searching = true;
     }
 
-    void onAnswer(CallResult answer, Load load) {
-        now = load.now();
-        falseAlarmSlowdown = drain == null ? 0 : drain.falseAlarmSlowdown(answer, limit);
-        if (drain != null && state == State.DRAINING) {
-            whileDraining(drain, answer, load);
-            return;
-        }
-        window = window == null ? new MeasurementWindow(0, now) : window;
-        window.add(answer, load);
-        if (!window.isUsable()) {
-            return;
-        }
-        Measurement measured = window.measurement();
-        Measurement before = reference == null ? measured : reference;
-        boolean precise = isPrecise(window, measured);
-        switch (state) {
-            case CUTTING -> afterCut(before, measured, precise);
-            case RAISING -> afterRaise(before, measured, precise);
-            case TRIMMING -> afterTrim(before, measured, precise);
-            default -> whileHolding(before, measured, precise, answer.patience());
+    void onAnswer(Answer answer, long time) {
+        now = time;
+        if (drain != null) {
+            whileDraining(drain, answer);
+        } else if (measure(answer)) {
+            judge((double) (now - since) / answer.round());
         }
     }
 
-    private boolean isPrecise(MeasurementWindow current, Measurement measured) {
-        double error = state == State.CUTTING ? 2 * PRECISE_ERROR : PRECISE_ERROR;
-        if (measured.error() <= error && current.rounds() >= 2) {
-            return true;
-        }
-        return isLimitKnown()
-                ? current.rounds() >= MOST_ROUNDS
-                : current.rounds() >= MOST_ROUNDS_IN_A_HURRY || current.count() >= MOST_ANSWERS_IN_A_HURRY;
-    }
-
-    private void whileDraining(DrainMeasurement running, CallResult answer, Load load) {
+    private void whileDraining(Drain running, Answer answer) {
         running.add(answer, now);
-        // If the answers are as quick as before, the newly congested endpoint has not slowed the others.
-        int floor = Math.max(
-                running.slowdown() < QUEUED ? referenceLimit : 0, running.hasLostCalls() ? FEWEST_AFTER_LOSS : 0);
-        limit = options.clamp(Math.max(floor, withHeadroom(Math.max(1, running.workers()), running.spread())));
-        if (running.isOver(load.earlier(), limit, answer.patience(), now)) {
-            reference = running.measurement();
-            referenceLimit = (int) reference.level();
-            saturatedSince = now;
+        limit = options.clamp(withHeadroom(Math.max(1, running.workers()), running.answers.spread()));
+        if (running.isOver(answer, limit, now)) {
+            drain = null;
+            before = new Reference(running.pile, running.workers(), running.answers.slowdown(), running.error());
             move(State.CUTTING, limit, "testing whether the delay was a queue");
         }
     }
 
-    private void afterCut(Measurement before, Measurement after, boolean precise) {
-        double sure = precise ? 1 : SURE;
-        boolean lost = after.gainOver(before) < -WRONG_CUT_LOSS - sure * after.noise(before);
-        // Lost calls spoil the measurement before the cut, so latency alone must tell.
-        boolean stillSlow = drain != null
-                && drain.hasLostCalls()
-                && !after.looksQueued()
-                && after.slowdown() * (1 - sure * after.error()) > ALARMING;
-        if (after.saturated() && (lost || stillSlow)) {
-            undoCut(before, after);
-        } else if (after.saturated() && !showsQueue(after, precise ? 0 : 2 * after.error()) && !beatsBaseline(after)) {
-            test(State.RAISING, after, RAISE * limit);
-        } else if (precise && after.saturated() && after.slowdown() > QUEUED && mayRaise(after)) {
-            test(State.RAISING, after, RAISE * limit);
+    /** True once there is enough to judge by. Widely spread calls take longer, since the slow ones come last. */
+    private boolean measure(Answer answer) {
+        if (measured.count() == 0) {
+            double settling = SETTLING_ROUNDS * answer.round() * (1 + Math.min(MOST_SPREAD, answer.spread()));
+            if (--toSkip > 0 || (double) (now - since) < settling) {
+                return false;
+            }
+            since = now;
+        }
+        measured.add(answer);
+        return measured.count() >= FEWEST * (Math.pow(haste(), -2) + Math.min(MOST_SPREAD, measured.spread()))
+                && (double) (now - since) >= answer.round();
+    }
+
+    /** Every moment of a wrong first guess costs, so it is judged at twice the error. */
+    private int haste() {
+        return searching ? 2 : 1;
+    }
+
+    private void judge(double rounds) {
+        if (measured.work() == 0) {
+            startDraining(limit);
+            return;
+        }
+        if (SAME * measured.slowdown() * (1 + SURE * measured.error()) < unqueued) {
+            unqueued = measured.slowdown();
+            doubtful = true;
+        }
+        boolean precise = rounds > MOST_ROUNDS / haste() || (rounds > 2 && measured.error() < haste() * PRECISE_ERROR);
+        double noise = Math.hypot(measured.error(), before.error());
+        double doubt = precise ? 0 : SURE * noise;
+        double gain = Math.log(measured.throughput() / before.throughput());
+        switch (state) {
+            case CUTTING -> afterCut(gain + (searching ? noise : 0) < -WRONG_CUT_LOSS - doubt, precise);
+            case RAISING -> afterRaise(gain, doubt);
+            case TRIMMING -> afterTrim(gain, doubt);
+            case HOLDING -> whileHolding(precise);
+        }
+    }
+
+    private void afterCut(boolean lost, boolean precise) {
+        // Lost calls spoil the throughput before the cut, and then latency alone must tell.
+        boolean stillSlow = isAlarming(precise ? 0 : SURE);
+        boolean cautious = isAtRisk() || measured.looksQueued();
+        int enough = Math.min(cautious ? (int) (LEAP * limit) : before.limit(), workersBefore());
+        if (measured.isSaturated() && searching && (lost || stillSlow) && !measured.looksQueued()) {
+            // If the pile was no slower than this, the upstream had room for all of it and more.
+            boolean hadRoom = lost && isAlarming(SURE) && before.slowdown() < STEP * measured.slowdown();
+            double leap = hadRoom ? LEAP * LEAP * before.limit() : Math.max(LEAP * limit, enough);
+            test(State.RAISING, cautious ? STEP * limit : leap);
+        } else if (measured.isSaturated() && lost) {
+            hold(Math.max(limit, Math.min(before.limit(), enough)), "fewer in flight got less done");
+        } else if (precise || isUnqueued(SURE)) {
+            hold(limit, "the delay was a queue");
+            restLeft = 0;
+        }
+    }
+
+    private void afterRaise(double gain, double doubt) {
+        if (measured.isSaturated() && Math.abs(gain - WORTHWHILE_GAIN) < doubt) {
+            return;
+        }
+        boolean gained = gain >= WORTHWHILE_GAIN || measured.slowdown() < SAME * before.slowdown();
+        boolean fromOthers = before.slowdown() > QUEUED * unqueued && measured.looksQueued();
+        if (measured.isSaturated() && (!gained || fromOthers)) {
+            hold(before.limit(), "more in flight got no more done");
+            return;
+        }
+        if (searching && !measured.looksQueued()) {
+            unqueued = Math.max(unqueued, before.slowdown());
+        }
+        doubtful |= measured.isSaturated();
+        if (measured.isSaturated() && mayRaise()) {
+            rest = 1;
+            test(State.RAISING, ((searching || isUnqueued(0)) && !isAtRisk() ? LEAP : STEP) * limit);
+        } else {
+            hold(limit, "more in flight got more done");
+        }
+    }
+
+    private void afterTrim(double gain, double doubt) {
+        if (Math.abs(gain + HARMLESS_LOSS) < doubt) {
+            return;
+        }
+        if (gain > -HARMLESS_LOSS && measured.isSaturated() && limit > options.minLimit()) {
+            trim(before.limit());
+            return;
+        }
+        boolean removedQueue = before.slowdown() > SAME * measured.slowdown();
+        doubtful = !measured.isSaturated();
+        hold(Math.max(before.limit(), Math.min(trimmedFrom, workersBefore())), "fewer in flight got less done");
+        restLeft = removedQueue ? restLeft : 0;
+    }
+
+    private void whileHolding(boolean precise) {
+        boolean quicker = SAME * measured.slowdown() * (1 + SURE * measured.error()) < before.slowdown();
+        if (!measured.isSaturated()) {
+            if (precise) {
+                followDemand();
+            }
+        } else if (isAlarming(SURE) && measured.slowdown() > STEP * before.slowdown()) {
+            cutIfConfirmed();
+        } else if ((restLeft <= 0 || (quicker && !doubtful)) && mayRaise()) {
+            test(State.RAISING, STEP * limit);
+        } else if (precise && (doubtful || (restLeft <= 0 && isAlarming(SURE) && measured.looksQueued()))) {
+            trim(limit);
         } else if (precise) {
-            // Baselines that were learned under overload are too high, and the headroom probably holds a queue.
-            unqueued = beatsBaseline(after) ? after.slowdown() / RAISE : unqueued;
-            hold(after, limit, "the delay was a queue");
-            schedule.hurry(ProbeSchedule.Probe.TRIM);
+            restLeft--;
+            measureAgain();
         }
     }
 
-    private void undoCut(Measurement before, Measurement after) {
-        boolean stretched = drain != null && !after.looksQueued();
-
-        // The workers that the upstream had before the cut, if the present latency is its own.
-        double workers = before.throughput() * after.slowdown();
-        boolean tight = after.looksQueued() || after.patienceUsed() > PATIENCE_AT_RISK;
-        int enough = Math.max(limit, tight ? (int) Math.round(workers + 1) : withHeadroom(workers, after.spread()));
-        unexplained = false;
-        if (stretched && after.slowdown() > QUEUED) {
-            slowerUnderLoad = true;
-            unqueued = after.slowdown();
-            climbing = true;
-            test(State.RAISING, after, Math.max(enough, (tight ? RAISE : CLIMB) * limit));
+    private void cutIfConfirmed() {
+        if (jumped) {
+            int guess = withHeadroom(measured.throughput() * unqueued, measured.spread());
+            test(State.CUTTING, Math.max(limit / LEAP, guess));
         } else {
-            unexplained = after.slowdown() > ALARMING * unqueued;
-            hold(null, Math.min(enough, referenceLimit), "fewer in flight got less done");
-            schedule.hurry(ProbeSchedule.Probe.RAISE);
+            move(State.HOLDING, limit, reason);
+            jumped = true;
         }
     }
 
-    private void afterRaise(Measurement before, Measurement after, boolean precise) {
-        double gain = after.gainOver(before);
-        double noise = after.noise(before);
-        boolean tooSlow = after.patienceUsed() > 2 * PATIENCE_AT_RISK;
-        if (!precise && !tooSlow && after.saturated() && Math.abs(gain - WORTHWHILE_GAIN) < SURE * noise) {
-            return;
+    /** A limit that is not full cannot be tested. While latency is usual, it stays well above what is in flight. */
+    private void followDemand() {
+        if (measured.slowdown() < SAME * SAME * unqueued) {
+            limit = options.clamp(Math.max(limit, withHeadroom(STEP * measured.level(), measured.spread())));
         }
-        boolean free = after.slowdown() < SAME * before.slowdown() || !showsQueue(after, 0);
-        boolean gained = gain > WORTHWHILE_GAIN + (climbing || free ? 0 : noise);
-        // In doubt, a limit that was too low errs on the high side, which costs delay but no throughput.
-        boolean welcome = gained || (climbing && gain > -noise / 2) || (!after.saturated() && mayRaise(after));
-        if (!free && (tooSlow || !welcome || (unexplained && !mayRaise(before)))) {
-            unexplained = false;
-            raised = true;
-            hold(before, referenceLimit, "more in flight got no more done");
-            if (!trimmed && !slowerUnderLoad) {
-                schedule.hurry(ProbeSchedule.Probe.TRIM);
-            }
-        } else if (gained
-                && after.saturated()
-                && limit < options.maxLimit()
-                && (free || ((climbing || !after.looksQueued()) && mayRaise(after)))) {
-            climbing |= !showsQueue(after, 0);
-            test(State.RAISING, after, (climbing && after.patienceUsed() < PATIENCE_AT_RISK ? CLIMB : RAISE) * limit);
-        } else {
-            hold(after, limit, "more in flight got more done");
-            if (gained && !slowerUnderLoad) {
-                schedule.hurry(ProbeSchedule.Probe.RAISE);
-            }
-        }
+        rest = 1;
+        restLeft = 1;
+        measureAgain();
     }
 
-    private void afterTrim(Measurement before, Measurement after, boolean precise) {
-        double gain = after.gainOver(before);
-        double noise = after.noise(before);
-        if (!precise && Math.abs(gain + HARMLESS_LOSS) < SURE * noise) {
-            return;
-        }
-        unqueued = Math.min(unqueued, after.slowdown() * (1 + after.error()));
-        trimLoss = Math.max(0, trimLoss) - gain;
-        if (trimLoss < HARMLESS_LOSS - noise / 2 && after.saturated() && canTrim()) {
-            // An upstream that thrashes does more with fewer, and should get no headroom above that.
-            trimmedFrom = gain > WORTHWHILE_GAIN + noise / 2 ? limit : referenceLimit;
-            test(State.TRIMMING, after, TRIM * limit);
-            return;
-        }
-        // Latency that a trim does not lower may be no queue at all.
-        unexplained = after.slowdown() >= before.slowdown() && !mayRaise(before) && !after.looksQueued();
-        int enough = before.patienceUsed() > PATIENCE_AT_RISK
-                ? referenceLimit
-                : Math.max(referenceLimit, withHeadroom(before.throughput() * after.slowdown(), after.spread()));
-        int to = Math.min(trimmedFrom, enough);
-        hold(to == referenceLimit ? before : null, to, "fewer in flight got less done");
-        if (before.slowdown() < FLAT * after.slowdown()
-                && after.saturated()
-                && to == trimmedFrom
-                && to == referenceLimit) {
-            raiseIfUseful(before);
-        }
-    }
-
-    private void whileHolding(Measurement before, Measurement after, boolean precise, double patience) {
-        double change = Math.log(after.slowdown() / before.slowdown());
-        double doubt = SURE * after.noise(before);
-        if (after.saturated() && change > Math.log(RAISE) + doubt && after.slowdown() > ALARMING * unqueued) {
-            jumped = !jumped;
-            window = new MeasurementWindow(limit, now);
-            if (!jumped) {
-                test(
-                        State.CUTTING,
-                        after,
-                        Math.min(TRIM * limit, withHeadroom(after.throughput() * unqueued, after.spread())));
-            }
-            return;
-        }
-        boolean quicker = change < -Math.log(SAME) - doubt;
-        if (!precise && !quicker) {
-            return;
-        }
+    private void measureAgain() {
+        measured = new Measurement();
         jumped = false;
-        unqueued = Math.min(unqueued, SAME * after.slowdown() * (1 + SURE * after.error()));
-        reference = reference == null || quicker ? after : reference;
-        window = new MeasurementWindow(0, now);
-        if (after.saturated()) {
-            probeIfDue(after, quicker, unqueued < 1 || (double) (now - saturatedSince) > LASTING * patience);
-            return;
-        }
-        saturatedSince = now;
-        schedule.hurry(ProbeSchedule.Probe.RAISE);
-        if (after.slowdown() < SAME * SAME * unqueued && !atInitialLimit) {
-            limit = options.clamp(Math.max(limit, withHeadroom(RAISE * after.level(), after.spread())));
-        }
     }
 
-    /** A trim refuses work, so it waits until the overload has lasted, and is repeated only if there is a queue. */
-    private void probeIfDue(Measurement held, boolean quicker, boolean lasting) {
-        if (quicker && mayRaise(held)) {
-            test(State.RAISING, held, RAISE * limit);
-            return;
-        }
-        ProbeSchedule.Probe probe = schedule.onMeasurement(showsQueue(held, 0));
-        if (probe == ProbeSchedule.Probe.RAISE) {
-            raiseIfUseful(held);
-        } else if (probe == ProbeSchedule.Probe.TRIM && !lasting) {
-            schedule.hurry(probe);
-            if (!raised) {
-                raiseIfUseful(held);
-            }
-        } else if (probe == ProbeSchedule.Probe.TRIM
-                && canTrim()
-                && (!trimmed || held.slowdown() > RAISE * SAME * unqueued || held.patienceUsed() > PATIENCE_AT_RISK)) {
-            trimmed = true;
-            trimLoss = 0;
-            trimmedFrom = limit;
-            test(State.TRIMMING, held, TRIM * limit);
-        }
+    private boolean isUnqueued(double errors) {
+        return measured.slowdown() * (1 + errors * measured.error()) < SAME * unqueued;
     }
 
-    private void raiseIfUseful(Measurement held) {
-        if (mayRaise(held)) {
-            test(State.RAISING, held, RAISE * limit);
-        } else if (unexplained && held.patienceUsed() < PATIENCE_AT_RISK) {
-            test(State.RAISING, held, CLIMB * limit);
-        }
+    private boolean isAlarming(double errors) {
+        return measured.slowdown() * (1 - errors * measured.error()) > ALARMING * unqueued;
     }
 
-    private boolean showsQueue(Measurement measured, double doubt) {
-        return measured.slowdown() * (1 + doubt) > SAME * unqueued;
+    private boolean isAtRisk() {
+        return measured.shareOfPatience() > PATIENCE_AT_RISK;
     }
 
-    private boolean beatsBaseline(Measurement measured) {
-        return SAME * measured.slowdown() < unqueued;
+    private boolean mayRaise() {
+        return limit < options.maxLimit() && measured.slowdown() < (isAtRisk() ? SAME : QUEUED) * unqueued;
     }
 
-    private boolean mayRaise(Measurement measured) {
-        if (limit == options.maxLimit()) {
-            return false;
-        }
-        if (slowerUnderLoad && !measured.looksQueued() && measured.patienceUsed() < PATIENCE_TO_RAISE) {
-            return true;
-        }
-        boolean tight = measured.patienceUsed() > PATIENCE_AT_RISK || (slowerUnderLoad && measured.looksQueued());
-        return measured.slowdown() < (tight ? SAME : QUEUED) * unqueued;
-    }
-
-    private boolean canTrim() {
-        return options.clamp((int) Math.round(TRIM * limit)) < limit;
+    /** The limit that keeps the earlier throughput, if the present latency is the upstream's own. */
+    private int workersBefore() {
+        return withHeadroom(before.throughput() * measured.slowdown(), measured.spread());
     }
 
     private static int withHeadroom(double workers, double spread) {
-        return (int)
-                Math.round((HEADROOM + HEADROOM_FOR_SPREAD * Math.min(MOST_SPREAD, spread)) * workers + SPARE_PLACES);
+        double headroom = HEADROOM + HEADROOM_FOR_SPREAD * Math.min(MOST_SPREAD, spread);
+        return (int) Math.min(Integer.MAX_VALUE, Math.round(headroom * workers + SPARE_PLACES));
     }
 
-    private void test(State kind, Measurement from, double to) {
-        reference = from;
-        referenceLimit = limit;
-        drain = null;
-        boolean up = kind == State.RAISING;
-        String question = up ? "more in flight get more done" : "fewer in flight get as much done";
-        move(kind, (int) (up ? Math.ceil(to) : Math.rint(to)), "testing whether " + question);
+    private void trim(int from) {
+        trimmedFrom = from;
+        test(State.TRIMMING, limit / STEP);
     }
 
-    /** {@code expected} is null if nothing has been measured at that limit. */
-    private void hold(@Nullable Measurement expected, int at, String why) {
-        reference = expected;
-        drain = null;
-        climbing = false;
-        schedule.onLimitConfirmed();
+    private void test(State kind, double to) {
+        before = new Reference(limit, measured.throughput(), measured.slowdown(), measured.error());
+        if (kind == State.RAISING) {
+            move(kind, (int) Math.ceil(to), "testing whether more in flight get more done");
+        } else {
+            move(kind, (int) Math.min(limit - 1, Math.rint(to)), "testing whether fewer in flight get as much done");
+        }
+    }
+
+    private void hold(int at, String why) {
+        if (at == limit || state == State.CUTTING) {
+            before = new Reference(at, measured.throughput(), measured.slowdown(), measured.error());
+        }
+        searching = false;
+        rest = Math.min(LONGEST_REST, 2 * rest);
+        restLeft = rest;
         move(State.HOLDING, at, why);
     }
 
     private void move(State next, int to, String why) {
-        int from = limit;
+        toSkip = Math.max(limit, options.clamp(to));
         state = next;
         limit = options.clamp(to);
         reason = why;
-        atInitialLimit = false;
-        window = new MeasurementWindow(Math.max(from, limit), now);
+        since = now;
+        measureAgain();
     }
 
     void reconfigure(AdaptiveConcurrencyLimitOptions fresh) {
@@ -450,24 +364,13 @@ final class LimitSearch {
         return reason;
     }
 
+    /** How much slower than its baselines the upstream has turned out to be with no queue. */
+    double unqueuedSlowdown() {
+        return unqueued;
+    }
+
+    /** False while the search may yet find that the upstream can take much more. */
     boolean isLimitKnown() {
-        return state != State.DRAINING && state != State.CUTTING && !climbing;
-    }
-
-    boolean isAtInitialLimit() {
-        return atInitialLimit;
-    }
-
-    boolean isSlowerUnderLoad() {
-        return slowerUnderLoad;
-    }
-
-    boolean isMostlyUndrained(int earlier) {
-        return state == State.DRAINING && drain != null && drain.isMostlyUndrained(earlier);
-    }
-
-    /** Above 0 once a cut has shown that the upstream has no queue, and is only slower by this factor. */
-    double falseAlarmSlowdown() {
-        return falseAlarmSlowdown;
+        return !searching;
     }
 }

@@ -2,13 +2,19 @@ package io.github.headgate.core.internal.capacity;
 
 import io.github.headgate.core.internal.signal.Outcome;
 import io.github.headgate.core.internal.traffic.Call;
+import io.github.headgate.core.internal.traffic.WaitTimes;
 import org.jspecify.annotations.Nullable;
 
 /** One call on its way through the {@link CapacityLaw}, from its claim on a permit to its end. */
 public final class TrackedCall {
 
-    /** The rest of the callers' patience is left for the upstream. */
-    private static final double WAIT_SHARE = 0.75;
+    /** Few callers need their answer within this share of the timeout, or within so many baselines. */
+    private static final double HARMLESS_SHARE = 0.1;
+
+    private static final double HARMLESS_BASELINES = 6;
+
+    /** Refusing at once throws away the calls that wait, so overload must have lasted so many times the patience. */
+    private static final double LASTING_PATIENCES = 5;
 
     private final CapacityLaw law;
     final Call call;
@@ -28,19 +34,16 @@ public final class TrackedCall {
     ClientLoads.@Nullable Client client;
     boolean endpointTrial;
     boolean clientTrial;
+    boolean inSlowStart;
     long successesBefore;
-    double promptNanos;
+    private long sentAt;
     CongestionDetector.@Nullable Entry atEndpoint;
     CongestionDetector.@Nullable Entry overall;
 
-    /** Whether it was sent under the limit, in which of its endpoint's congestions, and into the last free place. */
-    boolean counted;
+    /** Whether it was sent under the limit, and into the last free place. */
+    boolean underLimit;
 
-    int episode;
     boolean filledLimit;
-
-    /** The calls to congested endpoints that were then in flight, itself included. */
-    int level;
 
     TrackedCall(CapacityLaw law, Call call, EndpointLoad endpoint, boolean isolated, long now) {
         this.law = law;
@@ -53,7 +56,7 @@ public final class TrackedCall {
     /** Null unless the law's limit applies to it. */
     @Nullable
     Congestion congestion() {
-        return isolated ? null : endpoint.congestion;
+        return isolated || !endpoint.congested ? null : law.congestion();
     }
 
     /** Whether the law's limit applies to it. */
@@ -81,37 +84,53 @@ public final class TrackedCall {
         Congestion congestion = congestion();
         ClientLoads.Client flooding = law.floodingClient();
         int heldByFlood = flooding == null || flooding.id == call.client() ? 0 : flooding.counted;
-        return congestion == null || congestion.fits(endpoint, heldByFlood, extraPlaces, now);
+        return congestion == null
+                ? law.fitsSlowStart(this, now)
+                : congestion.fits(endpoint, heldByFlood, extraPlaces, now);
     }
 
-    public long maxWaitNanos() {
-        return (long) (WAIT_SHARE * patienceNanos());
+    public WaitTimes waitTimes() {
+        Patience patience = endpoint.patience;
+        double useful = patience.longest(call);
+        double harmless = Math.max(HARMLESS_SHARE * patienceNanos(), HARMLESS_BASELINES * endpoint.baseline.nanos());
+        return new WaitTimes((long) patience.timeout(call), (long) useful, (long) Math.min(useful / 2, harmless), (long)
+                Math.min(LASTING_PATIENCES * patienceNanos(), patience.plausible()));
     }
 
-    public long baselineNanos() {
-        return (long) endpoint.baseline.nanos();
+    /** With no timeout a call may hang for ever. It then gives up its place, so that a recovery is noticed. */
+    boolean isHung(long now) {
+        return call.timeoutNanos() == 0 && (double) (now - sentAt) > patienceNanos();
     }
 
-    public long ageNanos(long now) {
+    /** Whether an answer now would not be prompt, counting any wait in the gateway. */
+    public boolean isLate(long now) {
+        return !endpoint.isPrompt((double) ageNanos(now));
+    }
+
+    long ageNanos(long now) {
         return now - arrivedAt;
     }
 
     public void onSent(long now) {
         inFlight = true;
+        sentAt = now;
         law.onSent(this, now);
     }
 
     public void onOutcome(Outcome outcome, long latencyNanos, long now) {
         law.onOutcome(this, outcome, (double) Math.max(0, latencyNanos) + CapacityLaw.JITTER_NANOS, now);
         if (outcome == Outcome.SUCCESS) {
-            onEnd();
+            onEnd(now);
         }
     }
 
     /** Its caller left, while it waited or after it was sent, and that is evidence of how long callers wait. */
     public void onCallerGaveUp(long now) {
         callerLeft = true;
-        endpoint.onCallerGaveUp(call, (double) ageNanos(now));
+        // A few callers are always impatient, so only departures under congestion count.
+        if (endpoint.congested) {
+            endpoint.patience.onCallerGaveUp(call, (double) ageNanos(now));
+        }
     }
 
     /** Its caller left after it was sent, but that says nothing of other callers. */
@@ -119,19 +138,19 @@ public final class TrackedCall {
         law.onLoneDeparture(this, (double) elapsedNanos, now);
     }
 
-    public void onEnd() {
+    public void onEnd(long now) {
         if (inFlight) {
             inFlight = false;
-            law.onEnd(this);
+            law.onEnd(this, now);
         }
     }
 
     /** Whether a call that failed after this time was given up on, and so may still occupy the upstream. */
     boolean isLost(double latency) {
-        return callerLeft || (latency > promptNanos && 2 * latency > patienceNanos());
+        return callerLeft || (!endpoint.isPrompt(latency) && 2 * latency > patienceNanos());
     }
 
     double patienceNanos() {
-        return endpoint.patienceNanos(call);
+        return endpoint.patience.likely(call);
     }
 }

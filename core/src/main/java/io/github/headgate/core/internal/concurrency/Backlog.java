@@ -1,114 +1,86 @@
 package io.github.headgate.core.internal.concurrency;
 
+import io.github.headgate.core.internal.traffic.WaitTimes;
+
 /**
  * Tells a burst, which the wait queue should absorb, from lasting overload, which it cannot.
  *
- * <p>The queue serves the oldest first, which gives a burst the shortest worst wait. It turns to the newest while it
- * grows quickly, has grown for long, or holds more than it can clear in time: the oldest may then be late whatever is
- * done. If it has grown for long and the limit is known to be right, most of the excess is refused at once.
+ * <p>The queue serves the oldest first, as the upstream would with no limit. It turns to the newest when that would
+ * make every call late. Those are then served at once, and the others keep their chance until their time is up. Only
+ * when the queue has grown for long, and the limit is known to be right, is most of the excess refused at once.
  */
 final class Backlog {
 
-    /** Growth is judged after each such share of the longest wait. */
-    private static final double CHECK_SHARE = 0.3;
-
-    /** The first judgement holds the burst itself, so only a later one can find lasting growth. */
-    private static final int FEWEST_CHECKS = 2;
-
-    /** Callers that each send their next call after an answer move the queue's length by about this much. */
-    private static final int CHANCE_GROWTH = 2;
-
-    /** Two arrivals for each completion. Passing over the oldest then delays none of them beyond the worst wait. */
-    private static final double QUICK_GROWTH = 0.67;
-
-    /** The share of arrivals among arrivals and completions follows within about so many of them. */
+    /** Growth is judged over so many arrivals and completions, or over an eighth of a longer queue. */
     private static final double RECENT_EVENTS = 32;
 
-    /** Shedding ends after so many longest waits with no refusal. Near capacity, refusals come in spells. */
-    private static final double CALM_WAITS = 3;
+    /** Shedding ends after this share of the time that led to it. Near capacity, refusals come in spells. */
+    private static final double CALM_SHARE = 0.2;
 
-    /**
-     * Or after so many calls' time, so that a long wait does not keep it up from one pause of the upstream to the next.
-     */
-    private static final double CALM_BASELINES = 100;
-
+    private WaitTimes times = WaitTimes.stated(0);
     private long since;
-    private boolean moving;
+
+    /** The pace is timed from the first completion, so that a pause of the upstream does not count. */
+    private long movingSince;
+
     private long completed;
-    private long checkedAt;
-    private int checks;
-    private int growth;
     private double arrivalShare;
-    private boolean automatic;
-    private boolean grownForLong;
-    private boolean tooLong;
+    private double nanosToClear;
     private boolean shedding;
     private long calmAt;
 
-    /**
-     * A call has found no room. Returns whether shedding begins with it.
-     *
-     * @param automaticWait false for a wait that the operator stated, which is cut short only if it is not enough
-     */
-    boolean onArrival(int waiting, long maxWait, boolean automaticWait, boolean limitKnown, long now) {
+    /** A call has found no room. Returns whether shedding begins with it. */
+    boolean onArrival(int waiting, WaitTimes latest, boolean limitKnown, long now) {
+        times = latest;
         shedding = isShedding(now);
-        automatic = automaticWait;
         if (waiting == 0) {
-            moving = false;
+            since = now;
+            completed = 0;
             arrivalShare = 0.5;
         }
-        // The clocks start with the first completion, so that a pause of the upstream is not taken for its pace.
-        if (!moving) {
-            since = now;
-            checkedAt = now;
-            completed = 0;
-            checks = 0;
-            growth = 0;
-            grownForLong = false;
-        }
-        count(1);
-        tooLong = (double) waiting * (double) (now - since) > (double) maxWait * (double) (Math.max(0, completed) + 1);
-        if ((double) (now - checkedAt) >= CHECK_SHARE * (double) maxWait) {
-            grownForLong = ++checks >= FEWEST_CHECKS && growth > CHANCE_GROWTH && (automatic || tooLong);
-            checkedAt = now;
-            growth = 0;
-        }
-        if (shedding || !grownForLong || !limitKnown) {
+        movingSince = completed == 0 ? now : movingSince;
+        count(1, waiting);
+        nanosToClear = (double) waiting * (double) (now - movingSince) / (double) (completed + 1);
+        if (shedding || !limitKnown || now - since < times.lasting() || !isGrowingLong()) {
             return false;
         }
         shedding = true;
-        onRefusal(maxWait, 0, now);
+        onRefusal(now);
         return true;
     }
 
     /** A call has been let past the waiters, so its completion will make no room for them. */
-    void onOvertaking() {
-        completed--;
-        count(1);
+    void onOvertaking(int waiting) {
+        completed = Math.max(0, completed - 1);
+        count(1, waiting);
     }
 
-    void onCompletion() {
-        moving = true;
+    void onCompletion(int waiting) {
         completed++;
-        count(-1);
+        count(0, waiting);
     }
 
-    private void count(int change) {
-        growth += change;
-        arrivalShare += ((change > 0 ? 1 : 0) - arrivalShare) / RECENT_EVENTS;
+    private void count(int arrivals, int waiting) {
+        arrivalShare += (arrivals - arrivalShare) / Math.max(RECENT_EVENTS, waiting / 8.0);
     }
 
-    /** {@code baseline} is the call's latency with no queue, or 0 if that is not known. */
-    void onRefusal(long maxWait, long baseline, long now) {
-        double calm = CALM_WAITS * (double) maxWait;
-        calmAt = now + (long) (baseline > 0 ? Math.min(calm, CALM_BASELINES * (double) baseline) : calm);
+    void onRefusal(long now) {
+        calmAt = now + (long) (CALM_SHARE * (double) times.lasting());
     }
 
     boolean isShedding(long now) {
         return shedding && now - calmAt < 0;
     }
 
-    boolean servesNewestFirst() {
-        return !shedding && (tooLong || grownForLong || (automatic && arrivalShare > QUICK_GROWTH));
+    private boolean isGrowingLong() {
+        return arrivalShare > 0.5 && nanosToClear > (double) times.harmless();
+    }
+
+    /** One who has waited for half the useful time is more likely late than not, and would hold up all behind. */
+    boolean servesNewestFirst(long longestWaited) {
+        return !shedding
+                && (isGrowingLong()
+                        || nanosToClear > (double) times.useful()
+                        || longestWaited > Math.max(times.harmless(), times.useful() / 2));
     }
 }

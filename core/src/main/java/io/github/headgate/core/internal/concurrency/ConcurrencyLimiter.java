@@ -5,6 +5,7 @@ import io.github.headgate.core.internal.policy.AdaptiveConcurrencyLimitOptions;
 import io.github.headgate.core.internal.signal.Outcome;
 import io.github.headgate.core.internal.traffic.Call;
 import io.github.headgate.core.internal.traffic.DepartureJudge;
+import io.github.headgate.core.internal.traffic.WaitTimes;
 import io.github.headgate.core.policy.Ticker;
 import java.util.List;
 import java.util.function.Consumer;
@@ -18,9 +19,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ConcurrencyLimiter {
 
-    /** While shedding, a waiter that better ranks keep passing is refused after this share of the longest wait. */
-    private static final double SHEDDING_WAIT_SHARE = 0.25;
-
     /** A longer stated wait is cut to this day, so that sums of times cannot overflow. */
     private static final long LONGEST_WAIT_NANOS = 86_400_000_000_000L;
 
@@ -29,7 +27,7 @@ public final class ConcurrencyLimiter {
     private final WaitQueue queue = new WaitQueue();
     private final Backlog backlog = new Backlog();
     private final DepartureJudge departures = new DepartureJudge();
-    private long latestMaxWait;
+    private @Nullable RankedCall latest;
 
     public ConcurrencyLimiter(AdaptiveConcurrencyLimitOptions options, Ticker ticker) {
         this.ticker = ticker;
@@ -51,10 +49,10 @@ public final class ConcurrencyLimiter {
         long now = ticker.read();
         synchronized (this) {
             RankedCall ranked = pool.rank(call, now);
-            latestMaxWait = maxWait(ranked);
+            latest = ranked;
             HeldPermit permit = pool.tryTake(ranked, now);
             if (permit != null && competesWithWaiters(ranked)) {
-                backlog.onOvertaking();
+                backlog.onOvertaking(queue.size());
             }
             return permit;
         }
@@ -84,55 +82,50 @@ public final class ConcurrencyLimiter {
     }
 
     private @Nullable Waiter join(RankedCall ranked, Consumer<@Nullable HeldPermit> callback, long now) {
-        long maxWait = maxWait(ranked);
-        if (maxWait <= 0 || (ranked.tracked() != null && ranked.tracked().isCutOff(now))) {
+        WaitTimes times = waitTimes(ranked);
+        if (times.most() <= 0 || (ranked.tracked() != null && ranked.tracked().isCutOff(now))) {
             return null;
         }
-        boolean automatic = ranked.call().maxWaitNanos() == Call.AUTOMATIC;
-        if (backlog.onArrival(queue.size(), maxWait, automatic, pool.isLimitKnown(), now)) {
+        if (backlog.onArrival(queue.size(), times, pool.isLimitKnown(), now)) {
             queue.shorten(pool.bindingLimit());
         }
-        if (backlog.isShedding(now)) {
-            if (!queue.hasShortLineFor(ranked, pool.bindingLimit(), now)) {
-                backlog.onRefusal(
-                        maxWait, ranked.tracked() == null ? 0 : ranked.tracked().baselineNanos(), now);
-                return null;
-            }
-            maxWait = automatic ? (long) (SHEDDING_WAIT_SHARE * (double) maxWait) : maxWait;
+        boolean shedding = backlog.isShedding(now);
+        if (shedding && !queue.hasShortLineFor(ranked, pool.bindingLimit(), now)) {
+            backlog.onRefusal(now);
+            return null;
         }
-        Waiter waiter = new Waiter(this, ranked, now + maxWait, callback);
+        // While shedding, a waiter that better ranks keep passing should hear of it soon.
+        Waiter waiter = new Waiter(this, ranked, now, now + (shedding ? times.harmless() : times.most()), callback);
         return queue.add(waiter) ? waiter : null;
     }
 
-    private static long maxWait(RankedCall ranked) {
-        if (ranked.call().maxWaitNanos() != Call.AUTOMATIC) {
-            return Math.min(LONGEST_WAIT_NANOS, ranked.call().maxWaitNanos());
-        }
-        return ranked.tracked() == null ? 0 : ranked.tracked().maxWaitNanos();
+    private static WaitTimes waitTimes(RankedCall ranked) {
+        long stated = ranked.call().maxWaitNanos();
+        return stated == Call.AUTOMATIC && ranked.tracked() != null
+                ? ranked.tracked().waitTimes()
+                : WaitTimes.stated(Math.max(0, Math.min(LONGEST_WAIT_NANOS, stated)));
     }
 
     private List<Waiter> serveWaiters(long now) {
         if (queue.size() > 0) {
-            queue.serve(backlog.servesNewestFirst(), ranked -> pool.tryTake(ranked, now));
+            queue.serve(oldest -> backlog.servesNewestFirst(now - oldest.since), ranked -> pool.tryTake(ranked, now));
         }
         return queue.takeFinished();
     }
 
     long poll(Waiter waiter) {
         long now = ticker.read();
+        long next;
         List<Waiter> finished;
         synchronized (this) {
-            if (!waiter.waiting) {
-                return 0;
+            if (waiter.waiting && waiter.deadline - now <= 0) {
+                queue.refuse(waiter);
             }
-            if (waiter.deadline - now > 0) {
-                return waiter.deadline - now;
-            }
-            queue.refuse(waiter);
             finished = serveWaiters(now);
+            next = waiter.waiting ? Math.min(waiter.deadline - now, pool.nanosUntilMoreRoom(now)) : 0;
         }
         Callbacks.run(finished);
-        return 0;
+        return next;
     }
 
     boolean cancel(Waiter waiter) {
@@ -143,7 +136,7 @@ public final class ConcurrencyLimiter {
             }
             queue.drop(waiter);
             TrackedCall tracked = waiter.ranked.tracked();
-            if (tracked != null && departures.isEvidence(waiter.ranked.call(), tracked.ageNanos(now), now)) {
+            if (tracked != null && tracked.isLate(now) && departures.speaksForOthers(waiter.ranked.call(), now)) {
                 tracked.onCallerGaveUp(now);
             }
             return true;
@@ -168,7 +161,10 @@ public final class ConcurrencyLimiter {
         boolean evidence;
         List<Waiter> finished;
         synchronized (this) {
-            evidence = departures.isEvidence(permit.ranked.call(), elapsedNanos, now);
+            TrackedCall tracked = permit.ranked.tracked();
+            evidence = tracked == null
+                    ? departures.isEvidence(permit.ranked.call(), elapsedNanos, now)
+                    : tracked.isLate(now) && departures.speaksForOthers(permit.ranked.call(), now);
             pool.onCallerLeft(permit, elapsedNanos, evidence, now);
             finished = serveWaiters(now);
         }
@@ -177,23 +173,17 @@ public final class ConcurrencyLimiter {
     }
 
     void release(HeldPermit permit) {
+        long now = ticker.read();
+        List<Waiter> finished;
         synchronized (this) {
             if (permit.released) {
                 return;
             }
             permit.released = true;
-            pool.giveBack(permit);
+            pool.giveBack(permit, now);
             if (competesWithWaiters(permit.ranked)) {
-                backlog.onCompletion();
+                backlog.onCompletion(queue.size());
             }
-            if (queue.size() == 0) {
-                return;
-            }
-        }
-        // The clock is read only now, so that a release with nobody waiting does not pay for it.
-        long now = ticker.read();
-        List<Waiter> finished;
-        synchronized (this) {
             finished = serveWaiters(now);
         }
         Callbacks.run(finished);
@@ -215,7 +205,7 @@ public final class ConcurrencyLimiter {
                     pool.isLimiting(),
                     pool.inFlight(),
                     queue.size(),
-                    latestMaxWait,
+                    latest == null ? 0 : waitTimes(latest).most(),
                     backlog.isShedding(now),
                     pool.reason(),
                     pool.limitedGroups(now));

@@ -82,9 +82,12 @@ final class PermitPool {
         if (tracked == null || capacity == null) {
             return true;
         }
-        return !tracked.isCutOff(now)
-                && (!tracked.isCongested()
-                        || tracked.fits(congestedReserve.advantage(ranked.queueRank(), capacity.limit()), now));
+        int advantage = tracked.isCongested() ? congestedReserve.advantage(ranked.queueRank(), capacity.limit()) : 0;
+        return !tracked.isCutOff(now) && tracked.fits(advantage, now);
+    }
+
+    long nanosUntilMoreRoom(long now) {
+        return capacity == null ? Long.MAX_VALUE : capacity.nanosUntilMoreRoom(now);
     }
 
     @Nullable
@@ -135,13 +138,13 @@ final class PermitPool {
         }
     }
 
-    void giveBack(HeldPermit permit) {
+    void giveBack(HeldPermit permit, long now) {
         inFlight--;
         if (permit.holder != null) {
             shares.giveBack(permit.holder);
         }
         if (permit.ranked.tracked() != null) {
-            permit.ranked.tracked().onEnd();
+            permit.ranked.tracked().onEnd(now);
         }
     }
 
@@ -154,7 +157,7 @@ final class PermitPool {
         if (capacity == null || !capacity.isLimiting()) {
             return law.limit();
         }
-        return options.clamp(capacity.limit() + Math.max(0, inFlight - capacity.congestedInFlight()));
+        return options.clamp(capacity.limit() + capacity.exempt(inFlight));
     }
 
     /** The limit that waiters wait for. */

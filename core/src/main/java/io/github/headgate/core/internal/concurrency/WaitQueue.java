@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -97,10 +98,14 @@ final class WaitQueue {
         return true;
     }
 
-    /** Ends the wait of each call for which {@code acquire} finds a permit, the best rank first. */
-    void serve(boolean newestFirst, Function<RankedCall, @Nullable HeldPermit> acquire) {
+    /** Ends the wait of each call for which {@code acquire} finds a permit, the best rank first.
+     *
+     * @param passesOver whether a line with this oldest waiter is to be served from its other end
+     */
+    void serve(Predicate<Waiter> passesOver, Function<RankedCall, @Nullable HeldPermit> acquire) {
         for (Deque<Waiter> line : lines) {
             while (!line.isEmpty()) {
+                boolean newestFirst = passesOver.test(line.getFirst());
                 Waiter next = newestFirst ? line.getLast() : line.getFirst();
                 next.permit = acquire.apply(next.ranked);
                 if (next.permit == null) {

@@ -9,6 +9,7 @@ public final class Waiter {
     private final ConcurrencyLimiter limiter;
     private final Consumer<@Nullable HeldPermit> callback;
     final RankedCall ranked;
+    final long since;
     final long deadline;
 
     /** Guarded by the limiter's lock. */
@@ -18,9 +19,15 @@ public final class Waiter {
     @Nullable
     HeldPermit permit;
 
-    Waiter(ConcurrencyLimiter limiter, RankedCall ranked, long deadline, Consumer<@Nullable HeldPermit> callback) {
+    Waiter(
+            ConcurrencyLimiter limiter,
+            RankedCall ranked,
+            long since,
+            long deadline,
+            Consumer<@Nullable HeldPermit> callback) {
         this.limiter = limiter;
         this.ranked = ranked;
+        this.since = since;
         this.deadline = deadline;
         this.callback = callback;
     }

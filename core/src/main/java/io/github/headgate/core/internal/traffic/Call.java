@@ -28,4 +28,9 @@ public record Call(
     public static Call of(Priority priority, long fairShareKey) {
         return new Call(priority, fairShareKey, fairShareKey, () -> "unknown", Endpoint.UNKNOWN, 0, 0);
     }
+
+    /** The same request, once it has had its one wait. */
+    public Call withoutWait() {
+        return new Call(priority, fairShareKey, client, clientLabel, endpoint, timeoutNanos, 0);
+    }
 }

@@ -58,9 +58,13 @@ public final class DepartureJudge {
     /** Reports a departure, {@code elapsedNanos} after the call was sent to the upstream. */
     public synchronized boolean isEvidence(Call call, long elapsedNanos, long now) {
         Usual known = usual.get(call.endpoint().id());
-        if (known == null || (double) elapsedNanos < WELL_PAST * known.nanos + MARGIN_NANOS) {
-            return false;
-        }
+        return known != null
+                && (double) elapsedNanos >= WELL_PAST * known.nanos + MARGIN_NANOS
+                && speaksForOthers(call, now);
+    }
+
+    /** Reports a departure that the caller of this method has found to be late. */
+    public synchronized boolean speaksForOthers(Call call, long now) {
         // One client's run of departures counts once for each departure of another.
         boolean shared = !departed.isLatest(call.client()) && departed.anyOther(call.client(), now - RECENT_NANOS);
         departed.add(call.client(), now);

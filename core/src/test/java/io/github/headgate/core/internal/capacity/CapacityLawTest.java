@@ -9,6 +9,7 @@ import io.github.headgate.core.internal.concurrency.Limits;
 import io.github.headgate.core.internal.policy.AdaptiveConcurrencyLimitOptions;
 import io.github.headgate.core.internal.policy.AdaptiveConcurrencyLimitOptions.Algorithm;
 import io.github.headgate.core.internal.policy.Priority;
+import io.github.headgate.core.internal.signal.Outcome;
 import io.github.headgate.core.internal.traffic.Call;
 import io.github.headgate.core.internal.traffic.Endpoint;
 import java.util.List;
@@ -59,7 +60,7 @@ class CapacityLawTest {
     void refusalsFallOnTheSameUsersForAWhile() {
         Traffic users = new Traffic(1, () -> gateway.random.nextInt(200), 1000, 20);
         gateway.run(5, anyone(1, 300, 20));
-        gateway.run(10, users);
+        gateway.run(15, users);
         gateway.sentByClient.clear();
         gateway.refusedByClient.clear();
         gateway.run(10, users);
@@ -128,6 +129,77 @@ class CapacityLawTest {
         first.forEach(HeldPermit::release);
         gateway.run(10, anyone(1, 400, 20));
         assertThat(snapshot().limit()).isGreaterThanOrEqualTo(10);
+    }
+
+    @Test
+    void aSlowStartPassesTwentyCallsAndThreeMoreForEachAnswer() {
+        List<HeldPermit> first = acquireAll();
+        assertThat(first).hasSize(20);
+        assertThat(snapshot().reason()).isEqualTo("starting slowly, until answers come");
+
+        first.get(0).record(Outcome.SUCCESS, ModelGateway.MILLI);
+
+        assertThat(acquireAll()).hasSize(3);
+    }
+
+    @Test
+    void aSlowStartWidensInSilence() {
+        acquireAll();
+
+        gateway.run(2);
+
+        assertThat(acquireAll()).hasSize(60);
+    }
+
+    @Test
+    void aSlowStartRefusesNoCallThatCannotWait() {
+        assertThat(Stream.generate(() -> gateway.limiter.tryAcquire(Call.of(Priority.NORMAL, 0)))
+                        .limit(1000))
+                .doesNotContainNull();
+    }
+
+    @Test
+    void aStartUnderOverloadKeepsTheQueueAtTheGateway() {
+        for (int second = 0; second < 5; second++) {
+            gateway.run(1, anyone(1, 1500, 20));
+            assertThat(snapshot().inFlight()).isLessThan(60);
+        }
+    }
+
+    @Test
+    void withNoTimeoutAnUpstreamThatHangsForGoodIsLimitedAndItsRecoveryIsFound() {
+        gateway.timeout = 0;
+        gateway.run(10, anyone(1, 200, 20));
+
+        gateway.run(30, anyone(1, 200, 0));
+        assertThat(snapshot().inFlight()).isLessThan(150);
+        assertThat(snapshot().reason()).isEqualTo("calls are piling up at the upstream");
+
+        gateway.run(30, anyone(1, 200, 20));
+        gateway.refusedByClient.clear();
+        gateway.run(10, anyone(1, 200, 20));
+        assertThat(gateway.refusedByClient).isEmpty();
+        assertThat(snapshot().waiting()).isZero();
+    }
+
+    @Test
+    void theLimitIsLiftedEvenIfItsEndpointIsNeverCalledAgain() {
+        gateway.run(10, anyone(1, 100, 20));
+        for (int second = 0; !snapshot().limiting(); second++) {
+            assertThat(second).isLessThan(100);
+            gateway.limiter.tryAcquire(gateway.call(1, 1));
+            gateway.run(1);
+        }
+
+        gateway.run(30, anyone(2, 10, 20));
+
+        assertThat(snapshot().limiting()).isFalse();
+    }
+
+    private List<HeldPermit> acquireAll() {
+        return Stream.generate(() -> gateway.limiter.tryAcquire(gateway.call(1, 1)))
+                .takeWhile(Objects::nonNull)
+                .toList();
     }
 
     @Test

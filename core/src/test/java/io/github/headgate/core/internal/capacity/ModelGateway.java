@@ -35,6 +35,9 @@ final class ModelGateway {
     private final PriorityQueue<Long> workersFreeAt = new PriorityQueue<>(Collections.nCopies(10, 0L));
     private long now;
 
+    /** With 0, a call that hangs never ends. */
+    long timeout = TIMEOUT;
+
     /** The ticker overflows during each test, as {@code System.nanoTime} may. */
     ModelGateway(AdaptiveConcurrencyLimitOptions options) {
         limiter = new ConcurrencyLimiter(options, () -> Long.MAX_VALUE - 3000 * MILLI + now);
@@ -54,10 +57,14 @@ final class ModelGateway {
         now = end;
     }
 
+    Call call(long endpoint, long client) {
+        Endpoint named = new Endpoint(endpoint << 32, "shop", "GET");
+        return new Call(Priority.NORMAL, 0, client, () -> "client " + client, named, timeout, Call.AUTOMATIC);
+    }
+
     private void arrive(Traffic traffic) {
         long client = traffic.client().getAsLong();
-        Endpoint endpoint = new Endpoint(traffic.endpoint() << 32, "shop", "GET");
-        Call call = new Call(Priority.NORMAL, 0, client, () -> "client " + client, endpoint, TIMEOUT, Call.AUTOMATIC);
+        Call call = call(traffic.endpoint(), client);
         sentByClient.merge(client, 1, Integer::sum);
         Consumer<HeldPermit> decided = permit -> {
             if (permit == null) {
@@ -71,12 +78,21 @@ final class ModelGateway {
         if (waiter == null) {
             decided.accept(permit);
         } else {
-            long wait = waiter.poll();
-            events.add(new Event(now + wait, waiter::poll));
+            poll(waiter);
+        }
+    }
+
+    private void poll(Waiter waiter) {
+        long wait = waiter.poll();
+        if (wait > 0) {
+            events.add(new Event(now + wait, () -> poll(waiter)));
         }
     }
 
     private void send(HeldPermit permit, Traffic traffic) {
+        if (timeout == 0 && traffic.millis() == 0) {
+            return;
+        }
         long done = now + TIMEOUT;
         if (traffic.millis() > 0) {
             done = Math.max(now, workersFreeAt.remove())
