@@ -111,7 +111,8 @@ final class Congestion {
         boolean lost = !success && tracked.isLost(latency);
         boolean costless = latency < QUICK_ERROR_SHARE * baseline.nanos() + 2 * CapacityLaw.JITTER_NANOS;
         // A caller whose time ran out mostly in the gateway says nothing of the upstream.
-        if (!success && (costless || (lost && 2 * latency < (double) tracked.ageNanos(now) && tracked.callerLeft))) {
+        boolean leftAfterWaiting = tracked.callerLeft && 2 * latency < (double) tracked.ageNanos(now);
+        if (!success && (costless || leftAfterWaiting)) {
             return;
         }
         callsLost |= lost;

@@ -136,7 +136,7 @@ public final class ConcurrencyLimiter {
             }
             queue.drop(waiter);
             TrackedCall tracked = waiter.ranked.tracked();
-            if (tracked != null && tracked.isLate(now) && departures.speaksForOthers(waiter.ranked.call(), now)) {
+            if (tracked != null && isEvidence(waiter.ranked, now - waiter.since, now)) {
                 tracked.onCallerGaveUp(now);
             }
             return true;
@@ -161,15 +161,20 @@ public final class ConcurrencyLimiter {
         boolean evidence;
         List<Waiter> finished;
         synchronized (this) {
-            TrackedCall tracked = permit.ranked.tracked();
-            evidence = tracked == null
-                    ? departures.isEvidence(permit.ranked.call(), elapsedNanos, now)
-                    : tracked.isLate(now) && departures.speaksForOthers(permit.ranked.call(), now);
+            evidence = isEvidence(permit.ranked, elapsedNanos, now);
             pool.onCallerLeft(permit, elapsedNanos, evidence, now);
             finished = serveWaiters(now);
         }
         Callbacks.run(finished);
         return evidence;
+    }
+
+    /** Whether a departure speaks of overload. {@code capacity} has its own baselines to tell a late one by. */
+    private boolean isEvidence(RankedCall ranked, long elapsedNanos, long now) {
+        TrackedCall tracked = ranked.tracked();
+        return tracked == null
+                ? departures.isEvidence(ranked.call(), elapsedNanos, now)
+                : tracked.isLate(now) && departures.speaksForOthers(ranked.call(), now);
     }
 
     void release(HeldPermit permit) {
