@@ -37,7 +37,7 @@ public final class OverloadCommand {
     private int seeds = 3;
     private int gateways = 1;
     private int random = 300;
-    private int draw = 27182;
+    private int draw = 16180;
 
     /** {@code home} is the folder of the benchmarks module. */
     OverloadCommand(Path home, List<String> arguments) {

@@ -37,6 +37,7 @@ class GatewayCasesTest {
             polls on the same path       | seconds=90 workers=50; a rate=20 work=0.01; b endpoint=a every=20 batch=30 work=20 sigma=0 idle=1 timeout=30
             quick 429s at start-up       | seconds=60 workers=200 skip=0.3; a rate=40 work=0.002,0.3:0.75 errors=1,0.3:0 sigma=0.2
             a start during an outage     | seconds=60 workers=200 down-to=20 skip=20; a rate=100 work=0.75 sigma=0.2
+            hits beside a flood of misses | seconds=120 workers=9 threads=133 thrash=0.2; hit endpoint=a rate=70 work=0.01 idle=1; a rate=8,20:116 work=0.25; b every=30 batch=48 within=0.15 work=0.25
             one shard hangs              | seconds=90 workers=200; a rate=200 work=0.05; b endpoint=a rate=50 work=0.05,30:60 idle=1
             one shard turns slow         | seconds=90 workers=200; a rate=200 work=0.05; b endpoint=a rate=50 work=0.05,30:4 idle=1
             """)

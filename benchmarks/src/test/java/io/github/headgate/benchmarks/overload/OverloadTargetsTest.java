@@ -53,6 +53,13 @@ class OverloadTargetsTest {
         assertThat(Contender.CAPACITY.served(Scenarios.field(name), seeds)).isGreaterThanOrEqualTo(target);
     }
 
+    @Test
+    void fourGatewaysWinAStartInAStormToo() throws IOException {
+        Setup fleet = new Setup(Scenarios.field("start-in-storm"), HeadgateLimiter.of(Algorithm.CAPACITY), 4);
+
+        assertThat(fleet.runs(3).served()).isGreaterThanOrEqualTo(54.5);
+    }
+
     /** The tail is longer where over one call in a hundred is served from the wait queue, before shedding begins. */
     @ParameterizedTest
     @CsvSource({
@@ -61,7 +68,7 @@ class OverloadTargetsTest {
         "cold-overload, 2",
         "creep, 4.5",
         "slow-small, 2",
-        "mixed-surge, 4.5",
+        "mixed-surge, 2",
         "five-a-second, 2",
         "slow-heavy, 4.5",
         "shares-processors, 2.5",

@@ -18,6 +18,9 @@ final class Baseline {
     /** Latencies or numbers in flight that differ by this factor are a change, and not chance. */
     private static final double CHANGE = 3;
 
+    /** The first answers may all be cache hits, so until there are so many, a far slower one is believed. */
+    private static final int YOUNG = 48;
+
     private double nanos;
     private double squares;
     private double samples;
@@ -40,15 +43,23 @@ final class Baseline {
     /** Adds a success that met {@code level} others in flight. */
     void add(double latency, int level) {
         double memory = MEMORY * Math.max(1, level / 8.0);
+        boolean young = samples < YOUNG;
         boolean slow = latency > CHANGE * nanos;
-        boolean quiet = !isKnown() || (level <= QUIET_LOAD * usualLevel + 1 && !(slow && lastWasSlow));
+        boolean quiet = !isKnown() || (level <= QUIET_LOAD * usualLevel + 1 && (young || !(slow && lastWasSlow)));
         lastWasSlow = slow;
+        // The first calls meet few others, so the usual number in flight is learned from those that follow.
+        if (!quiet && samples < MEMORY && CHANGE * latency > nanos) {
+            acceptLevelIfQuick(latency, level);
+        }
         // One call after a pause must not pass for a wide spread.
-        double capped = isKnown() ? Math.min(latency, CHANGE * nanos * (1 + 2 * Math.sqrt(spread()))) : latency;
+        double capped = young && quiet ? latency : Math.min(latency, CHANGE * nanos * (1 + 2 * Math.sqrt(spread())));
         samples = quiet ? Math.min(memory, samples + 1) : samples;
         double share = quiet ? 1 / samples : BUSY_WEIGHT / memory;
+        double change = share * (capped - nanos);
         usualLevel += share * (level - usualLevel);
-        nanos += share * (capped - nanos);
+        // By Little's law, longer calls mean more in flight.
+        usualLevel *= young && samples > FEWEST ? Math.max(1, 1 + change / nanos) : 1;
+        nanos += change;
         squares += share * (capped * capped - squares);
     }
 
@@ -57,17 +68,9 @@ final class Baseline {
         return isKnown() && level > CHANGE * (usualLevel + 1);
     }
 
-    /** A prompt answer shows that so many in flight make no queue. */
-    void acceptLevel(int level) {
-        usualLevel += (level - usualLevel) / FEWEST;
-    }
-
-    /** Starts again from the {@code recent} latency if the first calls were far slower, as a cold JVM's are. */
-    void forgetWarmUp(double recent) {
-        if (samples < MEMORY && CHANGE * recent < nanos) {
-            scale(recent / nanos);
-            samples = Math.min(samples, FEWEST);
-        }
+    /** An answer within the baseline shows that so many in flight make no queue. */
+    void acceptLevelIfQuick(double latency, int level) {
+        usualLevel += latency < nanos ? (level - usualLevel) / FEWEST : 0;
     }
 
     /** The upstream has turned out to be slower or quicker by this factor. */

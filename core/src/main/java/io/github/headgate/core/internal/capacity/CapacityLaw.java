@@ -35,9 +35,6 @@ public final class CapacityLaw {
     /** While others wait for the upstream, it gets at most this share of their limit. */
     private static final double TRIAL_SHARE = 0.1;
 
-    /** A queue of up to this share of the callers' patience, or of one baseline, is harmless and sets no limit. */
-    private static final double HARMLESS_SHARE = 1.0 / 12;
-
     private final EndpointLoads endpoints = new EndpointLoads();
     private final ClientLoads clients = new ClientLoads();
     private final SlowStart slowStart;
@@ -91,7 +88,8 @@ public final class CapacityLaw {
     private void watch(TrackedCall tracked, long now) {
         EndpointLoad endpoint = tracked.endpoint;
         double baseline = endpoint.baseline.nanos();
-        double tolerable = baseline + Math.max(baseline, HARMLESS_SHARE * tracked.patienceNanos());
+        // A queue of up to one baseline is harmless too.
+        double tolerable = baseline + Math.max(baseline, Patience.HARMLESS_SHARE * tracked.patienceNanos());
         if (overall.isCongested(tolerable, now)) {
             congest(each -> each.detector.isOverdue(now), tracked, now);
         } else if (endpoint.detector.isCongested(tolerable, now)
@@ -106,7 +104,8 @@ public final class CapacityLaw {
      */
     private void congest(Predicate<EndpointLoad> isDelayed, TrackedCall latest, long now) {
         List<EndpointLoad> delayed = endpoints.all().stream()
-                .filter(each -> isDelayed.test(each) || each.baseline.isSurge(each.pooled))
+                .filter(each ->
+                        isDelayed.test(each) || (each.baseline.isSurge(each.pooled) && !each.detector.isBypassed(now)))
                 .toList();
         overall = new CongestionDetector();
         int pile = delayed.stream().mapToInt(each -> each.pooled).sum();
@@ -114,7 +113,6 @@ public final class CapacityLaw {
             return;
         }
         congestion = new Congestion(new LimitSearch(options, pile, slowStart.isFull(), now), latest.patienceNanos());
-        slowStart.end();
         for (EndpointLoad endpoint : delayed) {
             congestion.add(endpoint, now);
         }
@@ -176,10 +174,13 @@ public final class CapacityLaw {
         clients.onOutcome(tracked, success, latency, successes, now);
         endpoint.onOutcome(tracked, success, latency, successes, now);
         if (success) {
-            slowStart.onSuccess(!endpoint.baseline.isKnown() || endpoint.isPrompt(latency), now);
+            slowStart.onSuccess(!endpoint.baseline.isKnown() || endpoint.isPrompt(latency), latency, now);
             learnBaseline(tracked, latency);
         }
         boolean lost = !success && tracked.isLost(latency);
+        if (!success && !lost && latency < Patience.HARMLESS_SHARE * tracked.patienceNanos()) {
+            slowStart.onTimelyError();
+        }
         if (tracked.atEndpoint != null) {
             tracked.atEndpoint.onAnswer(success, endpoint.isPrompt(latency), lost);
         }
@@ -204,14 +205,11 @@ public final class CapacityLaw {
         Baseline baseline = tracked.endpoint.baseline;
         int level = tracked.atEndpoint == null ? 0 : tracked.atEndpoint.level;
         if (baseline.isKnown() && tracked.inSlowStart) {
-            if (latency < baseline.nanos()) {
-                baseline.acceptLevel(level);
-            }
+            baseline.acceptLevelIfQuick(latency, level);
         } else if (!baseline.isKnown()
                 // The first calls of all belong to the baseline even if they end after an alarm.
                 || (tracked.atEndpoint != null && (!tracked.isCongested() || tracked.overall == null))) {
             baseline.add(latency, level);
-            baseline.forgetWarmUp(tracked.endpoint.recentNanos());
         }
     }
 

@@ -17,11 +17,8 @@ final class ClientLoads {
     /** So many failing clients are remembered between their calls. */
     private static final int MOST_FAILING = 64;
 
-    /** A client floods if it holds this share of the calls under the limit. */
+    /** A client floods if it holds more than this share of the calls under the limit, and more than one. */
     private static final double FLOOD_SHARE = 0.3;
-
-    /** And at least so many, since one call is no flood. */
-    private static final int FEWEST_FOR_A_FLOOD = 2;
 
     static final class Client {
         final long id;
@@ -94,9 +91,7 @@ final class ClientLoads {
     /** The client that holds a large share of the {@code counted} calls, if any does. */
     @Nullable
     Client flooding(int counted) {
-        return heaviest != null && heaviest.counted >= Math.max(FEWEST_FOR_A_FLOOD, FLOOD_SHARE * counted)
-                ? heaviest
-                : null;
+        return heaviest != null && heaviest.counted > Math.max(1, FLOOD_SHARE * counted) ? heaviest : null;
     }
 
     void describe(int counted, long now, List<LimitedEndpointOrClient> groups) {

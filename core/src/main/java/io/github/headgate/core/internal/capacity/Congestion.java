@@ -18,9 +18,6 @@ final class Congestion {
     /** An endpoint is heavy from this share of the heaviest one's weight, so that equals rank alike. */
     private static final double HEAVY_SHARE = 0.5;
 
-    /** An error that comes within this share of the baseline cost the upstream nothing, and is not measured. */
-    private static final double QUICK_ERROR_SHARE = 1.0 / 3;
-
     final LimitSearch search;
     private final Set<EndpointLoad> endpoints = new LinkedHashSet<>();
 
@@ -109,7 +106,8 @@ final class Congestion {
     void onOutcome(TrackedCall tracked, boolean success, double latency, long now) {
         Baseline baseline = tracked.endpoint.baseline;
         boolean lost = !success && tracked.isLost(latency);
-        boolean costless = latency < QUICK_ERROR_SHARE * baseline.nanos() + 2 * CapacityLaw.JITTER_NANOS;
+        // An error that comes at once cost the upstream nothing.
+        boolean costless = latency < 2 * CapacityLaw.JITTER_NANOS;
         // A caller whose time ran out mostly in the gateway says nothing of the upstream.
         boolean leftAfterWaiting = tracked.callerLeft && 2 * latency < (double) tracked.ageNanos(now);
         if (!success && (costless || leftAfterWaiting)) {

@@ -46,6 +46,7 @@ final class CongestionDetector {
             successes += success ? 1 : 0;
             if (success && quick) {
                 prompt++;
+                promptDueAt = updatedAt + (long) (FEWEST * nanos / prompt);
                 promptOverdueAt = sent + (long) (MEMORY * calls / prompt);
             } else if (success && (double) (sent - number) >= IN_TURN * inFlight) {
                 queued++;
@@ -70,6 +71,9 @@ final class CongestionDetector {
 
     /** By this call, so many more prompt answers would have come at their last share that none is no accident. */
     private long promptOverdueAt;
+
+    /** A burst gets to that call in no time, so it must also be this late, by when several would have come at their last rate. */
+    private long promptDueAt;
 
     /** The sum of the ages in flight, each as a multiple of its usual latency, and how fast that sum grows. */
     private double ages;
@@ -126,7 +130,13 @@ final class CongestionDetector {
         double others = Math.max(1, calls - prompt);
         // Calls that are merely slow leave as fast as they come, give or take chance.
         boolean growing = queued + lost + Math.sqrt(queued) < others;
-        return sent >= promptOverdueAt || (growing && queued / others >= WORTHWHILE * prompt / calls);
+        boolean nonePrompt = prompt == 0 || (sent >= promptOverdueAt && updatedAt - promptDueAt >= 0);
+        return nonePrompt || (growing && queued / others >= WORTHWHILE * prompt / calls);
+    }
+
+    /** Whether calls are delayed, but so many pass the queue by that a limit would serve fewer. */
+    boolean isBypassed(long now) {
+        return isOverdue(now) && !wouldGainByALimit();
     }
 
     boolean isAlwaysLate() {

@@ -9,6 +9,7 @@ final class Drain {
     private long firstAt;
     private long lastAt;
     private boolean callsLost;
+    private boolean anyLost;
     private boolean caughtUp;
 
     Drain(int pile, long now) {
@@ -18,6 +19,7 @@ final class Drain {
 
     /** Measuring stops at the first loss, since the upstream then works on calls whose end the gateway never sees. */
     void add(Answer answer, long now) {
+        anyLost |= answer.isLost();
         callsLost |= answer.isLost() && answers.count() > 1;
         caughtUp |= !answer.isLost() && answer.underLimit();
         if (!answer.isLost() && !callsLost) {
@@ -31,6 +33,10 @@ final class Drain {
     double workers() {
         double call = Math.max(1, answers.work() / Math.max(1, answers.count()));
         return answers.work() / Math.max(call, (double) (lastAt - firstAt) + call / 2);
+    }
+
+    boolean hasLostCalls() {
+        return anyLost;
     }
 
     double error() {

@@ -14,6 +14,9 @@ final class EndpointLoad {
     /** A false alarm would refuse a call that cannot wait, so such calls must be late by this share of the patience. */
     private static final double PROVEN_DELAY_SHARE = 1.0 / 9;
 
+    /** More spread than this comes from a mix of calls, and waiting for the slowest of those would delay every alarm. */
+    private static final double MOST_SPREAD = 2;
+
     /** The recent latency follows within about so many calls. */
     private static final double RECENT_CALLS = 16;
 
@@ -79,7 +82,7 @@ final class EndpointLoad {
         double proof = call.maxWaitNanos() == Call.AUTOMATIC
                 ? 0
                 : Math.max(0, PROVEN_DELAY_SHARE * patience.likely(call) - (double) call.maxWaitNanos());
-        return baseline.nanos() * (1 + baseline.spread()) + proof;
+        return baseline.nanos() * (1 + Math.min(MOST_SPREAD, baseline.spread())) + proof;
     }
 
     /** A new detector forgets the calls that hang for good. */

@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Where gateways share an upstream, each gets more done by sending more, at the others' expense. So latency well
  * above the baseline stops all raising, unless the first cut has shown that it is the upstream's own.
+ * After a start in a storm there is no baseline to trust. Only a trim by all gateways at once then shows their queue,
+ * so they time their trims from the alarm, which they had together.
  */
 final class LimitSearch {
 
@@ -34,9 +36,6 @@ final class LimitSearch {
 
     /** Calls that vary widely make the guess worse and a wait matter less, so each unit of spread adds this much. */
     private static final double HEADROOM_FOR_SPREAD = 0.25;
-
-    /** More spread than this comes from a mix of calls, and would make every measurement endless. */
-    private static final double MOST_SPREAD = 5;
 
     /** Added places, which matter only to a very small upstream. */
     private static final double SPARE_PLACES = 1.4;
@@ -86,6 +85,9 @@ final class LimitSearch {
     /** A raise costs delay, so the rest between two doubles up to so many measurements while they gain nothing. */
     private static final int LONGEST_REST = 32;
 
+    /** The first joint trim comes this long after the alarm. An upstream goes on warming up, so each STEP in time has one. */
+    private static final double FIRST_JOINT_TRIM_NANOS = 8e9;
+
     /** What the present limit is compared with, and the limit to go back to. */
     private record Reference(int limit, double throughput, double slowdown, double error) {}
 
@@ -115,6 +117,12 @@ final class LimitSearch {
     /** Whether the last measurement saw latency jump. A pause looks the same, so a second one must confirm it. */
     private boolean jumped;
 
+    /** Whether the baselines were learned under an overload that lost calls. */
+    private boolean startedInStorm;
+
+    private final long alarmAt;
+    private double jointTrimAfter = FIRST_JOINT_TRIM_NANOS;
+
     private int rest = 1;
     private int restLeft;
 
@@ -125,7 +133,9 @@ final class LimitSearch {
     LimitSearch(AdaptiveConcurrencyLimitOptions options, int pile, boolean cold, long now) {
         this.options = options;
         this.now = now;
+        alarmAt = now;
         doubtful = cold;
+        startedInStorm = cold;
         startDraining(pile);
     }
 
@@ -138,6 +148,14 @@ final class LimitSearch {
 
     void onAnswer(Answer answer, long time) {
         now = time;
+        if (startedInStorm && (double) (now - alarmAt) > jointTrimAfter) {
+            jointTrimAfter *= STEP;
+            // Slow calls would never finish a test between two of these.
+            if (!searching && jointTrimAfter > 4 * MOST_ROUNDS * answer.round()) {
+                doubtful = true;
+                hold(state == State.RAISING ? before.limit() : limit, reason);
+            }
+        }
         if (drain != null) {
             whileDraining(drain, answer);
         } else if (measure(answer)) {
@@ -150,6 +168,7 @@ final class LimitSearch {
         limit = options.clamp(withHeadroom(Math.max(1, running.workers()), running.answers.spread()));
         if (running.isOver(answer, limit, now)) {
             drain = null;
+            startedInStorm &= running.hasLostCalls();
             before = new Reference(running.pile, running.workers(), running.answers.slowdown(), running.error());
             move(State.CUTTING, limit, "testing whether the delay was a queue");
         }
@@ -158,14 +177,14 @@ final class LimitSearch {
     /** True once there is enough to judge by. Widely spread calls take longer, since the slow ones come last. */
     private boolean measure(Answer answer) {
         if (measured.count() == 0) {
-            double settling = SETTLING_ROUNDS * answer.round() * (1 + Math.min(MOST_SPREAD, answer.spread()));
+            double settling = SETTLING_ROUNDS * answer.round() * (1 + answer.spread());
             if (--toSkip > 0 || (double) (now - since) < settling) {
                 return false;
             }
             since = now;
         }
         measured.add(answer);
-        return measured.count() >= FEWEST * (Math.pow(haste(), -2) + Math.min(MOST_SPREAD, measured.spread()))
+        return measured.count() >= FEWEST * (Math.pow(haste(), -2) + measured.spread())
                 && (double) (now - since) >= answer.round();
     }
 
@@ -218,8 +237,7 @@ final class LimitSearch {
             return;
         }
         boolean gained = gain >= WORTHWHILE_GAIN || measured.slowdown() < SAME * before.slowdown();
-        boolean fromOthers = before.slowdown() > QUEUED * unqueued && measured.looksQueued();
-        if (measured.isSaturated() && (!gained || fromOthers)) {
+        if (measured.isSaturated() && !gained) {
             hold(before.limit(), "more in flight got no more done");
             return;
         }
@@ -305,7 +323,10 @@ final class LimitSearch {
     }
 
     private boolean mayRaise() {
-        return limit < options.maxLimit() && measured.slowdown() < (isAtRisk() ? SAME : QUEUED) * unqueued;
+        // So that a model server may fill its batches, for as long as even a leap would delay nobody much.
+        boolean harmless = LEAP * measured.shareOfPatience() < Patience.HARMLESS_SHARE && !measured.looksQueued();
+        double most = isAtRisk() || startedInStorm ? SAME : QUEUED;
+        return limit < options.maxLimit() && (measured.slowdown() < most * unqueued || (harmless && !startedInStorm));
     }
 
     /** The limit that keeps the earlier throughput, if the present latency is the upstream's own. */
@@ -314,7 +335,7 @@ final class LimitSearch {
     }
 
     private static int withHeadroom(double workers, double spread) {
-        double headroom = HEADROOM + HEADROOM_FOR_SPREAD * Math.min(MOST_SPREAD, spread);
+        double headroom = HEADROOM + HEADROOM_FOR_SPREAD * spread;
         return (int) Math.min(Integer.MAX_VALUE, Math.round(headroom * workers + SPARE_PLACES));
     }
 

@@ -8,6 +8,9 @@ import io.github.headgate.core.internal.traffic.Call;
  */
 final class Patience {
 
+    /** Few callers need their answer within this share of the time that most would wait. */
+    static final double HARMLESS_SHARE = 0.1;
+
     /** Where the gateway has no timeout, the proxies and clients around it commonly have this one. */
     private static final double ASSUMED_TIMEOUT_NANOS = 60e9;
 

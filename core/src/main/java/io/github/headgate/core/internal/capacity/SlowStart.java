@@ -25,6 +25,7 @@ final class SlowStart {
     private int inFlight;
     private long silentSince;
     private long spell;
+    private long lastLatency;
 
     SlowStart(int first) {
         this.first = first;
@@ -33,6 +34,8 @@ final class SlowStart {
 
     boolean admits(double timeoutNanos, long now) {
         spell = (long) Math.min(MOST_SILENCE * timeoutNanos, Math.max(SILENCE_NANOS, LEAST_SILENCE * timeoutNanos));
+        // An upstream that has answered is not silent until it has had that long again.
+        spell = Math.max(spell, lastLatency);
         if (isFull() && now - silentSince >= spell) {
             window *= GROWTH_IN_SILENCE;
             silentSince = now;
@@ -45,17 +48,19 @@ final class SlowStart {
         inFlight++;
     }
 
-    void onSuccess(boolean prompt, long now) {
+    void onSuccess(boolean prompt, double latency, long now) {
+        lastLatency = (long) latency;
         window += prompt ? PLACES_FOR_AN_ANSWER : 0;
         silentSince = now;
     }
 
-    void onEnd() {
-        inFlight--;
+    /** Once the upstream is known to be up, an error that comes in time shows no queue either. */
+    void onTimelyError() {
+        window += hasGrown() ? PLACES_FOR_AN_ANSWER : 0;
     }
 
-    void end() {
-        window = Double.POSITIVE_INFINITY;
+    void onEnd() {
+        inFlight--;
     }
 
     boolean isFull() {

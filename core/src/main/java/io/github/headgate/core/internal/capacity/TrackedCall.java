@@ -8,9 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** One call on its way through the {@link CapacityLaw}, from its claim on a permit to its end. */
 public final class TrackedCall {
 
-    /** Few callers need their answer within this share of the timeout, or within so many baselines. */
-    private static final double HARMLESS_SHARE = 0.1;
-
+    /** Few callers need their answer within so many baselines. */
     private static final double HARMLESS_BASELINES = 6;
 
     /** Refusing at once throws away the calls that wait, so overload must have lasted so many times the patience. */
@@ -92,7 +90,8 @@ public final class TrackedCall {
     public WaitTimes waitTimes() {
         Patience patience = endpoint.patience;
         double useful = patience.longest(call);
-        double harmless = Math.max(HARMLESS_SHARE * patienceNanos(), HARMLESS_BASELINES * endpoint.baseline.nanos());
+        double harmless =
+                Math.max(Patience.HARMLESS_SHARE * patienceNanos(), HARMLESS_BASELINES * endpoint.baseline.nanos());
         return new WaitTimes((long) patience.timeout(call), (long) useful, (long) Math.min(useful / 2, harmless), (long)
                 Math.min(LASTING_PATIENCES * patienceNanos(), patience.plausible()));
     }

@@ -196,6 +196,52 @@ class CapacityLawTest {
         assertThat(snapshot().limiting()).isFalse();
     }
 
+    @Test
+    void aRequestThatHasHadItsWaitIsNotRefusedByASlowStart() {
+        acquireAll();
+        assertThat(gateway.limiter.tryAcquire(gateway.call(1, 1).withoutWait())).isNotNull();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1500, 6, 9", "0, 70, 80"})
+    void theLimitIsLiftedAfterOneAndAHalfPatiencesOrFifteenIfCallsWereLost(double surge, int held, int lifted) {
+        gateway.run(10, anyone(1, 100, 20));
+        gateway.run(surge > 0 ? 2 : 6, surge > 0 ? anyone(1, surge, 20) : anyone(1, 100, 0));
+        while (snapshot().waiting() > 0) {
+            gateway.run(1);
+        }
+        gateway.run(held, anyone(1, 5, 20));
+        assertThat(snapshot().limiting()).isTrue();
+        gateway.run(lifted - held, anyone(1, 5, 20));
+        assertThat(snapshot().limiting()).isFalse();
+    }
+
+    @Test
+    void cheapCallsPassAFloodOfDearOnes() {
+        Traffic cheap = new Traffic(1, () -> gateway.random.nextInt(100), 100, 5);
+        gateway.run(10, cheap, anyone(2, 5, 300));
+        gateway.run(30, cheap, anyone(2, 150, 300));
+
+        assertThat(gateway.refusedByClient).hasSizeGreaterThan(1000);
+        assertThat(LongStream.range(0, 100)
+                        .map(client -> gateway.refusedByClient.getOrDefault(client, 0))
+                        .sum())
+                .isLessThan(90);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"100, 8", "1500, 1"})
+    void anEndpointThatHangsHasEightTrialsOrATenthOfTheLimitWhileOthersWait(double others, int trials) {
+        gateway.run(10, anyone(1, 100, 20), anyone(2, 50, 20));
+        gateway.run(20, anyone(1, 100, 20), anyone(2, 50, 0));
+        gateway.run(20, anyone(1, others, 20), anyone(2, 50, 0));
+
+        assertThat(snapshot().groups())
+                .filteredOn(group -> group.label().get().endsWith("2"))
+                .singleElement()
+                .satisfies(group -> assertThat(group.inFlight()).isBetween(trials, Math.max(trials, 3)));
+    }
+
     private List<HeldPermit> acquireAll() {
         return Stream.generate(() -> gateway.limiter.tryAcquire(gateway.call(1, 1)))
                 .takeWhile(Objects::nonNull)
