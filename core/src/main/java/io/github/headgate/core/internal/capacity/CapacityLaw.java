@@ -48,7 +48,7 @@ public final class CapacityLaw {
     /** Null while there is no limit. */
     private @Nullable Congestion congestion;
 
-    private long successes;
+    long successes;
 
     public CapacityLaw(AdaptiveConcurrencyLimitOptions options) {
         this.options = options;
@@ -170,6 +170,9 @@ public final class CapacityLaw {
     void onOutcome(TrackedCall tracked, Outcome outcome, double latency, long now) {
         boolean success = outcome == Outcome.SUCCESS;
         EndpointLoad endpoint = tracked.endpoint;
+        if (success && congestion != null && endpoint.isPrompt(latency)) {
+            congestion.onSuccess(now);
+        }
         successes += success ? 1 : 0;
         clients.onOutcome(tracked, success, latency, successes, now);
         endpoint.onOutcome(tracked, success, latency, successes, now);

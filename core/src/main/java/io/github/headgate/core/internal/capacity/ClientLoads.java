@@ -102,7 +102,9 @@ final class ClientLoads {
             }
         }
         if (flooder != null && !flooder.failures.isActive(now)) {
-            groups.add(group(flooder, "it holds " + flooder.counted + " of the " + counted + " places in use"));
+            groups.add(group(
+                    flooder,
+                    "it holds " + flooder.counted + " of the " + counted + " calls that count against the limit"));
         }
     }
 

@@ -24,6 +24,7 @@ final class Congestion {
     /** The calls that hold a place, the oldest first. Those sent before the limit hold none. */
     private final Set<TrackedCall> counted = new LinkedHashSet<>();
 
+    private @Nullable TrackedCall newest;
     private @Nullable EndpointLoad heaviest;
     private @Nullable EndpointLoad slowest;
 
@@ -81,6 +82,10 @@ final class Congestion {
         while (!counted.isEmpty() && counted.iterator().next().isHung(now)) {
             uncount(counted.iterator().next());
         }
+        // While all hangs, one more call now and then finds out whether the upstream is back.
+        if (newest != null && newest.hasMetSilence(now)) {
+            uncount(newest);
+        }
         double taken = counted.size() - heldByFlood;
         if (heaviest != null && !isHeavy(endpoint)) {
             // Cheap calls wait behind dear ones, and so hold many places while they use hardly any worker.
@@ -97,6 +102,7 @@ final class Congestion {
     void onSent(TrackedCall tracked) {
         inFlight++;
         counted.add(tracked);
+        newest = tracked;
         tracked.endpoint.counted++;
         Objects.requireNonNull(tracked.client).counted++;
         tracked.underLimit = true;
@@ -127,6 +133,13 @@ final class Congestion {
                         inFlight - counted.size(),
                         slowest == null ? latency : Math.max(1, slowest.recentNanos())),
                 now);
+    }
+
+    /** For a prompt success, before it is counted. The calls that it leaves behind after a silence hang for good. */
+    void onSuccess(long now) {
+        while (!counted.isEmpty() && counted.iterator().next().hasMetSilence(now)) {
+            uncount(counted.iterator().next());
+        }
     }
 
     void onEnd(TrackedCall tracked) {

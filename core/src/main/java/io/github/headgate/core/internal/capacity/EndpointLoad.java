@@ -101,7 +101,8 @@ final class EndpointLoad {
     LimitedEndpointOrClient describe(long now) {
         String reason = failures.isActive(now)
                 ? FailureStreak.reason()
-                : "its calls take " + shown(recentNanos) + ", and " + shown(baseline.nanos()) + " with no queue";
+                : "its latest answers took " + shown(recentNanos) + ", and " + shown(baseline.nanos())
+                        + " with no queue";
         return new LimitedEndpointOrClient(LimitedEndpointOrClient.Kind.ENDPOINT, endpoint::label, inFlight, reason);
     }
 

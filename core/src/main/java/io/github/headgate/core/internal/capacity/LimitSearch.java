@@ -120,6 +120,9 @@ final class LimitSearch {
     /** Whether the baselines were learned under an overload that lost calls. */
     private boolean startedInStorm;
 
+    /** Whether none of the calls that caused the alarm was answered, so that the first guess is only the least. */
+    private boolean afterHang;
+
     private final long alarmAt;
     private double jointTrimAfter = FIRST_JOINT_TRIM_NANOS;
 
@@ -168,6 +171,7 @@ final class LimitSearch {
         limit = options.clamp(withHeadroom(Math.max(1, running.workers()), running.answers.spread()));
         if (running.isOver(answer, limit, now)) {
             drain = null;
+            afterHang = running.hasOnlyHung();
             startedInStorm &= running.hasLostCalls();
             before = new Reference(running.pile, running.workers(), running.answers.slowdown(), running.error());
             move(State.CUTTING, limit, "testing whether the delay was a queue");
@@ -217,9 +221,10 @@ final class LimitSearch {
     private void afterCut(boolean lost, boolean precise) {
         // Lost calls spoil the throughput before the cut, and then latency alone must tell.
         boolean stillSlow = isAlarming(precise ? 0 : SURE);
+        boolean recovered = afterHang && !startedInStorm && isUnqueued(0);
         boolean cautious = isAtRisk() || measured.looksQueued();
         int enough = Math.min(cautious ? (int) (LEAP * limit) : before.limit(), workersBefore());
-        if (measured.isSaturated() && searching && (lost || stillSlow) && !measured.looksQueued()) {
+        if (measured.isSaturated() && searching && (lost || stillSlow || recovered) && !measured.looksQueued()) {
             // If the pile was no slower than this, the upstream had room for all of it and more.
             boolean hadRoom = lost && isAlarming(SURE) && before.slowdown() < STEP * measured.slowdown();
             double leap = hadRoom ? LEAP * LEAP * before.limit() : Math.max(LEAP * limit, enough);

@@ -90,10 +90,19 @@ public final class TrackedCall {
     public WaitTimes waitTimes() {
         Patience patience = endpoint.patience;
         double useful = patience.longest(call);
-        double harmless =
-                Math.max(Patience.HARMLESS_SHARE * patienceNanos(), HARMLESS_BASELINES * endpoint.baseline.nanos());
-        return new WaitTimes((long) patience.timeout(call), (long) useful, (long) Math.min(useful / 2, harmless), (long)
-                Math.min(LASTING_PATIENCES * patienceNanos(), patience.plausible()));
+
+        return new WaitTimes(
+                (long) patience.timeout(call), (long) useful, (long) Math.min(useful / 2, harmlessNanos()), (long)
+                        Math.min(LASTING_PATIENCES * patienceNanos(), patience.plausible()));
+    }
+
+    private double harmlessNanos() {
+        return Math.max(Patience.HARMLESS_SHARE * patienceNanos(), HARMLESS_BASELINES * endpoint.baseline.nanos());
+    }
+
+    /** Whether the upstream has answered nothing at all for twice a harmless wait since this call was sent. */
+    boolean hasMetSilence(long now) {
+        return law.successes == successesBefore && (double) (now - sentAt) > 2 * harmlessNanos();
     }
 
     /** With no timeout a call may hang for ever. It then gives up its place, so that a recovery is noticed. */

@@ -40,7 +40,7 @@ class CapacityLawTest {
         assertThat(snapshot().maxWaitNanos()).isBetween(1L, ModelGateway.TIMEOUT);
         assertThat(snapshot().groups()).singleElement().satisfies(group -> {
             assertThat(group.label().get()).isEqualTo("shop GET #00000001");
-            assertThat(group.reason()).matches("its calls take .* ms, and .* ms with no queue");
+            assertThat(group.reason()).matches("its latest answers took .* ms, and .* ms with no queue");
         });
 
         gateway.run(30, anyone(1, 100, 20));
@@ -172,7 +172,7 @@ class CapacityLawTest {
         gateway.run(10, anyone(1, 200, 20));
 
         gateway.run(30, anyone(1, 200, 0));
-        assertThat(snapshot().inFlight()).isLessThan(150);
+        assertThat(snapshot().inFlight()).isLessThan(200);
         assertThat(snapshot().reason()).isEqualTo("calls are piling up at the upstream");
 
         gateway.run(30, anyone(1, 200, 20));
@@ -240,6 +240,17 @@ class CapacityLawTest {
                 .filteredOn(group -> group.label().get().endsWith("2"))
                 .singleElement()
                 .satisfies(group -> assertThat(group.inFlight()).isBetween(trials, Math.max(trials, 3)));
+    }
+
+    @Test
+    void anUpstreamThatComesBackFromAHangIsFoundLongBeforeItsCallsTimeOut() {
+        gateway.run(10, anyone(1, 200, 20));
+        gateway.run(2, anyone(1, 200, 0));
+        assertThat(snapshot().limit()).isEqualTo(3);
+
+        gateway.run(2, anyone(1, 200, 20));
+
+        assertThat(snapshot().limit()).isGreaterThanOrEqualTo(8);
     }
 
     private List<HeldPermit> acquireAll() {
