@@ -34,7 +34,14 @@ groups:
         for: 1m
         labels: {severity: critical}
         annotations:
-          summary: "{{ $labels.instance }} counts usage in memory only, and would lose it in a stop"
+          summary: "{{ $labels.instance }} counts usage in memory only, and would lose it in a crash"
+
+      - alert: HeadgateUsageEventsWait
+        expr: headgate_usage_outbox_up == 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "The receiver of usage events does not take those of {{ $labels.instance }}, so billing falls behind"
 
       - alert: HeadgateDirectoryTrouble
         expr: sum by (job, outcome) (rate(headgate_directory_lookups_total{outcome=~"failed|malformed"}[5m])) > 0

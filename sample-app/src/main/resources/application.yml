@@ -25,6 +25,10 @@ headgate:
     acme:
       api-keys: [demo-key]           # curl -H 'X-API-Key: demo-key' localhost:8080/orders/1
       policies: [gold-plan]
+    team-blue:                       # Its members share its plan:  curl -i -H 'X-API-Key: ann-key' localhost:8080/api/weather
+      policies: [team-plan]
+    ann: {api-keys: [ann-key], group: team-blue}
+    bob: {api-keys: [bob-key], group: team-blue}
 
   # Other consumers are looked up:   curl -i -H 'X-API-Key: hobbyist-key' localhost:8080/api/weather
   directory:
@@ -87,6 +91,12 @@ headgate:
     paid-plan:
       quotas:
         - {name: calls, limit: 100000, per: day, overage: true}
+      when:
+        paths: [/api/**]
+
+    team-plan:                       # A prepaid balance. It starts with five calls, and docs/operating.md tops it up.
+      quotas:
+        - {name: balance, selectors: [group], limit: 5, per: lifetime, warn-at: [80%], report-by: [day, consumer]}
       when:
         paths: [/api/**]
 

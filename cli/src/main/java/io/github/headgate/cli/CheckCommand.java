@@ -5,6 +5,7 @@ import io.github.headgate.cli.internal.config.Outline;
 import io.github.headgate.internal.binding.InvalidConfigurationException;
 import io.github.headgate.internal.endpoint.view.Phrases;
 import io.github.headgate.internal.generation.Generation;
+import io.github.headgate.internal.generation.QuotaChanges;
 import io.github.headgate.internal.generation.StartUpLine;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -24,6 +25,12 @@ final class CheckCommand implements Callable<Integer> {
 
     @Option(names = "--strict", description = "Fail on warnings too.")
     private boolean strict;
+
+    @Option(
+            names = "--previous",
+            paramLabel = "FILE",
+            description = "What runs now. Warns of quotas that would start afresh. May be repeated.")
+    private List<Path> previous = new ArrayList<>();
 
     @Mixin
     private ProfileOption profiles = new ProfileOption();
@@ -47,7 +54,11 @@ final class CheckCommand implements Callable<Integer> {
         try {
             config = profiles.read(files, Map.of());
             compiled = config.compile();
-            warnings = config.warnings(compiled);
+            warnings = new ArrayList<>(config.warnings(compiled));
+            if (!previous.isEmpty()) {
+                warnings.addAll(
+                        QuotaChanges.between(profiles.read(previous, Map.of()).settings(), config.settings()));
+            }
         } catch (InvalidConfigurationException mistakes) {
             out.println(mistakes.getMessage()); // Here the mistakes are the result.
             return HeadgateCommand.FINDINGS;

@@ -61,6 +61,16 @@ class CheckTest {
     }
 
     @Test
+    void aChangeThatWouldStartAQuotaAfreshIsAWarning() {
+        String yaml = "headgate: {global-policies: [p], policies.p.quotas: [{name: calls, limit: 9, per: month}]}";
+        String previous = Programs.scratchFile("previous.yml", yaml).toString();
+
+        assertThat(check(yaml.replace("9", "99"), "--previous", previous).out()).contains("no warnings");
+        assertThat(check(yaml.replace("month", "day"), "--previous", previous).out())
+                .contains("'calls' starts afresh", "1 warning");
+    }
+
+    @Test
     void mistakesAreThoseOfStartUp() {
         Run run = check("headgate:\n  limit: 100/1M\n  gaurd: true\n");
 

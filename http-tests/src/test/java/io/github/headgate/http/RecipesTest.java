@@ -45,7 +45,7 @@ class RecipesTest {
 
     @BeforeAll
     static void start() {
-        gateway = Gateway.start(ROUTE, "", Time.class);
+        gateway = Gateway.start(ROUTE + "management.endpoint.headgate.access: unrestricted\n", "", Time.class);
     }
 
     @AfterAll
@@ -255,6 +255,23 @@ class RecipesTest {
                 return response.writeWith(Mono.just(response.bufferFactory().wrap(json.getBytes(UTF_8))));
             };
         }
+    }
+
+    @Test
+    void aTeamPlanWithATopUp() throws IOException {
+        String plan = yaml("A team plan with a top-up").replace("limit: 100000,", "limit: 12,");
+        gateway.run(plan + "\nANN_KEY: one\nCI_KEY: two\nheadgate.usage.file: " + Programs.scratchFile("usage.db", ""));
+        String[] ann = {"X-API-Key", "one"};
+
+        assertThat(gateway.get("/exports/1", "Authorization", "Bearer two").header("X-Quota-Remaining"))
+                .isEqualTo("2");
+        assertThat(gateway.statuses(3, "/x", ann)).containsExactly(200, 200, 429);
+        gateway.post(
+                "/actuator/headgate/overrides/credit",
+                "{\"consumer\": \"team-blue\", \"quota\": \"calls\", \"amount\": 50000, \"reason\": \"order 1042\"}");
+        assertThat(gateway.get("/x", ann).header("X-Quota-Remaining")).isEqualTo("49999");
+        assertThat(gateway.endpoint("/reports/usage?by=consumer&key=team-blue").each("usage", "used"))
+                .containsExactly(3, 10);
     }
 
     @Test

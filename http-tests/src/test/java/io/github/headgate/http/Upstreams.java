@@ -8,6 +8,8 @@ import com.github.tomakehurst.wiremock.WireMockServer;
 import com.github.tomakehurst.wiremock.client.ResponseDefinitionBuilder;
 import com.github.tomakehurst.wiremock.client.WireMock;
 import com.github.tomakehurst.wiremock.core.WireMockConfiguration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -89,6 +91,13 @@ public final class Upstreams {
 
     public static int calls() {
         return MOCK.getAllServeEvents().size();
+    }
+
+    /** The header of each call to the mock, in order; null where a call had none. */
+    public static List<String> headersOfCalls(String name) {
+        List<String> values = new ArrayList<>();
+        MOCK.getAllServeEvents().forEach(call -> values.add(0, call.getRequest().getHeader(name)));
+        return values;
     }
 
     public static void awaitHeld(int requests) {

@@ -17,8 +17,13 @@ public interface ConsumerDirectory {
     /** Finds the owner of an API key, by the SHA-256 of the key's UTF-8 bytes in lower-case hex. */
     Mono<ConsumerProfile> findByKey(String keySha256);
 
-    /** Finds a consumer by the name of an authenticated principal, or by one from the {@link ConsumerResolver}. */
+    /** Finds a consumer by the name of an authenticated principal, or by one from the {@link ConsumerResolver}. If you implement it, a name that it does not find gets 403 under {@code require-consumer}. */
     default Mono<ConsumerProfile> findByPrincipal(String name) {
+        return Mono.empty();
+    }
+
+    /** Finds a group by the name that a consumer's profile or a token's {@code group-claim} gives. */
+    default Mono<ConsumerProfile> findGroup(String name) {
         return Mono.empty();
     }
 }

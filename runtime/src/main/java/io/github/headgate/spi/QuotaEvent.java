@@ -10,7 +10,8 @@ import java.time.Instant;
  *
  * @param key as in the usage report; the consumer's name for a quota that selects by consumer
  * @param percent the share of the limit that was reached, which is 100 for the limit itself
+ * @param limit with the key's credits in it
  * @param from the start of the period
- * @param to its end, when the count starts again
+ * @param to its end, when the count starts again; {@link Instant#MAX} for a lifetime
  */
 public record QuotaEvent(String quota, String key, int percent, long used, long limit, Instant from, Instant to) {}

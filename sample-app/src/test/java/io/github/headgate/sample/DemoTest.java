@@ -7,7 +7,9 @@ import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -41,7 +43,21 @@ class DemoTest {
             demo.control("/consumers/hobbyist/none");
             await().until(() -> call.get() == 401);
             assertTheModelHasTwoPlacesAndTheProviderIsPaced(demo);
+            assertATeamSharesABalanceThatCanBeToppedUp(demo);
         }
+    }
+
+    private static void assertATeamSharesABalanceThatCanBeToppedUp(Demo demo) {
+        IntFunction<Integer> call = turn -> demo.get("/api/weather", "X-API-Key", turn % 2 == 0 ? "ann-key" : "bob-key")
+                .statusCode();
+        assertThat(IntStream.range(0, 6).mapToObj(call)).containsExactly(200, 200, 200, 200, 200, 429);
+
+        demo.post(
+                        "/actuator/headgate/overrides/credit",
+                        "{\"consumer\": \"team-blue\", \"quota\": \"balance\", \"amount\": 1, \"reason\": \"r\"}")
+                .join();
+
+        assertThat(IntStream.range(0, 2).mapToObj(call)).containsExactly(200, 429);
     }
 
     private static void assertTheModelHasTwoPlacesAndTheProviderIsPaced(Demo demo) {

@@ -18,7 +18,11 @@ class MonitoringTest {
     void theDashboardAndTheAlertsUseOnlyMetersThatPrometheusGets() throws IOException {
         try (RedisServer redis = new RedisServer();
                 Demo demo = Demo.start(
-                        "demo.traffic=off", "headgate.store=redis", "spring.data.redis.port=" + redis.port())) {
+                        "demo.traffic=off",
+                        "headgate.store=redis",
+                        "headgate.usage.events.url=http://127.0.0.1:" + redis.port(),
+                        "headgate.usage.events.every=1d",
+                        "spring.data.redis.port=" + redis.port())) {
             assertThat(demo.get("/orders/1", "X-API-Key", "demo-key").statusCode())
                     .isEqualTo(200);
             String scrape = demo.get("/actuator/prometheus").body();

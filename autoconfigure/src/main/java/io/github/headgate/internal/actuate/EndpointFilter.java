@@ -4,11 +4,15 @@ import io.github.headgate.internal.endpoint.Operations;
 import io.github.headgate.internal.endpoint.lookup.DescribedRequest;
 import io.github.headgate.internal.endpoint.lookup.Fields;
 import io.github.headgate.internal.endpoint.view.BadRequestException;
+import io.github.headgate.internal.endpoint.view.UsageReports;
 import io.github.headgate.internal.identity.CsrfTokens;
 import io.github.headgate.internal.json.JsonCodec;
+import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
+import java.security.Principal;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
@@ -51,6 +55,8 @@ public final class EndpointFilter implements WebFilter, Ordered {
 
     /** Room for the longest pasted request, were all of it escaped. */
     private static final int LARGEST_BODY = 512 * 1024;
+
+    private static final int BUFFERS_AHEAD = 8;
 
     private static final byte[] NO_FIELDS = "{}".getBytes(StandardCharsets.UTF_8);
 
@@ -112,7 +118,7 @@ public final class EndpointFilter implements WebFilter, Ordered {
                                         .filter(field -> !field.equals("request"))
                                         .toList());
             }
-            return chain.filter(exchange);
+            return chain.filter(below.equals("reports/usage") ? inFormatAskedFor(exchange) : exchange);
         }
         if (setup.sites.isFromAnotherSite(request)) {
             throw new ResponseStatusException(
@@ -132,9 +138,48 @@ public final class EndpointFilter implements WebFilter, Ordered {
         if (!setup.writable) {
             throw new MethodNotAllowedException(HttpMethod.POST, List.of(HttpMethod.GET));
         }
+        if (below.equals("usage/import")) {
+            return importUsage(exchange);
+        }
         return fieldsOf(request)
                 .flatMap(fields -> chain.filter(withNoFields(exchange))
                         .contextWrite(context -> context.put(Fields.class, fields)));
+    }
+
+    /** The actuator chooses by the Accept header, which a link cannot set. */
+    private static ServerWebExchange inFormatAskedFor(ServerWebExchange exchange) {
+        Fields fields = new Fields(exchange.getRequest().getQueryParams().toSingleValueMap());
+        fields.allowOnly("The usage report", UsageReports.FIELDS);
+        String type = fields.read("format", "csv or json", text -> switch (text.toLowerCase(Locale.ROOT)) {
+            case "csv" -> "text/csv";
+            case "json" -> MediaType.APPLICATION_JSON_VALUE;
+            default -> null;
+        });
+        return type == null
+                ? exchange
+                : exchange.mutate()
+                        .request(request -> request.header(HttpHeaders.ACCEPT, type))
+                        .build();
+    }
+
+    private Mono<Void> importUsage(ServerWebExchange exchange) {
+        ServerHttpRequest request = exchange.getRequest();
+        if (!Objects.requireNonNullElse(request.getHeaders().getFirst(HttpHeaders.CONTENT_TYPE), "")
+                .matches("(?i)text/csv\\s*(;.*)?")) {
+            throw new ResponseStatusException(
+                    HttpStatus.UNSUPPORTED_MEDIA_TYPE, "Send the report's CSV, with Content-Type: text/csv");
+        }
+        return exchange.getPrincipal()
+                .map(Principal::getName)
+                .defaultIfEmpty("an operator")
+                .flatMap(operator -> Mono.fromCallable(() -> {
+                            try (InputStream csv =
+                                    DataBufferUtils.subscriberInputStream(request.getBody(), BUFFERS_AHEAD)) {
+                                return operations.importUsage(operator, csv);
+                            }
+                        })
+                        .subscribeOn(Schedulers.boundedElastic()))
+                .flatMap(answer -> write(exchange, ServerResponse.ok(), answer));
     }
 
     /** What the page must know to send a POST. Asking for the token may start a session, so no other request does. */

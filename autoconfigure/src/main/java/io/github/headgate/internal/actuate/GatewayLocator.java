@@ -2,7 +2,6 @@ package io.github.headgate.internal.actuate;
 
 import io.github.headgate.core.internal.admission.RequestView;
 import io.github.headgate.core.internal.override.ClientOverrides;
-import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.internal.binding.SpellingSuggestions;
 import io.github.headgate.internal.endpoint.lookup.DescribedRequest;
 import io.github.headgate.internal.endpoint.lookup.RequestLocator;
@@ -62,10 +61,7 @@ public record GatewayLocator(
                     requests.of(exchange, generation, route, Context.empty(), RequestView.Purpose.SERVE);
             request.identifyAs(described.identity(), consumer);
             ClientOverrides clients = generations.state().overrides().clients;
-            request.setBoost(
-                    clients == null
-                            ? null
-                            : clients.boostOf(request.ipAddress(), request.valueOf(Selector.CREDENTIAL)));
+            request.setBoost(clients == null ? null : clients.boostOf(request.ipAddress(), request));
             request.resolve(generation.engine().attachedTo(request).keySet().stream()
                             .flatMap(policy -> policy.resolvers().stream())
                             .collect(Collectors.toSet()))
@@ -131,13 +127,11 @@ public record GatewayLocator(
     }
 
     private FoundConsumer consumerOf(DescribedRequest described, ServerWebExchange exchange, Generation generation) {
-        String name = described.identity().consumer();
-        if (name != null) {
-            return generation.consumers().describe(name);
+        if (described.identity().consumer() != null) {
+            return generation.consumers().describe(described.identity());
         }
         ExchangeRequest request = requests.read(exchange, generation);
         request.identify().join();
-        return new FoundConsumer(
-                request.valueOf(Selector.CREDENTIAL), request.consumerSettings(), request.isLookupFailed());
+        return request.consumer();
     }
 }

@@ -10,6 +10,7 @@ import io.github.headgate.internal.endpoint.view.GatewayOverview;
 import io.github.headgate.internal.endpoint.view.OverridePages;
 import io.github.headgate.internal.endpoint.view.UsageReports;
 import io.github.headgate.internal.usage.UsageCsv;
+import io.github.headgate.internal.usage.UsageReport;
 import java.security.Principal;
 import java.util.Map;
 import org.springframework.aot.hint.annotation.RegisterReflectionForBinding;
@@ -33,7 +34,8 @@ import reactor.core.scheduler.Schedulers;
     DryRunReport.class,
     MetricsHistory.Report.class,
     GatewayOverview.class,
-    UsageReports.JsonPage.class
+    UsageReports.JsonPage.class,
+    UsageReport.GivenCredit.class
 })
 @SuppressWarnings("deprecation") // Only Spring's own Nullable marks a parameter as optional on every supported Boot.
 public final class HeadgateEndpoint {
@@ -77,6 +79,11 @@ public final class HeadgateEndpoint {
             @Nullable String port,
             @Nullable String host,
             @Nullable String at,
+            @Nullable String from,
+            @Nullable String to,
+            @Nullable String quota,
+            @Nullable String key,
+            @Nullable String by,
             @Nullable String next,
             @Nullable String filter,
             @Nullable String overrideFilter) {
@@ -105,6 +112,16 @@ public final class HeadgateEndpoint {
                 host,
                 "at",
                 at,
+                "from",
+                from,
+                "to",
+                to,
+                "quota",
+                quota,
+                "key",
+                key,
+                "by",
+                by,
                 "next",
                 next,
                 "filter",
@@ -116,8 +133,19 @@ public final class HeadgateEndpoint {
 
     @ReadOperation(produces = UsageCsv.TYPE)
     @Nullable
-    UsageCsv csvReport(@Selector String reports, @Selector String name, @Nullable String at) {
-        return reports.equals("reports") && name.equals("usage") ? operations.usageAsCsv(Fields.of("at", at)) : null;
+    UsageCsv csvReport(
+            @Selector String reports,
+            @Selector String name,
+            @Nullable String at,
+            @Nullable String from,
+            @Nullable String to,
+            @Nullable String quota,
+            @Nullable String key,
+            @Nullable String by) {
+        return reports.equals("reports") && name.equals("usage")
+                ? operations.usageAsCsv(
+                        Fields.of("at", at, "from", from, "to", to, "quota", quota, "key", key, "by", by))
+                : null;
     }
 
     /** The fields come from {@link EndpointFilter}. The last parameter only tells the actuator that the body is JSON. */
@@ -139,7 +167,7 @@ public final class HeadgateEndpoint {
                 : new WebEndpointResponse<>(
                         Map.of(
                                 "message",
-                                "There is no such action. Post to overrides/ban, overrides/boost, or a policy's reset, pin or dry-run"),
+                                "There is no such action. Post to overrides/ban, overrides/boost, overrides/credit, usage/import, or a policy's reset, pin or dry-run"),
                         WebEndpointResponse.STATUS_NOT_FOUND);
     }
 }

@@ -47,26 +47,21 @@ public final class ClientLookup {
         Mono<Principal> principal = exchange.getPrincipal();
         if (consumerResolver == null && principal.equals(Mono.<Principal>empty())) {
             // With no security in front, the common request is spared a subscription.
-            return findConsumer(withApiKey(Identity.ANONYMOUS, request), request, consumers);
+            return findConsumer(Identity.ANONYMOUS, request, consumers);
         }
         return principal
                 .map(PrincipalReader::identify)
                 .defaultIfEmpty(Identity.ANONYMOUS)
-                .flatMap(identity -> resolveConsumer(identity, exchange, request))
+                .flatMap(identity -> resolveConsumer(identity, exchange))
                 .flatMap(identity -> Mono.fromFuture(findConsumer(identity, request, consumers), true))
                 .contextWrite(context)
                 .toFuture();
     }
 
-    private static Identity withApiKey(Identity identity, HttpRequestView request) {
-        String owner = identity.consumer() == null ? request.ownerOfApiKey() : null;
-        return owner == null ? identity : renamed(identity, owner);
-    }
-
-    private Mono<Identity> resolveConsumer(Identity identity, ServerWebExchange exchange, HttpRequestView request) {
+    private Mono<Identity> resolveConsumer(Identity identity, ServerWebExchange exchange) {
         ConsumerResolver own = consumerResolver;
         if (own == null) {
-            return Mono.just(withApiKey(identity, request));
+            return Mono.just(identity);
         }
         return ask("The ConsumerResolver", () -> own.resolve(exchange))
                 .filter(name -> !name.isBlank())
@@ -78,7 +73,7 @@ public final class ClientLookup {
     private CompletableFuture<?> findConsumer(Identity identity, HttpRequestView request, ConsumerFinder consumers) {
         CompletableFuture<FoundConsumer> found;
         if (identity.consumer() != null) {
-            found = consumers.byName(identity.consumer());
+            found = consumers.byName(identity);
         } else {
             found = consumerResolver == null
                     ? consumers.byApiKey(request)

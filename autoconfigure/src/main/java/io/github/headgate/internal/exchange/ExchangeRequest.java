@@ -78,7 +78,7 @@ public final class ExchangeRequest extends HttpRequestView {
 
     @Override
     public boolean alwaysNeedsConsumer() {
-        return purpose == Purpose.READ_USAGE || generation.consumers().directory() != null;
+        return purpose == Purpose.READ_USAGE || generation.alwaysNeedsConsumer();
     }
 
     @Override

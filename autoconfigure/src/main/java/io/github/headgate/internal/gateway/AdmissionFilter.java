@@ -5,7 +5,9 @@ import io.github.headgate.core.internal.admission.RequestView;
 import io.github.headgate.core.internal.admission.Ticket;
 import io.github.headgate.internal.body.IncomingBody;
 import io.github.headgate.internal.exchange.ExchangeState;
+import io.github.headgate.internal.upstream.ConsumerHeader;
 import io.github.headgate.internal.upstream.UpstreamCall;
+import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.gateway.filter.GatewayFilterChain;
 import org.springframework.cloud.gateway.filter.GlobalFilter;
 import org.springframework.cloud.gateway.route.Route;
@@ -49,7 +51,8 @@ public final class AdmissionFilter implements GlobalFilter, Ordered {
         }
         Ticket ticket = gatekeeper.admit(exchange, state, route, context, RequestView.Purpose.SERVE);
         if (ticket == null) {
-            return chain.filter(IncomingBody.isInUse(exchange) ? IncomingBody.replaying(exchange) : exchange);
+            return chain.filter(
+                    naming(IncomingBody.isInUse(exchange) ? IncomingBody.replaying(exchange) : exchange, null));
         }
         return gatekeeper.whenDecided(ticket, () -> {
             gatekeeper.onDecided(exchange, state, ticket);
@@ -70,10 +73,15 @@ public final class AdmissionFilter implements GlobalFilter, Ordered {
                         : exchange;
         ServerWebExchange followed =
                 gatekeeper.quietlyGet(() -> UpstreamCall.begin(withBody, state, ticket, gatekeeper.ticker));
-        Mono<Void> onward = chain.filter(followed == null ? withBody : followed);
+        Mono<Void> onward = chain.filter(naming(followed == null ? withBody : followed, ticket));
         if (!needsInstancePermit) {
             return onward;
         }
         return onward.then(Mono.defer(() -> ticket.isRefused() ? gatekeeper.refuse(exchange, ticket) : Mono.empty()));
+    }
+
+    private ServerWebExchange naming(ServerWebExchange exchange, @Nullable Ticket ticket) {
+        return ConsumerHeader.set(
+                exchange, gatekeeper.generations.current().settings().client().consumerHeader(), ticket);
     }
 }

@@ -6,6 +6,7 @@ import io.github.headgate.internal.exchange.ExchangeState;
 import io.github.headgate.internal.generation.CallerStanding;
 import io.github.headgate.internal.identity.HttpRequestView;
 import io.github.headgate.internal.settings.UsageOptions;
+import java.util.Map;
 import java.util.function.Function;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpMethod;
@@ -52,17 +53,31 @@ record UsagePath(Gatekeeper gatekeeper) implements WebHandler {
         }
         if (ticket == null || !(ticket.request() instanceof HttpRequestView request) || request.isLookupFailed()) {
             // The standing of an anonymous caller would look like a lost plan.
-            response.setStatusCode(HttpStatus.SERVICE_UNAVAILABLE);
-            response.getHeaders().set(HttpHeaders.RETRY_AFTER, "1");
-            return response.setComplete();
+            return unavailable(response);
         }
-        return Mono.fromFuture(CallerStanding.of(request, gatekeeper.generations.current()), true)
-                .flatMap(standing -> {
-                    byte[] body = gatekeeper.generations.planServices().toJson(standing);
-                    response.getHeaders().set(HttpHeaders.CONTENT_TYPE, MediaType.APPLICATION_JSON_VALUE);
-                    response.getHeaders().set(HttpHeaders.CACHE_CONTROL, "no-store");
-                    response.getHeaders().setContentLength(body.length);
-                    return response.writeWith(Mono.just(response.bufferFactory().wrap(body)));
-                });
+        return CallerStanding.of(request, gatekeeper.generations)
+                .map(standing -> write(response, standing))
+                .onErrorResume(failure -> {
+                    if (!(failure instanceof IllegalArgumentException)) {
+                        return Mono.just(unavailable(response));
+                    }
+                    response.setStatusCode(HttpStatus.BAD_REQUEST);
+                    return Mono.just(write(response, Map.of("message", String.valueOf(failure.getMessage()))));
+                })
+                .flatMap(Function.identity());
+    }
+
+    private static Mono<Void> unavailable(ServerHttpResponse response) {
+        response.setStatusCode(HttpStatus.SERVICE_UNAVAILABLE);
+        response.getHeaders().set(HttpHeaders.RETRY_AFTER, "1");
+        return response.setComplete();
+    }
+
+    private Mono<Void> write(ServerHttpResponse response, Map<String, Object> standing) {
+        byte[] body = gatekeeper.generations.planServices().toJson(standing);
+        response.getHeaders().set(HttpHeaders.CONTENT_TYPE, MediaType.APPLICATION_JSON_VALUE);
+        response.getHeaders().set(HttpHeaders.CACHE_CONTROL, "no-store");
+        response.getHeaders().setContentLength(body.length);
+        return response.writeWith(Mono.just(response.bufferFactory().wrap(body)));
     }
 }

@@ -35,6 +35,9 @@ final class GrpcRefusalWriter {
         if (reason == Reason.NO_CONSUMER) {
             headers.set("grpc-status", UNAUTHENTICATED);
             headers.set("grpc-message", "No valid API key or login for policy " + refusal.policy());
+        } else if (reason == Reason.UNKNOWN_CONSUMER) {
+            headers.set("grpc-status", PERMISSION_DENIED);
+            headers.set("grpc-message", "This login has no account for policy " + refusal.policy());
         } else if (reason == Reason.BANNED) {
             headers.set("grpc-status", PERMISSION_DENIED);
             headers.set("grpc-message", "An operator has banned this client");

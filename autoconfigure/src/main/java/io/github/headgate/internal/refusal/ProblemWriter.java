@@ -83,6 +83,7 @@ public final class ProblemWriter implements RefusalWriter {
                                 + "', so the request can never pass. Shorten it.";
                     case BAD_BODY, BODY_TOO_LARGE, BODY_TOO_SLOW, NO_ROOM_FOR_BODY -> problem.detail();
                     case NO_CONSUMER -> "Policy '" + policy + "' needs a valid API key or login.";
+                    case UNKNOWN_CONSUMER -> "Policy '" + policy + "' needs an account, and this login has none.";
                     case BANNED -> "An operator has banned this client. Retry-After says for how long.";
                     case STOPPING -> "The gateway is stopping, and the request's wait would not end in time.";
                     case DIRECTORY_UNREACHABLE -> "The request's credentials cannot be checked now.";

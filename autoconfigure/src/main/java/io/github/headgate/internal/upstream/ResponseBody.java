@@ -7,6 +7,7 @@ import io.github.headgate.internal.body.ContentDecoder;
 import io.github.headgate.internal.metering.ResponseMeter;
 import io.netty.buffer.ByteBuf;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
@@ -23,10 +24,14 @@ import reactor.netty.http.client.HttpClientResponse;
  */
 final class ResponseBody {
 
+    /** A crash loses what has streamed since the last charge. */
+    private static final long CHARGE_PERIOD_NANOS = TimeUnit.SECONDS.toNanos(1);
+
     private final Ticket ticket;
     private final @Nullable ResponseMeter meter;
     private final Consumer<Runnable> quietly;
     private long bytesLeft;
+    private long chargedAt = System.nanoTime();
 
     private ResponseBody(Ticket ticket, HttpClientResponse response, Consumer<Runnable> quietly) {
         Duties duties = ticket.duties();
@@ -82,6 +87,9 @@ final class ResponseBody {
         }
         if (signal.isOnComplete() || bytesLeft <= 0) {
             ticket.reach(Milestone.BODY);
+        } else if (meter != null && bytes != null && System.nanoTime() - chargedAt >= CHARGE_PERIOD_NANOS) {
+            chargedAt = System.nanoTime();
+            ticket.chargeSoFar(meter.soFar());
         } else if (signal.isOnError() && meter != null) {
             meter.markBrokenOff(); // Retry may try again, so this is settled only at the end of the request.
         }

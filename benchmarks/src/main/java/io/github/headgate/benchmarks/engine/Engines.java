@@ -22,7 +22,7 @@ public final class Engines {
 
     public static RateLimitEngine compile(PolicySet policies, Ticker ticker) {
         EngineState state =
-                new EngineState(ticker, Clock.systemUTC(), null, (terms, period, used, from, to) -> {}, fault -> {
+                new EngineState(ticker, Clock.systemUTC(), null, (terms, reached, from, to) -> {}, fault -> {
                     throw new IllegalStateException(fault);
                 });
         return RateLimitEngine.compile(policies, state, null);

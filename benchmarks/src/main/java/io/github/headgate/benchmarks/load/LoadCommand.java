@@ -42,6 +42,8 @@ public final class LoadCommand {
                 RedisMemoryRun::run,
                 "round-trips",
                 RedisRoundTripsRun::run));
+        runs.put("cold-directory", PlansRun::runWithColdDirectory);
+        runs.put("usage-file", PlansRun::runWithLargeFiles);
         runs.put("usage", UsageReadingRun::run);
         runs.put("limits", () -> HeapLimitsRun.run(List.of(args).subList(1, args.length)));
         runs.put("restart", RestartRun::run);

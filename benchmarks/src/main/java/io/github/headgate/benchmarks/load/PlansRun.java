@@ -3,6 +3,7 @@ package io.github.headgate.benchmarks.load;
 import io.github.headgate.benchmarks.gateway.LimiterYaml;
 import io.github.headgate.benchmarks.report.Table;
 import io.github.headgate.core.internal.policy.CalendarUnit;
+import io.github.headgate.core.internal.usage.Credit;
 import io.github.headgate.core.internal.usage.Period;
 import io.github.headgate.core.internal.usage.QuotaCalendar;
 import io.github.headgate.core.internal.usage.QuotaId;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BinaryOperator;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -38,27 +40,73 @@ final class PlansRun {
     private static final int MOST_WARM_UPS = 20;
     private static final Duration WARM_UP = Duration.ofSeconds(40);
     private static final Duration PHASE = Duration.ofSeconds(15);
+    private static final Duration DIRECTORY_DELAY = Duration.ofMillis(50);
+    private static final int COLD_CONNECTIONS = 500;
+    private static final int GROUPS = 4096;
     private static final Duration PACE = Duration.ofMillis(1);
     private static final String RATE = "{rate-limits: [" + LimiterYaml.headgate("local", 100, "1s", 100) + "]}";
 
     private PlansRun() {}
 
-    static String run() {
-        DisposableServer directory = HttpServer.create()
+    /** Each group has about 25 members, and the plan. */
+    private static DisposableServer directory(Duration delay) {
+        return HttpServer.create()
                 .host("127.0.0.1")
                 .port(0)
-                .handle((request, response) -> response.sendString(Mono.just(
-                        "{\"name\": \"" + request.uri().substring(request.uri().length() - 16) + "\"}")))
+                .handle((request, response) -> {
+                    String name = request.uri().substring(request.uri().length() - 16);
+                    Mono<String> answer = Mono.just(
+                            name.contains("team")
+                                    ? "{\"name\": \"" + name.substring(8) + "\", \"policies\": [\"team\"]}"
+                                    : "{\"name\": \"" + name + "\", \"group\": \"team-" + name.substring(13) + "\"}");
+                    return response.sendString(delay.isZero() ? answer : answer.delayElement(delay));
+                })
                 .bindNow();
+    }
+
+    private static String looksUp(String routes, DisposableServer directory) {
+        return routes + "headgate: {client.api-key-header: X-Client, directory: {url: 'http://127.0.0.1:"
+                + directory.port()
+                + "/consumers', cache: 1h}, routes.api.policies: [p], policies: {p.require-consumer: true,"
+                + " team.quotas: [{name: calls, selectors: [group], limit: 100000000, per: month}]}}\n";
+    }
+
+    private static String withDirectory(Duration delay, BinaryOperator<String> measure) {
+        DisposableServer directory = directory(delay);
         try (Nginx nginx = Nginx.start()) {
-            String routes = GatewayProcess.routes(GatewayProcess.route("api", nginx.uri()));
-            String looksUp = routes + "headgate: {client.api-key-header: X-Client, directory: {url: 'http://127.0.0.1:"
-                    + directory.port()
-                    + "', cache: 1h}, routes.api.policies: [p], policies.p: {require-consumer: true, quotas: [{name: calls, limit: 100000000, per: month}]}}\n";
-            return throughput(routes, looksUp) + largeFiles(looksUp);
+            String routes = GatewayProcess.routes(
+                    GatewayProcess.route("api", nginx.uri()), GatewayProcess.route("direct", "no://op"));
+            return measure.apply(routes, looksUp(routes, directory));
         } finally {
             directory.disposeNow();
         }
+    }
+
+    static String run() {
+        return withDirectory(Duration.ZERO, PlansRun::throughput);
+    }
+
+    static String runWithLargeFiles() {
+        return withDirectory(Duration.ZERO, (routes, looksUp) -> largeFiles(looksUp));
+    }
+
+    /** Every request has a new key. The route has no upstream, so that the look-ups have the two cores to themselves. */
+    static String runWithColdDirectory() {
+        return withDirectory(DIRECTORY_DELAY, (routes, looksUp) -> {
+            Table table = new Table(List.of("Seconds since the first request", "Look-ups a second", "Refused"));
+            try (GatewayProcess gateway = GatewayProcess.start(looksUp)) {
+                for (int phase = 0; phase < 5; phase++) {
+                    long before = cachedConsumers(gateway);
+                    Wrk.Result result = Wrk.naming("'client-" + phase + "-' .. n")
+                            .run(gateway.url("/direct"), PHASE, COLD_CONNECTIONS);
+                    table.add(List.of(
+                            phase * PHASE.toSeconds(),
+                            Math.round((double) (cachedConsumers(gateway) - before) / result.seconds()),
+                            result.refusals()));
+                }
+            }
+            return table.toString();
+        });
     }
 
     /** A directory is asked about every routed request, so the rate limit alone needs a process of its own. */
@@ -71,12 +119,12 @@ final class PlansRun {
 
             Wrk many = Wrk.naming("'client-' .. math.random(" + CLIENTS + ")");
 
-            for (int more = 0; cachedConsumers(quota) < CLIENTS; more++) {
+            for (int more = 0; cachedConsumers(quota) < CLIENTS + GROUPS; more++) {
                 if (more == MOST_WARM_UPS) {
                     throw new IllegalStateException("The warm-up did not look every consumer up");
                 }
-                Wrk.naming("'client-' .. ((n + " + Math.max(0, cachedConsumers(quota) - 1000) + ") % " + CLIENTS
-                                + " + 1)")
+                Wrk.naming("'client-' .. ((n + " + Math.max(0, cachedConsumers(quota) - GROUPS - 1000) + ") % "
+                                + CLIENTS + " + 1)")
                         .run(quota.url("/api"), WARM_UP.dividedBy(2));
             }
             Stream.of(rate, control, quota).forEach(gateway -> many.run(gateway.url("/api"), WARM_UP));
@@ -85,7 +133,7 @@ final class PlansRun {
                     new InterleavedMeasurement.Subject(
                             "the same in a second process (control)", control, "api", many, false),
                     new InterleavedMeasurement.Subject(
-                            "a cached consumer with a local quota", quota, "api", many, false));
+                            "a cached consumer with a group and a local quota", quota, "api", many, false));
             return new InterleavedMeasurement(subjects).table(subjects.get(0), subjects);
         }
     }
@@ -157,7 +205,8 @@ final class PlansRun {
                                         period,
                                         1 + i % 1000,
                                         1000,
-                                        0))
+                                        0,
+                                        Credit.NONE))
                                 .toList());
             }
         }

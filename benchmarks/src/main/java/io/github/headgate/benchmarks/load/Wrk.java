@@ -49,6 +49,10 @@ record Wrk(Path script) {
 
     /** wrk's own duration is whole seconds, so an interrupt ends the run. */
     Result run(String url, Duration time) {
+        return run(url, time, CONNECTIONS);
+    }
+
+    Result run(String url, Duration time, int connections) {
         String output = Programs.run(List.of(
                 "timeout",
                 "-s",
@@ -56,7 +60,7 @@ record Wrk(Path script) {
                 Double.toString(time.toMillis() / 1e3),
                 Programs.need("wrk").toString(),
                 "-t1",
-                "-c" + CONNECTIONS,
+                "-c" + connections,
                 "-d1h",
                 "--timeout",
                 "30s",

@@ -74,7 +74,7 @@ class AttachmentTest {
         TestRequest listed = new TestRequest("192.0.2.1") {
             @Override
             public ConsumerSettings consumerSettings() {
-                return new ConsumerSettings(List.of("m"), null, null, Map.of(), 1);
+                return new ConsumerSettings(List.of("m"), null, null, Map.of(), 1, null, null);
             }
         };
 

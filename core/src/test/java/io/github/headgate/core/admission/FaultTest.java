@@ -75,7 +75,7 @@ class FaultTest extends OnEachStore {
                 gateway.ticker,
                 gateway.ticker.clockFrom(TestGateway.START),
                 null,
-                (terms, period, used, from, to) -> {
+                (terms, reached, from, to) -> {
                     throw new IllegalStateException("No listener");
                 },
                 gateway.faults::add);

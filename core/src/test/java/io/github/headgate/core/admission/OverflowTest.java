@@ -6,7 +6,6 @@ import static io.github.headgate.core.rate.Rules.perHour;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.headgate.core.internal.admission.Ticket;
-import io.github.headgate.core.internal.override.QuotaRefill;
 import io.github.headgate.core.internal.override.Refill;
 import io.github.headgate.core.internal.policy.Charge;
 import io.github.headgate.core.internal.policy.Policy;
@@ -14,6 +13,7 @@ import io.github.headgate.core.internal.policy.PolicySet;
 import io.github.headgate.core.internal.policy.RateRule;
 import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.core.internal.quota.ActiveQuota;
+import io.github.headgate.core.internal.usage.Period;
 import io.github.headgate.core.rate.Rules;
 import java.time.Duration;
 import java.util.List;
@@ -145,13 +145,11 @@ class OverflowTest extends OnEachStore {
         ActiveQuota quota = gateway.policy("p").quotas().get(0);
         assertThat(quota.standingOf(quota.termsOf(refused), refused).join().used())
                 .isEqualTo(3);
-        Refill refill = new QuotaRefill(quota, quota.termsOf(refused), "real", refused.address());
+        Period period = quota.standingOf(quota.termsOf(refused), refused).join().period();
 
-        assertThat(refill.reset()).isTrue();
+        assertThat(quota.overflow().take(quota.id(), period, refused.address())).isEqualTo(3);
 
         assertThat(served(BOB, "real", 1)).isOne();
-        refill.undo();
-        assertThat(served(BOB, "real", 1)).isZero();
     }
 
     @Test

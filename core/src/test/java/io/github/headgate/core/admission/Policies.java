@@ -13,6 +13,7 @@ import io.github.headgate.core.internal.policy.Policy;
 import io.github.headgate.core.internal.policy.Priority;
 import io.github.headgate.core.internal.policy.QuotaOptions;
 import io.github.headgate.core.internal.policy.RateRule;
+import io.github.headgate.core.internal.policy.ReportBy;
 import io.github.headgate.core.internal.policy.Scope;
 import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.core.internal.policy.Store;
@@ -116,7 +117,17 @@ public final class Policies {
 
     public static QuotaOptions quota(String name, List<Selector> selectors, long limit, long cost, Charge charge) {
         return new QuotaOptions(
-                name, selectors, limit, CalendarUnit.HOUR, ZoneOffset.UTC, List.of(), false, cost, charge, Store.LOCAL);
+                name,
+                selectors,
+                limit,
+                CalendarUnit.HOUR,
+                ZoneOffset.UTC,
+                List.of(),
+                false,
+                cost,
+                charge,
+                Store.LOCAL,
+                ReportBy.NOTHING);
     }
 
     /** An {@code in-flight} limit. */

@@ -65,11 +65,7 @@ public final class TestGateway {
         this.ticker = ticker;
         this.scheduler = scheduler;
         this.state = new EngineState(
-                ticker,
-                ticker.clockFrom(START),
-                store,
-                (terms, period, used, from, to) -> thresholds.add(to),
-                faults::add);
+                ticker, ticker.clockFrom(START), store, (terms, reached, from, to) -> thresholds.add(to), faults::add);
     }
 
     /** Refreshes, with the policies attached globally in this order. */

@@ -5,6 +5,7 @@ import io.github.headgate.core.internal.shared.Operation;
 import io.github.headgate.core.internal.table.Gcra;
 import io.github.headgate.core.internal.table.NamedWindow;
 import io.github.headgate.core.internal.table.ReloadWindowMatching;
+import io.github.headgate.core.internal.usage.Credit;
 import io.github.headgate.core.internal.usage.QuotaId;
 import io.github.headgate.core.internal.usage.QuotaTerms;
 import io.github.headgate.core.internal.usage.Usage;
@@ -133,14 +134,11 @@ final class MemoryCounts {
                 new Count(terms.quota(), terms.key().id(), operation.period().end());
         boolean adds = mode == Operation.OnUsage.Mode.ADD;
         boolean noRoom = full && !adds && terms.key().anonymous() && !used.containsKey(count);
-        Usage found = Usage.of(terms, operation.period(), used.getOrDefault(count, 0L));
+        Usage found = Usage.of(terms, operation.period(), used.getOrDefault(count, 0L), Credit.NONE);
         Usage before = noRoom ? found.withNoRoom() : found;
         return new Tested(Operation.LIVE, adds || before.fits(), false, (spends, waits) -> {
             long from = notified.getOrDefault(count, 0L);
-            if (mode == Operation.OnUsage.Mode.RESET) {
-                used.remove(count);
-                notified.remove(count);
-            } else if (mode != Operation.OnUsage.Mode.READ && !noRoom) {
+            if (mode != Operation.OnUsage.Mode.READ && !noRoom) {
                 long after = Math.max(0, before.used() + (spends && !waits ? amount : 0));
                 used.put(count, after);
                 notified.put(
@@ -148,9 +146,9 @@ final class MemoryCounts {
                         Math.max(
                                 from,
                                 terms.thresholdReached(
-                                        adds || before.fits() ? after : Math.max(after, terms.limit()))));
+                                        adds || before.fits() ? after : Math.max(after, terms.limit()), Credit.NONE)));
             }
-            Usage usage = adds ? new Usage(before.period(), before.used(), Usage.Result.FITS) : before;
+            Usage usage = adds ? before.with(Usage.Result.FITS) : before;
             return new UsageAnswer(
                     operation,
                     new Operation.OnUsage.Answer(

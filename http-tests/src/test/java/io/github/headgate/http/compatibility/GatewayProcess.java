@@ -52,7 +52,11 @@ final class GatewayProcess implements AutoCloseable {
     }
 
     public static void main(String[] args) {
-        SpringApplication.run(Gateway.Application.class, args);
+        SpringApplication.run(
+                System.getProperty(ShiftedClock.FILE) == null
+                        ? new Class<?>[] {Gateway.Application.class}
+                        : new Class<?>[] {Gateway.Application.class, ShiftedClock.class},
+                args);
         System.out.println(READY + loadedJars());
     }
 
@@ -106,6 +110,12 @@ final class GatewayProcess implements AutoCloseable {
                         .header("Content-Type", "application/json")
                         .POST(HttpRequest.BodyPublishers.ofString(json)))
                 .join();
+    }
+
+    /** While it is full, the process can make no file longer. */
+    void fillDisk(boolean full) {
+        Programs.run(List.of(
+                "prlimit", "--pid", Long.toString(process.pid()), "--fsize=" + (full ? "0" : "unlimited") + ":"));
     }
 
     /** Asks it to stop, as an operator would. */

@@ -269,7 +269,8 @@ class RollingUpgradeTest {
         try (GatewayProcess after = new GatewayProcess(GatewayProcess.loadedJars(), local)) {
             after.awaitRunning(GatewayProcess.loadedJars());
             assertThat(after.get("/actuator/headgate/reports/usage", "Accept", "text/csv")
-                            .body())
+                            .body()
+                            .replaceAll("(?m)(,[^,\\r\\n]*){4}$", ""))
                     .isEqualTo(report)
                     .contains(",3,4", ",200,800");
             assertThat(Stream.of("quota", "quota")

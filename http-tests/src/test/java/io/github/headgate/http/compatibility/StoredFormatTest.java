@@ -172,6 +172,7 @@ class StoredFormatTest {
                         DRAINING.matcher(line).replaceAll(spent -> "" + Math.round(Double.parseDouble(spent.group()))))
                 .map(line -> line.replaceAll(ID, "ID")
                         .replaceAll("\\b\\d{13,}\\b(?<!0{9})", "TIME")
+                        .replaceAll("(session ID\t)\\d+", "$1SECOND")
                         .replaceAll("(members = ID) \\S+ \\S+ .*?(allowed \\d+) .*", "$1 NAME CONFIGURATION $2"))
                 .distinct()
                 .sorted()

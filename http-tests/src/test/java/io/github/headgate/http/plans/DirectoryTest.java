@@ -211,14 +211,14 @@ headgate:
     }
 
     @Test
-    void aPrincipalIsLookedUpByNameAndStaysAConsumerIfItIsUnknown() {
+    void aPrincipalIsLookedUpByNameAndRefusedIfItIsUnknown() {
         ACCOUNTS.stubFor(WireMock.get("/?principal=a%2Bb%20%26c%40example.com")
                 .willReturn(WireMock.okJson("{\"name\": 17, \"policies\": [\"free\"]}")));
         try (Gateway other = PlanGateways.start(
                 null, PLANS + "  directory.url: http://127.0.0.1:" + ACCOUNTS.port(), OwnBeans.class)) {
             assertThat(other.admitted(3, "/x", "X-User", "a+b &c@example.com")).isEqualTo(2);
             assertThat(other.endpoint("/reports/usage").each("usage", "key")).containsExactly("17");
-            assertThat(other.admitted(3, "/x", "X-User", "someone")).isEqualTo(3);
+            assertThat(other.get("/x", "X-User", "someone").status()).isEqualTo(403);
         }
     }
 

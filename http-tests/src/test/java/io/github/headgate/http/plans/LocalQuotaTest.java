@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-class LocalQuotaTest extends QuotaCases {
+class LocalQuotaTest extends BillCases {
 
     @Override
     Gateway start() {

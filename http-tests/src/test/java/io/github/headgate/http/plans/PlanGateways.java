@@ -2,11 +2,14 @@ package io.github.headgate.http.plans;
 
 import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.http.Gateway;
+import io.github.headgate.http.Reply;
 import io.github.headgate.http.Upstreams;
 import io.github.headgate.spi.QuotaEvent;
 import io.github.headgate.testing.ManualClock;
 import io.github.headgate.testing.Programs;
 import io.github.headgate.testing.RedisServer;
+import java.net.http.HttpRequest;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -41,18 +44,29 @@ spring.cloud.gateway.server.webflux:
 headgate.policies.marked.dry-run: false
 """;
 
-    /** With no Redis, it has a usage file of its own. */
+    /** It has a usage file of its own. */
     static Gateway start(RedisServer redis, String policies, Class<?>... beans) {
-        String routes = SURROUNDINGS.formatted(Upstreams.mock(), Upstreams.live());
+        return start(redis, Programs.scratchFile("folder", "").resolveSibling("usage.db"), policies, beans);
+    }
+
+    static Gateway start(RedisServer redis, Path file, String policies, Class<?>... beans) {
+        String routes =
+                SURROUNDINGS.formatted(Upstreams.mock(), Upstreams.live()) + "headgate.usage.file: " + file + "\n";
         Class<?>[] all =
                 Stream.concat(Stream.of(PlanGateways.class), Stream.of(beans)).toArray(Class<?>[]::new);
         return redis == null
-                ? Gateway.start(routes + "headgate.usage.file: " + Programs.scratchFile("usage.db", ""), policies, all)
+                ? Gateway.start(routes, policies, all)
                 : Gateway.startWith(
                         Gateway.Part.REDIS,
                         routes + "headgate.store: redis\nspring.data.redis.port: " + redis.port(),
                         policies,
                         all);
+    }
+
+    static Reply importInto(Gateway gateway, String csv) {
+        return Gateway.begin(gateway.request("/actuator/headgate/usage/import", "Content-Type", "text/csv")
+                        .POST(HttpRequest.BodyPublishers.ofString(csv)))
+                .join();
     }
 
     @Bean

@@ -34,7 +34,7 @@ abstract class QuotaCases {
     static final String[] ACME = PlanGateways.ACME;
 
     Gateway gateway;
-    private int year = 2030;
+    int year = 2030;
 
     abstract Gateway start();
 
@@ -60,7 +60,7 @@ abstract class QuotaCases {
         Upstreams.reset();
     }
 
-    private void at(String rest) {
+    void at(String rest) {
         PlanGateways.CLOCK.set(year + "-" + rest);
     }
 
@@ -77,7 +77,7 @@ abstract class QuotaCases {
                 + "}, usage.path: /quota, consumers.acme.api-keys: [acme-key], " + more + "}";
     }
 
-    private double used() {
+    double used() {
         return gateway.get("/quota", ACME).number("quotas/0/used");
     }
 
@@ -284,12 +284,12 @@ consumers.acme.policies: [reads], policies.reads: {when.paths: [/quota], rate-li
 
         assertThat(csv.header("Content-Type")).startsWith("text/csv");
         assertThat(csv.body().split("\r\n"))
-                .startsWith("quota,key,from,to,used,limit")
+                .startsWith("quota,key,from,to,used,limit,per,zone,credited,complete")
                 .containsExactlyInAnyOrder(
-                        "quota,key,from,to,used,limit",
-                        "tenants,'=SUM(A1)" + period + "1,5",
-                        "tenants,\"Smith, \"\"Jr\"\"\"" + period + "1,5",
-                        "tenants,plain" + period + "2,5");
+                        "quota,key,from,to,used,limit,per,zone,credited,complete",
+                        "tenants,'=SUM(A1)" + period + "1,5,month,UTC,0,true",
+                        "tenants,\"Smith, \"\"Jr\"\"\"" + period + "1,5,month,UTC,0,true",
+                        "tenants,plain" + period + "2,5,month,UTC,0,true");
         assertThat(gateway.get(path, "Accept", "*/*").each("usage", "key"))
                 .containsExactlyInAnyOrder("=SUM(A1)", "Smith, \"Jr\"", "plain");
         assertThat(gateway.endpoint("/reports/usage").body()).isEqualTo("{\"usage\":[],\"next\":null}");

@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 
-class RedisQuotaTest extends QuotaCases {
+class RedisQuotaTest extends BillCases {
 
     private RedisServer redis;
 

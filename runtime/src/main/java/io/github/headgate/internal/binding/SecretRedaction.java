@@ -7,9 +7,9 @@ final class SecretRedaction {
 
     private static final Pattern INDEX = Pattern.compile("\\[\\d+]$");
     private static final Pattern SECRET_NAME = Pattern.compile("apikey(?!header)|password|secret|token");
-    private static final Pattern HEADERS = Pattern.compile("\\.(when|unless|directory)\\.headers");
+    private static final Pattern HEADERS = Pattern.compile("\\.(when|unless|directory|events)\\.headers");
     private static final Pattern CONSUMER_SETTING =
-            Pattern.compile("\\.(policies|zone|anchor|scale|limits\\.[\\w-]+)$");
+            Pattern.compile("\\.(policies|group|expires|zone|anchor|scale|limits\\.[\\w-]+)$");
 
     private SecretRedaction() {}
 
@@ -24,7 +24,7 @@ final class SecretRedaction {
         return SECRET_NAME.matcher(name).find()
                 || HEADERS.matcher(path).find()
                 || (areUnder(path) && !CONSUMER_SETTING.matcher(path).find())
-                || (path.startsWith("headgate.directory") && !name.equals("url") && !name.equals("cache"));
+                || (path.matches("headgate\\.(directory|usage\\.events).*") && !name.matches("url|cache|every"));
     }
 
     /** A URL may hold credentials before its host, and in its query. */

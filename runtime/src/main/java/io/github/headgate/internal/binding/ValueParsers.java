@@ -4,7 +4,9 @@ import io.github.headgate.core.internal.policy.Window;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.LocalDate;
+import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
@@ -158,6 +160,13 @@ public final class ValueParsers {
                 node,
                 "Write a date as year-month-day, such as 2026-01-31.",
                 text -> text.matches("\\d{4}-.*") ? LocalDate.parse(text) : null);
+    }
+
+    /** A date alone stands for its start in UTC. */
+    public static Instant instantOf(String text) {
+        String time = text.strip().toUpperCase(Locale.ROOT).replace(' ', 'T');
+        return OffsetDateTime.parse(time.contains("T") ? time : time + "T00:00Z")
+                .toInstant();
     }
 
     public static <E extends Enum<E>> E choice(ConfigNode node, E otherwise) {

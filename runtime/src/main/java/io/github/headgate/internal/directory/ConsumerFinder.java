@@ -2,8 +2,13 @@ package io.github.headgate.internal.directory;
 
 import io.github.headgate.internal.identity.FoundConsumer;
 import io.github.headgate.internal.identity.HttpRequestView;
+import io.github.headgate.internal.identity.Identity;
+import java.time.Clock;
+import java.time.Instant;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,37 +18,85 @@ import org.jspecify.annotations.Nullable;
  * @param directory null if there is none
  */
 public record ConsumerFinder(
-        Map<String, FoundConsumer> inFile, @Nullable DirectoryCache directory) {
-
-    public static final ConsumerFinder NONE = new ConsumerFinder(Map.of(), null);
+        Map<String, FoundConsumer> inFile,
+        @Nullable DirectoryCache directory,
+        @Nullable String groupClaim,
+        Clock clock) {
 
     private static final CompletableFuture<FoundConsumer> NOBODY =
             CompletableFuture.completedFuture(FoundConsumer.NOBODY);
 
-    /** The future never fails. Other requests may share it, so it must not be cancelled. */
-    public CompletableFuture<FoundConsumer> byName(String name) {
+    /** For a principal. The future never fails. Other requests may share it, so it must not be cancelled. */
+    public CompletableFuture<FoundConsumer> byName(Identity identity) {
+        return find(Objects.requireNonNull(identity.consumer()), DirectoryCache::byPrincipal)
+                .thenCompose(found -> withGroup(found, identity));
+    }
+
+    /** As above, for a request with no principal. */
+    public CompletableFuture<FoundConsumer> byApiKey(HttpRequestView request) {
+        String owner = request.ownerOfApiKey();
+        if (owner != null) {
+            return byName(Identity.named(owner));
+        }
+        String digest = directory == null ? null : request.apiKeyDigest();
+        return directory == null || digest == null
+                ? NOBODY
+                : directory
+                        .byKey(digest, request)
+                        .thenCompose(found -> withGroup(unlessInFile(found), Identity.ANONYMOUS));
+    }
+
+    /** For an operator, who knows a consumer's name and not its key. It blocks. */
+    public FoundConsumer describe(Identity identity) {
+        String name = Objects.requireNonNull(identity.consumer());
+        FoundConsumer cached = directory == null || inFile.containsKey(name) ? null : directory.cachedByName(name);
+        FoundConsumer found = cached != null
+                ? cached
+                : find(name, DirectoryCache::byPrincipal).join();
+        FoundConsumer group = found.name() != null
+                ? found
+                : find(name, DirectoryCache::byGroup).join();
+        return withGroup(group.name() != null ? group : found, identity).join();
+    }
+
+    private CompletableFuture<FoundConsumer> find(
+            String name, BiFunction<DirectoryCache, String, CompletableFuture<FoundConsumer>> lookUp) {
         FoundConsumer listed = inFile.get(name);
         if (listed != null) {
             return CompletableFuture.completedFuture(listed);
         }
-        return directory == null ? NOBODY : directory.byPrincipal(name).thenApply(this::unlessInFile);
-    }
-
-    /** As above, for a request whose API key, if it has one, is not in the file. */
-    public CompletableFuture<FoundConsumer> byApiKey(HttpRequestView request) {
-        String digest = directory == null ? null : request.apiKeyDigest();
-        return directory == null || digest == null
-                ? NOBODY
-                : directory.byKey(digest, request).thenApply(this::unlessInFile);
-    }
-
-    /** For an operator, who knows a consumer's name and not its key. It blocks. */
-    public FoundConsumer describe(String name) {
-        FoundConsumer cached = directory == null || inFile.containsKey(name) ? null : directory.cachedByName(name);
-        return cached != null ? cached : byName(name).join();
+        return directory == null ? NOBODY : lookUp.apply(directory, name).thenApply(this::unlessInFile);
     }
 
     private FoundConsumer unlessInFile(FoundConsumer found) {
         return found.name() == null ? found : inFile.getOrDefault(found.name(), found);
+    }
+
+    private CompletableFuture<FoundConsumer> withGroup(FoundConsumer member, Identity identity) {
+        if (hasExpired(member)) {
+            return CompletableFuture.completedFuture(FoundConsumer.UNKNOWN);
+        }
+        String stated = member.settings() == null ? null : member.settings().group();
+        String name = stated != null || groupClaim == null ? stated : identity.onlyValueOf(groupClaim);
+        return name == null
+                ? CompletableFuture.completedFuture(member)
+                : find(name, DirectoryCache::byGroup).thenApply(group -> join(member, name, group));
+    }
+
+    /** A group that is known covers a member that is not. */
+    private FoundConsumer join(FoundConsumer member, String groupName, FoundConsumer group) {
+        if (hasExpired(group)) {
+            return FoundConsumer.UNKNOWN;
+        }
+        return new FoundConsumer(
+                member.name(),
+                member.settings(),
+                member.failed() || group.result() == FoundConsumer.Result.NOT_LISTED ? member.result() : group.result(),
+                group.name() != null ? group : new FoundConsumer(groupName, null, group.result(), null));
+    }
+
+    private boolean hasExpired(FoundConsumer found) {
+        Instant expires = found.settings() == null ? null : found.settings().expires();
+        return expires != null && !clock.instant().isBefore(expires);
     }
 }

@@ -19,6 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.web.server.ResponseStatusException;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
@@ -49,11 +50,19 @@ public final class DirectoryCache implements AutoCloseable {
     /** How long a request waits to learn whether an expired answer still holds. It then goes on with that answer. */
     private static final long REFRESH_WAIT_MILLIS = 200;
 
-    /** Principals share the caches with the digests of keys, which never start with this. */
+    /** Principals and groups share the caches with the digests of keys, which never start with these. */
     private static final String PRINCIPAL = "@";
 
-    /** What the running configuration says. */
-    public record Source(ConsumerDirectory directory, Duration cache, Set<String> policies) {}
+    private static final String GROUP = "&";
+
+    private static final Set<Integer> BAD_QUESTION = Set.of(400, 422, 501);
+
+    /**
+     * What the running configuration says.
+     *
+     * @param knowsPrincipals whether the directory is known beforehand to answer for them
+     */
+    public record Source(ConsumerDirectory directory, boolean knowsPrincipals, Duration cache, Set<String> policies) {}
 
     /** Look-ups with a share of their own, so that a flood from their client's address does not hold them up. */
     private enum Share {
@@ -79,6 +88,9 @@ public final class DirectoryCache implements AutoCloseable {
     private final Cache<ConsumerSettings, ConsumerSettings> sharedSettings = Caffeine.newBuilder()
             .maximumSize(Heap.cacheSize(100_000, BYTES_OF_SETTINGS))
             .build();
+
+    /** The kinds of name, principals or groups, of which the directory has known one. Many know only keys. */
+    private final Set<String> kindsKnown = ConcurrentHashMap.newKeySet();
 
     private volatile Source source;
 
@@ -116,7 +128,15 @@ public final class DirectoryCache implements AutoCloseable {
     }
 
     CompletableFuture<FoundConsumer> byPrincipal(String name) {
-        return find(PRINCIPAL + name, null);
+        return find(PRINCIPAL + name, null)
+                .thenApply(found -> found.result() == FoundConsumer.Result.NOT_LISTED
+                                && (source.knowsPrincipals() || kindsKnown.contains(PRINCIPAL))
+                        ? FoundConsumer.UNKNOWN
+                        : found);
+    }
+
+    CompletableFuture<FoundConsumer> byGroup(String name) {
+        return find(GROUP + name, null);
     }
 
     CompletableFuture<FoundConsumer> byKey(String digest, Caller caller) {
@@ -133,7 +153,7 @@ public final class DirectoryCache implements AutoCloseable {
                 .orElse(null);
     }
 
-    /** @param caller null for a principal, which is authenticated and so cannot be made up */
+    /** @param caller null for a principal or a group, which cannot be made up */
     private CompletableFuture<FoundConsumer> find(String id, @Nullable Caller caller) {
         long now = ticker.read();
         Entry found = known.getIfPresent(id);
@@ -152,10 +172,23 @@ public final class DirectoryCache implements AutoCloseable {
         if (missed != null && !missed.answer().join().failed()) {
             return address == null ? refreshIfOld(id, missed, now) : lookUpStranger(id, address);
         }
-        return stored.recall(id).thenCompose(last -> {
+        return recall(id).thenCompose(last -> {
             restore(id, last);
             Entry latest = known.getIfPresent(id);
             return latest == null ? lookUpStranger(id, address) : refreshIfOld(id, latest, ticker.read());
+        });
+    }
+
+    /** That the directory knows principals is stored as the answer for an empty name, and so outlasts a restart. */
+    private CompletableFuture<@Nullable ConsumerProfile> recall(String id) {
+        if (!id.startsWith(PRINCIPAL) || kindsKnown.contains(PRINCIPAL)) {
+            return stored.recall(id);
+        }
+        return stored.recall(id).thenCombine(stored.recall(PRINCIPAL), (last, any) -> {
+            if (any != null) {
+                kindsKnown.add(PRINCIPAL);
+            }
+            return last;
         });
     }
 
@@ -223,19 +256,27 @@ public final class DirectoryCache implements AutoCloseable {
                     .schedule(() -> result.complete(last.answer().join()), REFRESH_WAIT_MILLIS, TimeUnit.MILLISECONDS);
         }
         Source asked = source;
-        calls.run(holder, stillWanted, () -> ask(asked, id), (profile, failure) -> {
-            FoundConsumer answer =
-                    failure == null ? onAnswer(id, profile, blamed) : onFailure(id, last, failure, blamed);
-            underWay.remove(id);
-            result.complete(answer);
-        });
+        calls.run(
+                holder,
+                !(asked.directory() instanceof HttpDirectory.AtUrl),
+                stillWanted,
+                () -> ask(asked, id),
+                (profile, failure) -> {
+                    FoundConsumer answer =
+                            failure == null ? onAnswer(id, profile, blamed) : onFailure(id, last, failure, blamed);
+                    underWay.remove(id);
+                    result.complete(answer);
+                });
         return result;
     }
 
-    private static Mono<ConsumerProfile> ask(Source asked, String id) {
-        Mono<ConsumerProfile> answer = id.startsWith(PRINCIPAL)
-                ? asked.directory().findByPrincipal(id.substring(PRINCIPAL.length()))
-                : asked.directory().findByKey(id);
+    private Mono<ConsumerProfile> ask(Source asked, String id) {
+        String kind = id.substring(0, 1);
+        Mono<ConsumerProfile> answer = switch (kind) {
+            case PRINCIPAL -> unlessUnsupported(kind, asked.directory().findByPrincipal(id.substring(1)));
+            case GROUP -> unlessUnsupported(kind, asked.directory().findGroup(id.substring(1)));
+            default -> asked.directory().findByKey(id);
+        };
         return answer.doOnNext(profile -> {
             for (String policy : profile.policies()) {
                 if (!asked.policies().contains(policy)) {
@@ -244,6 +285,17 @@ public final class DirectoryCache implements AutoCloseable {
                 }
             }
         });
+    }
+
+    /** A directory of keys alone may refuse any other question as a bad request. That is no failure. */
+    private Mono<ConsumerProfile> unlessUnsupported(String kind, Mono<ConsumerProfile> answer) {
+        return answer.doOnNext(found -> {
+                    kindsKnown.add(kind);
+                    stored.note(kind, ConsumerProfile.of(kind), false);
+                })
+                .onErrorComplete(failure -> !kindsKnown.contains(kind)
+                        && failure instanceof ResponseStatusException refusal
+                        && BAD_QUESTION.contains(refusal.getStatusCode().value()));
     }
 
     private FoundConsumer onAnswer(String id, @Nullable ConsumerProfile profile, @Nullable String blamed) {
@@ -265,8 +317,14 @@ public final class DirectoryCache implements AutoCloseable {
 
     private FoundConsumer consumerOf(ConsumerProfile profile) {
         ConsumerSettings settings = new ConsumerSettings(
-                profile.policies(), profile.zone(), profile.anchor(), profile.limits(), profile.scale());
-        return new FoundConsumer(profile.name(), sharedSettings.get(settings, same -> same), false);
+                profile.policies(),
+                profile.zone(),
+                profile.anchor(),
+                profile.limits(),
+                profile.scale(),
+                profile.group(),
+                profile.expires());
+        return FoundConsumer.known(profile.name(), sharedSettings.get(settings, same -> same));
     }
 
     private FoundConsumer onFailure(String id, @Nullable Entry last, Throwable failure, @Nullable String blamed) {

@@ -3,6 +3,7 @@ package io.github.headgate.internal.directory;
 import io.github.headgate.internal.json.JsonCodec;
 import io.github.headgate.spi.ConsumerDirectory;
 import io.github.headgate.spi.ConsumerProfile;
+import java.io.ByteArrayOutputStream;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -12,12 +13,10 @@ import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.codec.CodecException;
-import org.springframework.core.io.buffer.DataBufferLimitException;
-import org.springframework.http.InvalidMediaTypeException;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatusCode;
 import org.springframework.http.MediaType;
-import org.springframework.http.client.reactive.ReactorClientHttpConnector;
 import org.springframework.http.codec.HttpMessageReader;
-import org.springframework.web.reactive.function.client.WebClient;
 import org.springframework.web.server.ResponseStatusException;
 import org.springframework.web.util.UriUtils;
 import reactor.core.publisher.Mono;
@@ -37,54 +36,70 @@ public final class HttpDirectory implements AutoCloseable {
             .maxIdleTime(LONGEST_IDLE)
             .build();
     private final Function<byte[], @Nullable Map<?, ?>> json;
-    private final WebClient client;
+    private final HttpClient client = HttpClient.create(connections);
 
     /** Blocks, to load the network classes before a request waits for them. */
     public HttpDirectory(List<HttpMessageReader<?>> readers) {
         json = JsonCodec.reader(
                 readers, "headgate.directory.url answers in JSON, but the application has no JSON codec. Add Jackson.");
-        HttpClient http = HttpClient.create(connections);
-        http.warmup().block();
-        client = WebClient.builder()
-                .clientConnector(new ReactorClientHttpConnector(http))
-                .codecs(codecs -> codecs.defaultCodecs().maxInMemorySize(LONGEST_ANSWER))
-                .build();
+        client.warmup().block();
     }
 
     public ConsumerDirectory at(URI url, Map<String, String> headers) {
-        String start = url + (url.getRawQuery() == null ? "?" : "&");
-        return new ConsumerDirectory() {
-            @Override
-            public Mono<ConsumerProfile> findByKey(String keySha256) {
-                return get(start + "key-sha256=" + keySha256, headers);
-            }
-
-            @Override
-            public Mono<ConsumerProfile> findByPrincipal(String name) {
-                return get(start + "principal=" + UriUtils.encode(name, StandardCharsets.UTF_8), headers);
-            }
-        };
+        return new AtUrl(
+                url + (url.getRawQuery() == null ? "?" : "&"),
+                client.headers(
+                        sent -> headers.forEach(sent.set(HttpHeaders.ACCEPT, MediaType.APPLICATION_JSON_VALUE)::set)));
     }
 
-    private Mono<ConsumerProfile> get(String url, Map<String, String> headers) {
-        return client.get()
-                .uri(URI.create(url))
-                .accept(MediaType.APPLICATION_JSON)
-                .headers(sent -> sent.setAll(headers))
-                .exchangeToMono(response -> switch (response.statusCode().value()) {
-                    case 200 ->
-                        response.bodyToMono(byte[].class)
-                                .onErrorMap(
-                                        DataBufferLimitException.class,
-                                        tooLong -> new MalformedAnswerException("it is over 64 KB"))
-                                .onErrorMap(
-                                        InvalidMediaTypeException.class,
-                                        unreadable -> new MalformedAnswerException("its Content-Type is malformed"))
-                                .defaultIfEmpty(new byte[0])
-                                .map(this::parse);
-                    case 404 -> Mono.empty();
-                    default -> Mono.error(new ResponseStatusException(response.statusCode()));
-                });
+    /** Its methods never block. */
+    final class AtUrl implements ConsumerDirectory {
+
+        private final String start;
+        private final HttpClient withHeaders;
+
+        private AtUrl(String start, HttpClient withHeaders) {
+            this.start = start;
+            this.withHeaders = withHeaders;
+        }
+
+        @Override
+        public Mono<ConsumerProfile> findByKey(String keySha256) {
+            return get("key-sha256=" + keySha256);
+        }
+
+        @Override
+        public Mono<ConsumerProfile> findByPrincipal(String name) {
+            return get("principal=" + UriUtils.encode(name, StandardCharsets.UTF_8));
+        }
+
+        @Override
+        public Mono<ConsumerProfile> findGroup(String name) {
+            return get("group=" + UriUtils.encode(name, StandardCharsets.UTF_8));
+        }
+
+        private Mono<ConsumerProfile> get(String query) {
+            return withHeaders
+                    .get()
+                    .uri(URI.create(start + query))
+                    .response((response, body) -> body.asByteArray()
+                            .collect(ByteArrayOutputStream::new, HttpDirectory::append)
+                            .flatMap(bytes -> switch (response.status().code()) {
+                                case 200 -> Mono.just(parse(bytes.toByteArray()));
+                                case 404 -> Mono.empty();
+                                default ->
+                                    Mono.error(new ResponseStatusException(HttpStatusCode.valueOf(
+                                            response.status().code())));
+                            }))
+                    .singleOrEmpty();
+        }
+    }
+
+    private static void append(ByteArrayOutputStream answer, byte[] more) {
+        if (answer.size() + more.length > LONGEST_ANSWER) {
+            throw new MalformedAnswerException("it is over 64 KB");
+        }
+        answer.writeBytes(more);
     }
 
     private ConsumerProfile parse(byte[] body) {

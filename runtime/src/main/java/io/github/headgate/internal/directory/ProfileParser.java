@@ -43,7 +43,13 @@ final class ProfileParser {
                     Objects.requireNonNullElse(
                             field(json, "limits", "an object of whole numbers", ProfileParser::limits), Map.of()),
                     Objects.requireNonNullElse(
-                            field(json, "scale", "a number", value -> Double.valueOf(text(value))), 1.0));
+                            field(json, "scale", "a number", value -> Double.valueOf(text(value))), 1.0),
+                    field(json, "group", "text", ProfileParser::text),
+                    field(
+                            json,
+                            "expires",
+                            "a time such as 2027-03-01T00:00:00Z",
+                            value -> ValueParsers.instantOf(text(value))));
         } catch (IllegalArgumentException outOfRange) {
             throw new MalformedAnswerException(String.valueOf(outOfRange.getMessage()));
         }

@@ -7,6 +7,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
@@ -34,7 +35,7 @@ final class Turns {
         }
     }
 
-    private final int mostAtOnce;
+    private int mostAtOnce;
     private final FairCapacity running;
     private final FairCapacity waiting;
 
@@ -79,7 +80,7 @@ final class Turns {
 
     /** Only holders that have a look-up running can be passed over, so this visits few. */
     private @Nullable Turn promote() {
-        if (running.used() == mostAtOnce) {
+        if (running.used() >= mostAtOnce) {
             return null;
         }
         Turn next = queues.values().stream()
@@ -101,6 +102,12 @@ final class Turns {
     private void leaveQueue(Turn turn) {
         waiting.giveBack(turn.holder, 1);
         queues.computeIfPresent(turn.holder, (holder, queue) -> queue.remove(turn) && queue.isEmpty() ? null : queue);
+    }
+
+    /** Changes how many may run at once, from the next turn that ends. */
+    synchronized void resize(IntUnaryOperator change) {
+        mostAtOnce = change.applyAsInt(mostAtOnce);
+        running.resize(mostAtOnce);
     }
 
     /** Those that wait now are never started. */

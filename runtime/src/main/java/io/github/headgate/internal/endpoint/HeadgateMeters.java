@@ -13,6 +13,7 @@ import io.github.headgate.internal.endpoint.view.PolicyView;
 import io.github.headgate.internal.fleet.FleetStore;
 import io.github.headgate.internal.generation.Generations;
 import io.github.headgate.internal.logging.Notices;
+import io.github.headgate.internal.usage.UsageEvents;
 import io.github.headgate.spi.Verdict;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
@@ -167,6 +168,13 @@ public final class HeadgateMeters implements MeterBinder {
                     new Id("headgate.usage.unsaved", Tags.empty(), false),
                     read(GatewayOverview.UsageHealth::of, usage -> (double) usage.unsaved()));
         }
+        if (eventsOf(generations) != null) {
+            meters.put(new Id("headgate.usage.outbox", Tags.empty(), false), read(HeadgateMeters::eventsOf, events ->
+                    (double) events.waiting()));
+            meters.put(
+                    new Id("headgate.usage.outbox.up", Tags.empty(), false),
+                    read(HeadgateMeters::eventsOf, events -> events.problem() == null ? 1 : 0));
+        }
         GatewayOverview.Directory directory = GatewayOverview.Directory.of(generations);
         if (directory != null) {
             meters.put(
@@ -223,5 +231,9 @@ public final class HeadgateMeters implements MeterBinder {
     /** Policies that share a telemetry name are reported together. */
     private static DoubleSupplier sum(DoubleSupplier one, DoubleSupplier other) {
         return () -> one.getAsDouble() + other.getAsDouble();
+    }
+
+    private static UsageEvents.@Nullable Status eventsOf(Generations generations) {
+        return generations.planServices().stores().usageEvents().status();
     }
 }

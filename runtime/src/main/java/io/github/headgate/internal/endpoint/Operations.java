@@ -17,6 +17,9 @@ import io.github.headgate.internal.endpoint.view.UsageReports;
 import io.github.headgate.internal.generation.Generations;
 import io.github.headgate.internal.logging.Notices;
 import io.github.headgate.internal.usage.UsageCsv;
+import io.github.headgate.internal.usage.UsageImport;
+import java.io.IOException;
+import java.io.InputStream;
 import java.time.Clock;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -64,7 +67,7 @@ public final class Operations implements AutoCloseable {
         return switch (name) {
             case "explain" -> explain(fields);
             case "dashboard" -> DashboardReport.of(DashboardReport.Question.of(fields), recorder, generations, clock);
-            case "usage" -> usage.json(fields.text("at"), fields.text("next"));
+            case "usage" -> usage.json(fields::text);
             case "overrides" -> new OverridePages(generations, clock).page(fields.text("next"));
             case "fleet" -> FleetView.of(generations);
             case "dry-run" -> DryRunReport.of(generations);
@@ -78,7 +81,12 @@ public final class Operations implements AutoCloseable {
     }
 
     public UsageCsv usageAsCsv(Fields fields) {
-        return usage.csv(fields.text("at"));
+        return usage.csv(fields::text);
+    }
+
+    public Map<String, Object> importUsage(String operator, InputStream csv) throws IOException {
+        UsageImport.Result result = usage.importCsv(csv);
+        return steering.noteImport(operator, result.rows(), result.changed());
     }
 
     /** {@code subject} is {@code overrides} or a policy's name. */

@@ -5,6 +5,7 @@ import io.github.headgate.core.internal.policy.RedisOptions;
 import io.github.headgate.core.internal.quota.SharedUsage;
 import io.github.headgate.core.internal.shared.SharedStore;
 import io.github.headgate.core.internal.usage.LastingUsage;
+import java.time.Clock;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -51,5 +52,5 @@ public interface FleetStore extends SharedStore {
     StoredAnswers storedAnswers();
 
     /** The history and the health of the quotas' counts. Call it once, after the store is opened. */
-    LastingUsage lastingUsage(SharedUsage counts);
+    LastingUsage lastingUsage(SharedUsage counts, Clock clock);
 }

@@ -60,9 +60,9 @@ public final class Generation {
                 new RouteReadings(routes, settings.policySet().attachments().routes(), services, basePath);
         Map<String, FoundConsumer> inFile = new HashMap<>();
         settings.consumers()
-                .forEach((name, own) -> inFile.put(
-                        name, new FoundConsumer(name, own.equals(ConsumerSettings.NONE) ? null : own, false)));
-        this.consumers = new ConsumerFinder(inFile, directory);
+                .forEach((name, own) ->
+                        inFile.put(name, FoundConsumer.known(name, own.equals(ConsumerSettings.NONE) ? null : own)));
+        this.consumers = new ConsumerFinder(inFile, directory, settings.client().groupClaim(), state.clock());
         Attachments attachments = settings.policySet().attachments();
         this.limitsUnrouted = !attachments.global().isEmpty()
                 || attachments.listeners().values().stream().anyMatch(names -> !names.isEmpty());
@@ -97,6 +97,11 @@ public final class Generation {
 
     public ListenerMatcher listeners() {
         return listeners;
+    }
+
+    /** Whether a routed request's consumer must be found even if no attached policy asks who it is. */
+    public boolean alwaysNeedsConsumer() {
+        return consumers.directory() != null || settings.client().consumerHeader() != null;
     }
 
     /** Whether an unrouted request can meet any policy. */

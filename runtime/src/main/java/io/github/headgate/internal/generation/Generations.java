@@ -44,6 +44,7 @@ public final class Generations implements AutoCloseable {
     private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
     private volatile @Nullable Generation current;
     private volatile @Nullable String reloadError;
+    private volatile List<String> reloadWarnings = List.of();
     private volatile String digest = "";
 
     /**
@@ -116,6 +117,11 @@ public final class Generations implements AutoCloseable {
         return reloadError;
     }
 
+    /** What the latest reload that was accepted has done to usage. */
+    public List<String> reloadWarnings() {
+        return reloadWarnings;
+    }
+
     /** Null clears the reason, for a configuration that is again the one that runs. */
     public void reloadFailed(@Nullable String reason) {
         reloadError = reason;
@@ -128,17 +134,20 @@ public final class Generations implements AutoCloseable {
             store.open(settings.redis(), new RemoteEventHandler(this));
         }
         if (settings.hasQuotaIn(Store.REDIS)) {
-            services.stores().openShared(() -> Objects.requireNonNull(store).lastingUsage(state.sharedUsage()));
+            services.stores()
+                    .openShared(() -> Objects.requireNonNull(store).lastingUsage(state.sharedUsage(), services.clock));
         }
         Generation previous = current;
         Generation fresh = new Generation(settings, basePath, state, services.directoryFor(settings), previous);
         digest = SettingsInForce.digestOf(settings);
-        services.stores().follow(settings.usage(), state.overrides());
+        services.stores().follow(settings, state);
         services.keepConsumersIn(
                 store != null && store.status() != null
                         ? store.storedAnswers()
                         : services.stores().file(),
                 settings);
+        reloadWarnings = previous == null ? List.of() : QuotaChanges.between(previous.settings(), settings);
+        reloadWarnings.forEach(LOG::warn);
         current = fresh;
         fresh.engine().policies().stream()
                 .filter(policy -> previous == null

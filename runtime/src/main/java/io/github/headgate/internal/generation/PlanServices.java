@@ -23,6 +23,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.http.codec.ServerCodecConfigurer;
+import org.springframework.util.ClassUtils;
 
 /** What quotas and looked-up consumers need that outlives a reload. */
 public final class PlanServices implements AutoCloseable {
@@ -74,6 +75,12 @@ public final class PlanServices implements AutoCloseable {
                     "headgate.usage.path answers in JSON, but the application has no JSON codec. Add Jackson.");
             toJson(Map.of("warm-up", List.of(Map.of("used", 0L)))); // Loads the codec's classes off the event loop.
         }
+        if (settings.usage().events() != null) {
+            stores.usageEvents()
+                    .prepare(() -> JsonCodec.writer(
+                            codecs.getWriters(),
+                            "headgate.usage.events are JSON, but the application has no JSON codec. Add Jackson."));
+        }
         if (settings.directory().url() != null && ownDirectory == null && http == null) {
             http = new HttpDirectory(codecs.getReaders());
         }
@@ -94,13 +101,21 @@ public final class PlanServices implements AutoCloseable {
         if (directory == null) {
             return null;
         }
-        DirectoryCache.Source source = new DirectoryCache.Source(directory, options.cache(), policies);
+        DirectoryCache.Source source =
+                new DirectoryCache.Source(directory, implementsPrincipals(), options.cache(), policies);
         int mostConsumers = Math.max(settings.policySet().maxKeys(), PolicySet.DEFAULT_MAX_KEYS);
         if (cache == null) {
             cache = new DirectoryCache(source, mostConsumers, ticker);
         }
         cache.follow(source, mostConsumers);
         return cache;
+    }
+
+    private boolean implementsPrincipals() {
+        return ownDirectory != null
+                && ClassUtils.getMethod(ClassUtils.getUserClass(ownDirectory), "findByPrincipal", String.class)
+                                .getDeclaringClass()
+                        != ConsumerDirectory.class;
     }
 
     /** Stored answers hold for one directory, so that a gateway never takes another's consumers for its own. */

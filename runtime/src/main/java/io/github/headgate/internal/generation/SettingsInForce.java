@@ -8,6 +8,7 @@ import io.github.headgate.core.internal.policy.Sha256;
 import io.github.headgate.internal.routing.ServiceNames;
 import io.github.headgate.internal.settings.DirectoryOptions;
 import io.github.headgate.internal.settings.Settings;
+import io.github.headgate.internal.settings.UsageOptions;
 import java.lang.reflect.RecordComponent;
 import java.net.URI;
 import java.util.Collection;
@@ -33,7 +34,10 @@ public final class SettingsInForce {
     /** Tells configurations apart, also by their secrets, which so few digits cannot give away. */
     static String digestOf(Settings running) {
         Map<String, Object> settings = of(running);
-        settings.put("usage", running.usage().keep() + " " + running.usage().path()); // Each instance has its own file.
+        settings.put(
+                "usage",
+                running.usage().keep() + " " + running.usage().path() + " "
+                        + running.usage().events()); // Each instance has its own file.
         settings.put("apiKeys", plain(running.apiKeyOwners()));
         settings.put("directoryHeaders", plain(running.directory().headers()));
         settings.put(
@@ -84,7 +88,7 @@ public final class SettingsInForce {
     private static Object plain(Object value) {
         if (value instanceof Selector selector) {
             return selector.toString() + (selector.ignoreCase() ? " (ignore-case)" : "");
-        } else if (value instanceof DirectoryOptions) {
+        } else if (value instanceof DirectoryOptions || value instanceof UsageOptions.Events) {
             return value.toString(); // It hides the headers.
         } else if (value instanceof Record record) {
             return fieldsOf(record);

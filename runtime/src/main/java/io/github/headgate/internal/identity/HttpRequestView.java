@@ -44,8 +44,7 @@ public abstract class HttpRequestView implements RequestView {
     private final IdentityRules rules;
     private final Placement placement;
     private Identity identity = Identity.ANONYMOUS;
-    private @Nullable ConsumerSettings consumerSettings;
-    private boolean lookupFailed;
+    private FoundConsumer found = FoundConsumer.NOBODY;
     private @Nullable Boost boost;
     private @Nullable String apiKeyDigest;
     private @Nullable Map<Selector, Optional<String>> remembered;
@@ -79,6 +78,8 @@ public abstract class HttpRequestView implements RequestView {
         return switch (selector.kind()) {
             case IP -> null;
             case CREDENTIAL -> identity.consumer();
+            case GROUP ->
+                found.group() == null ? identity.consumer() : found.group().name();
             case ROUTE -> placement.route();
             case SERVICE -> placement.service();
             case METHOD -> method();
@@ -184,14 +185,13 @@ public abstract class HttpRequestView implements RequestView {
         return endpoints.endpointOf(placement.route(), method(), path().value());
     }
 
-    public final void identifyAs(Identity found) {
-        identity = found;
+    public final void identifyAs(Identity authenticated) {
+        identity = authenticated;
     }
 
     /** With what the file or the directory adds. A principal that the directory does not know keeps its name. */
-    public final void identifyAs(Identity authenticated, FoundConsumer found) {
-        consumerSettings = found.settings();
-        lookupFailed = found.failed();
+    public final void identifyAs(Identity authenticated, FoundConsumer consumer) {
+        found = consumer;
         identifyAs(
                 found.name() == null
                         ? authenticated
@@ -200,7 +200,21 @@ public abstract class HttpRequestView implements RequestView {
 
     @Override
     public final @Nullable ConsumerSettings consumerSettings() {
-        return consumerSettings;
+        return found.settings();
+    }
+
+    @Override
+    public final @Nullable ConsumerSettings groupSettings() {
+        return Objects.requireNonNullElse(found.group(), found).settings();
+    }
+
+    @Override
+    public final boolean isUnknownConsumer() {
+        return found.result() == FoundConsumer.Result.UNKNOWN && identity.consumer() != null;
+    }
+
+    public final FoundConsumer consumer() {
+        return found;
     }
 
     @Override
@@ -227,7 +241,7 @@ public abstract class HttpRequestView implements RequestView {
 
     @Override
     public final boolean isLookupFailed() {
-        return lookupFailed;
+        return found.failed();
     }
 
     /** Keeps the first value read for a selector. A blank one is no value. */
@@ -247,29 +261,41 @@ public abstract class HttpRequestView implements RequestView {
     public final @Nullable String ownerOfApiKey() {
         String digest = rules.apiKeyOwners.isEmpty() ? null : apiKeyDigest();
         String owner = digest == null ? null : rules.apiKeyOwners.get(digest);
-        String sent = owner == null && digest != null ? header(rules.apiKeyHeader) : null;
+        String name = owner == null && digest != null ? sentKeyHeader() : null;
+        String sent = name == null ? null : header(name);
         // A key in the file may have been written with its scheme.
-        return sent != null && isBearerToken(sent) ? rules.apiKeyOwners.get(Sha256.hex(sent)) : owner;
+        return sent != null && isBearerToken(name, sent) ? rules.apiKeyOwners.get(Sha256.hex(sent)) : owner;
     }
 
     /** Null if the request has no API key. */
     public final @Nullable String apiKeyDigest() {
-        String key = apiKeyDigest == null ? header(rules.apiKeyHeader) : null;
-        if (key != null && !key.isBlank()) {
+        String name = apiKeyDigest == null ? sentKeyHeader() : null;
+        String key = name == null ? null : header(name);
+        if (key != null) {
             apiKeyDigest = Sha256.hex(
-                    isBearerToken(key) ? key.substring(BEARER.length()).strip() : key);
+                    isBearerToken(name, key) ? key.substring(BEARER.length()).strip() : key);
         }
         return apiKeyDigest;
     }
 
-    /** The SDKs of most model APIs send their key in this way. */
-    private boolean isBearerToken(String value) {
-        return rules.apiKeyHeader.equalsIgnoreCase("Authorization")
-                && value.regionMatches(true, 0, BEARER, 0, BEARER.length());
+    /** The first of the key headers that the request has. */
+    private @Nullable String sentKeyHeader() {
+        for (String name : rules.apiKeyHeaders) {
+            if (StringUtils.hasText(header(name))) {
+                return name;
+            }
+        }
+        return null;
     }
 
+    /** The SDKs of most model APIs send their key in this way. */
+    private static boolean isBearerToken(@Nullable String header, String value) {
+        return "Authorization".equalsIgnoreCase(header) && value.regionMatches(true, 0, BEARER, 0, BEARER.length());
+    }
+
+    /** The one to name in a challenge. */
     public final String apiKeyHeader() {
-        return rules.apiKeyHeader;
+        return rules.apiKeyHeaders.get(0);
     }
 
     /** Skips trusted proxies, by the PROXY protocol and then by header. {@code headerLines} gives a header as it was received, before any filter. */

@@ -4,6 +4,7 @@ import io.github.headgate.core.internal.policy.Conditions;
 import io.github.headgate.core.internal.policy.Policy;
 import io.github.headgate.internal.settings.Settings;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +21,7 @@ public final class IdentityRules {
     final String basePath;
     final String addressHeader;
     final int ipv6Prefix;
-    final String apiKeyHeader;
+    final List<String> apiKeyHeaders;
 
     /** Consumer names by the digests of their API keys. */
     final Map<String, String> apiKeyOwners;
@@ -38,7 +39,7 @@ public final class IdentityRules {
         this.basePath = basePath;
         this.addressHeader = client.addressHeader();
         this.ipv6Prefix = client.ipv6Prefix();
-        this.apiKeyHeader = client.apiKeyHeader();
+        this.apiKeyHeaders = client.apiKeyHeaders();
         this.apiKeyOwners = properties.apiKeyOwners();
         for (Policy policy : properties.policySet().policies()) {
             if (!policy.when().isEmpty() || !policy.unless().isEmpty()) {

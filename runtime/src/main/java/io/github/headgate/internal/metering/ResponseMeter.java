@@ -42,6 +42,12 @@ public final class ResponseMeter {
         }
     }
 
+    /** What has passed until now. The reading goes on. */
+    public synchronized BodyReceipt soFar() {
+        return usage.receipt(
+                status >= 300 || usage.reportsError() ? BodyReceipt.Result.FAILED : BodyReceipt.Result.SERVED, status);
+    }
+
     public synchronized void markBrokenOff() {
         brokenOff = true;
     }

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -97,6 +98,7 @@ final class Call {
         if (shard != null) {
             // Only a sharded Redis needs the journal beside the counts.
             lane = lane == null ? journal.open(sharded ? shard : names.shard(0)) : lane;
+            Optional.ofNullable(journal.lastAnswered(lane.shard())).ifPresent(call::follow);
             call.keepIn(lane.key(), lane.number());
         }
         return call;
@@ -119,6 +121,7 @@ final class Call {
 
     private CompletableFuture<Void> succeed(byte[] bytes) {
         link.breaker.succeeded();
+        Optional.ofNullable(lane).ifPresent(journal::onAnswered);
         releaseLane();
         ScriptReply answers = new ScriptReply(bytes);
         entries.forEach(entry -> entry.request.tell(() -> answer(entry.operation, answers)));
@@ -218,7 +221,7 @@ final class Call {
         } else if (operation instanceof Operation.OnHold hold) {
             hold.onAnswer(answers.hold());
         } else if (operation instanceof Operation.OnUsage usage) {
-            usage.onAnswer(answers.usage(usage));
+            usage.onAnswer(answers.usage(usage.terms().calendar().zone()));
         }
     }
 }

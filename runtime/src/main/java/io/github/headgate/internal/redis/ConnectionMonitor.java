@@ -42,6 +42,7 @@ final class ConnectionMonitor implements AutoCloseable {
     private final RedisLink link;
     private final Sender sender;
     private final FleetHeartbeat heartbeat;
+    private final LossCheck losses;
     private final FleetStore.Listener listener;
     private final Queue<RedisConnection> replaced = new ArrayDeque<>();
     private @Nullable RedisConnector connector;
@@ -59,11 +60,13 @@ final class ConnectionMonitor implements AutoCloseable {
             RedisLink link,
             Sender sender,
             FleetHeartbeat heartbeat,
+            LossCheck losses,
             FleetStore.Listener listener) {
         this.application = application;
         this.link = link;
         this.sender = sender;
         this.heartbeat = heartbeat;
+        this.losses = losses;
         this.listener = listener;
         thread.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
     }
@@ -184,6 +187,12 @@ final class ConnectionMonitor implements AutoCloseable {
             reportDown();
         }
         heartbeat.beat(connection, timeout, listener);
+        if (losses.restoreIfLost(connection, timeout)) {
+            // As long as after a relapse, so that the others restore what they know before this one adds to it.
+            relapseBeatsLeft = RELAPSE_BEATS;
+            answersWhileDown = 0;
+            return;
+        }
         boolean mayRecover = !up && (relapseBeatsLeft == 0 || ++answersWhileDown >= BEATS_TO_END_A_RELAPSE);
         if (mayRecover || (up && link.probe.hasFailures())) {
             link.probe.run(connection, timeout);

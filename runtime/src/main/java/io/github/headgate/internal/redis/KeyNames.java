@@ -3,6 +3,7 @@ package io.github.headgate.internal.redis;
 import io.github.headgate.core.internal.shared.Operation;
 import io.github.headgate.core.internal.usage.QuotaId;
 import io.github.headgate.core.internal.usage.QuotaKey;
+import io.github.headgate.core.internal.usage.Split;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -17,6 +18,10 @@ final class KeyNames {
 
         String anonymous(QuotaId quota) {
             return start + "anonymous:" + quota.name() + ":" + quota.per().label();
+        }
+
+        String adjustments() {
+            return start + "adjustments";
         }
 
         String journal(String instance, int lane) {
@@ -63,15 +68,19 @@ final class KeyNames {
         return prefix + ":consumers-v1:{consumers}:" + name;
     }
 
+    String notes() {
+        return shard(0).start() + "notes";
+    }
+
     Shard shard(int index) {
         return shards.get(index);
     }
 
     Shard shardOf(QuotaKey key) {
-        return shards.get(shardIndex(key));
+        return shards.get(shardIndex(key.id()));
     }
 
-    static int shardIndex(QuotaKey key) {
-        return Math.floorMod(key.id().hashCode(), SHARDS);
+    static int shardIndex(String key) {
+        return Math.floorMod(Split.keyIn(key).hashCode(), SHARDS);
     }
 }

@@ -29,16 +29,12 @@ record RedisAnswers(RedisLink link, int most) implements StoredAnswers {
     }
 
     private List<String> run(String action, List<String> items) {
-        RedisConnection connection = link.breaker.connection();
-        if (connection == null) {
-            throw new IllegalStateException("Redis is unreachable");
-        }
         List<String> arguments = new ArrayList<>(List.of(
                 action, Long.toString(LIFE.toSeconds()), Long.toString(RENEWAL.toSeconds()), Integer.toString(most)));
         arguments.addAll(items);
         KeyNames names = link.names();
         return link.runInBackground(
-                connection,
+                link.connectionOrThrow(),
                 CONSUMERS,
                 List.of(names.consumers("answers"), names.consumers("ages")),
                 arguments,

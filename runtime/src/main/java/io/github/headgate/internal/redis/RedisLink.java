@@ -51,6 +51,14 @@ final class RedisLink {
         probe.forgetFailures();
     }
 
+    RedisConnection connectionOrThrow() {
+        RedisConnection connection = breaker.connection();
+        if (connection == null) {
+            throw new IllegalStateException("Redis is unreachable");
+        }
+        return connection;
+    }
+
     /** Counts one try of a call, which fails at the deadline unless it has ended. */
     <T> CompletableFuture<T> attempt(CompletableFuture<T> call, long deadline) {
         calls.increment();

@@ -11,6 +11,7 @@ import io.github.headgate.core.internal.usage.LastingUsage;
 import io.github.headgate.internal.fleet.FleetStore;
 import io.github.headgate.internal.fleet.StoredAnswers;
 import io.lettuce.core.SetArgs;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -31,6 +32,7 @@ public final class RedisStore implements FleetStore, AutoCloseable {
 
     final RedisLink link;
     final Sender sender;
+    final LossCheck losses;
     private final FleetHeartbeat heartbeat;
     private final RedisFleet fleet;
     private final Supplier<LettuceConnectionFactory> application;
@@ -51,6 +53,7 @@ public final class RedisStore implements FleetStore, AutoCloseable {
             Duration beatPeriod) {
         this.link = new RedisLink(exchange);
         this.sender = new Sender(link);
+        this.losses = new LossCheck(link, sender.journal);
         this.heartbeat = new FleetHeartbeat(link);
         this.fleet = new RedisFleet(link);
         this.application = application;
@@ -63,7 +66,8 @@ public final class RedisStore implements FleetStore, AutoCloseable {
         link.follow(options);
         if (monitor == null) {
             // Asked for here, so that an application without Lettuce fails at once and not as an endless outage.
-            ConnectionMonitor started = new ConnectionMonitor(application.get(), link, sender, heartbeat, listener);
+            ConnectionMonitor started =
+                    new ConnectionMonitor(application.get(), link, sender, heartbeat, losses, listener);
             link.timer.repeat(this::tick, TICK);
             started.start(beatPeriod);
             monitor = started;
@@ -80,14 +84,20 @@ public final class RedisStore implements FleetStore, AutoCloseable {
         fleet.close();
         // The last requests' places would otherwise stay taken until they expire.
         sender.drain(sender::isIdle, link.options().timeout());
+        disconnect();
+        link.timer.close();
+    }
+
+    /** For good. Every call has heard how it ended once this returns. */
+    synchronized void disconnect() {
         ConnectionMonitor running = monitor;
         monitor = null;
         if (running != null) {
             running.close();
         }
         link.breaker.open(new IllegalStateException("The store is closed"));
-        link.timer.close();
         sender.sendNow();
+        sender.awaitAnswers();
     }
 
     @Override
@@ -113,8 +123,9 @@ public final class RedisStore implements FleetStore, AutoCloseable {
     }
 
     @Override
-    public LastingUsage lastingUsage(SharedUsage counts) {
-        return new RedisUsage(counts, link, sender);
+    public LastingUsage lastingUsage(SharedUsage counts, Clock clock) {
+        losses.restoreFrom(counts::knownRows);
+        return new RedisUsage(counts, this, clock);
     }
 
     @Override

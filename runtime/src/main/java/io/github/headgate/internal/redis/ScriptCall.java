@@ -21,6 +21,7 @@ final class ScriptCall {
     private static final byte[] HOLD_MILLIS = bytes(Long.toString(Operation.OnHold.LIFE.toMillis()));
     private static final byte[] NO_NUMBER = bytes("0");
     private static final int NUMBER_ARGUMENT = 2;
+    private static final int EARLIER_NUMBER_ARGUMENT = 3;
 
     private record Following(QuotaCalendar calendar, long end, long nextEnd) {}
 
@@ -39,6 +40,7 @@ final class ScriptCall {
         script = link.exchange;
         arguments.add(bytes(link.instance));
         arguments.add(HOLD_MILLIS);
+        arguments.add(NO_NUMBER);
         arguments.add(NO_NUMBER);
     }
 
@@ -119,7 +121,7 @@ final class ScriptCall {
         field(amount);
         field(Math.max(1, (operation.mostAnonymousKeys() + KeyNames.SHARDS - 1L) / KeyNames.SHARDS));
         for (int i = 0; i < terms.thresholds().size(); i++) {
-            field(terms.countAt(terms.thresholds().get(i)));
+            field(terms.thresholds().get(i));
         }
         endArgument();
 
@@ -130,6 +132,12 @@ final class ScriptCall {
             text.append(terms.key().label());
         }
         endArgument();
+    }
+
+    /** Has the call fail if Redis has lost this earlier one. Only {@link #keepIn} may follow. */
+    void follow(Journal.Lane earlier) {
+        keys.add(earlier.key());
+        arguments.set(EARLIER_NUMBER_ARGUMENT, bytes(Long.toString(earlier.number())));
     }
 
     /** Gives the call a number. Nothing may be added afterwards. */

@@ -3,6 +3,7 @@ package io.github.headgate.internal.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.headgate.core.internal.shared.Operation;
+import io.github.headgate.core.internal.usage.Credit;
 import io.github.headgate.core.internal.usage.Period;
 import io.github.headgate.core.internal.usage.Usage;
 import java.nio.ByteBuffer;
@@ -54,7 +55,7 @@ final class ScriptReply {
         return new Operation.OnHold.Answer(whole(), passes, whole());
     }
 
-    Operation.OnUsage.Answer usage(Operation.OnUsage operation) {
+    Operation.OnUsage.Answer usage(ZoneId own) {
         Usage.Result result = switch (bytes.get()) {
             case PASSES -> Usage.Result.FITS;
             case NO_ROOM -> Usage.Result.NO_ROOM;
@@ -66,8 +67,10 @@ final class ScriptReply {
         long taken = whole();
         long from = whole();
         long to = whole();
-        Period period = new Period(start, end, zone(operation.terms().calendar().zone()));
-        return new Operation.OnUsage.Answer(new Usage(period, used, result), taken, from, to);
+        Credit credit = new Credit(whole(), whole());
+        Period period = new Period(start, end, zone(own));
+        return new Operation.OnUsage.Answer(
+                new Usage(period, used, credit.equals(Credit.NONE) ? Credit.NONE : credit, result), taken, from, to);
     }
 
     /** Another instance's Java may know zones that this one does not. */

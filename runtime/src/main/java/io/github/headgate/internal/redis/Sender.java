@@ -45,7 +45,7 @@ final class Sender {
     private static final long LONGEST_POSTED_NANOS = TimeUnit.MILLISECONDS.toNanos(900);
 
     private final RedisLink link;
-    private final Journal journal;
+    final Journal journal;
 
     /** Bounded by the requests of one timeout, after which the breaker opens and they fail unsent. */
     private final Queue<Request> queue = new ConcurrentLinkedQueue<>();

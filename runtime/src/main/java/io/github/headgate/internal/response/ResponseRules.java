@@ -65,7 +65,7 @@ public final class ResponseRules {
             case SHED, STORE_UNREACHABLE -> response.shedStatus();
             case BAD_BODY -> 400;
             case NO_CONSUMER -> 401;
-            case BANNED -> 403;
+            case BANNED, UNKNOWN_CONSUMER -> 403;
             case BODY_TOO_SLOW -> 408;
             case NEVER_FITS, BODY_TOO_LARGE -> 413;
             case DIRECTORY_UNREACHABLE, NO_ROOM_FOR_BODY, STOPPING -> 503;
@@ -82,7 +82,7 @@ public final class ResponseRules {
     }
 
     public void writeRefusal(Ticket ticket, Rejection rejection, HttpHeaders headers, Clock clock) {
-        if (!rejection.reason().isFinal()) {
+        if (!ticket.findings().isFinal()) {
             headers.set(
                     HttpHeaders.RETRY_AFTER,
                     Long.toString(rejection.retryAfter().toSeconds()));
@@ -105,7 +105,9 @@ public final class ResponseRules {
         if (quota != null) {
             headers.set(QUOTA_LIMIT, Long.toString(quota.limit()));
             headers.set(QUOTA_REMAINING, Long.toString(quota.remaining()));
-            headers.set(QUOTA_RESET, Long.toString(quota.period().end()));
+            if (!quota.period().isEndless()) {
+                headers.set(QUOTA_RESET, Long.toString(quota.period().end()));
+            }
         }
         RateStanding rate = findings.rate();
         if (rate != null && classicHeaders && !keepsFigures) {

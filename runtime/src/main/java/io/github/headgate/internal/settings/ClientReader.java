@@ -16,6 +16,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.cloud.CloudPlatform;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.Environment;
@@ -31,12 +32,26 @@ final class ClientReader {
     ClientReader(ConfigNode node) {
         ConfigNode.Block block = node.block(SettingsSchema.ClientBlock.class);
         proxies = block.get("trusted-proxies");
+        List<String> keyHeaders = ValueParsers.each(block.get("api-key-header"), HttpValueParsers::headerName);
         client = new Settings.Client(
                 trustedProxies(proxies),
                 !proxies.values().isEmpty(),
                 Objects.requireNonNullElse(HttpValueParsers.headerName(block.get("address-header")), "X-Forwarded-For"),
                 (int) ValueParsers.wholeNumber(block.get("ipv6-prefix"), 1, 128, 64),
-                Objects.requireNonNullElse(HttpValueParsers.headerName(block.get("api-key-header")), "X-API-Key"));
+                keyHeaders.isEmpty() ? List.of("X-API-Key") : keyHeaders,
+                ValueParsers.parse(
+                        block.get("group-claim"),
+                        "Write the name of one claim, such as org_id.",
+                        text -> text.matches("[^\\s,]+") ? text : null),
+                consumerHeader(block.get("consumer-header")));
+    }
+
+    private static @Nullable String consumerHeader(ConfigNode node) {
+        String name = HttpValueParsers.headerName(node);
+        if (name != null && name.matches("(?i)host|connection|upgrade|transfer-encoding|content-.*")) {
+            node.reject("HTTP needs this header for itself. Name one of your own, such as X-Consumer.");
+        }
+        return name;
     }
 
     private static List<String> trustedProxies(ConfigNode list) {
@@ -125,6 +140,6 @@ final class ClientReader {
                 .map(limit -> limit.selectors())
                 .flatMap(Collection::stream)
                 .anyMatch(selector -> !Selector.areCommon(List.of(selector))
-                        && !(hasConsumer && selector.kind() == Selector.Kind.CREDENTIAL));
+                        && !(hasConsumer && selector.kind().namesConsumer()));
     }
 }

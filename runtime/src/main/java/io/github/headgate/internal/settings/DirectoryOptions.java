@@ -15,10 +15,14 @@ public record DirectoryOptions(@Nullable URI url, Map<String, String> headers, D
 
     public static final DirectoryOptions DEFAULTS = new DirectoryOptions(null, Map.of(), Duration.ofMinutes(1));
 
-    /** The headers and the query may hold credentials. */
     @Override
     public String toString() {
+        return withoutSecrets(url, headers) + ", cache " + cache;
+    }
+
+    /** The headers and the query may hold credentials. */
+    static String withoutSecrets(@Nullable URI url, Map<String, String> headers) {
         String shown = url == null ? "none" : url.getScheme() + "://" + url.getRawAuthority() + url.getRawPath();
-        return "url " + shown + ", headers " + new TreeSet<>(headers.keySet()) + ", cache " + cache;
+        return "url " + shown + ", headers " + new TreeSet<>(headers.keySet());
     }
 }

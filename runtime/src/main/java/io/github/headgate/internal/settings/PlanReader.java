@@ -10,17 +10,20 @@ import io.github.headgate.internal.binding.SpellingSuggestions;
 import io.github.headgate.internal.binding.ValueParsers;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.StringUtils;
 
 /** Reads what plans need beside their policies: what consumers have of their own, the directory and the usage. */
 final class PlanReader {
 
     private static final int LONGEST_KEEP = 1200;
+    private static final Duration LONGEST_EVENT_PERIOD = Duration.ofDays(1);
 
     private PlanReader() {}
 
@@ -28,6 +31,15 @@ final class PlanReader {
             Map<String, ConfigNode.Block> blocks, Map<String, String> quotaNames) {
         Map<String, ConsumerSettings> settings = new HashMap<>();
         blocks.forEach((name, block) -> settings.put(name, consumer(block, quotaNames)));
+        settings.forEach((name, own) -> {
+            ConsumerSettings group = own.group() == null ? null : settings.get(own.group());
+            if (group != null && group.group() != null && !group.group().equals(own.group())) {
+                Objects.requireNonNull(blocks.get(name))
+                        .get("group")
+                        .reject("That consumer is in the group '" + group.group()
+                                + "' itself, and groups have one level. Name that one.");
+            }
+        });
         return Map.copyOf(settings);
     }
 
@@ -48,15 +60,46 @@ final class PlanReader {
                 ValueParsers.zone(block.get("zone")),
                 ValueParsers.date(block.get("anchor")),
                 Map.copyOf(limits),
-                ValueParsers.decimal(block.get("scale"), ConsumerSettings::isScale, ConsumerSettings.SCALES, 1));
+                ValueParsers.decimal(block.get("scale"), ConsumerSettings::isScale, ConsumerSettings.SCALES, 1),
+                block.get("group").text(),
+                ValueParsers.parse(
+                        block.get("expires"),
+                        "Write a time with its zone, such as 2027-03-01T00:00:00Z, or a date.",
+                        ValueParsers::instantOf));
     }
 
     static DirectoryOptions directory(ConfigNode node) {
         ConfigNode.Block block = node.block(SettingsSchema.DirectoryBlock.class);
-        URI url = ValueParsers.parse(
+        return new DirectoryOptions(
+                url(block, "http://accounts/consumers", node),
+                headers(block),
+                ValueParsers.duration(block.get("cache"), DirectoryOptions.DEFAULTS.cache()));
+    }
+
+    private static UsageOptions.@Nullable Events events(ConfigNode node) {
+        int before = node.mistakeCount();
+        ConfigNode.Block block = node.block(SettingsSchema.EventsBlock.class);
+        URI url = url(block, "http://billing/api/v1/events", node);
+        Map<String, String> headers = headers(block);
+        Duration every = ValueParsers.duration(block.get("every"), UsageOptions.Events.USUAL_PERIOD);
+        if (every.compareTo(LONGEST_EVENT_PERIOD) > 0) {
+            block.get("every").reject("Send the events at least once a day, such as every 10s.");
+        }
+        if (url == null && !headers.isEmpty() && node.mistakeCount() == before) {
+            block.get("url").reject("Say where the events go, such as http://billing/api/v1/events.");
+        }
+        return url == null ? null : new UsageOptions.Events(url, headers, every);
+    }
+
+    private static @Nullable URI url(ConfigNode.Block block, String example, ConfigNode parent) {
+        return ValueParsers.parse(
                 block.get("url"),
-                "Write an http or https URL, such as http://accounts/consumers. Put credentials in headgate.directory.headers.",
+                "Write an http or https URL, such as " + example + ". Put credentials in " + parent.property()
+                        + ".headers.",
                 text -> text.matches("(?i)https?://[^/?#@]+([/?][^#]*)?") ? URI.create(text) : null);
+    }
+
+    private static Map<String, String> headers(ConfigNode.Block block) {
         Map<String, String> headers = new HashMap<>();
         MapSplitter.lists(block.get("headers")).forEach((name, value) -> {
             String text = ValueParsers.parse(
@@ -72,8 +115,7 @@ final class PlanReader {
                 headers.put(name, text);
             }
         });
-        return new DirectoryOptions(
-                url, Map.copyOf(headers), ValueParsers.duration(block.get("cache"), DirectoryOptions.DEFAULTS.cache()));
+        return Map.copyOf(headers);
     }
 
     static UsageOptions usage(ConfigNode node) {
@@ -89,6 +131,7 @@ final class PlanReader {
         return new UsageOptions(
                 Objects.requireNonNullElse(file, UsageOptions.DEFAULTS.file()),
                 (int) ValueParsers.wholeNumber(block.get("keep"), 1, LONGEST_KEEP, UsageOptions.DEFAULTS.keep()),
-                path);
+                path,
+                events(block.get("events")));
     }
 }

@@ -4,18 +4,28 @@ import io.github.headgate.core.internal.policy.CalendarUnit;
 import io.github.headgate.core.internal.policy.Charge;
 import io.github.headgate.core.internal.policy.Policy;
 import io.github.headgate.core.internal.policy.QuotaOptions;
+import io.github.headgate.core.internal.policy.RateRule;
+import io.github.headgate.core.internal.policy.ReportBy;
 import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.core.internal.policy.Store;
+import io.github.headgate.core.internal.usage.Split;
 import io.github.headgate.internal.binding.ConfigNode;
 import io.github.headgate.internal.binding.RelaxedNames;
+import io.github.headgate.internal.binding.SpellingSuggestions;
 import io.github.headgate.internal.binding.ValueParsers;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the {@code quotas} of one policy after another, and checks that those of one name agree. */
@@ -26,8 +36,14 @@ final class QuotaReader {
 
     private record First(QuotaOptions options, String property) {}
 
+    /** An item that only sets a cost. */
+    private record Cost(QuotaOptions item, ConfigNode.Block block) {}
+
     private final RateRuleReader rules;
     private final Map<String, First> firstByName = new HashMap<>();
+
+    private final List<Cost> costs = new ArrayList<>();
+    private final Set<String> withLimit = new HashSet<>();
 
     /** By their relaxed form. Those of quotas with a mistake are here too, so that it is not reported twice. */
     final Map<String, String> names = new HashMap<>();
@@ -47,6 +63,11 @@ final class QuotaReader {
     private @Nullable QuotaOptions quota(ConfigNode node) {
         int before = node.mistakeCount();
         ConfigNode.Block block = node.block(SettingsSchema.QuotaBlock.class);
+        if (block.get("name").hasValue()
+                && block.get("cost").hasValue()
+                && !block.get("limit").hasValue()) {
+            return costOnly(block);
+        }
         for (String required : List.of("name", "limit", "per")) {
             if (!block.get(required).hasValue()) {
                 block.get(required)
@@ -54,25 +75,121 @@ final class QuotaReader {
             }
         }
         String name = name(block.get("name"));
+        Optional.ofNullable(name).ifPresent(withLimit::add);
         List<Selector> selectors = RateRuleReader.keyedBy(block, selectors(block.get("selectors")));
         long limit = ValueParsers.wholeNumber(block.get("limit"), 0, QuotaOptions.MAX_LIMIT, 0);
         CalendarUnit per = ValueParsers.choice(block.get("per"), CalendarUnit.MONTH);
         ZoneId zone = Objects.requireNonNullElse(ValueParsers.zone(block.get("zone")), ZoneId.of("UTC"));
         boolean overage = ValueParsers.flag(block.get("overage"), false);
         List<Integer> warnAt = warnAt(block.get("warn-at"), overage);
-        long cost = ValueParsers.wholeNumber(block.get("cost"), 1, QuotaOptions.MAX_LIMIT, 1);
+        long cost = ValueParsers.wholeNumber(block.get("cost"), 0, QuotaOptions.MAX_LIMIT, 1);
         if (cost > limit && limit > 0 && !overage) {
             block.get("cost")
                     .reject("No request could ever pass. Lower the cost to " + limit + ", or raise the limit.");
         }
         Charge charge = ChargeReader.read(block);
+        ReportBy reportBy = reportBy(block.get("report-by"));
         Store store = RateRuleReader.store(block.get("store"), rules.defaultStore(), rules.redisAvailable());
         if (name == null || node.mistakeCount() != before) {
             return null;
         }
-        QuotaOptions quota = new QuotaOptions(name, selectors, limit, per, zone, warnAt, overage, cost, charge, store);
-        checkAgainstFirst(quota, node, block);
+        QuotaOptions quota = new QuotaOptions(
+                name,
+                selectors,
+                limit,
+                per,
+                zone,
+                warnAt,
+                overage,
+                block.get("cost").hasValue() ? Long.valueOf(cost) : null,
+                charge,
+                store,
+                reportBy);
+        checkAgainst(
+                firstByName.computeIfAbsent(name, absent -> new First(quota, node.property())),
+                quota,
+                block,
+                property -> true);
         return quota;
+    }
+
+    /** It may repeat what the quotas of its name say, but all of that comes from them. */
+    private @Nullable QuotaOptions costOnly(ConfigNode.Block block) {
+        String name = name(block.get("name"));
+        long cost = ValueParsers.wholeNumber(block.get("cost"), 0, QuotaOptions.MAX_LIMIT, 1);
+        for (String property : List.of("zone", "warn-at", "overage")) {
+            if (block.get(property).hasValue()) {
+                block.get(property).reject("An item with no limit only sets a cost. Remove this, or give it a limit.");
+            }
+        }
+        if (name == null) {
+            return null;
+        }
+        QuotaOptions item = new QuotaOptions(
+                name,
+                RateRuleReader.keyedBy(block, selectors(block.get("selectors"))),
+                QuotaOptions.NO_LIMIT,
+                ValueParsers.choice(block.get("per"), CalendarUnit.MONTH),
+                ZoneOffset.UTC,
+                List.of(),
+                false,
+                cost,
+                ChargeReader.read(block),
+                RateRuleReader.store(block.get("store"), Store.LOCAL, rules.redisAvailable()),
+                reportBy(block.get("report-by")));
+        costs.add(new Cost(item, block));
+        return new QuotaOptions(
+                name,
+                List.of(),
+                QuotaOptions.NO_LIMIT,
+                item.per(),
+                item.zone(),
+                List.of(),
+                false,
+                cost,
+                null,
+                Store.LOCAL,
+                ReportBy.NOTHING);
+    }
+
+    /** Call it once all policies are read. */
+    void checkCosts() {
+        for (Cost cost : costs) {
+            First first = firstByName.get(cost.item().name());
+            if (first != null) {
+                checkAgainst(
+                        first,
+                        cost.item(),
+                        cost.block(),
+                        property -> !cost.block().get(property).entries().isEmpty());
+            } else if (!withLimit.contains(cost.item().name())) {
+                cost.block()
+                        .get("limit")
+                        .reject("No quota named '" + cost.item().name()
+                                + "' has a limit. Give this one a limit and per, or correct its name. "
+                                + SpellingSuggestions.suggest(cost.item().name(), withLimit));
+            }
+        }
+    }
+
+    private ReportBy reportBy(ConfigNode list) {
+        List<ConfigNode> items = list.values();
+        List<Selector> selectors = items.stream()
+                .filter(item -> !isDay(item))
+                .map(rules.selectors()::selector)
+                .filter(Objects::nonNull)
+                .distinct()
+                .toList();
+        if (selectors.size() > RateRule.MAX_SELECTORS) {
+            list.reject("Use at most " + RateRule.MAX_SELECTORS + " selectors.");
+        }
+        return new ReportBy(items.stream().anyMatch(QuotaReader::isDay), selectors);
+    }
+
+    private static boolean isDay(ConfigNode item) {
+        return item.entries().size() == 1
+                && item.entries().get(0).path().isEmpty()
+                && Split.DAY.equalsIgnoreCase(item.text());
     }
 
     private @Nullable String name(ConfigNode node) {
@@ -116,15 +233,16 @@ final class QuotaReader {
         return percents.stream().distinct().sorted().toList();
     }
 
-    private void checkAgainstFirst(QuotaOptions quota, ConfigNode node, ConfigNode.Block block) {
-        First first = firstByName.computeIfAbsent(quota.name(), name -> new First(quota, node.property()));
+    private static void checkAgainst(
+            First first, QuotaOptions quota, ConfigNode.Block block, Predicate<String> compared) {
         Map<String, Function<QuotaOptions, @Nullable Object>> shared = new LinkedHashMap<>();
         shared.put("per", QuotaOptions::per);
         shared.put("selectors", QuotaOptions::selectors);
         shared.put("charge", QuotaOptions::charge);
+        shared.put("report-by", each -> Set.copyOf(each.reportBy().names()));
         shared.put("store", QuotaOptions::store);
         shared.forEach((property, value) -> {
-            if (!Objects.equals(value.apply(quota), value.apply(first.options()))) {
+            if (compared.test(property) && !Objects.equals(value.apply(quota), value.apply(first.options()))) {
                 block.get(property)
                         .reject("Quotas named '" + quota.name() + "' share their usage, but " + first.property()
                                 + " differs in " + property + (property.equals("selectors") ? " or ignore-case" : "")

@@ -3,6 +3,7 @@ package io.github.headgate.internal.settings;
 import io.github.headgate.core.internal.policy.ConsumerSettings;
 import io.github.headgate.core.internal.policy.Policy;
 import io.github.headgate.core.internal.policy.PolicySet;
+import io.github.headgate.core.internal.policy.QuotaOptions;
 import io.github.headgate.core.internal.policy.RedisOptions;
 import io.github.headgate.core.internal.policy.Sha256;
 import io.github.headgate.core.internal.policy.Store;
@@ -10,7 +11,9 @@ import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
 
@@ -51,7 +54,9 @@ public record Settings(
             boolean proxiesDeclared,
             String addressHeader,
             int ipv6Prefix,
-            String apiKeyHeader) {
+            List<String> apiKeyHeaders,
+            @Nullable String groupClaim,
+            @Nullable String consumerHeader) {
 
         /** What {@code private} stands for: the private, loopback and link-local ranges. */
         public static final List<String> PRIVATE_RANGES = List.of(
@@ -83,9 +88,15 @@ public record Settings(
     }
 
     public boolean hasQuotaIn(Store wanted) {
+        return quotas().values().stream().anyMatch(quota -> quota.store() == wanted);
+    }
+
+    /** The first of each name that has a limit. Those of one name agree on how they count. */
+    public Map<String, QuotaOptions> quotas() {
         return policySet.policies().stream()
                 .flatMap(policy -> policy.quotas().stream())
-                .anyMatch(quota -> quota.store() == wanted);
+                .filter(QuotaOptions::hasLimit)
+                .collect(Collectors.toMap(QuotaOptions::name, quota -> quota, (first, other) -> first, TreeMap::new));
     }
 
     public Settings withEachPolicy(UnaryOperator<Policy> change) {

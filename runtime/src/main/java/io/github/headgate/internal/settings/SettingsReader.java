@@ -79,6 +79,7 @@ public final class SettingsReader {
                 .map(named -> policyReader.read(named.getKey(), named.getValue()))
                 .filter(Objects::nonNull)
                 .toList();
+        quotas.checkCosts();
         PolicyReader.checkReplacements(policies, policyNodes);
         AttachmentsReader levels = new AttachmentsReader(root, names, routes.ids(), shorthands);
         routes.policyLists().forEach(names::checkExact);
@@ -155,7 +156,7 @@ public final class SettingsReader {
             if (selector != null
                     && selector.kind() == Selector.Kind.HEADER
                     && (CREDENTIAL_HEADERS.contains(selector.name())
-                            || selector.name().equalsIgnoreCase(client.apiKeyHeader()))) {
+                            || client.apiKeyHeaders().stream().anyMatch(selector.name()::equalsIgnoreCase))) {
                 item.reject(
                         "This header holds credentials, which are never shown. Remove it; the credential selector shows the consumer's name.");
             }

@@ -97,6 +97,7 @@ public record SettingsSchema(
             boolean overage,
             long cost,
             ChargeBlock charge,
+            List<String> reportBy,
             Store store) {}
 
     public record WindowBlock(long requests, Duration per, long burst) {}
@@ -157,7 +158,9 @@ public record SettingsSchema(
             String zone,
             String anchor,
             Map<String, Long> limits,
-            double scale) {}
+            double scale,
+            String group,
+            String expires) {}
 
     /**
      * How a client is recognised.
@@ -165,13 +168,17 @@ public record SettingsSchema(
      * @param trustedProxies Addresses or CIDR ranges whose address header is believed, or private, or none.
      * @param addressHeader The header in which trusted proxies name their peer.
      * @param ipv6Prefix How many leading bits of an IPv6 address make one client.
-     * @param apiKeyHeader The header that holds a consumer's API key.
+     * @param apiKeyHeader The headers that may hold a consumer's API key. The first that is present counts.
+     * @param groupClaim The claim of a token that names the caller's group.
+     * @param consumerHeader The header that tells the upstream who the consumer is. A client's own is dropped.
      */
     public record ClientBlock(
             List<String> trustedProxies,
             @DefaultValue("X-Forwarded-For") String addressHeader,
             @DefaultValue("64") int ipv6Prefix,
-            @DefaultValue("X-API-Key") String apiKeyHeader) {}
+            @DefaultValue("X-API-Key") List<String> apiKeyHeader,
+            String groupClaim,
+            String consumerHeader) {}
 
     /**
      * What a client is told.
@@ -219,5 +226,18 @@ public record SettingsSchema(
     public record UsageBlock(
             @DefaultValue("headgate-usage.db") String file,
             @DefaultValue("13") int keep,
-            String path) {}
+            String path,
+            EventsBlock events) {}
+
+    /**
+     * Where each increase of a quota's count is sent, for billing.
+     *
+     * @param url Takes batches of CloudEvents by POST.
+     * @param headers Sent with each batch, such as Authorization.
+     * @param every How often the increases are sent.
+     */
+    public record EventsBlock(
+            URI url,
+            Map<String, String> headers,
+            @DefaultValue("10s") Duration every) {}
 }

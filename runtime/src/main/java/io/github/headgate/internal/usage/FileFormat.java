@@ -35,11 +35,30 @@ CREATE TABLE overrides (
 )""",
             "CREATE TABLE consumers (id TEXT PRIMARY KEY, answer TEXT NOT NULL, answered INTEGER NOT NULL) WITHOUT ROWID");
 
+    private static final List<String> TO_FORMAT_3 = List.of(
+            "ALTER TABLE usage ADD COLUMN credited INTEGER NOT NULL DEFAULT 0",
+            "ALTER TABLE usage ADD COLUMN used_at_credit INTEGER NOT NULL DEFAULT 0",
+            "ALTER TABLE usage_changes ADD COLUMN credited INTEGER",
+            "ALTER TABLE usage_changes ADD COLUMN used_at_credit INTEGER",
+            """
+CREATE TABLE adjustments (
+  quota TEXT NOT NULL, per TEXT NOT NULL, key TEXT NOT NULL, id TEXT NOT NULL, ends INTEGER NOT NULL, note TEXT NOT NULL,
+  PRIMARY KEY (quota, per, key, id)
+) WITHOUT ROWID""",
+            """
+CREATE TABLE for_redis (
+  number INTEGER PRIMARY KEY AUTOINCREMENT, quota TEXT, per TEXT, ends INTEGER, key TEXT, starts INTEGER, zone TEXT,
+  used INTEGER, quota_limit INTEGER, notified INTEGER, anonymous INTEGER, label TEXT, credited INTEGER,
+  used_at_credit INTEGER, id TEXT, note TEXT
+)""",
+            "CREATE TABLE notes (key TEXT PRIMARY KEY, text TEXT NOT NULL) WITHOUT ROWID",
+            "INSERT INTO notes VALUES ('file', lower(hex(randomblob(12))))");
+
     /**
      * Step N leads from format N to the next, and an empty file is format 0. A released step never changes. A new one
      * must leave the last release's statements working, since that may still be draining while the step runs.
      */
-    private static final List<List<String>> STEPS = List.of(TO_FORMAT_1, TO_FORMAT_2);
+    private static final List<List<String>> STEPS = List.of(TO_FORMAT_1, TO_FORMAT_2, TO_FORMAT_3);
 
     private FileFormat() {}
 

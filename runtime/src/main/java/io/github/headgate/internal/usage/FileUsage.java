@@ -1,12 +1,21 @@
 package io.github.headgate.internal.usage;
 
+import io.github.headgate.core.internal.policy.CalendarUnit;
+import io.github.headgate.core.internal.usage.Adjustment;
 import io.github.headgate.core.internal.usage.LastingUsage;
 import io.github.headgate.core.internal.usage.LocalUsage;
+import io.github.headgate.core.internal.usage.Notes;
+import io.github.headgate.core.internal.usage.QuotaId;
 import io.github.headgate.core.internal.usage.UsageHistory;
+import io.github.headgate.core.internal.usage.UsageRow;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +60,67 @@ final class FileUsage implements LastingUsage {
     @Override
     public UsageHistory history() {
         return rows;
+    }
+
+    @Override
+    public Notes notes() {
+        return new FileNotes(file);
+    }
+
+    @Override
+    public void onLoss(BiConsumer<Long, Long> listener) {
+        counts.onLoss(listener);
+    }
+
+    @Override
+    public Leftovers leftovers() {
+        return new Leftovers(counts.oldestUnsaved(Integer.MAX_VALUE).differences(), List.of());
+    }
+
+    @Override
+    public synchronized List<Boolean> adjust(List<Adjustment> adjustments) {
+        record Done(List<Optional<UsageRow>> rows, long lastChange) {}
+        saveOrThrow();
+        Done done = file.write(database -> {
+            learnChanges();
+            List<Optional<UsageRow>> changed = new ArrayList<>();
+            for (Adjustment adjustment : adjustments) {
+                changed.add(rows.adjust(database, adjustment));
+            }
+            return new Done(changed, rows.lastChange());
+        });
+        done.rows().forEach(row -> row.ifPresent(this::learnIfRecent));
+        lastChange = done.lastChange();
+        return done.rows().stream().map(Optional::isPresent).toList();
+    }
+
+    /** For a quota whose store has become Redis. */
+    synchronized void handOver(String quota, Handover handover) {
+        saveOrThrow();
+        if (handover.takeRowsOf(quota)) {
+            Stream.of(CalendarUnit.values()).forEach(per -> counts.forget(new QuotaId(quota, per)));
+            LOG.info("The usage of quota '" + quota + "' moves from " + file.path() + " to Redis");
+        }
+    }
+
+    private void saveOrThrow() {
+        UnusableFileException failure = exchange();
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
+    private void learnIfRecent(UsageRow row) {
+        if (row.period().end() > recentSince(row.quota())) {
+            counts.learn(row);
+        }
+    }
+
+    /** Only a period that ended lately can bear on a key's next one. The others, and all splits, stay on the disk. */
+    private long recentSince(QuotaId quota) {
+        return quota.isOfSplits()
+                ? Long.MAX_VALUE - 1
+                : clock.instant().getEpochSecond() - quota.per().longestSeconds();
     }
 
     @Override
@@ -115,7 +185,7 @@ final class FileUsage implements LastingUsage {
                 learnAll();
                 return;
             }
-            changes.forEach(change -> counts.learn(change.row()));
+            changes.forEach(change -> learnIfRecent(change.row()));
             lastChange += changes.size();
         } while (changes.size() == BATCH);
     }
@@ -126,16 +196,14 @@ final class FileUsage implements LastingUsage {
         lastChange = before;
     }
 
-    /** Only a period that ended lately can bear on a key's next one. The others stay on the disk. */
     private void learnRecentRows(UsageRows source) {
-        long now = clock.instant().getEpochSecond();
         UsageScan scan = new UsageScan(
                 source,
                 0,
                 quota -> {
-                    long since = now - quota.per().longestSeconds();
+                    long since = recentSince(quota);
                     counts.skipUntil(quota, source.lastEnd(quota, since));
-                    return new UsageScan.Ends(since, Long.MAX_VALUE);
+                    return new UsageScan.Wanted(since, Long.MAX_VALUE, null);
                 },
                 UsageHistory.Position.START);
         while (!scan.isDone()) {

@@ -2,6 +2,7 @@ package io.github.headgate.internal.usage;
 
 import io.github.headgate.core.internal.usage.Period;
 import io.github.headgate.core.internal.usage.QuotaTerms;
+import io.github.headgate.core.internal.usage.Usage;
 import io.github.headgate.core.internal.usage.UsageStore;
 import io.github.headgate.internal.logging.ThrottledLog;
 import io.github.headgate.spi.QuotaEvent;
@@ -28,17 +29,19 @@ final class QuotaEventPublisher implements UsageStore.ThresholdListener {
     }
 
     @Override
-    public void onPassed(QuotaTerms claim, Period period, long used, long from, long to) {
+    public void onPassed(QuotaTerms claim, Usage reached, long from, long to) {
+        Period period = reached.period();
         for (int percent : claim.thresholds()) {
-            if (claim.countAt(percent) > from && claim.countAt(percent) <= to) {
+            long count = reached.credit().countAt(claim.limit(), percent);
+            if (count > from && count <= to) {
                 QuotaEvent event = new QuotaEvent(
                         claim.quota().name(),
                         claim.key().shown(),
                         percent,
-                        used,
-                        claim.limit(),
+                        reached.used(),
+                        reached.credit().plus(claim.limit()),
                         Instant.ofEpochSecond(period.start()),
-                        Instant.ofEpochSecond(period.end()));
+                        period.isEndless() ? Instant.MAX : Instant.ofEpochSecond(period.end()));
                 Mono.fromRunnable(() -> application.publishEvent(event))
                         .subscribeOn(thread)
                         .doOnError(this::warn)

@@ -1,18 +1,31 @@
 package io.github.headgate.internal.usage;
 
-import io.github.headgate.core.internal.override.OverrideTable;
+import io.github.headgate.core.internal.admission.EngineState;
+import io.github.headgate.core.internal.policy.QuotaOptions;
 import io.github.headgate.core.internal.policy.Store;
+import io.github.headgate.core.internal.usage.Adjustment;
+import io.github.headgate.core.internal.usage.Credit;
 import io.github.headgate.core.internal.usage.LastingUsage;
 import io.github.headgate.core.internal.usage.LocalUsage;
+import io.github.headgate.core.internal.usage.Period;
+import io.github.headgate.core.internal.usage.QuotaTerms;
+import io.github.headgate.core.internal.usage.UsageHistory;
+import io.github.headgate.core.internal.usage.UsageRow;
 import io.github.headgate.core.internal.usage.UsageStore;
 import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.internal.logging.ThrottledLog;
+import io.github.headgate.internal.settings.Settings;
 import io.github.headgate.internal.settings.UsageOptions;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.TimeUnit;
@@ -31,7 +44,9 @@ public final class QuotaStores implements AutoCloseable {
     private static final Log LOG = LogFactory.getLog("io.github.headgate");
 
     /** A crash loses what was counted since the last save began, which must stay well under a second. */
-    private static final long SAVE_PERIOD_MILLIS = 250;
+    private static final Duration SAVE_PERIOD = Duration.ofMillis(250);
+
+    private static final Duration BEAT_PERIOD = Duration.ofSeconds(1);
 
     static final Duration PRUNE_PERIOD = Duration.ofHours(1);
 
@@ -39,18 +54,26 @@ public final class QuotaStores implements AutoCloseable {
     private final Clock clock;
     private final QuotaEventPublisher events;
     private final FileStore file;
-    private final Map<Store, LastingUsage> opened = new ConcurrentSkipListMap<>();
+    private final Map<Store, OpenStore> opened = new ConcurrentSkipListMap<>();
+
+    /** Stands for this process in the stores. */
+    private final String process = UUID.randomUUID().toString();
+
+    private final UsageEvents usageEvents;
+    private final Set<Sessions.Gap> gapsHandedOver = ConcurrentHashMap.newKeySet();
 
     /** What the log has been told is not being saved. */
     private final Set<String> reported = ConcurrentHashMap.newKeySet();
 
-    /** Two threads, so that pruning never delays a save. */
-    private final Scheduler threads = Schedulers.newBoundedElastic(2, 2, "headgate-usage", 60, true);
+    /** A thread for each task, so that neither Redis, a receiver nor pruning delays a save to the file. */
+    private final Scheduler threads = Schedulers.newBoundedElastic(6, 6, "headgate-usage", 60, true);
 
-    /** The file of the local quotas, once there is one. */
-    private @Nullable UsageFile counted;
+    /** The file in which this process counts, once there is one. */
+    private volatile @Nullable UsageFile counted;
 
-    private volatile int keep = UsageOptions.DEFAULTS.keep();
+    private volatile UsageOptions options = UsageOptions.DEFAULTS;
+    private volatile Map<String, QuotaOptions> quotas = Map.of();
+    private volatile @Nullable EngineState state;
 
     /** @param application its name, which tells its next process from an unrelated gateway with the same file */
     public QuotaStores(String application, Clock clock, ApplicationEventPublisher publisher, Ticker ticker) {
@@ -58,40 +81,142 @@ public final class QuotaStores implements AutoCloseable {
         this.clock = clock;
         this.events = new QuotaEventPublisher(publisher, new ThrottledLog(ticker));
         this.file = new FileStore(application, clock);
-        threads.schedulePeriodically(this::save, SAVE_PERIOD_MILLIS, SAVE_PERIOD_MILLIS, TimeUnit.MILLISECONDS);
+        this.usageEvents = new UsageEvents(process, clock);
+        repeat(this::save, SAVE_PERIOD);
+        repeat(() -> usageEvents.saveTo(storeOf("")), SAVE_PERIOD);
+        repeat(() -> usageEvents.sendIfDue(opened.values()), SAVE_PERIOD);
+        repeat(() -> opened.values().forEach(this::beat), BEAT_PERIOD);
+        repeat(this::handOver, BEAT_PERIOD);
         threads.schedulePeriodically(this::prune, 1, PRUNE_PERIOD.toMinutes(), TimeUnit.MINUTES);
     }
 
+    private void repeat(Runnable task, Duration period) {
+        threads.schedulePeriodically(() -> attempt(task), period.toMillis(), period.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    /** For work that is tried again soon. A store that fails shows in {@link #health}. */
+    private static boolean attempt(Runnable task) {
+        try {
+            task.run();
+            return true;
+        } catch (RuntimeException failure) {
+            LOG.debug("A store of usage failed", failure);
+            return false;
+        }
+    }
+
     /** For the local quotas. Throws an {@code InvalidConfigurationException} if the file cannot be used. */
-    public synchronized void openFile(Path wanted, LocalUsage counts) {
-        if (counted != null) {
+    public void openFile(Path wanted, LocalUsage counts) {
+        try {
+            countInFile(wanted, counts);
+        } catch (UnusableFileException unusable) {
+            throw unusable.asRefusal();
+        }
+    }
+
+    private synchronized void countInFile(Path wanted, LocalUsage counts) {
+        if (counted != null || threads.isDisposed()) {
             return;
         }
         UsageFile chosen = file.fileFor(wanted);
         try {
-            opened.put(Store.LOCAL, new FileUsage(chosen, counts, application, clock));
+            open(Store.LOCAL, new FileUsage(chosen, counts, application, clock));
         } catch (UnusableFileException unusable) {
             chosen.disconnect();
-            throw unusable.asRefusal();
+            throw unusable;
         }
         counted = chosen;
-        LOG.info("The usage of local quotas is kept in " + chosen.path());
+        LOG.info("The usage file is " + chosen.path());
     }
 
     public synchronized void openShared(Supplier<LastingUsage> redis) {
         if (!opened.containsKey(Store.REDIS)) {
-            opened.put(Store.REDIS, redis.get());
+            open(Store.REDIS, redis.get());
         }
     }
 
-    /** Also loads the file's bans and boosts into the table, and keeps the two in step from now on. It never fails. */
-    public synchronized void follow(UsageOptions options, OverrideTable overrides) {
-        keep = options.keep();
-        UsageFile chosen = counted != null ? counted : file.fileFor(options.file());
-        file.use(chosen, overrides);
-        if (!chosen.isAt(options.file())) {
-            LOG.warn("The change to headgate.usage.file takes effect at the next restart");
+    private void open(Store kind, LastingUsage usage) {
+        OpenStore store = new OpenStore(usage, new Sessions(usage.notes(), process, clock));
+        usage.onLoss(store.sessions()::onLoss);
+        beat(store);
+        opened.put(kind, store);
+    }
+
+    private void beat(OpenStore store) {
+        long now = clock.instant().getEpochSecond();
+        EngineState running = state;
+        long saved = (running == null ? now : running.openCharges().earliest(now)) - BEAT_PERIOD.toSeconds();
+        attempt(() -> store.sessions().beat(store.usage().health().problem() == null ? Long.valueOf(saved) : null));
+    }
+
+    /** Also loads the file's bans and boosts, and moves its counts of quotas that are now in Redis. It never fails. */
+    public void follow(Settings settings, EngineState running) {
+        synchronized (this) {
+            options = settings.usage();
+            quotas = settings.quotas();
+            state = running;
+            usageEvents.follow(settings, running);
+            UsageFile inUse = counted;
+            UsageFile chosen = inUse != null ? inUse : file.fileFor(options.file());
+            file.use(chosen, running.overrides());
+            if (!chosen.isAt(options.file())) {
+                LOG.warn("The change to headgate.usage.file takes effect at the next restart");
+            }
         }
+        attempt(this::handOver);
+    }
+
+    /** Adds to Redis what the file holds for it. */
+    private void handOver() {
+        OpenStore redis = opened.get(Store.REDIS);
+        EngineState running = state;
+        if (redis == null || running == null) {
+            return;
+        }
+        // A process that has never reached Redis keeps its session in the file, so that its crash is not overlooked.
+        if (counted == null
+                && (Files.exists(options.file())
+                        || (!redis.sessions().hasBeaten()
+                                && redis.usage().health().unsaved() > 0))) {
+            openFileForRedis(running);
+        }
+        OpenStore local = opened.get(Store.LOCAL);
+        UsageFile inUse = counted;
+        if (local == null || inUse == null) {
+            return;
+        }
+        Handover handover = new Handover(inUse);
+        for (QuotaOptions quota : quotas.values()) {
+            if (quota.store() == Store.REDIS) {
+                ((FileUsage) local.usage()).handOver(quota.name(), handover);
+            }
+        }
+        handover.deliverTo(redis);
+        local.sessions().gaps(false).stream()
+                .filter(gapsHandedOver::add)
+                .forEach(gap -> redis.sessions().onLoss(gap.from(), gap.until()));
+    }
+
+    private void openFileForRedis(EngineState running) {
+        try {
+            countInFile(options.file(), running.localUsage());
+        } catch (UnusableFileException unusable) {
+            if (reported.add("file for Redis")) {
+                LOG.warn("Whatever the usage file holds for quotas in Redis cannot be added to them. "
+                        + unusable.getMessage());
+            }
+        }
+    }
+
+    /** Where a quota's counts are. For a name that is not configured, that is Redis if it is in use. */
+    @Nullable
+    OpenStore storeOf(String quota) {
+        QuotaOptions known = quotas.get(quota);
+        return known != null ? opened.get(known.store()) : opened.getOrDefault(Store.REDIS, opened.get(Store.LOCAL));
+    }
+
+    public UsageEvents usageEvents() {
+        return usageEvents;
     }
 
     public FileStore file() {
@@ -105,29 +230,57 @@ public final class QuotaStores implements AutoCloseable {
 
     /** Of all stores together; null if nothing has needed one. */
     public LastingUsage.@Nullable Health health() {
-        return Stream.concat(opened.values().stream().map(LastingUsage::health), Stream.ofNullable(file.health()))
+        return Stream.concat(
+                        opened.values().stream().map(store -> store.usage().health()), Stream.ofNullable(file.health()))
                 .reduce(LastingUsage.Health::and)
                 .orElse(null);
     }
 
     /** Throws an {@link IllegalStateException} if usage cannot be saved, so that the report would be too low. */
     public UsageReport report() {
-        for (LastingUsage usage : opened.values()) {
-            usage.save();
-            String problem = usage.health().problem();
+        for (OpenStore store : opened.values()) {
+            store.usage().save();
+            String problem = store.usage().health().problem();
             if (problem != null) {
                 throw new IllegalStateException(problem);
             }
         }
+        handOver();
+        opened.values().forEach(this::beat); // Finds out whether the store has lost anything just now.
+        return reportAsSaved();
+    }
+
+    /** Without what this process has yet to save. It throws only if a store cannot be read. */
+    public UsageReport reportAsSaved() {
+        Map<Store, UsageHistory> histories = new TreeMap<>();
+        opened.forEach((kind, store) -> histories.put(kind, store.usage().history()));
         return new UsageReport(
-                opened.values().stream().map(LastingUsage::history).toList());
+                histories,
+                quotas,
+                opened.values().stream()
+                        .flatMap(store -> store.sessions().gaps(true).stream())
+                        .toList());
+    }
+
+    public UsageImport newImport() {
+        return new UsageImport(this, quotas, clock.instant());
+    }
+
+    /** Tells whether the id was new. It blocks, and throws if the store fails. */
+    public boolean credit(QuotaTerms terms, Period period, UsageReport.GivenCredit credit) {
+        UsageRow row = UsageRow.of(terms, period, 0, new Credit(credit.amount(), 0));
+        return Objects.requireNonNull(storeOf(terms.quota().name()))
+                .usage()
+                .adjust(List.of(new Adjustment(row, credit.id(), credit.note())))
+                .get(0);
     }
 
     private void save() {
-        opened.forEach((store, usage) -> {
-            usage.save();
+        opened.forEach((kind, store) -> {
+            store.usage().save();
             logChange(
-                    store == Store.LOCAL ? "The usage of local quotas" : "The usage of shared quotas", usage.health());
+                    kind == Store.LOCAL ? "The usage of local quotas" : "The usage of shared quotas",
+                    store.usage().health());
         });
         file.refresh();
         logChange("The record of bans, boosts and known consumers", file.health());
@@ -136,17 +289,17 @@ public final class QuotaStores implements AutoCloseable {
     private void logChange(String what, LastingUsage.@Nullable Health health) {
         String problem = health == null ? null : health.problem();
         if (problem != null && !threads.isDisposed() && reported.add(what)) {
-            LOG.error(what + " is not being saved. It goes on in memory, and would be lost in a stop. " + problem);
+            LOG.error(what + " is not being saved. It goes on in memory, and would be lost in a crash. " + problem);
         } else if (problem == null && reported.remove(what)) {
             LOG.info(what + " is being saved again");
         }
     }
 
     void prune() {
-        for (LastingUsage usage : opened.values()) {
+        for (OpenStore store : opened.values()) {
             tryToPrune(() -> {
-                usage.sweep(clock.instant().getEpochSecond());
-                UsagePruner.prune(usage.history(), keep, clock.instant());
+                store.usage().sweep(clock.instant().getEpochSecond());
+                UsagePruner.prune(store.usage().history(), options.keep(), clock.instant());
             });
         }
         tryToPrune(file::prune);
@@ -162,9 +315,9 @@ public final class QuotaStores implements AutoCloseable {
 
     /** Call it while the application's listeners still run. */
     public void drainEvents() {
-        LastingUsage local = opened.get(Store.LOCAL);
+        OpenStore local = opened.get(Store.LOCAL);
         if (local != null) {
-            local.save(); // Its events wait for that.
+            local.usage().save(); // Its events wait for that.
         }
         if (!opened.isEmpty()) {
             events.drain();
@@ -173,24 +326,45 @@ public final class QuotaStores implements AutoCloseable {
 
     @Override
     public synchronized void close() {
-        threads.dispose();
-        for (LastingUsage usage : opened.values()) {
-            usage.close();
-            LastingUsage.Health health = usage.health();
-            if (health.unsaved() > 0) {
-                LOG.error(
-                        "The latest changes to " + health.unsaved() + " counts of usage are lost: " + health.problem());
-            }
+        if (threads.isDisposed()) {
+            return;
         }
+        threads.dispose();
+        UsageFile inUse = counted;
+        UsageFile last = inUse != null ? inUse : file.fileFor(options.file());
+        opened.values().forEach(this::beat);
+        usageEvents.close(storeOf(""), () -> new FileNotes(last));
+        opened.forEach((kind, store) -> close(kind, store, last));
         if (!file.close()) {
             LOG.error("The latest bans and boosts could not be saved, and are lost");
         }
-        if (counted != null) {
-            counted.close();
-        }
+        last.close();
         if (!opened.isEmpty()) {
             events.drain();
         }
         events.close();
+    }
+
+    /** What Redis has not taken waits in the file. With no disk it is logged, and the session stays as a gap. */
+    private void close(Store kind, OpenStore store, UsageFile last) {
+        store.usage().close();
+        beat(store);
+        if (store.usage().health().unsaved() == 0
+                && attempt(() -> store.sessions().end(process))) {
+            return;
+        }
+        LastingUsage.Leftovers left = store.usage().leftovers();
+        List<UsageRow> counts = left.rows().stream()
+                .filter(row -> !row.quota().isOfSplits() && row.used() != 0)
+                .toList();
+        if (kind == Store.REDIS
+                && (store.sessions().hasBeaten() || !counts.isEmpty())
+                && attempt(() -> new Handover(last).keep(left, process))) {
+            LOG.warn("Redis is away, so the changes to " + counts.size() + " counts of usage wait in " + last.path()
+                    + ". The next gateway that starts with this file adds them.");
+        } else if (!counts.isEmpty()) {
+            LOG.error("This usage could not be saved. Post it to usage/import of Headgate's endpoint:\n"
+                    + UsageCsv.ofIncrements(counts, process));
+        }
     }
 }

@@ -20,7 +20,7 @@ final class UsagePruner {
     static void prune(UsageHistory history, int keep, Instant now) {
         long oldest = now.atOffset(ZoneOffset.UTC).minusMonths(keep).toEpochSecond();
         for (int shard = 0; shard < history.shards(); shard++) {
-            remove(history, shard, quota -> new UsageScan.Ends(Long.MIN_VALUE, oldest), row -> true);
+            remove(history, shard, quota -> new UsageScan.Wanted(Long.MIN_VALUE, oldest, null), row -> true);
             // Made-up keys could fill every hour of every month, so they are kept for as many periods, if that is less.
             remove(
                     history,
@@ -28,14 +28,14 @@ final class UsagePruner {
                     quota -> {
                         long period = quota.per().longestSeconds();
                         long until = now.getEpochSecond() - keep * period;
-                        return new UsageScan.Ends(until - 2 * period - OVERLAP_SECONDS, until);
+                        return new UsageScan.Wanted(until - 2 * period - OVERLAP_SECONDS, until, null);
                     },
                     row -> row.key().anonymous());
         }
     }
 
     private static void remove(
-            UsageHistory history, int shard, Function<QuotaId, UsageScan.Ends> ends, Predicate<UsageRow> test) {
+            UsageHistory history, int shard, Function<QuotaId, UsageScan.Wanted> ends, Predicate<UsageRow> test) {
         UsageScan scan = new UsageScan(history, shard, ends, UsageHistory.Position.START);
         while (!scan.isDone() && !Thread.currentThread().isInterrupted()) {
             List<UsageRow> rows = scan.next().stream().filter(test).toList();

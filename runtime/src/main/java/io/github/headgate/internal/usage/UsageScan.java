@@ -8,28 +8,39 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** Reads, in order and in batches, the rows of one shard whose periods end within a range. It skips the others unread. */
+/** Reads, in order and in batches, the rows of one shard that are wanted. It skips the others unread. */
 final class UsageScan {
 
     static final int BATCH = 1000;
 
-    /** In epoch seconds: above {@code after}, and at most {@code until}. */
-    record Ends(long after, long until) {}
+    /**
+     * The rows of one quota whose periods end above {@code after} and at most at {@code until}, in epoch seconds.
+     *
+     * @param key null for all
+     */
+    record Wanted(long after, long until, @Nullable String key) {
+        static final Wanted NOTHING = new Wanted(Long.MIN_VALUE, Long.MIN_VALUE, null);
+    }
 
     private final UsageHistory history;
     private final int shard;
-    private final Function<QuotaId, Ends> endsOf;
-    private final Map<QuotaId, Ends> ranges = new HashMap<>();
+    private final Function<QuotaId, Wanted> wantedOf;
+    private final Map<QuotaId, Wanted> wantedByQuota = new HashMap<>();
     private UsageHistory.Position position;
+
+    /** After a skip it is one, since the next row may lead to another. */
+    private int batch = 1;
+
     private boolean done;
 
-    /** @param endsOf asked once for each quota that the shard holds */
-    UsageScan(UsageHistory history, int shard, Function<QuotaId, Ends> endsOf, UsageHistory.Position after) {
+    /** @param wantedOf asked once for each quota that the shard holds */
+    UsageScan(UsageHistory history, int shard, Function<QuotaId, Wanted> wantedOf, UsageHistory.Position from) {
         this.history = history;
         this.shard = shard;
-        this.endsOf = endsOf;
-        this.position = after;
+        this.wantedOf = wantedOf;
+        this.position = from;
     }
 
     boolean isDone() {
@@ -38,23 +49,37 @@ final class UsageScan {
 
     /** The next rows, all of one quota. There may be none although the scan is not done. */
     List<UsageRow> next() {
-        List<UsageRow> read = history.rowsAfter(shard, position, BATCH);
+        List<UsageRow> read = history.rowsFrom(shard, position, batch);
         done = read.isEmpty();
+        batch = BATCH;
         List<UsageRow> rows = new ArrayList<>(read.size());
         for (UsageRow row : read) {
             if (!row.quota().equals(read.get(0).quota())) {
                 break;
             }
-            Ends ends = ranges.computeIfAbsent(row.quota(), endsOf);
+            Wanted wanted = wantedByQuota.computeIfAbsent(row.quota(), wantedOf);
             long end = row.period().end();
-            position = UsageHistory.Position.of(row);
-            if (end <= ends.after() || end > ends.until()) {
-                long skipTo = end > ends.until() ? Long.MAX_VALUE : ends.after() + 1;
-                position = new UsageHistory.Position(position.quota(), position.per(), skipTo, "");
+            if (end <= wanted.after() || end > wanted.until()) {
+                skipTo(row, end > wanted.until() ? Long.MAX_VALUE : wanted.after() + 1, "");
+                break;
+            } else if (wanted.key() == null) {
+                position = UsageHistory.Position.of(row).next();
+                rows.add(row);
+            } else {
+                skipTo(row, end, wanted.key());
+                history.rowsFrom(shard, position, 1).stream()
+                        .filter(found -> UsageHistory.Position.of(found).equals(position))
+                        .forEach(rows::add);
+                skipTo(row, end + 1, "");
                 break;
             }
-            rows.add(row);
         }
         return rows;
+    }
+
+    private void skipTo(UsageRow from, long end, String key) {
+        position = new UsageHistory.Position(
+                from.quota().name(), from.quota().per().label(), end, key);
+        batch = 1;
     }
 }

@@ -2,10 +2,12 @@
 -- are tested before any takes. Group 0 is live: if one of its operations is refused, the request takes nothing. Any other
 -- group refuses only itself.
 --
--- ARGV   the instance, the milliseconds for which a hold counts, the call's number or 0, and then the operations
+-- ARGV   the instance, the milliseconds for which a hold counts, the call's number or 0, the number of an earlier call
+--        or 0, and then the operations
 -- terms  an operation's first argument: KIND LAST GROUP and what its kind adds, with a tab after each field. KIND is 'b'
 --        (budget.lua), 'h' (holds.lua) or 'u' (usage.lua). LAST is 1 if the operation ends its request.
--- KEYS   in the order in which the operations first need them, and last the journal if the call has a number
+-- KEYS   in the order in which the operations first need them, then the earlier call's journal if there is one, and
+--        last this call's if it has a number
 -- reply  one string. Each operation has a byte, 1 if it passes and 0 if not, and then what its kind adds. Numbers are
 --        little-endian doubles and texts end with a zero, which is much cheaper than printing. In a request that has
 --        failed, and so changed nothing, each operation has only the byte 2 and the error.
@@ -13,6 +15,9 @@
 -- A call with usage has a number, which the journal keeps with the call's reply. A call whose number has been seen changes
 -- nothing, and gets that reply. So a caller that lost a reply may send the call again. One that has given up sends the
 -- number with no operations, and if the reply is empty, the first call can no longer take effect.
+--
+-- The earlier call is the last that the instance has had an answer to. If its journal does not have it, Redis has lost
+-- data, and the call fails with LOST and the number that the journal does have.
 --
 -- A script is not rolled back. Redis refuses either a script's first write or none, but for a missing permission or a key
 -- of the wrong type, so those two are found before a request writes.
@@ -37,6 +42,13 @@ end
 
 local number = ARGV[3]
 local journal = number ~= '0' and KEYS[#KEYS]
+if ARGV[4] ~= '0' then
+  local earlier = try('GET', KEYS[journal and #KEYS - 1 or #KEYS])
+  local seen = not earlier and '0' or type(earlier) == 'string' and match(earlier, '^(%d+)\n')
+  if seen and tonumber(seen) < tonumber(ARGV[4]) then
+    return redis.error_reply('LOST ' .. seen .. ' Redis has lost counts of quotas, which are being restored')
+  end
+end
 if journal then
   local last = try('GET', journal)
   local seen, answers = match(type(last) == 'string' and last or '', '^(%d+)\n()')
@@ -49,7 +61,7 @@ local time = call('TIME')
 local micros = time[1] * 1e6 + time[2]
 
 -- How much of the call has been read.
-local lastKey, lastArgument = 0, 3
+local lastKey, lastArgument = 0, 4
 
 -- Each kind gives a function from the rest of an operation's text to its terms. Their `test` gives a claim, which has
 -- `passes`, and may have `waits` or `failure`. Their `conclude` gives the answer, and takes the claim if told to.

@@ -1,17 +1,19 @@
 -- The part of exchange.lua for the counts of quotas. Fields are separated by tabs, and each shard has these keys:
 --
 -- latest     hash, the latest period of each key:  NAME PER KEY -> END ROW
+--            and any credit of a period:           NAME PER KEY END -> CREDITED USED_AT_CREDIT
 -- periods    sorted set, every period in order:    NAME PER END KEY ROW, where ROW is empty while it is in the hash
 -- anonymous  a sorted set for each quota, of its anonymous keys, scored by END plus the share that is used
 -- ROW        START USED LIMIT NOTIFIED ZONE ANONYMOUS LABEL
 --
--- terms      MODE NAME PER ZONE TIME START END NEXT LIMIT CEILING NEED AMOUNT MOST THRESHOLDS
+-- terms      MODE NAME PER ZONE TIME START END NEXT LIMIT CEILING NEED AMOUNT MOST PERCENTS
 --            MODE is as in Operation.OnUsage. NEXT is the end of the period after that from START to END. MOST is how
 --            many anonymous keys the quota may have in a shard.
 -- then       one more argument, LATEST ANONYMOUS KEY LABEL. The first two are indexes into KEYS, where `periods` follows
 --            `latest`. ANONYMOUS is 0 for a key that is not.
--- answer     START END USED TAKEN FROM TO ZONE. USED is the count before, and the thresholds above FROM and up to TO
---            are newly passed. ZONE is empty if it is the caller's. The byte before them is NO_ROOM for a new
+-- answer     START END USED TAKEN FROM TO CREDITED USED_AT_CREDIT ZONE. USED is the count before, and the
+--            thresholds above FROM and up to TO are newly passed.
+--            ZONE is empty if it is the caller's. The byte before them is NO_ROOM for a new
 --            anonymous key that the shard cannot hold. It passes and takes nothing, and the caller decides.
 
 local MOST, NO_ROOM = 9e15, 3
@@ -26,6 +28,11 @@ end
 local function textOf(row)
   return format('%d\t%d\t%d\t%d\t', row.starts, row.used, row.limit, row.notified)
     .. row.zone .. '\t' .. row.anonymous .. '\t' .. row.label
+end
+
+local function creditOf(hash, field, ends)
+  local credited, usedAtCredit = match(call('HGET', hash, field .. format('\t%d', ends)) or '', '^(%-?%d+)\t(%d+)')
+  return tonumber(credited or 0), tonumber(usedAtCredit or 0)
 end
 
 local function placeOf(terms, key, ends)
@@ -85,7 +92,7 @@ local function makeRoom(terms, claim)
   local row = parseRow(call('HGET', claim.latest, terms.quota .. key) or '')
   if row and row.ends <= terms.time then
     close(terms, claim, key, row)
-  elseif row and row.used > 0 then
+  elseif row and (row.used > 0 or creditOf(claim.latest, terms.quota .. key, row.ends) ~= 0) then
     return false
   elseif row then
     call('ZREM', claim.periods, placeOf(terms, key, row.ends))
@@ -138,16 +145,27 @@ local function test(terms)
   if failure then
     return {failure = failure}
   end
-  claim.row, claim.passes = row, terms.mode == 'ADD' or row.used <= terms.room
+  row.credited, row.usedAtCredit = creditOf(claim.latest, claim.field, row.ends)
+  claim.row, claim.passes = row, terms.mode == 'ADD' or row.used - row.credited <= terms.room
   -- An addition had room when its request was tested, and is counted even if others have filled the shard since.
   claim.noRoom = claim.passes and terms.mode ~= 'ADD' and claim.anonymous and row.new and not row.last
     and not makeRoom(terms, claim)
   return claim
 end
 
-local function highestThreshold(terms, reached, highest)
+local function share(total, percent)
+  return math.floor(total / 100) * percent + math.ceil(total % 100 * percent / 100)
+end
+
+-- As Credit.countAt has them.
+local function highestThreshold(terms, row, reached, highest)
+  local total = max(0, terms.limit + row.credited)
   for i = 1, #terms do
-    highest = terms[i] <= reached and max(highest, terms[i]) or highest
+    local count = share(total, terms[i])
+    if count <= row.usedAtCredit then
+      count = row.usedAtCredit + share(max(0, total - row.usedAtCredit), terms[i])
+    end
+    highest = count <= reached and max(highest, count) or highest
   end
   return highest
 end
@@ -155,30 +173,28 @@ end
 local function conclude(terms, claim, takes)
   local row = claim.row
   local before, from = row.used, row.notified
-  if terms.mode == 'RESET' then
-    row.used, row.notified = 0, 0
-  elseif terms.mode ~= 'READ' and not claim.noRoom and (takes or not (claim.passes or row.new)) then
+  if terms.mode ~= 'READ' and not claim.noRoom and (takes or not (claim.passes or row.new)) then
     row.used = max(0, min(MOST, before + (takes and terms.amount or 0)))
     -- A request that does not fit has reached the limit, even if a little of it is left.
-    row.notified = highestThreshold(terms, claim.passes and row.used or max(row.used, terms.limit), from)
+    row.notified = highestThreshold(terms, row, claim.passes and row.used or max(row.used, terms.limit + row.credited), from)
     row.limit, row.label = terms.limit, claim.label
   end
   if row.used ~= before or row.notified ~= from then
     save(terms, claim, row)
   end
-  return pack('<Bdddddds', claim.noRoom and NO_ROOM or claim.passes and 1 or 0, row.starts, row.ends, before,
-    row.used - before, from, row.notified, row.zone == terms.zone and '' or row.zone)
+  return pack('<Bdddddddds', claim.noRoom and NO_ROOM or claim.passes and 1 or 0, row.starts, row.ends, before,
+    row.used - before, from, row.notified, row.credited, row.usedAtCredit, row.zone == terms.zone and '' or row.zone)
 end
 
 local TERMS = '^(%u+)\t([^\t]*\t[^\t]*\t)' .. string.rep('(%S+)\t', 10) .. '(.*)'
 
 return function(text)
-  local mode, quota, zone, at, starts, ends, following, limit, ceiling, need, amount, most, thresholds = match(text, TERMS)
+  local mode, quota, zone, at, starts, ends, following, limit, ceiling, need, amount, most, percents = match(text, TERMS)
   local terms = {test = test, conclude = conclude, mode = mode, quota = quota, zone = zone, time = tonumber(at),
     starts = tonumber(starts), ends = tonumber(ends), following = tonumber(following), limit = tonumber(limit),
     room = ceiling - need, amount = tonumber(amount), mostAnonymous = tonumber(most)}
-  for count in gmatch(thresholds, '%d+') do
-    terms[#terms + 1] = tonumber(count)
+  for percent in gmatch(percents, '%d+') do
+    terms[#terms + 1] = tonumber(percent)
   end
   return terms
 end

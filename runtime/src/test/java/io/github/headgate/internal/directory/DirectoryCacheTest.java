@@ -39,6 +39,7 @@ class DirectoryCacheTest {
                                 ? Mono.never()
                                 : delayOrFailure.then(Mono.fromSupplier(() -> accounts.get(key)));
                     },
+                    false,
                     Duration.ofMinutes(1),
                     Set.of("free", "paid")),
             1_000_000,

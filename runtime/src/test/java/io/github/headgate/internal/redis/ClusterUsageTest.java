@@ -6,6 +6,7 @@ import io.github.headgate.internal.usage.QuotaStores;
 import io.github.headgate.internal.usage.UsageStoreContract;
 import io.github.headgate.testing.RedisCluster;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
@@ -13,20 +14,24 @@ class ClusterUsageTest extends UsageStoreContract {
 
     private static RedisCluster cluster;
     private static LettuceConnectionFactory connection;
-    private static RedisStore store;
+    private final RedisStore store = Stores.opened(new RedisStore(() -> connection));
     private boolean flushed;
 
     @BeforeAll
     static void startCluster() {
         cluster = RedisCluster.start();
         connection = Stores.connectionTo(cluster);
-        store = Stores.opened(new RedisStore(() -> connection));
+    }
+
+    @AfterEach
+    void closeStore() {
+        stores.close();
+        store.close();
     }
 
     @AfterAll
     static void stopCluster() {
         if (cluster != null) {
-            store.close();
             connection.destroy();
             cluster.close();
         }
@@ -43,6 +48,6 @@ class ClusterUsageTest extends UsageStoreContract {
             cluster.nodes().forEach(node -> node.cli("FLUSHALL"));
             flushed = true;
         }
-        fresh.openShared(() -> store.lastingUsage(state.sharedUsage()));
+        fresh.openShared(() -> store.lastingUsage(state.sharedUsage(), clock));
     }
 }

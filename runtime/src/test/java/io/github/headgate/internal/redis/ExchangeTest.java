@@ -21,6 +21,7 @@ import io.github.headgate.core.internal.shared.Operation;
 import io.github.headgate.core.internal.table.Pricing;
 import io.github.headgate.core.internal.usage.LastingUsage;
 import io.github.headgate.testing.RedisServer;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -153,7 +154,7 @@ class ExchangeTest {
     @Test
     void aUserWithoutTheCommandsForQuotasStillSharesBudgetsAndIsToldWhy() {
         Instance instance = instance(EVERY_KIND);
-        LastingUsage usage = instance.store.lastingUsage(instance.state.sharedUsage());
+        LastingUsage usage = instance.store.lastingUsage(instance.state.sharedUsage(), Clock.systemUTC());
         server.cli("ACL", "SETUSER", "default", "-hset");
 
         assertThat(instance.passes(ACME, 4)).isEqualTo(4);
@@ -172,8 +173,8 @@ class ExchangeTest {
         instance.configure(Instance.PATIENT, RedisOptions.OnFailure.DENY);
         instance.passes(ACME, 1);
         String journal = server.cli("KEYS", "*:journal:*");
-        server.cli("DEL", journal);
-        server.cli("LPUSH", journal, "x");
+        server.cli("LPUSH", "list", "x");
+        server.cli("RENAME", "list", journal);
         server.cli("HSET", Stores.shardOf("acme") + "latest", "calls\tmonth\tacme", "garbage");
 
         assertThat(instance.passes(ACME, 3)).isEqualTo(3);

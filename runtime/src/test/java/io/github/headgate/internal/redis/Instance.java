@@ -51,7 +51,7 @@ final class Instance implements FleetStore.Listener, AutoCloseable {
         this.store = store;
         ManualClock clock = new ManualClock();
         clock.set("2027-01-15T12:00:00Z");
-        state = new EngineState(ticker, clock, store, (terms, period, used, from, to) -> {}, faults::add);
+        state = new EngineState(ticker, clock, store, (terms, reached, from, to) -> {}, faults::add);
         load(policies);
         configure(PATIENT, RedisOptions.OnFailure.LOCAL);
     }

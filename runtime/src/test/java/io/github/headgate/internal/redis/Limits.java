@@ -8,6 +8,7 @@ import io.github.headgate.core.internal.policy.KeyedLimit;
 import io.github.headgate.core.internal.policy.Policy;
 import io.github.headgate.core.internal.policy.QuotaOptions;
 import io.github.headgate.core.internal.policy.RateRule;
+import io.github.headgate.core.internal.policy.ReportBy;
 import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.core.internal.policy.Store;
 import io.github.headgate.core.internal.policy.Window;
@@ -38,7 +39,17 @@ final class Limits {
 
     static QuotaOptions quota(String name, List<Selector> selectors, long limit, Charge charge) {
         return new QuotaOptions(
-                name, selectors, limit, CalendarUnit.MONTH, ZoneId.of("UTC"), List.of(), false, 1, charge, Store.REDIS);
+                name,
+                selectors,
+                limit,
+                CalendarUnit.MONTH,
+                ZoneId.of("UTC"),
+                List.of(),
+                false,
+                null,
+                charge,
+                Store.REDIS,
+                ReportBy.NOTHING);
     }
 
     static InFlightOptions places(List<Selector> selectors, long limit) {

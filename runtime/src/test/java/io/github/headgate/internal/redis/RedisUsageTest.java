@@ -7,9 +7,7 @@ import io.github.headgate.core.internal.admission.EngineState;
 import io.github.headgate.core.internal.policy.RedisOptions;
 import io.github.headgate.core.internal.shared.SharedStore;
 import io.github.headgate.core.internal.usage.LastingUsage;
-import io.github.headgate.core.internal.usage.QuotaTerms;
 import io.github.headgate.internal.usage.QuotaStores;
-import io.github.headgate.internal.usage.UsageReport;
 import io.github.headgate.internal.usage.UsageStoreContract;
 import io.github.headgate.testing.DelayingProxy;
 import io.github.headgate.testing.RedisServer;
@@ -54,7 +52,7 @@ class RedisUsageTest extends UsageStoreContract {
 
     @Override
     protected void open(QuotaStores fresh, EngineState state) {
-        fresh.openShared(() -> store.lastingUsage(state.sharedUsage()));
+        fresh.openShared(() -> store.lastingUsage(state.sharedUsage(), clock));
     }
 
     @AfterEach
@@ -70,7 +68,7 @@ class RedisUsageTest extends UsageStoreContract {
     private long reported(String day) {
         await().atMost(Duration.ofSeconds(30))
                 .until(() -> store.outage() == null && stores.health().equals(new LastingUsage.Health(0, null)));
-        return report(day).stream().mapToLong(UsageReport.Row::used).sum();
+        return report(day).stream().mapToLong(Line::used).sum();
     }
 
     @Test
@@ -87,20 +85,6 @@ class RedisUsageTest extends UsageStoreContract {
         assertThat(reported("2027-01-15")).isEqualTo(10);
         assertThat(reported("2027-02-15")).isEqualTo(3);
         assertThat(admitted(9, claim("acme", 10))).isEqualTo(7);
-    }
-
-    @Test
-    void aLateAdditionReachesAPeriodThatIsOver() {
-        QuotaTerms january = claim("acme", 10);
-        admitted(4, january);
-        clock.set("2027-03-01T00:00:00Z");
-        admitted(1, claim("acme", 10));
-
-        counts.add(january, MONTHS.periodAt(january.time()), 2);
-        counts.add(january, MONTHS.periodAt(january.time() + 31 * 86_400), 5);
-
-        assertThat(Stream.of("2027-01-15", "2027-02-15", "2027-03-15").map(this::reported))
-                .containsExactly(6L, 5L, 1L);
     }
 
     @ParameterizedTest

@@ -40,6 +40,7 @@ record JsonSchemaWriter(Map<String, PropertyReference.Row> reference) {
             Map.entry("client", "How a client is recognised."),
             Map.entry("response", "What a client is told."),
             Map.entry("redis", "The shared store. Its connection is set under spring.data.redis."),
+            Map.entry("events", "Where each increase of a count is sent, for billing."),
             Map.entry("directory", "Where other consumers are looked up."),
             Map.entry("usage", "What is kept of the use of quotas."));
 

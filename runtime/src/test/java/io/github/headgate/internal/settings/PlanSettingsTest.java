@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.headgate.core.internal.policy.CalendarUnit;
 import io.github.headgate.core.internal.policy.QuotaOptions;
+import io.github.headgate.core.internal.policy.ReportBy;
 import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.core.internal.policy.Store;
 import java.time.ZoneId;
@@ -33,9 +34,10 @@ class PlanSettingsTest {
                         ZoneId.of("UTC"),
                         List.of(),
                         false,
-                        1,
                         null,
-                        Store.LOCAL));
+                        null,
+                        Store.LOCAL,
+                        ReportBy.NOTHING));
         assertThat(read(""))
                 .extracting(Settings::consumers, Settings::directory, Settings::usage)
                 .containsExactly(Map.of(), DirectoryOptions.DEFAULTS, UsageOptions.DEFAULTS);
@@ -87,6 +89,13 @@ policies.q.quotas: [{name: calls, limit: 1, per: day}]                          
 policies.q.quotas: [{name: calls, limit: 1, per: month, selectors: [ip]}]         | policies.q.quotas[0].selectors  | differs
 policies.q.quotas: [{name: calls, limit: 1, per: month, charge.statuses: [2xx]}]  | policies.q.quotas[0].charge     | differs
 policies.q.quotas: [{name: n, limit: 1, per: day, store: redis}]                  | policies.q.quotas[0].store      | Add the dependency
+policies.q.quotas: [{name: cals, cost: 5}]                                        | policies.q.quotas[0].limit      | 'calls'
+policies.q.quotas: [{name: calls, cost: 5, zone: UTC}]                            | policies.q.quotas[0].zone       | only sets a cost
+policies.q.quotas: [{name: n, limit: 1, per: day, report-by: [rout]}]             | policies.q.quotas[0].report-by[0] | route
+consumers: {pat: {group: team}, team: {group: firm}}                              | consumers.pat.group             | one level
+consumers.acme.expires: next week                                                 | consumers.acme.expires          | next week
+usage.events.headers: {Authorization: x}                                          | usage.events.url                | Say where
+usage.events: {url: 'http://billing/events', every: 2d}                           | usage.events.every              | once a day
 consumers.acme.limits: {cals: 5}                                                  | consumers.acme.limits.cals      | 'calls'
 consumers.acme.anchor: 2026-02-30                                                 | consumers.acme.anchor           | 2026-02-30
 consumers.acme.anchor: 31                                                         | consumers.acme.anchor           | year-month-day

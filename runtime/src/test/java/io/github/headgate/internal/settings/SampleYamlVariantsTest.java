@@ -76,7 +76,7 @@ class SampleYamlVariantsTest {
                 TestConfigurations.file("application.yml", ("\uFEFF" + sample()).getBytes(encoding)));
 
         assertThat(read).isEqualTo(TestConfigurations.read(sample()));
-        assertThat(read.apiKeyOwners()).containsOnlyKeys(Sha256.hex("0123"));
+        assertThat(read.apiKeyOwners()).containsEntry(Sha256.hex("0123"), "acme");
     }
 
     @ParameterizedTest

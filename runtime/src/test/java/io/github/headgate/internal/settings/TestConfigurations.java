@@ -117,8 +117,8 @@ public final class TestConfigurations {
 
     /** Makes the settings ready for requests, with no Redis and no directory. */
     static Generation compile(Settings settings) {
-        EngineState state = new EngineState(
-                () -> 0, Clock.systemUTC(), null, (terms, period, used, from, to) -> {}, Assertions::fail);
+        EngineState state =
+                new EngineState(() -> 0, Clock.systemUTC(), null, (terms, reached, from, to) -> {}, Assertions::fail);
         return new Generation(settings, "", state, null, null);
     }
 }

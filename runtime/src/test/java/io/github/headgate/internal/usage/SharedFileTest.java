@@ -5,13 +5,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.github.headgate.core.internal.policy.CalendarUnit;
+import io.github.headgate.core.internal.usage.Adjustment;
+import io.github.headgate.core.internal.usage.Credit;
 import io.github.headgate.core.internal.usage.LocalUsage;
+import io.github.headgate.core.internal.usage.Period;
 import io.github.headgate.core.internal.usage.QuotaCalendar;
 import io.github.headgate.core.internal.usage.QuotaId;
 import io.github.headgate.core.internal.usage.QuotaKey;
 import io.github.headgate.core.internal.usage.QuotaTerms;
 import io.github.headgate.core.internal.usage.Usage;
 import io.github.headgate.core.internal.usage.UsageHistory;
+import io.github.headgate.core.internal.usage.UsageRow;
 import io.github.headgate.testing.ManualClock;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -50,8 +54,9 @@ class SharedFileTest {
     private final class Counting {
         final UsageFile file = new UsageFile(folder.resolve("usage.db"));
         final LocalUsage counts = new LocalUsage(
-                (terms, period, used, from, to) -> terms.thresholds().stream()
-                        .filter(percent -> terms.countAt(percent) > from && terms.countAt(percent) <= to)
+                (terms, reached, from, to) -> terms.thresholds().stream()
+                        .filter(percent -> reached.credit().countAt(terms.limit(), percent) > from
+                                && reached.credit().countAt(terms.limit(), percent) <= to)
                         .forEach(percent -> events.add(terms.key().id() + " " + percent)),
                 () -> 1000);
         final FileUsage usage;
@@ -80,7 +85,7 @@ class SharedFileTest {
         }
 
         Map<String, Long> stored() {
-            return usage.history().rowsAfter(0, UsageHistory.Position.START, 100_000).stream()
+            return usage.history().rowsFrom(0, UsageHistory.Position.START, 100_000).stream()
                     .collect(Collectors.toMap(row -> row.key().id(), row -> row.used(), Long::sum));
         }
     }
@@ -156,17 +161,18 @@ class SharedFileTest {
     }
 
     @Test
-    void aThresholdThatBothPassIsPublishedOnceAndAResetArmsItForBoth() {
+    void aThresholdThatBothPassIsPublishedOnceAndACreditArmsItForBoth() {
         Counting old = new Counting().add("acme", 7).save();
         Counting fresh = new Counting().add("acme", 3);
         old.add("acme", 1).save();
         fresh.save();
         assertThat(events).containsExactly("acme 80", "acme 100");
 
-        fresh.counts.reset(terms("acme")).join();
-        fresh.save();
-        assertThat(old.save().read("acme").used()).isZero();
-        old.add("acme", 8).save();
+        Period period = fresh.read("acme").period();
+        fresh.usage.adjust(
+                List.of(new Adjustment(UsageRow.of(terms("acme"), period, 0, new Credit(11, 0)), "top-up", "")));
+        assertThat(old.save().read("acme").credit().amount()).isEqualTo(11);
+        old.add("acme", 6).save();
         assertThat(events).containsExactly("acme 80", "acme 100", "acme 80");
     }
 
@@ -187,7 +193,7 @@ class SharedFileTest {
         new Counting().add("acme", 2).save();
 
         assertThat(old.save().read("acme").used()).isEqualTo(2);
-        assertThat(old.usage.history().rowsAfter(0, UsageHistory.Position.START, 9))
+        assertThat(old.usage.history().rowsFrom(0, UsageHistory.Position.START, 9))
                 .extracting(row -> row.used())
                 .containsExactly(3L, 2L);
     }

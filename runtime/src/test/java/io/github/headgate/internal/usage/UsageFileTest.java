@@ -62,7 +62,7 @@ class UsageFileTest extends UsageStoreContract {
     @Test
     void aNewerFileIsRefused() throws IOException, SQLException {
         stores.close();
-        execute(file(), "PRAGMA user_version = 3");
+        execute(file(), "PRAGMA user_version = 4");
 
         assertRefusedAndUntouched("A newer Headgate");
     }
@@ -133,6 +133,6 @@ class UsageFileTest extends UsageStoreContract {
             assertThat(usage.health()).isEqualTo(new LastingUsage.Health(0, null));
         }
         restart();
-        assertThat(report(null).stream().mapToLong(UsageReport.Row::used).sum()).isEqualTo(2009);
+        assertThat(report(null).stream().mapToLong(Line::used).sum()).isEqualTo(2009);
     }
 }

@@ -16,14 +16,20 @@ import io.github.headgate.core.internal.policy.ConsumerSettings;
 import io.github.headgate.core.internal.policy.Policy;
 import io.github.headgate.core.internal.policy.PolicySet;
 import io.github.headgate.core.internal.policy.QuotaOptions;
+import io.github.headgate.core.internal.policy.ReportBy;
 import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.core.internal.policy.Store;
 import io.github.headgate.core.internal.shared.SharedStore;
+import io.github.headgate.core.internal.usage.Adjustment;
+import io.github.headgate.core.internal.usage.Credit;
+import io.github.headgate.core.internal.usage.LastingUsage;
 import io.github.headgate.core.internal.usage.Period;
 import io.github.headgate.core.internal.usage.QuotaCalendar;
 import io.github.headgate.core.internal.usage.QuotaId;
 import io.github.headgate.core.internal.usage.QuotaKey;
 import io.github.headgate.core.internal.usage.QuotaTerms;
+import io.github.headgate.core.internal.usage.UsageHistory;
+import io.github.headgate.core.internal.usage.UsageRow;
 import io.github.headgate.core.internal.usage.UsageStore;
 import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.spi.QuotaEvent;
@@ -34,9 +40,11 @@ import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -78,6 +86,19 @@ public abstract class UsageStoreContract {
         @Override
         public ConditionMatch meetsConditionsOf(ActivePolicy policy) {
             return ConditionMatch.EVERY_READING;
+        }
+    }
+
+    /** The first columns of a report's row. */
+    public record Line(String quota, String key, String from, String to, long used, long limit) {
+        static Line of(Map<String, Object> row) {
+            return new Line(
+                    (String) row.get("quota"),
+                    (String) row.get("key"),
+                    (String) row.get("from"),
+                    (String) row.get("to"),
+                    (long) row.get("used"),
+                    (long) row.get("limit"));
         }
     }
 
@@ -153,7 +174,7 @@ public abstract class UsageStoreContract {
             engine = RateLimitEngine.compile(set, state, engine);
         }
         ConsumerSettings consumer =
-                new ConsumerSettings(List.of(), null, claims[0].calendar().anchor(), Map.of(), 1);
+                new ConsumerSettings(List.of(), null, claims[0].calendar().anchor(), Map.of(), 1, null, null);
         Ticket ticket = engine.admit(new Request(address, values, consumer));
         return Objects.requireNonNullElseGet(ticket.pending(), CompletableFuture::allOf)
                 .thenApply(decided -> {
@@ -174,7 +195,8 @@ public abstract class UsageStoreContract {
                 false,
                 claim.amount(),
                 null,
-                sharedStore() == null ? Store.LOCAL : Store.REDIS);
+                sharedStore() == null ? Store.LOCAL : Store.REDIS,
+                ReportBy.NOTHING);
         return new Policy(
                 quota.name(),
                 false,
@@ -198,15 +220,15 @@ public abstract class UsageStoreContract {
         return counts.read(claim).join().used();
     }
 
-    protected List<UsageReport.Row> report(String day) {
+    protected List<Line> report(String day) {
         await().pollDelay(Duration.ZERO).until(() -> stores.health().unsaved() == 0);
         UsageReport report = stores.report();
-        List<UsageReport.Row> rows = new ArrayList<>();
-        for (UsageReport.Cursor next =
-                        UsageReport.Cursor.first(day == null ? null : LocalDate.parse(day), clock.instant());
+        List<Line> rows = new ArrayList<>();
+        for (UsageReport.Cursor next = UsageReport.Cursor.first(
+                        UsageQuery.of(name -> name.equals("at") ? day : null, List.of(), clock.instant()));
                 next != null; ) {
             UsageReport.Page page = report.pageAt(UsageReport.Cursor.parse(next.text()));
-            rows.addAll(page.usage());
+            page.usage().stream().map(UsageReport.Row::columns).map(Line::of).forEach(rows::add);
             next = page.next();
         }
         return rows;
@@ -261,7 +283,7 @@ public abstract class UsageStoreContract {
         admitted(1, claim("calls", "acme", limit, limit - 3, MONTHS));
 
         assertThat(admitted(5, claim("acme", limit))).isEqualTo(3);
-        assertThat(report(null)).extracting(UsageReport.Row::used).containsExactly(limit);
+        assertThat(report(null)).extracting(Line::used).containsExactly(limit);
     }
 
     @Test
@@ -301,8 +323,7 @@ public abstract class UsageStoreContract {
         clock.set("2027-02-11T00:00:00Z");
         assertThat(admitted(1, claim("calls", "acme", 10, 1, moved))).isZero();
         assertThat(report(null))
-                .containsExactly(
-                        new UsageReport.Row("calls", "acme", "2027-02-01T00:00:00Z", "2027-03-09T15:00:00Z", 10, 10));
+                .containsExactly(new Line("calls", "acme", "2027-02-01T00:00:00Z", "2027-03-09T15:00:00Z", 10, 10));
     }
 
     @Test
@@ -328,16 +349,102 @@ public abstract class UsageStoreContract {
     }
 
     @Test
-    void aResetLastsAndLeavesTheHistory() {
-        admitted(3, claim("acme", 10));
-        clock.set("2027-02-02T00:00:00Z");
+    void aCreditLastsCountsOnceAndEndsWithItsPeriod() {
         admitted(10, claim("acme", 10));
-
-        assertThat(counts.reset(claim("acme", 10)).join()).isTrue();
-        assertThat(counts.reset(claim("stranger", 10)).join()).isFalse();
+        assertThat(credit(claim("acme", 10), 5, "a")).isTrue();
+        assertThat(credit(claim("acme", 10), 5, "a")).isFalse();
+        credit(claim("acme", 10), -1, "b");
         restart();
-        assertThat(admitted(11, claim("acme", 10))).isEqualTo(10);
-        assertThat(report("2027-01-31")).extracting(UsageReport.Row::used).containsExactly(3L);
+
+        assertThat(admitted(9, claim("acme", 10))).isEqualTo(4);
+        clock.set("2027-02-02T00:00:00Z");
+        assertThat(credit(claim("acme", 10), 5, "a")).isFalse();
+        assertThat(admitted(19, claim("acme", 10))).isEqualTo(10);
+        assertThat(report("2027-01-31")).extracting(Line::used).containsExactly(14L);
+    }
+
+    private boolean credit(QuotaTerms terms, long amount, String id) {
+        Period period = counts.read(terms).join().period();
+        boolean added = stores.credit(
+                terms,
+                period,
+                new UsageReport.GivenCredit(id, amount, clock.instant().toString(), "ann", "r"));
+        counts.read(terms).join();
+        return added;
+    }
+
+    @Test
+    void aPrepaidBalanceWarnsAfterEveryTopUpAndIsNeverPruned() {
+        QuotaCalendar lifetime = new QuotaCalendar(CalendarUnit.LIFETIME, ZoneId.of("UTC"), QuotaCalendar.NEW_YEAR);
+        QuotaTerms balance = claim("balance", "acme", 0, 1, lifetime);
+        assertThat(admitted(1, balance)).isZero();
+        credit(balance, 100, "first");
+        assertThat(admitted(101, balance)).isEqualTo(100);
+        clock.set("2037-01-01T00:00:00Z");
+        stores.prune();
+        credit(balance, 10, "second");
+
+        assertThat(admitted(11, balance)).isEqualTo(10);
+        assertThat(eventsSoFar())
+                .containsExactly("80% at 80 of 100", "100% at 100 of 100", "80% at 108 of 110", "100% at 110 of 110");
+        assertThat(events).extracting(QuotaEvent::to).containsOnly(Instant.MAX);
+        assertThat(report(null)).containsExactly(new Line("balance", "acme", "1970-01-01T00:00:00Z", "", 110, 0));
+    }
+
+    @Test
+    void aLateChargeOrRefundReachesThePeriodInWhichItsRequestBegan() {
+        QuotaTerms january = claim("acme", 10);
+        admitted(4, january);
+        clock.set("2027-03-01T00:00:00Z");
+        admitted(1, claim("acme", 10));
+
+        counts.add(january, MONTHS.periodAt(january.time()), 3);
+        counts.add(january, MONTHS.periodAt(january.time()), -1);
+        counts.add(january, MONTHS.periodAt(january.time() + 31 * 86_400), 5);
+
+        assertThat(Stream.of("2027-01-15", "2027-02-15", "2027-03-15").flatMap(day -> report(day).stream()))
+                .extracting(Line::used)
+                .containsExactly(6L, 5L, 1L);
+    }
+
+    @Test
+    void adjustmentsInAnyOrderLeaveWhatTheirRuleSays() {
+        Random random = new Random(23);
+        LastingUsage store = stores.storeOf("calls").usage();
+        Map<UsageHistory.Position, UsageRow> expected = new HashMap<>();
+        Set<String> ids = new HashSet<>();
+        for (int i = 0; i < 400; i++) {
+            QuotaTerms terms = claim(List.of("a", "a b", "#made-up").get(random.nextInt(3)), 10);
+            Period period = MONTHS.periodAt(terms.time() - random.nextInt(4) * 31L * 86_400L);
+            String id = random.nextBoolean() ? "" : "id" + random.nextInt(150);
+            UsageRow row = UsageRow.of(
+                    terms,
+                    period,
+                    random.nextInt(id.isEmpty() ? 0 : -20, 50),
+                    new Credit(random.nextInt(-1, 3) * 7L, 0));
+            Adjustment adjustment = new Adjustment(row, id, "");
+            UsageRow before = expected.get(UsageHistory.Position.of(row));
+            boolean applies = id.isEmpty()
+                    ? !adjustment.applyTo(before).equals(before)
+                    : ids.add(terms.key().id() + "/" + id);
+            if (applies) {
+                expected.put(UsageHistory.Position.of(row), adjustment.applyTo(before));
+            }
+            assertThat(store.adjust(List.of(adjustment)))
+                    .as("%s on %s", adjustment, before)
+                    .containsExactly(applies);
+        }
+
+        assertThat(IntStream.range(0, store.history().shards())
+                        .boxed()
+                        .flatMap(shard -> store.history().rowsFrom(shard, UsageHistory.Position.START, 99).stream()))
+                .containsExactlyInAnyOrderElementsOf(expected.values());
+        assertThat(used(claim("a", 10)))
+                .isEqualTo(report(null).stream()
+                        .filter(line -> line.key().equals("a"))
+                        .findFirst()
+                        .orElseThrow()
+                        .used());
     }
 
     @Test
@@ -355,15 +462,13 @@ public abstract class UsageStoreContract {
                     .forEach(CompletableFuture::join);
         }
 
-        List<UsageReport.Row> rows = report("2027-01-01");
+        List<Line> rows = report("2027-01-01");
 
         assertThat(rows)
                 .containsExactlyInAnyOrderElementsOf(keys.stream()
                         .flatMap(key -> Stream.of(
-                                new UsageReport.Row(
-                                        "calls", key, "2027-01-01T00:00:00Z", "2027-02-01T00:00:00Z", 1, 10),
-                                new UsageReport.Row(
-                                        "daily", key, "2026-12-31T10:00:00Z", "2027-01-01T10:00:00Z", 1, 5)))
+                                new Line("calls", key, "2027-01-01T00:00:00Z", "2027-02-01T00:00:00Z", 1, 10),
+                                new Line("daily", key, "2026-12-31T10:00:00Z", "2027-01-01T10:00:00Z", 1, 5)))
                         .toList());
         assertThat(report("2025-01-01")).isEmpty();
     }
@@ -378,14 +483,12 @@ public abstract class UsageStoreContract {
         admitted(2, claim("stays", 10));
         report(null);
         stores.prune();
-        assertThat(report("2027-01-15"))
-                .extracting(UsageReport.Row::key)
-                .containsExactlyInAnyOrder("gone", "stays", "stays");
+        assertThat(report("2027-01-15")).extracting(Line::key).containsExactlyInAnyOrder("gone", "stays", "stays");
 
         clock.set("2028-03-01T00:00:00Z");
         stores.prune();
         assertThat(report("2027-01-15")).isEmpty();
-        assertThat(report("2027-02-15")).extracting(UsageReport.Row::used).containsExactly(2L);
+        assertThat(report("2027-02-15")).extracting(Line::used).containsExactly(2L);
         assertThat(admitted(11, claim("gone", 10))).isEqualTo(10);
     }
 
@@ -410,7 +513,7 @@ public abstract class UsageStoreContract {
         assertThat(report(null)).hasSize(160 + 301 + 1);
         assertThat(report(null))
                 .filteredOn(row -> row.key().equals("#overflow"))
-                .extracting(UsageReport.Row::used)
+                .extracting(Line::used)
                 .containsExactly(2000L - 158 + 10);
     }
 
@@ -422,10 +525,7 @@ public abstract class UsageStoreContract {
 
         admitted(3, claim("#new", 10));
 
-        assertThat(report(null)).extracting(UsageReport.Row::key).containsExactly("#new");
-        assertThat(report("2027-01-15").stream()
-                        .mapToLong(UsageReport.Row::used)
-                        .sum())
-                .isEqualTo(200);
+        assertThat(report(null)).extracting(Line::key).containsExactly("#new");
+        assertThat(report("2027-01-15").stream().mapToLong(Line::used).sum()).isEqualTo(200);
     }
 }

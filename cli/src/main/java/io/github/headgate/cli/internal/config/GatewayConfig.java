@@ -91,7 +91,7 @@ public record GatewayConfig(
 
     /** Keeps every limit in memory, where one instance decides as a fleet would on a healthy Redis. */
     public Generation compile(Settings wanted, Ticker ticker, Clock clock, Consumer<Throwable> faults) {
-        EngineState state = new EngineState(ticker, clock, null, (terms, period, used, from, to) -> {}, faults);
+        EngineState state = new EngineState(ticker, clock, null, (terms, reached, from, to) -> {}, faults);
         Settings local = wanted.withEachPolicy(policy -> policy.withStore(Store.LOCAL));
         Generation compiled = new Generation(local, basePath(), state, null, null);
         compiled.retain(routes.stream().map(DeclaredRoute::route).toList());

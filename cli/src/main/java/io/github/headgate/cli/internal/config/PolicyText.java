@@ -2,8 +2,10 @@ package io.github.headgate.cli.internal.config;
 
 import io.github.headgate.cli.internal.io.Text;
 import io.github.headgate.core.internal.policy.AdaptiveConcurrencyLimitOptions;
+import io.github.headgate.core.internal.policy.CalendarUnit;
 import io.github.headgate.core.internal.policy.Charge;
 import io.github.headgate.core.internal.policy.Policy;
+import io.github.headgate.core.internal.policy.QuotaOptions;
 import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.core.internal.policy.Window;
 import java.util.ArrayList;
@@ -27,9 +29,7 @@ public final class PolicyText {
                         parts.add(rule.windows().stream().map(PolicyText::of).collect(Collectors.joining(" and "))
                                 + by(rule.selectors())
                                 + cost(rule.cost(), rule.charge())));
-        policy.quotas()
-                .forEach(quota -> parts.add("quota " + quota.name() + " of " + quota.limit() + " each "
-                        + quota.per().label() + by(quota.selectors()) + cost(quota.cost(), quota.charge())));
+        policy.quotas().forEach(quota -> parts.add(of(quota)));
         policy.inFlight().forEach(limit -> parts.add(limit.limit() + " in flight" + by(limit.selectors())));
         if (policy.adaptive() != null) {
             parts.add("adaptive");
@@ -44,6 +44,17 @@ public final class PolicyText {
     }
 
     /** In the text form. */
+    private static String of(QuotaOptions quota) {
+        if (!quota.hasLimit()) {
+            return "a cost of " + quota.cost() + " in quota " + quota.name();
+        }
+        String per = quota.per() == CalendarUnit.LIFETIME
+                ? " in all"
+                : " each " + quota.per().label();
+        return "quota " + quota.name() + " of " + quota.limit() + per + by(quota.selectors())
+                + cost(quota.cost(), quota.charge());
+    }
+
     public static String of(Window window) {
         return window.requests() + "/" + Text.duration(window.per())
                 + (window.burst() == window.requests() ? "" : " (burst " + window.burst() + ")");

@@ -54,6 +54,6 @@ final class LogCoverage {
     }
 
     boolean namesConsumers(Settings settings) {
-        return withUser > 0 || hasHeader(settings.client().apiKeyHeader());
+        return withUser > 0 || settings.client().apiKeyHeaders().stream().anyMatch(this::hasHeader);
     }
 }

@@ -20,7 +20,7 @@ public final class LogNeeds {
         Stream.Builder<String> names = Stream.builder();
         settings.policySet().policies().forEach(policy -> headersOf(policy).forEach(names));
         if (!settings.apiKeyOwners().isEmpty()) {
-            names.add(settings.client().apiKeyHeader());
+            settings.client().apiKeyHeaders().forEach(names);
         }
         if (!settings.client().trustedProxies().isEmpty()) {
             names.add(settings.client().addressHeader());

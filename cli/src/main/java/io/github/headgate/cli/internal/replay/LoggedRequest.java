@@ -4,6 +4,7 @@ import io.github.headgate.cli.internal.format.LogEntry;
 import io.github.headgate.core.internal.admission.Placement;
 import io.github.headgate.core.internal.admission.RequestScheduler;
 import io.github.headgate.core.internal.table.TopKeys;
+import io.github.headgate.internal.directory.ConsumerFinder;
 import io.github.headgate.internal.generation.Generation;
 import io.github.headgate.internal.identity.HttpRequestView;
 import io.github.headgate.internal.identity.Identity;
@@ -55,12 +56,10 @@ public final class LoggedRequest extends HttpRequestView implements TopKeys.Unra
                         peer,
                         () -> null,
                         name -> Stream.ofNullable(header(name)).toList());
-        String consumer = entry.user().isEmpty() ? ownerOfApiKey() : entry.user();
-        if (consumer != null) {
-            identifyAs(
-                    Identity.named(consumer),
-                    generation.consumers().byName(consumer).join());
-        }
+        Identity identity = Identity.named(entry.user().isEmpty() ? null : entry.user());
+        ConsumerFinder consumers = generation.consumers();
+        identifyAs(
+                identity, (identity.consumer() == null ? consumers.byApiKey(this) : consumers.byName(identity)).join());
     }
 
     /** Java's servers write the port behind an IPv6 address of eight groups, with no brackets, and some a slash before it. */

@@ -134,8 +134,8 @@ final class NotJudged {
             boolean tellsConsumersApart = policy.when().testConsumer()
                     || policy.unless().testConsumer()
                     || policy.selectors()
-                            .anyMatch(selector -> selector.kind() == Selector.Kind.CREDENTIAL
-                                    || selector.kind() == Selector.Kind.CLAIM);
+                            .anyMatch(selector ->
+                                    selector.kind().namesConsumer() || selector.kind() == Selector.Kind.CLAIM);
             add(
                     tellsConsumersApart,
                     "No line names a user, so every client is anonymous, and counted by its address",

@@ -1,7 +1,6 @@
 package io.github.headgate.core.internal.admission;
 
 import io.github.headgate.core.internal.override.ClientOverrides;
-import io.github.headgate.core.internal.policy.Selector;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -51,11 +50,10 @@ final class Admission {
         RequestView request = ticket.request();
         ClientOverrides clients = engine.state().overrides().clients;
         if (clients != null) {
-            String consumer = request.valueOf(Selector.CREDENTIAL);
-            if (ticket.refuseIfBanned(clients.banOf(null, consumer))) {
+            if (ticket.refuseIfBanned(clients.banOf(null, request))) {
                 return;
             }
-            request.setBoost(clients.boostOf(request.ipAddress(), consumer));
+            request.setBoost(clients.boostOf(request.ipAddress(), request));
         }
         if (ticket.mode == Ticket.Mode.SCREEN) {
             apply(ticket, engine.planner.ratesOf(attached, request));

@@ -1,5 +1,6 @@
 package io.github.headgate.core.internal.admission;
 
+import io.github.headgate.core.internal.charge.BodyReceipt;
 import io.github.headgate.core.internal.charge.Receipt;
 import io.github.headgate.core.internal.shared.Operation;
 import java.util.List;
@@ -65,6 +66,9 @@ abstract class Claim {
     /** Ends a claim that was taken: it is charged what it cost, or undone if it is not {@code paid}. */
     void end(boolean paid, Receipt receipt) {}
 
+    /** For a claim that is charged from the response's body, while that is still passing. */
+    void chargeSoFar(BodyReceipt receipt) {}
+
     /** How far the request must have come for the claim to stay paid. */
     Progress paidFrom(@Nullable Reason refusedFor) {
         return Progress.SERVED;
@@ -109,6 +113,11 @@ abstract class Claim {
     /** Of a refusal: when to try again. */
     long retryNanos() {
         return SHORTEST_RETRY_NANOS;
+    }
+
+    /** Of a refusal: whether waiting never helps. */
+    boolean refusesForGood() {
+        return false;
     }
 
     /** Of a refusal: the size of the limit. */

@@ -8,9 +8,12 @@ import io.github.headgate.core.internal.rate.TurnQueues;
 import io.github.headgate.core.internal.shared.SharedStore;
 import io.github.headgate.core.internal.statistics.RequestTotals;
 import io.github.headgate.core.internal.table.KeyHasher;
+import io.github.headgate.core.internal.usage.BillingListener;
 import io.github.headgate.core.internal.usage.LocalUsage;
+import io.github.headgate.core.internal.usage.OpenCharges;
 import io.github.headgate.core.internal.usage.OverflowBudgets;
 import io.github.headgate.core.internal.usage.QuotaKey;
+import io.github.headgate.core.internal.usage.SplitBounds;
 import io.github.headgate.core.internal.usage.UsageStore;
 import io.github.headgate.core.policy.Ticker;
 import java.time.Clock;
@@ -33,10 +36,14 @@ public final class EngineState {
     final OverflowBudgets localOverflow = new OverflowBudgets(() -> 1);
     final OverflowBudgets sharedOverflow =
             new OverflowBudgets(() -> store().fallback().instances());
+    final SplitBounds splitBounds = new SplitBounds();
+    final OpenCharges openCharges = new OpenCharges();
     final CallDescriber calls = new CallDescriber();
     final TurnQueues turns;
     final Waits waits;
     final LocalUsage localUsage;
+
+    volatile @Nullable BillingListener billing;
 
     private final @Nullable SharedStore store;
     private final @Nullable SharedUsage sharedUsage;
@@ -98,6 +105,15 @@ public final class EngineState {
         return localUsage;
     }
 
+    public OpenCharges openCharges() {
+        return openCharges;
+    }
+
+    /** Null for nobody. */
+    public void billTo(@Nullable BillingListener listener) {
+        billing = listener;
+    }
+
     public OverrideTable overrides() {
         return overrides;
     }
@@ -108,6 +124,10 @@ public final class EngineState {
 
     public CallDescriber calls() {
         return calls;
+    }
+
+    public Clock clock() {
+        return clock;
     }
 
     public Ticker ticker() {

@@ -39,7 +39,7 @@ public final class Findings {
     /** Whether a dry run refuses in a way that, if it were live, would keep the request from spending in its limits. */
     static boolean stopsSpending(@Nullable Claim first, AppliedPolicy policy) {
         for (Claim claim = first; claim != null; claim = claim.next) {
-            if (claim.refusesUnder(policy) && !claim.unsure && claim.refusal != Reason.NO_CONSUMER) {
+            if (claim.refusesUnder(policy) && !claim.unsure && !Reason.isWantOfConsumer(claim.refusal)) {
                 return true;
             }
         }
@@ -239,5 +239,16 @@ public final class Findings {
         return (one.refuses() || other.refuses())
                 ? one.retrySeconds() > other.retrySeconds()
                 : one.remaining() < other.remaining();
+    }
+
+    /** Whether the request is refused, and no wait would help. */
+    public boolean isFinal() {
+        synchronized (ticket) {
+            boolean forGood = Objects.requireNonNull(ticket.reason()).isFinal();
+            for (Claim claim = ticket.claims; claim != null; claim = claim.next) {
+                forGood |= !claim.limit.dryRun && claim.refusesForGood();
+            }
+            return forGood;
+        }
     }
 }

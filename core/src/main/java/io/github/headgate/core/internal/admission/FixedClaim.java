@@ -38,6 +38,9 @@ final class FixedClaim extends Claim {
             if (request.isLookupFailed()) {
                 return Reason.DIRECTORY_UNREACHABLE;
             }
+            if (request.isUnknownConsumer()) {
+                return Reason.UNKNOWN_CONSUMER;
+            }
             return request.valueOf(Selector.CREDENTIAL) == null ? Reason.NO_CONSUMER : null;
         }
 

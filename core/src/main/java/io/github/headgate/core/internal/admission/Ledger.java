@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 abstract class Ledger {
 
     private static final Receipt UNAUTHORIZED = () -> 401;
+    private static final Receipt FORBIDDEN = () -> 403;
 
     /** Those that were taken, and those of each round that ended in a decision. */
     @Nullable
@@ -128,7 +129,8 @@ abstract class Ledger {
     }
 
     private void settle(Claim claim) {
-        boolean unauthorized = refusal == Reason.NO_CONSUMER && !claim.progress.reached(Progress.TRIED);
-        claim.end(claim.progress.reached(claim.paidFrom(refusal)), unauthorized ? UNAUTHORIZED : receipt);
+        boolean unauthorized = Reason.isWantOfConsumer(refusal) && !claim.progress.reached(Progress.TRIED);
+        Receipt own = refusal == Reason.NO_CONSUMER ? UNAUTHORIZED : FORBIDDEN;
+        claim.end(claim.progress.reached(claim.paidFrom(refusal)), unauthorized ? own : receipt);
     }
 }

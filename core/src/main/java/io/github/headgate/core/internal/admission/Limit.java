@@ -35,6 +35,7 @@ abstract class Limit {
     final Object id;
 
     final List<Selector> selectors;
+    final List<Selector> selectorsRead;
     final boolean dryRun;
     final boolean shared;
 
@@ -52,6 +53,7 @@ abstract class Limit {
         this.policy = policy;
         this.id = id;
         this.selectors = selectors;
+        this.selectorsRead = selectors;
         this.dryRun = policy.dryRun();
         this.shared = false;
         this.needsBody = Selector.anyIs(Selector.Kind.BODY, selectors);
@@ -64,6 +66,7 @@ abstract class Limit {
         this.policy = policy;
         this.id = id;
         this.selectors = options.selectors();
+        this.selectorsRead = options.selectorsRead();
         this.dryRun = policy.dryRun();
         this.shared = options.store() == Store.REDIS;
         this.price = whole ? options.price() : null;
@@ -71,7 +74,7 @@ abstract class Limit {
         // An unrouted request reaches no model, so its prompt is of no interest.
         boolean needsPrompt =
                 price instanceof BodyPrice.Tokens && !plan.placement.route().isEmpty();
-        this.needsBody = whole && (needsPrompt || Selector.anyIs(Selector.Kind.BODY, selectors));
+        this.needsBody = whole && (needsPrompt || Selector.anyIs(Selector.Kind.BODY, selectorsRead));
     }
 
     abstract Claim claim(Round round);
@@ -93,7 +96,7 @@ abstract class Limit {
         return dryRun
                 && policy.policy().options().requireConsumer()
                 && !appliesWithoutConsumer()
-                && FixedClaim.ConsumerLimit.refusalOf(request) == Reason.NO_CONSUMER;
+                && Reason.isWantOfConsumer(FixedClaim.ConsumerLimit.refusalOf(request));
     }
 
     final Role roleIn(Round.Phase phase) {

@@ -3,6 +3,7 @@ package io.github.headgate.core.internal.admission;
 import io.github.headgate.core.internal.policy.AdaptiveOptions;
 import io.github.headgate.core.internal.policy.Policy;
 import io.github.headgate.core.internal.policy.Priority;
+import io.github.headgate.core.internal.policy.QuotaOptions;
 import io.github.headgate.core.internal.policy.Scope;
 import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.core.internal.quota.QuotaCheck;
@@ -155,7 +156,20 @@ final class Plan {
                 .filter(each -> each.name().equals(first.policy()))
                 .findFirst()
                 .orElseThrow();
-        return new QuotaClaim.QuotaLimit(policy, first.quota(), members, this);
+        return new QuotaClaim.QuotaLimit(
+                policy, first.quota(), members, costOf(first.quota().options().name(), first.dryRun()), this);
+    }
+
+    /** The highest that is stated for the name, or else one. A path that may be read as another is never free. */
+    private long costOf(String quota, boolean dryRun) {
+        return policies.stream()
+                .filter(applied -> dryRun || !applied.dryRun())
+                .flatMapToLong(applied -> applied.policy().options().quotas().stream()
+                        .filter(options -> options.name().equals(quota) && options.statedCost() != null)
+                        .mapToLong(QuotaOptions::cost)
+                        .filter(cost -> cost > 0 || applied.mayGrant() || dryRun))
+                .max()
+                .orElse(1);
     }
 
     private static RequestView.@Nullable BodyNeeds bodyNeeds(List<Limit> limits, boolean live) {
@@ -163,7 +177,7 @@ final class Plan {
                 .filter(limit -> limit.needsBody && limit.dryRun != live)
                 .toList();
         Set<String> fields = readers.stream()
-                .flatMap(limit -> limit.selectors.stream())
+                .flatMap(limit -> limit.selectorsRead.stream())
                 .filter(selector -> selector.kind() == Selector.Kind.BODY)
                 .map(Selector::name)
                 .collect(Collectors.toUnmodifiableSet());

@@ -70,14 +70,26 @@ final class Planner {
     /** An unrouted request meets only listener and global policies, whoever sends it. */
     List<String> consumerPoliciesOf(RequestView request) {
         String consumer = request.placement().route().isEmpty() ? null : request.valueOf(Selector.CREDENTIAL);
-        if (consumer == null) {
+        if (consumer == null || request.isUnknownConsumer()) {
             return List.of();
         }
-        List<String> inFile = attachments.consumers().getOrDefault(consumer, List.of());
-        ConsumerSettings settings = request.consumerSettings();
-        return settings == null || settings.policies().isEmpty()
-                ? inFile
-                : Stream.concat(inFile.stream(), settings.policies().stream()).toList();
+        List<String> own = policiesOf(consumer, request.consumerSettings());
+        String group = request.valueOf(Selector.GROUP);
+        return group == null || group.equals(consumer) ? own : both(own, policiesOf(group, request.groupSettings()));
+    }
+
+    private List<String> policiesOf(String consumer, @Nullable ConsumerSettings settings) {
+        return both(
+                attachments.consumers().getOrDefault(consumer, List.of()),
+                settings == null ? List.of() : settings.policies());
+    }
+
+    /** Most consumers have their policies from one place, and are spared a copy. */
+    private static List<String> both(List<String> first, List<String> second) {
+        if (first.isEmpty() || second.isEmpty()) {
+            return first.isEmpty() ? second : first;
+        }
+        return Stream.concat(first.stream(), second.stream()).toList();
     }
 
     Attached attachedTo(Placement placement, List<String> consumerPolicies) {
@@ -183,7 +195,7 @@ final class Planner {
     }
 
     private static boolean lacksConsumer(Plan plan, RequestView request) {
-        return plan.requiresConsumer && FixedClaim.ConsumerLimit.refusalOf(request) == Reason.NO_CONSUMER;
+        return plan.requiresConsumer && Reason.isWantOfConsumer(FixedClaim.ConsumerLimit.refusalOf(request));
     }
 
     private Node childOf(Node node, ActivePolicy policy, ConditionMatch match) {

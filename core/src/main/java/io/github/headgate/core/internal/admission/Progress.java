@@ -26,7 +26,7 @@ enum Progress {
         return switch (refusal) {
             case BAD_BODY, BODY_TOO_LARGE, BODY_TOO_SLOW -> READING;
             // Or keys could be guessed at any speed.
-            case NO_CONSUMER -> byAddress ? TAKEN : TRIED;
+            case NO_CONSUMER, UNKNOWN_CONSUMER -> byAddress ? TAKEN : TRIED;
             default -> TRIED;
         };
     }

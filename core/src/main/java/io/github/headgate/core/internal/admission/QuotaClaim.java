@@ -1,14 +1,19 @@
 package io.github.headgate.core.internal.admission;
 
+import io.github.headgate.core.internal.charge.BodyReceipt;
 import io.github.headgate.core.internal.charge.Receipt;
 import io.github.headgate.core.internal.hold.HoldTable;
+import io.github.headgate.core.internal.policy.QuotaOptions;
 import io.github.headgate.core.internal.quota.ActiveQuota;
 import io.github.headgate.core.internal.quota.QuotaCheck;
 import io.github.headgate.core.internal.quota.SharedUsage;
 import io.github.headgate.core.internal.shared.Operation;
 import io.github.headgate.core.internal.shared.Outage;
+import io.github.headgate.core.internal.usage.BillingListener;
 import io.github.headgate.core.internal.usage.Period;
+import io.github.headgate.core.internal.usage.QuotaKey;
 import io.github.headgate.core.internal.usage.QuotaTerms;
+import io.github.headgate.core.internal.usage.Split;
 import io.github.headgate.core.internal.usage.Usage;
 import java.util.List;
 import java.util.Objects;
@@ -16,8 +21,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A claim on one quota name. A quota whose price is in the response's body is charged only what was really used, so
- * that no estimate reaches the report, the events or the file.
+ * A claim on one quota name. A quota whose price is in the response's body is charged only what was really used: as the
+ * response streams, and in full at its end. What it reserves is held, and not counted.
  */
 final class QuotaClaim extends Claim {
 
@@ -25,11 +30,13 @@ final class QuotaClaim extends Claim {
     static final class QuotaLimit extends Limit {
 
         private final List<QuotaCheck.Member> members;
+        private final long cost;
 
         /** @param first the most specific live member, or else the most specific one */
-        QuotaLimit(AppliedPolicy policy, ActiveQuota first, List<QuotaCheck.Member> members, Plan plan) {
+        QuotaLimit(AppliedPolicy policy, ActiveQuota first, List<QuotaCheck.Member> members, long cost, Plan plan) {
             super(policy, first.id(), first.options(), plan);
             this.members = members;
+            this.cost = cost;
         }
 
         @Override
@@ -65,13 +72,23 @@ final class QuotaClaim extends Claim {
     /** Null unless the claim is on its address's overflow budget, because there is no room for its key. */
     private @Nullable Period overflowPeriod;
 
+    private Split split;
+
+    /** What its stream has been charged so far. */
+    private long provisional;
+
     private QuotaClaim(QuotaLimit limit, Round round) {
         super(limit, round);
-        check = new QuotaCheck(limit.members, round.request);
+        check = new QuotaCheck(limit.members, limit.cost, round.request);
+        split = check.splitFor(round.request);
         reservation = limit.price == null
                 ? null
                 : new Reservation(
-                        this, "quota:" + check.quota().options().name(), limit.price, check.cost(), check.limit());
+                        this,
+                        "quota:" + check.quota().options().name(),
+                        limit.price,
+                        check.cost(),
+                        QuotaOptions.MAX_LIMIT);
         if (reservation != null) {
             check.expect(reservation.demand);
         }
@@ -92,7 +109,11 @@ final class QuotaClaim extends Claim {
         Outage outage = limit.shared && answer() == null ? round.outage() : null;
         boolean denied = enforced && outage != null && outage.denies();
         check.onAnswer(denied ? null : usage(outage), reservation == null ? 0 : reservation.heldByOthers());
-        if (reservation != null && reservation.neverFits() && (enforced || limit.dryRun)) {
+        if (reservation != null
+                && check.isKnown()
+                && !check.period().isEndless()
+                && reservation.neverFits(check.limit())
+                && (enforced || limit.dryRun)) {
             refusal = Reason.NEVER_FITS;
         } else if (denied) {
             refusal = Reason.STORE_UNREACHABLE;
@@ -108,10 +129,10 @@ final class QuotaClaim extends Claim {
                 return own;
             }
             overflowPeriod = own.period();
-            check.billToOverflowRow();
+            check.countUnder(QuotaKey.OVERFLOW);
         }
         Usage found = check.quota().overflow().test(check.terms(), overflowPeriod, round.request.address());
-        return outage != null && outage.allows() ? new Usage(overflowPeriod, found.used(), Usage.Result.FITS) : found;
+        return outage != null && outage.allows() ? found.with(Usage.Result.FITS) : found;
     }
 
     private @Nullable Usage usageOfKey(@Nullable Outage outage) {
@@ -136,8 +157,7 @@ final class QuotaClaim extends Claim {
         return limit.shared
                 && !check.isKnown()
                 && check.refusesAt(state.sharedUsage()
-                        .testAlone(check.terms(), state.store().fallback())
-                        .used());
+                        .testAlone(check.terms(), state.store().fallback()));
     }
 
     @Override
@@ -171,6 +191,9 @@ final class QuotaClaim extends Claim {
         if (reservation != null) {
             reservation.hold.take();
         }
+        if (limit.charge != null) {
+            round.state().openCharges.change(check.period(), 1);
+        }
     }
 
     private void add(long amount) {
@@ -197,16 +220,50 @@ final class QuotaClaim extends Claim {
     @Override
     void end(boolean paid, Receipt receipt) {
         try {
-            add((paid ? Math.min(Usage.MOST, costOf(receipt)) : 0)
-                    - check.terms().amount());
+            long cost = paid ? Math.min(Usage.MOST, costOf(receipt)) : 0;
+            add(cost - provisional - check.terms().amount());
+            bill(cost, -provisional);
             if (paid) {
                 check.countSpent();
             }
         } finally {
+            if (limit.charge != null) {
+                round.state().openCharges.change(check.period(), -1);
+            }
             if (reservation != null) {
                 // After the charge, so that no other request finds an amount neither held nor spent.
                 reservation.hold.giveBack();
             }
+        }
+    }
+
+    /** So that a crash loses only the last moments of a stream. */
+    @Override
+    void chargeSoFar(BodyReceipt receipt) {
+        long more = reservation == null ? 0 : Math.min(Usage.MOST, reservation.costSoFar(receipt)) - provisional;
+        if (reservation != null && more > 0) {
+            add(more);
+            bill(0, more);
+            provisional += more;
+            reservation.hold.lowerBy(more);
+        }
+    }
+
+    /** Tells the split and the usage events, which hear only of what is served. */
+    private void bill(long settled, long provisionalChange) {
+        EngineState state = round.state();
+        BillingListener listener = state.billing;
+        QuotaTerms terms = check.terms();
+        if (settled == 0 && provisionalChange == 0) {
+            return;
+        }
+        if (!split.equals(Split.NONE)) {
+            split = provisional == 0 ? state.splitBounds.admit(split, terms, check.period()) : split;
+            terms = terms.of(split);
+            check.quota().store().add(terms, check.period(), settled + provisionalChange);
+        }
+        if (listener != null) {
+            listener.onBilled(check.terms(), terms.key(), check.period(), settled, provisionalChange);
         }
     }
 
@@ -228,6 +285,11 @@ final class QuotaClaim extends Claim {
     @Override
     long retryNanos() {
         return refusal == Reason.OVER_QUOTA ? TimeUnit.SECONDS.toNanos(check.retrySeconds()) : SHORTEST_RETRY_NANOS;
+    }
+
+    @Override
+    boolean refusesForGood() {
+        return refusal == Reason.OVER_QUOTA && check.refusesForGood();
     }
 
     @Override

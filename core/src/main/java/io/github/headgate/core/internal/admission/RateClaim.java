@@ -147,7 +147,7 @@ class RateClaim extends Claim {
                 debt = own;
             }
         }
-        if (reservation != null && reservation.neverFits()) {
+        if (reservation != null && reservation.neverFits(reservation.budget)) {
             refusal = Reason.NEVER_FITS;
         } else if (window != null) {
             waitOrRefuse(window, otherWait, now);

@@ -53,6 +53,7 @@ public final class RateLimitEngine {
                 AdaptiveController.compile(set.policies(), state.ticker, previous == null ? null : previous.controller);
         for (Policy policy : set.policies()) {
             List<ActiveQuota> quotas = policy.quotas().stream()
+                    .filter(QuotaOptions::hasLimit)
                     .map(quota -> activate(quota, previous))
                     .toList();
             ActivePolicy old = previous == null ? null : previous.policies.get(policy.name());

@@ -17,7 +17,10 @@ record RatePrice(double factor, double scale, int sharedBy, Pricing pricing) {
 
     static RatePrice of(Limit limit, RequestView request) {
         double factor = limit.policy.policy().factorFor(request.placement().service());
-        if (factor == 1 && request.consumerSettings() == null && request.boost() == null) {
+        if (factor == 1
+                && request.consumerSettings() == null
+                && request.groupSettings() == null
+                && request.boost() == null) {
             return PLAIN;
         }
         double scale = Boost.scaleFor(request, limit.selectors);

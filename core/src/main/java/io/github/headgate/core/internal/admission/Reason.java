@@ -1,5 +1,7 @@
 package io.github.headgate.core.internal.admission;
 
+import org.jspecify.annotations.Nullable;
+
 /** Why a request is refused. */
 public enum Reason {
     BANNED(Group.BAN),
@@ -20,6 +22,8 @@ public enum Reason {
     STORE_UNREACHABLE(Group.STORE),
     /** A policy has {@code require-consumer}, and the request has none. */
     NO_CONSUMER(Group.CONSUMER),
+    /** It has logged in, but as nobody whom the file or the directory knows. */
+    UNKNOWN_CONSUMER(Group.CONSUMER),
     /** Over a concurrency limit. */
     SHED(Group.GATEWAY),
     /** The gateway is shutting down before the request's wait would end. */
@@ -53,6 +57,10 @@ public enum Reason {
 
     /** Whether the same request would be refused again, however long its client waited. */
     public boolean isFinal() {
-        return this == NO_CONSUMER || this == NEVER_FITS || this == BAD_BODY || this == BODY_TOO_LARGE;
+        return group == Group.CONSUMER || this == NEVER_FITS || this == BAD_BODY || this == BODY_TOO_LARGE;
+    }
+
+    static boolean isWantOfConsumer(@Nullable Reason reason) {
+        return reason != null && reason.group == Group.CONSUMER;
     }
 }

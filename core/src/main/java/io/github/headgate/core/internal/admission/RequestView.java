@@ -62,6 +62,11 @@ public interface RequestView extends Caller {
         return false;
     }
 
+    /** Whether it has a principal's name that is no consumer's, or no longer is. It then has no plan. */
+    default boolean isUnknownConsumer() {
+        return false;
+    }
+
     /** Its route, service and listeners. */
     Placement placement();
 

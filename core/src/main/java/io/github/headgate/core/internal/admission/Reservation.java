@@ -36,8 +36,15 @@ final class Reservation {
         this.hold = round.newHold(claim.limit, key, demand.amount());
     }
 
-    boolean neverFits() {
-        return estimate.neverFits(budget);
+    boolean neverFits(long limit) {
+        return estimate.neverFits(limit);
+    }
+
+    /** Estimated where the response has not said yet. */
+    long costSoFar(BodyReceipt body) {
+        return Objects.requireNonNull(claim.limit.charge).covers(body.status())
+                ? estimate.cost(body).amount()
+                : 0;
     }
 
     long heldByOthers() {

@@ -242,7 +242,7 @@ final class Round {
             return role == Limit.Role.TAKE && ticket.mode.takes();
         }
         // A request with no consumer is refused once it has paid the limits of its address.
-        return role != Limit.Role.ADVISE && claim.refusal != Reason.NO_CONSUMER;
+        return role != Limit.Role.ADVISE && !Reason.isWantOfConsumer(claim.refusal);
     }
 
     /** A refusal comes first, then the wait for a place, then the longest wait for a turn. */

@@ -1,5 +1,6 @@
 package io.github.headgate.core.internal.admission;
 
+import io.github.headgate.core.internal.charge.BodyReceipt;
 import io.github.headgate.core.internal.charge.Receipt;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -122,6 +123,15 @@ public final class Ticket extends Ledger {
     public synchronized void onServed() {
         if (isAdmitted()) {
             advance(Progress.SERVED);
+        }
+    }
+
+    /** Charges the quotas what a response that is still streaming has cost until now. */
+    public synchronized void chargeSoFar(BodyReceipt streamed) {
+        for (Claim claim = claims; claim != null; claim = claim.next) {
+            if (!claim.ended && claim.progress.reached(Progress.SERVED)) {
+                claim.chargeSoFar(streamed);
+            }
         }
     }
 

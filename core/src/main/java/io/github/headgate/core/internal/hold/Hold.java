@@ -14,7 +14,7 @@ public final class Hold {
 
     private final HoldTable table;
     private final String name;
-    private final long amount;
+    private long amount;
     private final @Nullable SharedStore store;
 
     /** Guarded by the table's monitor, as are the next two. */
@@ -146,6 +146,18 @@ public final class Hold {
     }
 
     /** Wakes the first in the queue if the key has changed. */
+    /** Gives back a part that has been spent meanwhile. */
+    public void lowerBy(long spent) {
+        change(key -> {
+            long part = held ? Math.min(amount - 1, spent) : 0;
+            if (part > 0) {
+                amount -= part;
+                key.release(part);
+            }
+            return part > 0;
+        });
+    }
+
     private void change(Predicate<HeldKey> changes) {
         Runnable next = HeldKey.NOBODY;
         synchronized (table) {

@@ -12,7 +12,7 @@ import java.util.Map;
  */
 public final class FairCapacity {
 
-    private final long total;
+    private long total;
     private final long little;
     private final Map<Object, Long> held = new HashMap<>();
     private long used;
@@ -50,6 +50,11 @@ public final class FairCapacity {
         if (held.merge(holder, amount, Long::sum) == 0) {
             held.remove(holder);
         }
+    }
+
+    /** What is held stays, even beyond a smaller total. */
+    public synchronized void resize(long fresh) {
+        total = fresh;
     }
 
     public synchronized long used() {

@@ -1,11 +1,14 @@
 package io.github.headgate.core.internal.override;
 
+import io.github.headgate.core.internal.policy.Caller;
+import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.core.policy.Ticker;
 import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -64,10 +67,15 @@ final class ClientIndex {
     }
 
     /** Those in force for the consumer and then the address, the narrowest range first. */
-    List<OperatorOverride> find(@Nullable InetAddress address, @Nullable String consumer, Ticker ticker) {
+    List<OperatorOverride> find(@Nullable InetAddress address, @Nullable Caller caller, Ticker ticker) {
         List<OperatorOverride> found = List.of();
+        String consumer = caller == null ? null : caller.valueOf(Selector.CREDENTIAL);
         if (consumer != null && hasConsumers()) {
+            String group = Objects.requireNonNull(caller).valueOf(Selector.GROUP);
             found = with(found, new Target.ConsumerName(consumer), ticker);
+            found = group == null || group.equals(consumer)
+                    ? found
+                    : with(found, new Target.ConsumerName(group), ticker);
         }
         int[] prefixes = (address instanceof Inet4Address ? ipv4 : ipv6).longestFirst;
         if (address != null && prefixes.length > 0) {

@@ -1,6 +1,7 @@
 package io.github.headgate.core.internal.override;
 
 import io.github.headgate.core.internal.policy.Boost;
+import io.github.headgate.core.internal.policy.Caller;
 import io.github.headgate.core.policy.Ticker;
 import java.net.InetAddress;
 import java.time.Duration;
@@ -30,8 +31,8 @@ public final class ClientOverrides {
     }
 
     /** The time until the last of the client's bans ends; null if it has none. */
-    public @Nullable Duration banOf(@Nullable InetAddress address, @Nullable String consumer) {
-        List<OperatorOverride> found = bans.find(address, consumer, ticker);
+    public @Nullable Duration banOf(@Nullable InetAddress address, @Nullable Caller caller) {
+        List<OperatorOverride> found = bans.find(address, caller, ticker);
         return found.isEmpty()
                 ? null
                 : Collections.max(
@@ -39,17 +40,19 @@ public final class ClientOverrides {
     }
 
     /** Boosts do not multiply: the consumer's holds, or else that of the narrowest range. */
-    public @Nullable Boost boostOf(@Nullable InetAddress address, @Nullable String consumer) {
-        List<OperatorOverride> found = boosts.find(address, consumer, ticker);
+    public @Nullable Boost boostOf(@Nullable InetAddress address, @Nullable Caller caller) {
+        List<OperatorOverride> found = boosts.find(address, caller, ticker);
         return found.isEmpty()
                 ? null
-                : new Boost(found.get(0).details().factor(), found.get(0).id().target() instanceof Target.Network);
+                : new Boost(
+                        found.get(0).details().factor(),
+                        found.get(0).id().target() instanceof Target.ConsumerName named ? named.name() : null);
     }
 
     /** The bans and then the boosts that cover the client. */
-    public List<OperatorOverride> of(@Nullable InetAddress address, @Nullable String consumer) {
+    public List<OperatorOverride> of(@Nullable InetAddress address, @Nullable Caller caller) {
         return Stream.of(bans, boosts)
-                .flatMap(index -> index.find(address, consumer, ticker).stream())
+                .flatMap(index -> index.find(address, caller, ticker).stream())
                 .toList();
     }
 }

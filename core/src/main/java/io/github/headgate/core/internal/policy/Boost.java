@@ -1,9 +1,10 @@
 package io.github.headgate.core.internal.policy;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A request's boost, which is for its address or for its consumer. */
-public record Boost(double factor, boolean byAddress) {
+public record Boost(double factor, @Nullable String consumer) {
 
     /** For a request that does not tell whether its key's owner has a boost. */
     public static final double UNKNOWN = 0;
@@ -35,7 +36,8 @@ public record Boost(double factor, boolean byAddress) {
     /** Whether every request for the caller's key has this boost. A selector with no value stands for the address. */
     private boolean ownsKey(Caller caller, List<Selector> selectors) {
         return selectors.stream()
-                .anyMatch(selector ->
-                        byAddress ? caller.valueOf(selector) == null : selector.kind() == Selector.Kind.CREDENTIAL);
+                .anyMatch(selector -> consumer == null
+                        ? caller.valueOf(selector) == null
+                        : selector.kind().namesConsumer() && consumer.equals(caller.valueOf(selector.plain())));
     }
 }

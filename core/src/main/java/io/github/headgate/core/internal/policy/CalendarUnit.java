@@ -9,7 +9,9 @@ public enum CalendarUnit {
     DAY(Duration.ofHours(27)),
     WEEK(Duration.ofDays(8)),
     MONTH(Duration.ofDays(32)),
-    YEAR(Duration.ofDays(367));
+    YEAR(Duration.ofDays(367)),
+    /** Its one period lasts from 1970 until the year 10000, so that its end has the stores' twelve digits. */
+    LIFETIME(Duration.ofDays(2_932_897));
 
     private final long longestSeconds;
 

@@ -19,6 +19,11 @@ public interface Caller {
         return null;
     }
 
+    /** What its group has of its own, or with no group its consumer; null if nothing. */
+    default @Nullable ConsumerSettings groupSettings() {
+        return consumerSettings();
+    }
+
     default @Nullable Boost boost() {
         return null;
     }

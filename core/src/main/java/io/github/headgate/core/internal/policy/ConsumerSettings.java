@@ -1,9 +1,11 @@
 package io.github.headgate.core.internal.policy;
 
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,14 +14,17 @@ import org.jspecify.annotations.Nullable;
  * @param policies from the directory; the file's are among the attachments
  * @param limits its own limits, by quota name
  * @param scale multiplies the rate limits that select by consumer
+ * @param expires from then on it is unknown
  */
 public record ConsumerSettings(
         List<String> policies,
         @Nullable ZoneId zone,
         @Nullable LocalDate anchor,
         Map<String, Long> limits,
-        double scale) {
-    public static final ConsumerSettings NONE = new ConsumerSettings(List.of(), null, null, Map.of(), 1);
+        double scale,
+        @Nullable String group,
+        @Nullable Instant expires) {
+    public static final ConsumerSettings NONE = new ConsumerSettings(List.of(), null, null, Map.of(), 1, null, null);
 
     /** The range of {@link #isScale}, for messages. */
     public static final String SCALES = "from 0.001 to a million";
@@ -30,14 +35,13 @@ public record ConsumerSettings(
 
     /** A consumer's settings hold only for budgets of its own, and not for those that it shares with others. */
     public static ConsumerSettings of(Caller caller, List<Selector> selectors) {
-        ConsumerSettings own = caller.consumerSettings();
-        if (own != null) {
-            for (Selector selector : selectors) {
-                if (selector.kind() == Selector.Kind.CREDENTIAL) {
-                    return own;
-                }
+        ConsumerSettings found = null;
+        for (Selector selector : selectors) {
+            if (selector.kind() == Selector.Kind.GROUP) {
+                return Objects.requireNonNullElse(caller.groupSettings(), NONE);
             }
+            found = selector.kind() == Selector.Kind.CREDENTIAL ? caller.consumerSettings() : found;
         }
-        return NONE;
+        return Objects.requireNonNullElse(found, NONE);
     }
 }

@@ -8,6 +8,11 @@ public sealed interface KeyedLimit permits RateRule, QuotaOptions, InFlightOptio
 
     List<Selector> selectors();
 
+    /** Those of its key, and any others whose values it needs. */
+    default List<Selector> selectorsRead() {
+        return selectors();
+    }
+
     Store store();
 
     /** Null unless it spends after the response. */

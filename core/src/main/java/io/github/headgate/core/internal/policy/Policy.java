@@ -55,7 +55,7 @@ public record Policy(
     /** All that it uses anywhere. */
     public Stream<Selector> selectors() {
         return Stream.concat(
-                keyedLimits().flatMap(limit -> limit.selectors().stream()),
+                keyedLimits().flatMap(limit -> limit.selectorsRead().stream()),
                 Stream.ofNullable(concurrency).flatMap(limit -> limit.fairShare().stream()));
     }
 
@@ -70,8 +70,8 @@ public record Policy(
                 || when.testConsumer()
                 || unless.testConsumer()
                 || selectors()
-                        .anyMatch(selector ->
-                                selector.kind() == Selector.Kind.CREDENTIAL || selector.kind() == Selector.Kind.CLAIM);
+                        .anyMatch(
+                                selector -> selector.kind().namesConsumer() || selector.kind() == Selector.Kind.CLAIM);
     }
 
     public Policy withStore(Store store) {

@@ -14,6 +14,7 @@ public record Selector(Kind kind, String name, boolean ignoreCase) {
 
     public static final Selector IP = new Selector(Kind.IP, "");
     public static final Selector CREDENTIAL = new Selector(Kind.CREDENTIAL, "");
+    public static final Selector GROUP = new Selector(Kind.GROUP, "");
     public static final Selector ROUTE = new Selector(Kind.ROUTE, "");
     public static final Selector SERVICE = new Selector(Kind.SERVICE, "");
     public static final Selector METHOD = new Selector(Kind.METHOD, "");
@@ -23,6 +24,7 @@ public record Selector(Kind kind, String name, boolean ignoreCase) {
     public enum Kind {
         IP,
         CREDENTIAL,
+        GROUP,
         ROUTE,
         SERVICE,
         METHOD,
@@ -41,6 +43,11 @@ public record Selector(Kind kind, String name, boolean ignoreCase) {
         /** Whether values of this kind may be shown without being listed in {@code reveal}. */
         public boolean isShown() {
             return compareTo(SERVICE) <= 0;
+        }
+
+        /** A group is a consumer too. */
+        public boolean namesConsumer() {
+            return this == CREDENTIAL || this == GROUP;
         }
 
         /** The spelling in configuration. */
@@ -70,7 +77,7 @@ public record Selector(Kind kind, String name, boolean ignoreCase) {
 
     /** Selectors whose values no client or token chooses stay as they are. */
     public Selector ignoringCase() {
-        return kind.takesName() || kind == Kind.CREDENTIAL ? new Selector(kind, name, true) : this;
+        return kind.takesName() || kind.namesConsumer() ? new Selector(kind, name, true) : this;
     }
 
     /** The selector without {@code ignore-case}. */

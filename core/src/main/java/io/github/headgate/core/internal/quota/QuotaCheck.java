@@ -3,9 +3,11 @@ package io.github.headgate.core.internal.quota;
 import io.github.headgate.core.internal.charge.Estimate;
 import io.github.headgate.core.internal.policy.Caller;
 import io.github.headgate.core.internal.policy.ConsumerSettings;
+import io.github.headgate.core.internal.policy.ReportBy;
 import io.github.headgate.core.internal.usage.Period;
 import io.github.headgate.core.internal.usage.QuotaKey;
 import io.github.headgate.core.internal.usage.QuotaTerms;
+import io.github.headgate.core.internal.usage.Split;
 import io.github.headgate.core.internal.usage.Usage;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -38,7 +40,6 @@ public final class QuotaCheck {
     /** The live member with the smallest limit, or with no live one the dry one with the smallest. */
     private final Member tightest;
 
-    /** The highest cost of a live member, or with no live one of a dry one. */
     private final long cost;
 
     private QuotaTerms terms;
@@ -55,8 +56,9 @@ public final class QuotaCheck {
     private long spent;
 
     /** @param members all of one name, most specific first */
-    public QuotaCheck(List<Member> members, Caller caller) {
+    public QuotaCheck(List<Member> members, long cost, Caller caller) {
         this.members = members;
+        this.cost = cost;
         ActiveQuota first = members.get(0).quota();
         consumer = ConsumerSettings.of(caller, first.options.selectors());
         boolean anyLive = false;
@@ -65,24 +67,23 @@ public final class QuotaCheck {
         }
         Member smallest = null;
         long ceiling = QuotaTerms.UNENFORCED;
-        long highestCost = 0;
+
         for (Member member : members) {
             if (member.dryRun() != anyLive) {
                 smallest = smallest == null || limitOf(member) < limitOf(smallest) ? member : smallest;
                 ceiling = anyLive && !member.quota().options.overage() ? Math.min(ceiling, limitOf(member)) : ceiling;
-                highestCost = Math.max(highestCost, member.quota().options.cost());
             }
         }
         tightest = Objects.requireNonNull(smallest);
-        cost = highestCost;
+        boolean charged = first.options.charge() != null;
         terms = new QuotaTerms(
                 first.id,
                 QuotaKey.of(first.options.selectors(), caller, first.reveal),
                 tightest.quota().calendarFor(consumer),
                 limitOf(tightest),
-                ceiling,
-                cost,
-                first.options.charge() == null ? cost : 0,
+                cost == 0 && !charged ? QuotaTerms.UNENFORCED : ceiling,
+                Math.max(1, cost),
+                charged ? 0 : cost,
                 anyLive ? tightest.quota().thresholds : List.of(),
                 first.now());
     }
@@ -110,11 +111,11 @@ public final class QuotaCheck {
                 terms.time());
     }
 
-    /** For a key that has no room. That row is many clients', so its count sets off no event. */
-    public void billToOverflowRow() {
+    /** For a row that is not the caller's own, such as the overflow row. Its count sets off no event. */
+    public void countUnder(QuotaKey key) {
         terms = new QuotaTerms(
                 terms.quota(),
-                QuotaKey.OVERFLOW,
+                key,
                 terms.calendar(),
                 terms.limit(),
                 terms.ceiling(),
@@ -129,15 +130,20 @@ public final class QuotaCheck {
         reserved = reservedByOthers;
         usage = found == null || !found.fits() || demand == null
                 ? found
-                : new Usage(found.period(), found.used(), test(demand, found.used(), terms.ceiling()));
+                : found.with(test(demand, found, terms.ceiling()));
     }
 
-    /** Waiting does not refill a quota, so a request that has it to itself needs room only for its prompt. */
-    private Usage.Result test(Estimate.Demand asked, long used, long limit) {
-        if (used + asked.input() > limit) {
+    /**
+     * Waiting does not refill a quota, so a request that has it to itself needs room only for its prompt. What it asks
+     * is an estimate, so a whole limit is always enough.
+     */
+    private Usage.Result test(Estimate.Demand asked, Usage found, long limit) {
+        long whole = limit == QuotaTerms.UNENFORCED ? limit : found.credit().plus(limit);
+        if (found.used() + Math.max(1, Math.min(whole, asked.input())) > whole) {
             return Usage.Result.OVER_LIMIT;
         }
-        return reserved > 0 && used + reserved + asked.need() > limit ? Usage.Result.RESERVED : Usage.Result.FITS;
+        boolean fits = reserved == 0 || found.used() + reserved + Math.min(whole, asked.need()) <= whole;
+        return fits ? Usage.Result.FITS : Usage.Result.RESERVED;
     }
 
     /** Notes an amount that the store has been given, or with a negative one, has given back. */
@@ -148,12 +154,12 @@ public final class QuotaCheck {
     /** For operators, once the request is paid for good. */
     public void countSpent() {
         quota().statistics.spent.add(spent);
-        quota().statistics.note(terms, period(), used());
+        quota().statistics.note(terms, period(), used(), limit());
     }
 
     public void countRefusal() {
         quota().statistics.refused.increment();
-        quota().statistics.note(terms, period(), used());
+        quota().statistics.note(terms, period(), used(), limit());
     }
 
     public QuotaTerms terms() {
@@ -173,8 +179,9 @@ public final class QuotaCheck {
         return tightest.policy();
     }
 
+    /** With the key's credit in it, once that is known. */
     public long limit() {
-        return terms.limit();
+        return usage == null ? terms.limit() : usage.credit().plus(terms.limit());
     }
 
     public boolean isKnown() {
@@ -202,8 +209,10 @@ public final class QuotaCheck {
     }
 
     /** Whether it would be refused if the count stood at this. */
-    public boolean refusesAt(long used) {
-        return demand == null ? !terms.fits(used) : test(demand, used, terms.ceiling()) != Usage.Result.FITS;
+    public boolean refusesAt(Usage found) {
+        return demand == null
+                ? !terms.fits(found.used(), found.credit())
+                : test(demand, found, terms.ceiling()) != Usage.Result.FITS;
     }
 
     /** Whether the request does not fit under this policy's limit, be it live or a dry run. */
@@ -215,14 +224,32 @@ public final class QuotaCheck {
                 long need = member.dryRun() ? member.quota().options.cost() : cost;
                 boolean refusesHere = !member.dryRun() && refuses() && limitOf(member) == terms.ceiling();
                 boolean over = demand == null
-                        ? usage.used() + need > limitOf(member)
-                        : test(demand, usage.used(), limitOf(member)) != Usage.Result.FITS;
+                        ? need > 0 && usage.used() + need > usage.credit().plus(limitOf(member))
+                        : test(demand, usage, limitOf(member)) != Usage.Result.FITS;
                 if (refusesHere || over) {
                     return true;
                 }
             }
         }
         return false;
+    }
+
+    /** Whether only a credit can lift its refusal. */
+    public boolean refusesForGood() {
+        return usage != null && usage.result() == Usage.Result.OVER_LIMIT && period().isEndless();
+    }
+
+    /** The request's part of the count, by the quota's {@code report-by}. */
+    public Split splitFor(Caller caller) {
+        ReportBy by = quota().options.reportBy();
+        return by.isEmpty()
+                ? Split.NONE
+                : Split.of(
+                        by,
+                        caller,
+                        quota().reveal,
+                        terms.time(),
+                        terms.calendar().zone());
     }
 
     /** Of a refusal. */

@@ -35,8 +35,8 @@ public final class QuotaStatistics {
     private volatile EntryBar bar = new EntryBar(-1, 0);
     private final Set<String> sampled = ConcurrentHashMap.newKeySet();
 
-    void note(QuotaTerms terms, Period period, long used) {
-        KeyUsage usage = new KeyUsage(terms.key().shown(), period, used, terms.limit());
+    void note(QuotaTerms terms, Period period, long used, long limit) {
+        KeyUsage usage = new KeyUsage(terms.key().shown(), period, used, limit);
         EntryBar current = bar;
         if (usage.share() > current.share() || terms.time() >= current.until() || sampled.contains(usage.key())) {
             enter(usage, terms.time());

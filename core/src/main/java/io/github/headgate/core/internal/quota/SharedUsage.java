@@ -5,10 +5,12 @@ import io.github.headgate.core.internal.policy.PolicySet;
 import io.github.headgate.core.internal.shared.Operation;
 import io.github.headgate.core.internal.shared.Outage;
 import io.github.headgate.core.internal.shared.SharedStore;
+import io.github.headgate.core.internal.usage.Credit;
 import io.github.headgate.core.internal.usage.Period;
 import io.github.headgate.core.internal.usage.QuotaId;
 import io.github.headgate.core.internal.usage.QuotaTerms;
 import io.github.headgate.core.internal.usage.Usage;
+import io.github.headgate.core.internal.usage.UsageRow;
 import io.github.headgate.core.internal.usage.UsageStore;
 import io.github.headgate.core.policy.Ticker;
 import java.util.HashMap;
@@ -16,7 +18,6 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -32,14 +33,14 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SharedUsage implements UsageStore {
 
-    /** A reset or a refund elsewhere takes this long to show. */
+    /** A credit or a refund elsewhere takes this long to show. */
     private static final long TRUSTED_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     /** After an outage so many counts are sent at a time, so that requests do not wait behind all the others. */
     private static final int CATCH_UP_WINDOW = 128;
 
     /** About what an entry of either map takes. */
-    private static final long BYTES_A_COUNT = 400;
+    private static final long BYTES_A_COUNT = 500;
 
     private record Key(QuotaId quota, String id) {
         Key(QuotaTerms terms) {
@@ -47,7 +48,15 @@ public final class SharedUsage implements UsageStore {
         }
     }
 
-    private record Known(Period period, long used, boolean refused, long learnedAt) {}
+    private record Known(UsageRow row, boolean refused, long learnedAt) {
+        Period period() {
+            return row.period();
+        }
+
+        long used() {
+            return row.used();
+        }
+    }
 
     private record Count(Key key, long end) {}
 
@@ -86,7 +95,7 @@ public final class SharedUsage implements UsageStore {
                 || terms.time() >= last.period().end()) {
             return null;
         }
-        Usage usage = Usage.of(terms, last.period(), last.used());
+        Usage usage = Usage.of(terms, last.period(), last.used(), last.row().credit());
         return usage.fits() || last.refused() ? usage : null;
     }
 
@@ -94,21 +103,44 @@ public final class SharedUsage implements UsageStore {
     public synchronized Usage testAlone(QuotaTerms terms, Outage outage) {
         Known last = known.get(new Key(terms));
         Period period = periodOf(terms);
-        long shared = last != null && last.period().equals(period) ? last.used() : 0;
+        UsageRow row =
+                last != null && last.period().equals(period) ? last.row() : UsageRow.of(terms, period, 0, Credit.NONE);
         Unreported waiting = unreportedOf(terms);
         long own = waiting == null ? 0 : waiting.amount;
-        Usage usage = Usage.of(terms, period, Math.max(0, shared + own));
+        Usage usage = Usage.of(terms, period, Math.max(0, row.used() + own), row.credit());
         if (waiting == null && terms.key().anonymous() && !hasRoomForUnreported()) {
-            return outage.allows() ? new Usage(period, shared, Usage.Result.NO_ROOM) : usage.withNoRoom();
+            return outage.allows() ? usage.with(Usage.Result.NO_ROOM) : usage.withNoRoom();
         }
         if (outage.allows() || terms.ceiling() == QuotaTerms.UNENFORCED) {
-            return new Usage(period, usage.used(), Usage.Result.FITS);
+            return usage.with(Usage.Result.FITS);
         }
         // Rounded up, so that the instances together can use all that is left.
-        long share = outage.shareOf(terms.ceiling() - shared + outage.instances() - 1);
-        return usage.fits() && own > 0 && own + terms.need() > share
-                ? new Usage(period, usage.used(), Usage.Result.OVER_SHARE)
-                : usage;
+        long share = outage.shareOf(row.credit().plus(terms.ceiling()) - row.used() + outage.instances() - 1);
+        return usage.fits() && own > 0 && own + terms.need() > share ? usage.with(Usage.Result.OVER_SHARE) : usage;
+    }
+
+    @Override
+    public synchronized boolean knows(QuotaTerms terms) {
+        Known last = known.get(new Key(terms));
+        return last != null
+                ? terms.time() < last.period().end() || store.outage() == null
+                : terms.key().anonymous() && store.outage() == null;
+    }
+
+    /** What the store last said of each count, for a store that has lost it. */
+    public synchronized List<UsageRow> knownRows() {
+        return known.values().stream()
+                .map(Known::row)
+                .filter(row -> row.used() > 0 || row.credit().amount() != 0)
+                .toList();
+    }
+
+    /** Each with the whole amount that the store has not confirmed. */
+    public synchronized List<UsageRow> unreportedRows() {
+        return unreported.values().stream()
+                .filter(count -> count.amount != 0)
+                .map(count -> UsageRow.of(count.terms, count.period, count.amount, Credit.NONE))
+                .toList();
     }
 
     private boolean hasRoomForUnreported() {
@@ -138,22 +170,11 @@ public final class SharedUsage implements UsageStore {
 
     @Override
     public CompletableFuture<Usage> read(QuotaTerms terms) {
-        return exchange(Operation.OnUsage.Mode.READ, terms)
-                .thenApply(found -> found.orElseGet(() -> testAlone(terms, store.fallback())));
-    }
-
-    @Override
-    public CompletableFuture<Boolean> reset(QuotaTerms terms) {
-        return exchange(Operation.OnUsage.Mode.RESET, terms)
-                .thenApply(found -> found.orElseThrow(() -> new IllegalStateException("Redis did not answer"))
-                                .used()
-                        > 0);
-    }
-
-    private CompletableFuture<Optional<Usage>> exchange(Operation.OnUsage.Mode mode, QuotaTerms terms) {
-        Question question = ask(mode, terms, 0);
-        return store.exchange(List.of(question))
-                .thenApply(heard -> Optional.ofNullable(question.answer()).map(Operation.OnUsage.Answer::usage));
+        Question question = ask(Operation.OnUsage.Mode.READ, terms, 0);
+        return store.exchange(List.of(question)).thenApply(heard -> {
+            Operation.OnUsage.Answer answer = question.answer();
+            return answer == null ? testAlone(terms, store.fallback()) : answer.usage();
+        });
     }
 
     @Override
@@ -166,8 +187,7 @@ public final class SharedUsage implements UsageStore {
         waiting.terms = terms;
         waiting.amount = Math.min(Usage.MOST, waiting.amount + amount);
         if (amount < 0) {
-            known.computeIfPresent(
-                    count.key(), (key, last) -> new Known(last.period(), last.used(), false, last.learnedAt()));
+            known.computeIfPresent(count.key(), (key, last) -> new Known(last.row(), false, last.learnedAt()));
         }
         if (!waiting.isPosted && store.outage() == null) {
             post(waiting);
@@ -215,7 +235,15 @@ public final class SharedUsage implements UsageStore {
         if (usage.result() == Usage.Result.NO_ROOM) {
             return;
         }
-        Known fresh = new Known(usage.period(), usage.used() + answer.taken(), !usage.fits(), ticker.read());
+        UsageRow row = new UsageRow(
+                terms.quota(),
+                terms.key(),
+                usage.period(),
+                usage.used() + answer.taken(),
+                terms.limit(),
+                answer.to(),
+                usage.credit());
+        Known fresh = new Known(row, !usage.fits(), ticker.read());
         known.merge(
                 new Key(terms),
                 fresh,
@@ -227,7 +255,8 @@ public final class SharedUsage implements UsageStore {
             known.remove(known.keySet().iterator().next());
         }
         if (answer.to() > answer.from()) {
-            listener.onPassed(terms, usage.period(), fresh.used(), answer.from(), answer.to());
+            listener.onPassed(
+                    terms, Usage.of(terms, row.period(), row.used(), row.credit()), answer.from(), answer.to());
         }
     }
 

@@ -92,7 +92,6 @@ public sealed interface Operation {
             /** Spends nothing for a request that has to wait for its turn. */
             SPEND,
             READ,
-            RESET,
             /** With no test, and to the period that is named. */
             ADD
         }

@@ -11,7 +11,7 @@ import java.util.Map;
  */
 final class HeldEvents {
 
-    private record Passed(QuotaTerms terms, long used, long from, long to) {}
+    private record Passed(QuotaTerms terms, Usage reached, long from, long to) {}
 
     private final Map<UsageCounter, List<Passed>> held = new LinkedHashMap<>();
     private final UsageStore.ThresholdListener listener;
@@ -30,7 +30,11 @@ final class HeldEvents {
 
     void add(UsageCounter counter, QuotaTerms terms, long threshold) {
         held.computeIfAbsent(counter, none -> new ArrayList<>())
-                .add(new Passed(terms, counter.used, counter.notified, threshold));
+                .add(new Passed(
+                        terms,
+                        Usage.of(terms, counter.period, counter.used, counter.credit),
+                        counter.notified,
+                        threshold));
         if (!holding) {
             publish(counter, Long.MAX_VALUE);
         }
@@ -40,7 +44,7 @@ final class HeldEvents {
     void dropUpTo(UsageCounter counter, long count) {
         List<Passed> events = held.get(counter);
         if (events != null) {
-            events.replaceAll(event -> new Passed(event.terms, event.used, Math.max(event.from, count), event.to));
+            events.replaceAll(event -> new Passed(event.terms, event.reached, Math.max(event.from, count), event.to));
         }
     }
 
@@ -51,7 +55,7 @@ final class HeldEvents {
         }
         while (!events.isEmpty() && events.get(0).to <= upTo) {
             Passed event = events.remove(0);
-            listener.onPassed(event.terms, counter.period, event.used, event.from, event.to);
+            listener.onPassed(event.terms, event.reached, event.from, event.to);
         }
         if (events.isEmpty()) {
             held.remove(counter);

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,11 @@ public final class LocalUsage implements UsageStore {
     private final Map<QuotaId, UsageTable> tables = new ConcurrentHashMap<>();
     private final Map<Period, Period> periods = new HashMap<>();
     private final Set<UsageCounter> unsaved = new LinkedHashSet<>();
+
+    /** Additions to counts that no request tests, which are kept only until they are saved: splits, and ended periods. */
+    private final Map<UsageHistory.Position, UsageCounter> untested = new HashMap<>();
+
+    private BiConsumer<Long, Long> losses = (from, until) -> {};
     private final HeldEvents events;
     private final IntSupplier mostAnonymousKeys;
 
@@ -56,7 +62,7 @@ public final class LocalUsage implements UsageStore {
         UsageCounter counter =
                 usage.fits() ? null : tableOf(terms.quota()).get(terms.key().id());
         if (counter != null && counter.period.equals(usage.period())) {
-            notifyIfPassed(terms, counter, Math.max(counter.used, terms.limit()));
+            notifyIfPassed(terms, counter, Math.max(counter.used, counter.credit.plus(terms.limit())));
         }
         return usage;
     }
@@ -66,16 +72,23 @@ public final class LocalUsage implements UsageStore {
         return CompletableFuture.completedFuture(usageOf(terms));
     }
 
-    /** Once the next period has begun, a charge goes to that one and a refund is dropped. */
     @Override
     public synchronized void add(QuotaTerms terms, Period period, long amount) {
-        UsageTable table = tableOf(terms.quota());
-        UsageCounter counter = table.get(terms.key().id());
-        if (amount <= 0 && (amount == 0 || counter == null || !counter.period.equals(period))) {
+        if (amount == 0) {
             return;
         }
-        if (counter == null || counter.period.end() <= period.start()) {
-            counter = open(table, terms, period, counter);
+        UsageCounter counter = terms.quota().isOfSplits()
+                ? null
+                : tableOf(terms.quota()).get(terms.key().id());
+        boolean isNew = counter == null || counter.period.end() <= period.start();
+        if (terms.quota().isOfSplits()
+                || (isNew && amount < 0)
+                || (counter != null && counter.period.start() >= period.end())) {
+            addUntested(terms, period, amount);
+            return;
+        }
+        if (counter == null || isNew) {
+            counter = open(tableOf(terms.quota()), terms, period, counter);
         }
         counter.setUsed(counter.used + amount);
         counter.limit = terms.limit();
@@ -84,18 +97,22 @@ public final class LocalUsage implements UsageStore {
         notifyIfPassed(terms, counter, counter.used);
     }
 
-    @Override
-    public synchronized CompletableFuture<Boolean> reset(QuotaTerms terms) {
-        UsageCounter counter = tableOf(terms.quota()).get(terms.key().id());
-        if (counter == null || counter.used == 0 || counter.period.end() <= terms.time()) {
-            return CompletableFuture.completedFuture(false);
+    private void addUntested(QuotaTerms terms, Period period, long amount) {
+        UsageHistory.Position position = UsageHistory.Position.of(UsageRow.of(terms, period, 0, Credit.NONE));
+        if (unsaved.size() >= MOST_UNSAVED && !untested.containsKey(position)) {
+            losses.accept(period.start(), period.end() - 1);
+            return;
         }
-        events.publish(counter, Long.MAX_VALUE);
-        counter.setUsed(0);
-        counter.notified = 0;
-        counter.rearmed = true;
+        UsageCounter counter =
+                untested.computeIfAbsent(position, absent -> new UsageCounter(terms.quota(), terms.key(), period));
+        counter.difference += amount;
+        counter.limit = terms.limit();
         markUnsaved(counter);
-        return CompletableFuture.completedFuture(true);
+    }
+
+    /** The listener hears the first and the last second of each period from which a count is dropped unsaved. */
+    public synchronized void onLoss(BiConsumer<Long, Long> listener) {
+        losses = listener;
     }
 
     private Usage usageOf(QuotaTerms terms) {
@@ -104,17 +121,20 @@ public final class LocalUsage implements UsageStore {
         if (counter == null) {
             boolean hasRoom = !terms.key().anonymous()
                     || (unsaved.size() < MOST_UNSAVED && table.makeRoom(mostAnonymousKeys.getAsInt(), terms.time()));
-            Usage none = Usage.of(terms, terms.calendar().periodAt(Math.max(terms.time(), table.forgottenUntil)), 0);
+            Usage none = Usage.of(
+                    terms, terms.calendar().periodAt(Math.max(terms.time(), table.forgottenUntil)), 0, Credit.NONE);
             return hasRoom ? none : none.withNoRoom();
         }
         Period period = terms.calendar().following(counter.period, terms.time());
-        return Usage.of(terms, period, period.equals(counter.period) ? counter.used : 0);
+        return period.equals(counter.period)
+                ? Usage.of(terms, period, counter.used, counter.credit)
+                : Usage.of(terms, period, 0, Credit.NONE);
     }
 
     /** A request that had room when it was tested is counted, even if others have filled the table since. */
     private UsageCounter open(UsageTable table, QuotaTerms terms, Period period, @Nullable UsageCounter last) {
-        if (last != null && unsaved.size() >= MOST_UNSAVED) {
-            unsaved.remove(last);
+        if (last != null && unsaved.size() >= MOST_UNSAVED && unsaved.remove(last)) {
+            losses.accept(last.period.start(), last.period.end() - 1);
             events.publish(last, Long.MAX_VALUE);
         }
         UsageCounter opened = new UsageCounter(table.quota, terms.key(), shared(period));
@@ -123,7 +143,7 @@ public final class LocalUsage implements UsageStore {
     }
 
     private void notifyIfPassed(QuotaTerms terms, UsageCounter counter, long reached) {
-        long threshold = terms.thresholdReached(reached);
+        long threshold = terms.thresholdReached(reached, counter.credit);
         if (threshold > counter.notified) {
             events.add(counter, terms, threshold);
             counter.notified = threshold;
@@ -155,7 +175,10 @@ public final class LocalUsage implements UsageStore {
     public synchronized void learn(UsageRow row) {
         UsageTable table = tableOf(row.quota());
         UsageCounter counter = table.get(row.key().id());
-        if (counter == null && row.used() == 0 && row.key().anonymous()) {
+        if (counter == null
+                && row.used() == 0
+                && row.credit().amount() == 0
+                && row.key().anonymous()) {
             return;
         }
         if (counter == null || counter.period.end() < row.period().end()) {
@@ -164,8 +187,13 @@ public final class LocalUsage implements UsageStore {
         }
         if (counter.period.end() == row.period().end()) {
             counter.learn(row);
-            events.dropUpTo(counter, counter.rearmed ? 0 : row.notified());
+            events.dropUpTo(counter, row.notified());
         }
+    }
+
+    /** For a quota whose counts have left the file. */
+    public synchronized void forget(QuotaId quota) {
+        tables.remove(quota);
     }
 
     /** Notes that the file has rows up to this end which were not read. */
@@ -192,6 +220,8 @@ public final class LocalUsage implements UsageStore {
             counter.unsaved = false;
             if (counter.markSaved(saved)) {
                 markUnsaved(counter);
+            } else if (!untested.isEmpty()) {
+                untested.remove(UsageHistory.Position.of(saved), counter);
             }
             events.publish(counter, saved.notified());
         }

@@ -30,7 +30,7 @@ public final class OverflowBudgets {
     public synchronized Usage test(QuotaTerms terms, Period period, String address) {
         int instances = sharedBy.getAsInt();
         long own = used.getOrDefault(new Budget(terms.quota(), address, period.end()), 0L);
-        return Usage.of(terms, period, Math.min(Usage.MOST / instances, own) * instances);
+        return Usage.of(terms, period, Math.min(Usage.MOST / instances, own) * instances, Credit.NONE);
     }
 
     /** Forgets a budget, and gives what it had used here. */

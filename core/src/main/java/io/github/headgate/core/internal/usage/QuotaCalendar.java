@@ -19,6 +19,9 @@ public record QuotaCalendar(CalendarUnit unit, ZoneId zone, LocalDate anchor) {
     private static final long HOUR = 3600;
 
     public Period periodAt(long time) {
+        if (unit == CalendarUnit.LIFETIME) {
+            return new Period(0, unit.longestSeconds(), zone);
+        }
         Instant instant = Instant.ofEpochSecond(time);
         if (unit == CalendarUnit.HOUR) {
             // By standard time, so that a shift of half an hour makes no short period.
@@ -71,6 +74,7 @@ public record QuotaCalendar(CalendarUnit unit, ZoneId zone, LocalDate anchor) {
             case WEEK -> ChronoUnit.WEEKS;
             case MONTH -> ChronoUnit.MONTHS;
             case YEAR -> ChronoUnit.YEARS;
+            case LIFETIME -> ChronoUnit.FOREVER;
         };
     }
 }

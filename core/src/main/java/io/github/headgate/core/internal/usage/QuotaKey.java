@@ -42,21 +42,29 @@ public record QuotaKey(String id, @Nullable String label, boolean anonymous) {
             String shown = reveal.contains(plain) ? text : stored;
             id = i == 0 ? stored : id + "|" + stored;
             label = i == 0 ? shown : label + "|" + shown;
-            anonymous |= value == null || !(plain.kind().isShown() || plain.kind() == Selector.Kind.CLAIM);
+            anonymous |= value == null || isChosenByClients(plain);
         }
         return new QuotaKey(id, label.equals(id) ? null : label, anonymous);
     }
 
     /** The key that {@link #shown} gives this name. */
     public static QuotaKey ofShown(List<Selector> selectors, String shown) {
-        String[] parts = shown.split("\\|", -1);
+        String label = shown.replaceAll("\\p{Cntrl}", "?");
+        String[] parts = label.split("\\|", -1);
+        boolean anonymous = false;
         for (int i = 0; i < Math.min(parts.length, selectors.size()); i++) {
             boolean revealed = !selectors.get(i).plain().kind().isShown()
                     && !parts[i].startsWith("#")
                     && !looksLikeAnAddress(parts[i]);
+            anonymous |= looksLikeAnAddress(parts[i]) || isChosenByClients(selectors.get(i));
             parts[i] = revealed ? digest(parts[i]) : parts[i];
         }
-        return new QuotaKey(String.join("|", parts).replaceAll("\\p{Cntrl}", "?"), null, false);
+        String id = String.join("|", parts);
+        return id.equals(OVERFLOW.id) ? OVERFLOW : new QuotaKey(id, label.equals(id) ? null : label, anonymous);
+    }
+
+    private static boolean isChosenByClients(Selector selector) {
+        return !selector.kind().isShown() && selector.kind() != Selector.Kind.CLAIM;
     }
 
     public String shown() {

@@ -24,20 +24,21 @@ public record QuotaTerms(
         long time) {
     public static final long UNENFORCED = Long.MAX_VALUE;
 
-    public boolean fits(long used) {
-        return used <= ceiling - need;
+    public boolean fits(long used, Credit credit) {
+        return used - credit.amount() <= ceiling - need || ceiling == UNENFORCED;
     }
 
-    /** The count at which a threshold is reached. */
-    public long countAt(int percent) {
-        return limit / 100 * percent + (limit % 100 * percent + 99) / 100;
+    /** For a part of the count, which is only ever added to. */
+    public QuotaTerms of(Split split) {
+        return new QuotaTerms(quota.splits(), split.under(key), calendar, limit, UNENFORCED, 0, 0, List.of(), time);
     }
 
     /** The count of the highest threshold that {@code used} has reached, or 0. */
-    public long thresholdReached(long used) {
+    public long thresholdReached(long used, Credit credit) {
         long reached = 0;
-        for (int i = 0; i < thresholds.size() && countAt(thresholds.get(i)) <= used; i++) {
-            reached = countAt(thresholds.get(i));
+        for (int i = 0; i < thresholds.size(); i++) {
+            long count = credit.countAt(limit, thresholds.get(i));
+            reached = count <= used ? Math.max(reached, count) : reached;
         }
         return reached;
     }

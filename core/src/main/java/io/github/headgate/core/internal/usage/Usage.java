@@ -1,7 +1,7 @@
 package io.github.headgate.core.internal.usage;
 
 /** How a count stood before a request, and whether that fits. */
-public record Usage(Period period, long used, Result result) {
+public record Usage(Period period, long used, Credit credit, Result result) {
     /** A count stops here, where Redis's numbers are still exact. */
     public static final long MOST = 9_000_000_000_000_000L;
 
@@ -16,12 +16,16 @@ public record Usage(Period period, long used, Result result) {
         OVER_SHARE
     }
 
-    public static Usage of(QuotaTerms terms, Period period, long used) {
-        return new Usage(period, used, terms.fits(used) ? Result.FITS : Result.OVER_LIMIT);
+    public static Usage of(QuotaTerms terms, Period period, long used, Credit credit) {
+        return new Usage(period, used, credit, terms.fits(used, credit) ? Result.FITS : Result.OVER_LIMIT);
+    }
+
+    public Usage with(Result other) {
+        return new Usage(period, used, credit, other);
     }
 
     public Usage withNoRoom() {
-        return fits() ? new Usage(period, used, Result.NO_ROOM) : this;
+        return fits() ? with(Result.NO_ROOM) : this;
     }
 
     public boolean fits() {

@@ -15,15 +15,14 @@ final class UsageCounter {
     long used;
     long limit;
     long notified;
+    Credit credit = Credit.NONE;
     boolean unsaved;
 
-    /** The part of {@code used} that the file lacks. It is negative after a refund or a reset. */
+    /** The part of {@code used} that the file lacks. It is negative after a refund. */
     long difference;
 
-    /** Whether this process has raised {@code notified}, or reset it, since the last save. */
+    /** Whether this process has raised {@code notified} since the last save. */
     boolean raised;
-
-    boolean rearmed;
 
     UsageCounter(QuotaId quota, QuotaKey key, Period period) {
         this.quota = quota;
@@ -42,9 +41,8 @@ final class UsageCounter {
     /** Takes the file's row, and keeps this process's own changes on top of it. */
     void learn(UsageRow row) {
         used = Math.max(0, Math.min(Usage.MOST, row.used() + difference));
-        if (!rearmed) {
-            notified = raised ? Math.max(notified, row.notified()) : row.notified();
-        }
+        notified = Math.max(notified, row.notified());
+        credit = row.credit().equals(Credit.NONE) ? Credit.NONE : row.credit();
         if (!unsaved) {
             limit = row.limit();
             label = row.key().label();
@@ -53,16 +51,14 @@ final class UsageCounter {
 
     /** A row whose {@code used} is the difference. */
     UsageRow toDifference() {
-        return new UsageRow(quota, new QuotaKey(id, label, anonymous), period, difference, limit, notified);
+        return new UsageRow(
+                quota, new QuotaKey(id, label, anonymous), period, difference, limit, notified, Credit.NONE);
     }
 
     /** Tells whether it has changed again since {@link #toDifference} gave the row. */
     boolean markSaved(UsageRow saved) {
         difference -= saved.used();
-        if (notified == saved.notified()) {
-            raised = false;
-            rearmed = false;
-        }
-        return difference != 0 || raised || rearmed;
+        raised &= notified != saved.notified();
+        return difference != 0 || raised;
     }
 }

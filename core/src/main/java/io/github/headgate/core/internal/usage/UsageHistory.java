@@ -1,6 +1,7 @@
 package io.github.headgate.core.internal.usage;
 
 import java.util.List;
+import java.util.Map;
 
 /** The rows of a store, past and present. Its methods block. */
 public interface UsageHistory {
@@ -15,12 +16,25 @@ public interface UsageHistory {
                     row.period().end(),
                     row.key().id());
         }
+
+        /** The place just behind this one. No key has a line feed, and it sorts before all that one may have. */
+        public Position next() {
+            return new Position(quota, per, end, key + "\n");
+        }
     }
+
+    int MOST_CREDITS_SHOWN = 10_000;
 
     int shards();
 
-    /** The next rows, in order. */
-    List<UsageRow> rowsAfter(int shard, Position position, int most);
+    /** A key's splits lie in its own shard. */
+    int shardOf(String key);
+
+    /** The rows from this place on, in order. */
+    List<UsageRow> rowsFrom(int shard, Position position, int most);
+
+    /** The notes of the credits that were given for the row, by their ids. */
+    Map<String, String> creditsOf(UsageRow row);
 
     /** The rows are all of one quota. */
     void remove(int shard, List<UsageRow> rows);

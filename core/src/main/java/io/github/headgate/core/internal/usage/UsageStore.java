@@ -8,7 +8,7 @@ public interface UsageStore {
     @FunctionalInterface
     interface ThresholdListener {
         /** The thresholds passed are those whose counts are above {@code from} and at most {@code to}. */
-        void onPassed(QuotaTerms terms, Period period, long used, long from, long to);
+        void onPassed(QuotaTerms terms, Usage reached, long from, long to);
     }
 
     /** Spends nothing. The future never fails: without the shared store, it gives what this instance knows. */
@@ -17,6 +17,8 @@ public interface UsageStore {
     /** Adds to the count of an earlier answer's period, with no test. A negative amount is a refund. */
     void add(QuotaTerms terms, Period period, long amount);
 
-    /** Sets the present period's count to zero, and tells whether it was above that. The future may fail. */
-    CompletableFuture<Boolean> reset(QuotaTerms terms);
+    /** False while the store is away, if this instance has never heard how the count stands. */
+    default boolean knows(QuotaTerms terms) {
+        return true;
+    }
 }

@@ -58,7 +58,7 @@ final class UsageTable {
         for (int i = 0; !hasRoom(most) && i < EVICTION_SAMPLE && !anonymous.isEmpty(); i++) {
             candidates = candidates.hasNext() ? candidates : anonymous.values().iterator();
             UsageCounter next = candidates.next();
-            if (next.period.end() <= time || next.used == 0) {
+            if (next.period.end() <= time || (next.used == 0 && next.credit.amount() == 0)) {
                 remove(next, time);
             }
         }

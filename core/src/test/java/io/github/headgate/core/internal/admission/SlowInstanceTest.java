@@ -59,8 +59,8 @@ class SlowInstanceTest {
         }
 
         double servedPerSecond(Policy policy, double offered) throws Exception {
-            EngineState state = new EngineState(
-                    () -> now, Clock.systemUTC(), null, (terms, period, used, from, to) -> {}, fault -> {
+            EngineState state =
+                    new EngineState(() -> now, Clock.systemUTC(), null, (terms, reached, from, to) -> {}, fault -> {
                         throw new AssertionError(fault);
                     });
             RateLimitEngine engine = RateLimitEngine.compile(PolicySet.of(policy), state, null);

@@ -2,6 +2,8 @@ package io.github.headgate.core.internal.override;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.headgate.core.internal.policy.Caller;
+import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.core.policy.ManualTicker;
 import java.math.BigInteger;
 import java.net.InetAddress;
@@ -98,6 +100,18 @@ class OverrideTableTest {
 
         assertThat(taken).isEqualTo(OverrideTable.MOST_OVERRIDES - 1);
         table.set(ACME, at(0), Duration.ZERO);
-        assertThat(table.clients.banOf(null, "acme")).isNull();
+        assertThat(table.clients.banOf(null, new Acme())).isNull();
+    }
+
+    private record Acme() implements Caller {
+        @Override
+        public String address() {
+            return "192.0.2.1";
+        }
+
+        @Override
+        public String valueOf(Selector selector) {
+            return "acme";
+        }
     }
 }

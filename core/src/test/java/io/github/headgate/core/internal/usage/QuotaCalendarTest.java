@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.YearMonth;
 import java.time.ZoneId;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
@@ -57,6 +58,7 @@ class QuotaCalendarTest {
         LocalDate anchor = calendar.anchor();
         return switch (calendar.unit()) {
             case HOUR, DAY -> true;
+            case LIFETIME -> false;
             case WEEK -> day.getDayOfWeek() == DayOfWeek.MONDAY;
             case MONTH -> day.getDayOfMonth() == Math.min(anchor.getDayOfMonth(), day.lengthOfMonth());
             case YEAR ->
@@ -112,7 +114,7 @@ class QuotaCalendarTest {
     void noChangeOfClockZoneOrAnchorGivesAShortOrARepeatedPeriod() {
         Random random = new Random(31);
         for (int round = 0; round < 500; round++) {
-            CalendarUnit unit = oneOf(List.of(CalendarUnit.values()), random);
+            CalendarUnit unit = oneOf(List.copyOf(EnumSet.range(CalendarUnit.HOUR, CalendarUnit.YEAR)), random);
             QuotaCalendar calendar = anyCalendar(unit, random);
             long time = at("2026-01-01T00:00:00Z") + random.nextInt(400 * 86_400);
             Period last = calendar.periodAt(time);

@@ -64,7 +64,12 @@ record AttentionFinder(Generations generations, Notices notices) {
             long unsaved = gateway.usage().unsaved();
             critical.accept(
                     "Usage is not being saved, and " + (unsaved > 0 ? Phrases.count(unsaved, "count") : "what changes")
-                            + " would be lost in a stop: " + gateway.usage().problem());
+                            + " would be lost in a crash: " + gateway.usage().problem());
+        }
+        if (gateway.events() != null && gateway.events().problem() != null) {
+            critical.accept(
+                    Phrases.count(gateway.events().waiting(), "usage event") + " cannot be delivered to the receiver: "
+                            + gateway.events().problem());
         }
         if (gateway.directory() != null && !gateway.directory().up()) {
             critical.accept(

@@ -99,6 +99,7 @@ public final class ChangeLog {
     private void compareGateway(GatewayOverview old, GatewayOverview now) {
         if (now.generation() != old.generation()) {
             add("", "generation " + now.generation(), "the configuration was reloaded");
+            now.reloadWarnings().forEach(warning -> add("", "usage starts afresh", warning));
         }
         if (now.reloadError() != null && !now.reloadError().equals(old.reloadError())) {
             add("", "reload refused", "the running generation stays");

@@ -82,7 +82,7 @@ final class Assumptions {
         addIf(
                 consumer != null
                         && !request.isLookupFailed()
-                        && generation.consumers().describe(consumer).name() == null,
+                        && request.consumer().name() == null,
                 "Neither the configuration nor the directory has this consumer, so it is taken for the name of a login.");
     }
 
@@ -200,7 +200,7 @@ final class Assumptions {
                 described.address() == null,
                 "No address was given, so keys by address are those of a stranger, " + DescribedRequest.ANY_ADDRESS
                         + ".");
-        if (selector.equals(Selector.CREDENTIAL)) {
+        if (selector.kind().namesConsumer()) {
             noteAnonymous(request);
         } else if (selector.kind() == Selector.Kind.BODY) {
             sentences.add(counts + ", and bodies are not looked at, so the address stands in for it.");

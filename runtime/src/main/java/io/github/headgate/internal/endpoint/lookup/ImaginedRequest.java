@@ -58,6 +58,16 @@ record ImaginedRequest(HttpRequestView request, boolean onAnyPath) implements Re
     }
 
     @Override
+    public @Nullable ConsumerSettings groupSettings() {
+        return request.groupSettings();
+    }
+
+    @Override
+    public boolean isUnknownConsumer() {
+        return request.isUnknownConsumer();
+    }
+
+    @Override
     public boolean isLookupFailed() {
         return request.isLookupFailed();
     }

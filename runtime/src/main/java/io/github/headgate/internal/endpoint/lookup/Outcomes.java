@@ -2,6 +2,7 @@ package io.github.headgate.internal.endpoint.lookup;
 
 import io.github.headgate.core.internal.admission.Reason;
 import io.github.headgate.core.internal.admission.Rejection;
+import io.github.headgate.core.internal.policy.CalendarUnit;
 import io.github.headgate.internal.endpoint.view.Phrases;
 import java.time.Duration;
 import java.util.List;
@@ -13,6 +14,9 @@ final class Outcomes {
 
     /** For any other reason, nobody can tell how long it lasts. */
     private static final Set<Reason> KNOWN_WAITS = Set.of(Reason.BANNED, Reason.OVER_RATE, Reason.OVER_QUOTA);
+
+    /** Only a lifetime quota is further off than this century. */
+    private static final long ENDLESS_SECONDS = 100 * CalendarUnit.YEAR.longestSeconds();
 
     private Outcomes() {}
 
@@ -34,7 +38,10 @@ final class Outcomes {
                 ? ""
                 : (named.size() == 1 ? " on route " : " on routes ") + Phrases.list(named);
         int status = located.generation().responses().statusOf(first.reason());
-        Duration retryAfter = KNOWN_WAITS.contains(first.reason()) ? first.retryAfter() : Duration.ZERO;
+        Duration retryAfter =
+                KNOWN_WAITS.contains(first.reason()) && first.retryAfter().toSeconds() < ENDLESS_SECONDS
+                        ? first.retryAfter()
+                        : Duration.ZERO;
         String wait = retryAfter.isZero() ? "" : " for another " + Phrases.time(retryAfter);
         return new Explanation.Outcome(
                 true,
@@ -55,6 +62,7 @@ final class Outcomes {
             case OVER_RATE -> "it is over the rate limit of " + policy;
             case OVER_QUOTA -> "it has used up the quota of " + policy;
             case OVER_IN_FLIGHT -> "it has as many requests in flight as " + policy + " allows";
+            case UNKNOWN_CONSUMER -> policy + " needs a consumer, and this one is unknown or has expired";
             case NO_CONSUMER -> policy + " needs an API key or a login";
             case SHED -> "the upstream is at the concurrency limit of " + policy;
             case DIRECTORY_UNREACHABLE -> "the directory cannot be asked, which " + policy + " needs";

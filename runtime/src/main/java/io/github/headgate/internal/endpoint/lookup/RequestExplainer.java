@@ -92,7 +92,8 @@ public record RequestExplainer(Generations generations, RequestLocator locator, 
         if (!applies) {
             return match == ConditionMatch.NO_READING ? "its conditions do not hold" : "replaced by another policy";
         }
-        if (policy.options().requireConsumer() && view.valueOf(Selector.CREDENTIAL) == null) {
+        if (policy.options().requireConsumer()
+                && (view.valueOf(Selector.CREDENTIAL) == null || view.isUnknownConsumer())) {
             return "applies, and refuses a request with no consumer";
         }
         return view.onAnyPath() && match == ConditionMatch.SOME_READINGS
@@ -148,9 +149,8 @@ public record RequestExplainer(Generations generations, RequestLocator locator, 
     private List<OverrideView> overridesOf(HttpRequestView request, Collection<Explanation.Finding> findings) {
 
         ClientOverrides clients = generations.state().overrides().clients;
-        Stream<OperatorOverride> own = clients == null
-                ? Stream.empty()
-                : clients.of(request.ipAddress(), request.valueOf(Selector.CREDENTIAL)).stream();
+        Stream<OperatorOverride> own =
+                clients == null ? Stream.empty() : clients.of(request.ipAddress(), request).stream();
         Stream<OperatorOverride> ofPolicies = findings.stream()
                 .filter(Explanation.Finding::applies)
                 .map(Explanation.Finding::policy)

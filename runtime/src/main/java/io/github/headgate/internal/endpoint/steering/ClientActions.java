@@ -10,6 +10,7 @@ import io.github.headgate.internal.endpoint.view.BadRequestException;
 import io.github.headgate.internal.endpoint.view.Phrases;
 import io.github.headgate.internal.fleet.Targets;
 import io.github.headgate.internal.generation.Generations;
+import io.github.headgate.internal.identity.Identity;
 import io.github.headgate.internal.identity.IpAddresses;
 import java.math.BigInteger;
 import java.time.Duration;
@@ -78,12 +79,16 @@ record ClientActions(Generations generations, OverrideWriter writer) {
                 "consumer",
                 "a name of at most " + LONGEST_NAME + " characters",
                 text -> text.length() <= LONGEST_NAME ? text : null));
+        refuseApiKey(generations, name);
+        return new Target.ConsumerName(name);
+    }
+
+    static void refuseApiKey(Generations generations, String name) {
         String owner = generations.current().settings().apiKeyOwners().get(Sha256.hex(name));
         if (owner != null && !owner.equals(name)) {
             throw new BadRequestException(
                     "That is an API key, which must not be stored. Give its consumer's name, " + owner);
         }
-        return new Target.ConsumerName(name);
     }
 
     private String whyNotInForce(OperatorOverride.Id id) {
@@ -124,7 +129,7 @@ record ClientActions(Generations generations, OverrideWriter writer) {
         return generations
                                 .current()
                                 .consumers()
-                                .describe(Targets.textOf(target))
+                                .describe(Identity.named(Targets.textOf(target)))
                                 .name()
                         == null
                 ? " Neither the configuration nor the directory has this consumer, so only a login of exactly that name is affected."

@@ -3,11 +3,14 @@ package io.github.headgate.internal.endpoint.steering;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.github.headgate.core.internal.admission.ActivePolicy;
-import io.github.headgate.core.internal.override.QuotaRefill;
 import io.github.headgate.core.internal.override.Refill;
 import io.github.headgate.core.internal.policy.Selector;
-import io.github.headgate.core.internal.usage.QuotaTerms;
+import io.github.headgate.core.internal.quota.ActiveQuota;
+import io.github.headgate.core.internal.rate.ActiveRule;
+import io.github.headgate.core.internal.rate.KeyInspector;
+import io.github.headgate.core.internal.table.NamedWindow;
 import io.github.headgate.core.policy.Ticker;
+import io.github.headgate.internal.binding.SpellingSuggestions;
 import io.github.headgate.internal.endpoint.lookup.DescribedRequest;
 import io.github.headgate.internal.endpoint.lookup.Explanation;
 import io.github.headgate.internal.endpoint.lookup.Fields;
@@ -22,10 +25,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.UUID;
 import java.util.concurrent.CompletionException;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.server.ResponseStatusException;
 
@@ -35,17 +40,21 @@ final class Resets {
     private static final Duration UNDONE_WITHIN = Duration.ofHours(1);
     private static final int MOST_KEPT = 1000;
     private static final List<String> FIELDS = Stream.concat(
-                    DescribedRequest.FIELDS.stream(), Stream.of("key", "undo", "reason", Answers.PREVIEW))
+                    DescribedRequest.FIELDS.stream(), Stream.of("key", "limit", "undo", "reason", Answers.PREVIEW))
             .toList();
+
+    private record Chosen(KeyInspector rules, List<ActiveQuota> quotas) {}
 
     private record Done(String policy, List<Refill> refills) {}
 
     private final RequestExplainer explainer;
+    private final Credits credits;
     private final AuditLog audit;
     private final Cache<String, Done> undoable;
 
-    Resets(RequestExplainer explainer, AuditLog audit, Ticker ticker) {
+    Resets(RequestExplainer explainer, Credits credits, AuditLog audit, Ticker ticker) {
         this.explainer = explainer;
+        this.credits = credits;
         this.audit = audit;
         this.undoable = Caffeine.newBuilder()
                 .maximumSize(MOST_KEPT)
@@ -77,14 +86,17 @@ final class Resets {
         String name = policy.name();
         String key = fields.text("key");
         DescribedRequest described = key == null ? DescribedRequest.of(fields) : null;
-        List<Refill> refills =
-                described == null ? refillsOf(policy, Objects.requireNonNull(key)) : refillsOf(policy, described);
         String reason = OverrideWriter.reasonIn(fields);
+        Chosen limits = choose(policy, fields.text("limit"));
+        QuotaRefill.Giver giver = giverFor(operator, "reset", reason);
+        List<Refill> refills = described == null
+                ? refillsOf(limits, Objects.requireNonNull(key), giver)
+                : refillsOf(limits, described, giver);
         if (Answers.isPreview(fields) && !refills.isEmpty()) {
-            return Answers.preview("Under " + name + ", " + keysOf(refills) + " starts again with nothing spent."
-                    + (policy.quotas().isEmpty()
+            return Answers.preview("Under " + name + ", " + keysOf(refills) + " has its whole limit again."
+                    + (limits.quotas().isEmpty()
                             ? ""
-                            : " Its use of the policy's quotas becomes zero, in the usage report too."));
+                            : " What it has used of a quota stays in the usage report, and is credited."));
         }
         List<Refill> held = refills.stream().filter(Refill::reset).toList();
         Map<String, Object> more = new HashMap<>(Map.of("reset", held.size()));
@@ -100,6 +112,17 @@ final class Resets {
         undoable.put(id, new Done(name, held));
         more.put("undo", id);
         return Answers.done(audit.record(name, operator, "reset key " + keysOf(held), reason), more);
+    }
+
+    private QuotaRefill.Giver giverFor(String operator, String act, String reason) {
+        return (quota, terms, period, amount) -> credits.give(
+                quota,
+                terms,
+                period,
+                amount,
+                UUID.randomUUID().toString(),
+                operator,
+                reason.isEmpty() ? act : act + ": " + reason);
     }
 
     private static String keysOf(List<Refill> refills) {
@@ -125,32 +148,50 @@ final class Resets {
                 : "this client's keys have spent nothing. The policy counts by " + String.join(", ", selectors);
     }
 
-    private static List<Refill> refillsOf(ActivePolicy policy, String key) {
+    /** @param name that of a quota or of any window of a rate limit; null for all */
+    private static Chosen choose(ActivePolicy policy, @Nullable String name) {
+        Set<String> names = new TreeSet<>();
+        Predicate<String> wanted = each -> {
+            names.add(each);
+            return name == null || name.equalsIgnoreCase(each);
+        };
+        KeyInspector all = policy.keys();
+        List<ActiveRule> rules = all.rules().stream()
+                .filter(rule -> rule.windows().stream().map(NamedWindow::name).anyMatch(wanted))
+                .toList();
+        List<ActiveQuota> quotas = policy.quotas().stream()
+                .filter(quota -> wanted.test(quota.options().name()))
+                .toList();
+        if (name != null && rules.isEmpty() && quotas.isEmpty()) {
+            throw new BadRequestException("The policy has no such limit. " + SpellingSuggestions.suggest(name, names));
+        }
+        return new Chosen(new KeyInspector(rules, all.ticker(), all.reveal()), quotas);
+    }
+
+    private static List<Refill> refillsOf(Chosen limits, String key, QuotaRefill.Giver giver) {
         return Stream.concat(
-                        policy.keys().refillsOf(key).stream(),
-                        policy.quotas().stream().map(quota -> new QuotaRefill(quota, quota.termsOf(key), key, key)))
+                        limits.rules().refillsOf(key).stream(),
+                        limits.quotas().stream().map(quota -> new QuotaRefill(quota, quota.termsOf(key), key, giver)))
+                .distinct()
                 .toList();
     }
 
     /** A budget that all clients of a route share is reset only where that route or method is named. */
-    private List<Refill> refillsOf(ActivePolicy policy, DescribedRequest described) {
+    private List<Refill> refillsOf(Chosen limits, DescribedRequest described, QuotaRefill.Giver giver) {
         boolean sharedToo = described.route() != null || (described.method() != null && described.target() == null);
         Predicate<List<Selector>> wanted =
                 selectors -> sharedToo ? !selectors.isEmpty() : !Selector.areCommon(selectors);
         Set<Refill> refills = new LinkedHashSet<>();
         for (RequestLocator.Located place :
                 explainer.locator().locate(described).places()) {
-            refills.addAll(policy.keys().refillsOf(place.request(), wanted));
-            policy.quotas().stream()
+            refills.addAll(limits.rules().refillsOf(place.request(), wanted));
+            limits.quotas().stream()
                     .filter(quota -> wanted.test(quota.options().selectors()))
-                    .forEach(quota -> {
-                        QuotaTerms claim = quota.termsOf(place.request());
-                        refills.add(new QuotaRefill(
-                                quota,
-                                claim,
-                                claim.key().shown(),
-                                place.request().address()));
-                    });
+                    .forEach(quota -> refills.add(new QuotaRefill(
+                            quota,
+                            quota.termsOf(place.request()),
+                            place.request().address(),
+                            giver)));
         }
         return List.copyOf(refills);
     }
@@ -165,7 +206,12 @@ final class Resets {
             return Answers.nothingChanged(
                     "a reset can be undone once, within an hour, on the instance that made it", Map.of("reset", 0));
         }
-        done.refills.forEach(Refill::undo);
+        for (Refill refill : done.refills) {
+            if (refill instanceof QuotaRefill credited) {
+                credited.giveBy(giverFor(operator, "undo of a reset", OverrideWriter.reasonIn(fields)));
+            }
+            refill.undo();
+        }
         return Answers.done(
                 audit.record(
                         policy,

@@ -4,6 +4,7 @@ import io.github.headgate.core.internal.override.OperatorOverride;
 import io.github.headgate.internal.endpoint.history.ChangeLog;
 import io.github.headgate.internal.endpoint.lookup.Fields;
 import io.github.headgate.internal.endpoint.lookup.RequestExplainer;
+import io.github.headgate.internal.endpoint.view.Phrases;
 import io.github.headgate.internal.generation.Generations;
 import java.time.Clock;
 import java.util.Map;
@@ -16,14 +17,17 @@ public final class Steering {
     private final ClientActions clients;
     private final PolicyActions policies;
     private final Resets resets;
+    private final Credits credits;
+    private final AuditLog audit;
 
     public Steering(RequestExplainer explainer, ChangeLog changes, Clock clock) {
         this.generations = explainer.generations();
-        AuditLog audit = new AuditLog(changes);
+        this.audit = new AuditLog(changes);
         OverrideWriter writer = new OverrideWriter(generations, audit, clock);
         this.clients = new ClientActions(generations, writer);
         this.policies = new PolicyActions(generations, writer);
-        this.resets = new Resets(explainer, audit, generations.state().overrides()::now);
+        this.credits = new Credits(explainer, audit, clock);
+        this.resets = new Resets(explainer, credits, audit, generations.state().overrides()::now);
         generations.state().overrides().listen((override, fromAnotherInstance) -> {
             if (fromAnotherInstance) {
                 writer.noteArrival(override);
@@ -37,6 +41,9 @@ public final class Steering {
             return clients.act(
                     action.equals("ban") ? OperatorOverride.Kind.BAN : OperatorOverride.Kind.BOOST, operator, fields);
         }
+        if (subject.equals("overrides") && action.equals("credit")) {
+            return credits.act(operator, fields);
+        }
         return generations
                 .policy(subject)
                 .map(policy -> switch (action) {
@@ -46,5 +53,13 @@ public final class Steering {
                     default -> null;
                 })
                 .orElse(null);
+    }
+
+    public Map<String, Object> noteImport(String operator, long rows, long changed) {
+        Map<String, Object> more = Map.of("rows", rows);
+        return changed == 0
+                ? Answers.nothingChanged("the counts have all of these rows already", more)
+                : Answers.done(
+                        audit.record("", operator, "imported " + Phrases.count(rows, "row") + " of usage", ""), more);
     }
 }

@@ -7,7 +7,9 @@ import io.github.headgate.internal.directory.DirectoryStatistics;
 import io.github.headgate.internal.fleet.FleetStore;
 import io.github.headgate.internal.generation.Generations;
 import io.github.headgate.internal.logging.Notices;
+import io.github.headgate.internal.usage.UsageEvents;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -20,8 +22,10 @@ public record GatewayOverview(
         long errors,
         long banned,
         @Nullable String reloadError,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> reloadWarnings,
         @Nullable Redis redis,
         @Nullable UsageHealth usage,
+        UsageEvents.@Nullable Status events,
         @Nullable Directory directory,
         Map<String, PolicyView> policies) {
 
@@ -97,14 +101,27 @@ public record GatewayOverview(
                 notices.faults(),
                 generations.state().totals().banned.sum(),
                 generations.reloadError(),
+                generations.reloadWarnings(),
                 Redis.of(generations),
                 UsageHealth.of(generations),
+                generations.planServices().stores().usageEvents().status(),
                 Directory.of(generations),
                 policies);
     }
 
     public GatewayOverview withoutPolicies() {
         return new GatewayOverview(
-                generation, liveKeys, evictions, errors, banned, reloadError, redis, usage, directory, Map.of());
+                generation,
+                liveKeys,
+                evictions,
+                errors,
+                banned,
+                reloadError,
+                reloadWarnings,
+                redis,
+                usage,
+                events,
+                directory,
+                Map.of());
     }
 }

@@ -11,10 +11,12 @@ import java.util.List;
 /**
  * One key as the endpoint shows it. {@code remaining} is the least of its windows.
  *
+ * @param limit the name by which {@code reset} knows its rate limit
  * @param wouldRefuse the part of {@code refused} that only a dry run would have refused
  */
 public record KeyView(
         String key,
+        String limit,
         List<String> selectors,
         long requests,
         long refused,
@@ -35,6 +37,7 @@ public record KeyView(
         List<KeyStanding.Balance> balances = standing.windows();
         return new KeyView(
                 standing.key(),
+                balances.get(0).window().name(),
                 standing.selectors().stream().map(Selector::toString).toList(),
                 standing.requests(),
                 standing.refused(),

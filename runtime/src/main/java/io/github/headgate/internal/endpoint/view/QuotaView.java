@@ -7,7 +7,6 @@ import io.github.headgate.core.internal.policy.QuotaOptions;
 import io.github.headgate.core.internal.quota.ActiveQuota;
 import io.github.headgate.core.internal.quota.QuotaCheck;
 import io.github.headgate.core.internal.usage.Period;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -27,16 +26,16 @@ public record QuotaView(
         @Nullable List<KeyUsage> keys) {
 
     /** How one key stands in one quota. */
-    public record KeyUsage(String quota, String key, long limit, long used, long remaining, String resetsAt) {
+    public record KeyUsage(
+            String quota,
+            String key,
+            long limit,
+            long used,
+            long remaining,
+            @Nullable String resetsAt) {
 
         static KeyUsage of(String quota, String key, long limit, long used, Period period) {
-            return new KeyUsage(
-                    quota,
-                    key,
-                    limit,
-                    used,
-                    Math.max(0, limit - used),
-                    Instant.ofEpochSecond(period.end()).toString());
+            return new KeyUsage(quota, key, limit, used, Math.max(0, limit - used), period.shownEnd());
         }
     }
 
@@ -65,7 +64,7 @@ public record QuotaView(
         List<KeyUsage> standings = new ArrayList<>();
         for (List<QuotaCheck.Member> members : QuotaCheck.Member.byName(
                 policy.quotas().stream().map(quota -> new QuotaCheck.Member(policy.name(), quota, false)))) {
-            QuotaCheck check = new QuotaCheck(members, caller);
+            QuotaCheck check = new QuotaCheck(members, 1, caller);
             check.onAnswer(check.quota().standingOf(check.terms(), caller).join(), 0);
             standings.add(KeyUsage.of(
                     check.quota().options().name(),

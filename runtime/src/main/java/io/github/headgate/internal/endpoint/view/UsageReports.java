@@ -1,55 +1,89 @@
 package io.github.headgate.internal.endpoint.view;
 
 import io.github.headgate.internal.generation.Generations;
+import io.github.headgate.internal.usage.QuotaStores;
 import io.github.headgate.internal.usage.UsageCsv;
+import io.github.headgate.internal.usage.UsageImport;
+import io.github.headgate.internal.usage.UsageQuery;
 import io.github.headgate.internal.usage.UsageReport;
+import java.io.IOException;
+import java.io.InputStream;
 import java.time.Clock;
-import java.time.DateTimeException;
-import java.time.LocalDate;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletionException;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.server.ResponseStatusException;
 
-/** Answers {@code reports/usage}. It blocks. */
+/** Answers {@code reports/usage} and {@code usage/import}. It blocks. */
 public record UsageReports(Generations generations, Clock clock) {
+
+    public static final List<String> FIELDS = List.of("at", "from", "to", "quota", "key", "by", "format", "next");
 
     /** One page. {@code next} is the parameter that gives the following page, and null on the last. */
     public record JsonPage(
-            List<UsageReport.Row> usage, @Nullable String next) {}
+            List<Map<String, Object>> usage, @Nullable String next) {}
 
-    public JsonPage json(@Nullable String at, @Nullable String next) {
-        UsageReport.Cursor start = next != null ? parse(next) : firstAt(at);
-        UsageReport.Page page = orUnavailable(() -> report().pageAt(start));
+    public JsonPage json(Function<String, @Nullable String> parameter) {
+        UsageReport.Cursor start = startOf(parameter);
+        UsageReport.Page page = orUnavailable(() -> stores().report().pageAt(start));
         return new JsonPage(
-                page.usage(), page.next() == null ? null : page.next().text());
+                page.usage().stream().map(UsageReports::withCredits).toList(),
+                page.next() == null ? null : page.next().text());
     }
 
-    public UsageCsv csv(@Nullable String at) {
-        UsageReport.Cursor start = firstAt(at);
-        UsageReport report = orUnavailable(this::report);
-        return new UsageCsv(report, orUnavailable(() -> report.pageAt(start)));
-    }
-
-    private UsageReport report() {
-        return generations.planServices().stores().report();
-    }
-
-    /** A sign would allow a year of nine digits, and overflow. */
-    private UsageReport.Cursor firstAt(@Nullable String at) {
-        try {
-            return UsageReport.Cursor.first(
-                    at != null ? LocalDate.parse(at.replaceFirst("^[+-]", "?")) : null, clock.instant());
-        } catch (DateTimeException malformed) {
-            throw new BadRequestException("at must be a date, such as 2026-11-15");
+    private static Map<String, Object> withCredits(UsageReport.Row row) {
+        Map<String, Object> fields = row.columns();
+        if (!row.credits().isEmpty()) {
+            fields.put("credits", row.credits());
         }
+        return fields;
+    }
+
+    public UsageCsv csv(Function<String, @Nullable String> parameter) {
+        UsageReport.Cursor start = startOf(parameter);
+        UsageReport report = orUnavailable(stores()::report);
+        return new UsageCsv(report, start.query().by(), orUnavailable(() -> report.pageAt(start)));
+    }
+
+    public UsageImport.Result importCsv(InputStream csv) throws IOException {
+        try {
+            return stores().newImport().read(csv);
+        } catch (IllegalArgumentException bad) {
+            throw new BadRequestException(String.valueOf(bad.getMessage()));
+        } catch (IllegalStateException | CompletionException failure) {
+            throw new ResponseStatusException(
+                    HttpStatus.SERVICE_UNAVAILABLE,
+                    "Usage cannot be saved, so send the import again later: " + failure.getMessage());
+        }
+    }
+
+    private QuotaStores stores() {
+        return generations.planServices().stores();
+    }
+
+    private UsageReport.Cursor startOf(Function<String, @Nullable String> parameter) {
+        String next = parameter.apply("next");
+        try {
+            return next == null ? UsageReport.Cursor.first(queryOf(parameter)) : parse(next);
+        } catch (IllegalArgumentException bad) {
+            throw new BadRequestException(String.valueOf(bad.getMessage()));
+        }
+    }
+
+    private UsageQuery queryOf(Function<String, @Nullable String> parameter) {
+        return UsageQuery.of(
+                parameter, generations.current().settings().quotas().values(), clock.instant());
     }
 
     private static UsageReport.Cursor parse(String next) {
         try {
-            return UsageReport.Cursor.parse(next);
+            UsageReport.Cursor cursor = UsageReport.Cursor.parse(next);
+            cursor.query().checkTimes();
+            return cursor;
         } catch (RuntimeException malformed) {
             throw new BadRequestException("next must be as the page before gave it");
         }

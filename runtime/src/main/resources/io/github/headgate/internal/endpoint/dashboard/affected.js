@@ -44,7 +44,7 @@ function showKeys(policy, { keys }) {
     ["Requests", "n", (key) => exact(key.requests)],
     ["Left", "n", leftOf],
     ["Rule", "", ruleOf],
-    ["", "", (key) => buttons(resetButton(policy, { key: key.key }))],
+    ["", "", (key) => buttons(resetButton(policy, { key: key.key, limit: key.limit }))],
   ];
   const draw = (shown) => table(columns.filter(Boolean), shown, (key) => key.key + ruleOf(key));
   showList(byId("keys"), { title: "Keys of the rate limits, the most refused first", items: keys, draw });
@@ -59,8 +59,8 @@ function showQuotas(policy, { quotas }) {
     ["Used", "n", (key) => exact(key.used)],
     ["Limit", "n", (key) => exact(key.limit)],
     ["Share", "n", (key) => figure(Math.floor(100 * share(key)) + "%", key.remaining ? "" : "amber")],
-    ["Starts again", "whole", (key) => dateAndTime(key.resetsAt)],
-    ["", "", (key) => buttons(resetButton(policy, { key: key.key }))],
+    ["Starts again", "whole", (key) => (key.resetsAt ? dateAndTime(key.resetsAt) : "never")],
+    ["", "", (key) => buttons(resetButton(policy, { key: key.key, limit: key.quota }))],
   ];
   const draw = (shown) => table(columns, shown, (key) => key.quota + key.key);
   showList(byId("quotas"), {

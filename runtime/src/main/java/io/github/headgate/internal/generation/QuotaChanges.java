@@ -1,0 +1,42 @@
+package io.github.headgate.internal.generation;
+
+import io.github.headgate.core.internal.policy.QuotaOptions;
+import io.github.headgate.core.internal.policy.Store;
+import io.github.headgate.internal.settings.Settings;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Finds the changes of a configuration that give keys a fresh limit. */
+public final class QuotaChanges {
+
+    private QuotaChanges() {}
+
+    /** A sentence for each quota whose usage does not carry over. */
+    public static List<String> between(Settings before, Settings after) {
+        Map<String, QuotaOptions> old = before.quotas();
+        List<String> warnings = new ArrayList<>();
+        after.quotas().forEach((name, quota) -> {
+            QuotaOptions was = old.get(name);
+            if (was == null) {
+                return;
+            }
+            String afresh = "Quota '" + name + "' starts afresh, because ";
+            if (was.per() != quota.per()) {
+                warnings.add(afresh + "per changes from " + was.per().label() + " to "
+                        + quota.per().label() + ". The report keeps the earlier rows.");
+            } else if (!was.selectors().equals(quota.selectors())) {
+                warnings.add(
+                        afresh
+                                + "its selectors change. A key that stays the same keeps its count, and the report keeps the earlier rows.");
+            } else if (was.store() == Store.REDIS
+                    && (quota.store() == Store.LOCAL
+                            || !before.redis().keyPrefix().equals(after.redis().keyPrefix()))) {
+                warnings.add(
+                        afresh
+                                + "it leaves its keys in Redis. To keep its usage, export the report before the change, and import it afterwards.");
+            }
+        });
+        return warnings;
+    }
+}
