@@ -6,6 +6,7 @@ import io.github.headgate.internal.exchange.ExchangeState;
 import io.github.headgate.internal.exchange.MonoOnTermination;
 import io.github.headgate.internal.upstream.UpstreamAttempt;
 import io.github.headgate.internal.upstream.UpstreamCall;
+import io.github.headgate.internal.upstream.UsageRequests;
 import io.github.headgate.internal.upstream.WebSocketConnects;
 import org.springframework.cloud.gateway.filter.GatewayFilterChain;
 import org.springframework.cloud.gateway.filter.GlobalFilter;
@@ -22,9 +23,11 @@ import reactor.core.publisher.Mono;
 public final class OutcomeFilter implements GlobalFilter, Ordered {
 
     private final Gatekeeper gatekeeper;
+    private final UsageRequests usageRequests;
 
     public OutcomeFilter(Gatekeeper gatekeeper) {
         this.gatekeeper = gatekeeper;
+        this.usageRequests = new UsageRequests(gatekeeper.ticker);
     }
 
     /** Just ahead of the WebSocket routing filter, which ends the chain. */
@@ -70,6 +73,6 @@ public final class OutcomeFilter implements GlobalFilter, Ordered {
                 () -> new UpstreamAttempt(exchange, call, gatekeeper.ticker, gatekeeper.clock, gatekeeper::quietly));
         return attempt == null
                 ? chain.filter(exchange)
-                : new MonoOnTermination(chain.filter(attempt.leaving()), attempt);
+                : new MonoOnTermination(attempt.send(chain, usageRequests), attempt);
     }
 }

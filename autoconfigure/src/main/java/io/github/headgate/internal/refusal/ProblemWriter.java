@@ -6,6 +6,7 @@ import io.github.headgate.spi.Refusal;
 import io.github.headgate.spi.RefusalWriter;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -27,7 +28,7 @@ public final class ProblemWriter implements RefusalWriter {
     private static final int MAX_CACHED = 1024;
 
     /** All that a document depends on, so that a flood of refusals encodes nothing. */
-    record Problem(Reason reason, int status, String policy, List<String> violated, String detail) {}
+    record Problem(Reason reason, int status, String policy, List<String> violated, String detail, boolean forSdks) {}
 
     private final Function<Map<String, Object>, byte[]> json;
     private final Map<Problem, byte[]> documents = new ConcurrentHashMap<>();
@@ -37,7 +38,12 @@ public final class ProblemWriter implements RefusalWriter {
                 writers,
                 "Headgate writes refusals as JSON, but the application has no JSON codec. Add Jackson, or declare a RefusalWriter bean.");
         encode(new Problem(
-                Reason.OVER_RATE, 429, "warm-up", List.of(), "")); // Loads the codec's classes off the event loop.
+                Reason.OVER_RATE,
+                429,
+                "warm-up",
+                List.of(),
+                "",
+                true)); // Loads the codec's classes off the event loop.
     }
 
     @Override
@@ -91,6 +97,20 @@ public final class ProblemWriter implements RefusalWriter {
                 });
         document.put("policy", policy);
         document.put("violated-policies", problem.violated());
+        if (problem.forSdks()) {
+            Map<String, Object> error = new LinkedHashMap<>();
+            error.put(
+                    "type",
+                    switch (problem.status()) {
+                        case 401 -> "authentication_error";
+                        case 403 -> "permission_error";
+                        case 429 -> "rate_limit_error";
+                        default -> problem.status() < 500 ? "invalid_request_error" : "api_error";
+                    });
+            error.put("code", problem.reason().name().toLowerCase(Locale.ROOT));
+            error.put("message", document.get("detail"));
+            document.put("error", error);
+        }
         return json.apply(document);
     }
 }

@@ -1,5 +1,6 @@
 package io.github.headgate.internal.refusal;
 
+import io.github.headgate.core.internal.admission.Duties;
 import io.github.headgate.core.internal.admission.Reason;
 import io.github.headgate.core.internal.admission.Rejection;
 import io.github.headgate.core.internal.admission.Ticket;
@@ -58,7 +59,8 @@ public final class Refusals {
                                 refusal.status(),
                                 rejection.policy(),
                                 rules.violatedIn(rejection),
-                                rejection.detail()));
+                                rejection.detail(),
+                                ticket.duties().metering() != Duties.Metering.NONE));
         Mono<Void> answer = Mono.defer(() -> answer(exchange, ticket, rejection, refusal));
         if (exchange.getRequest().getHeaders().getFirst(HttpHeaders.ORIGIN) != null) {
             answer = applyCors(exchange).then(answer);

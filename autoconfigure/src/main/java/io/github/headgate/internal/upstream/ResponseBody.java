@@ -6,13 +6,19 @@ import io.github.headgate.core.internal.admission.Ticket;
 import io.github.headgate.internal.body.ContentDecoder;
 import io.github.headgate.internal.metering.ResponseMeter;
 import io.netty.buffer.ByteBuf;
+import java.net.URI;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
 import org.springframework.http.HttpHeaders;
 import org.springframework.web.server.ServerWebExchange;
+import org.springframework.web.util.UriUtils;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Signal;
 import reactor.netty.Connection;
@@ -26,6 +32,9 @@ final class ResponseBody {
 
     /** A crash loses what has streamed since the last charge. */
     private static final long CHARGE_PERIOD_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private static final String FIELD_MASK = "X-Goog-FieldMask";
+    private static final Pattern GOOGLE_PATH = Pattern.compile(":(streamG|g)enerateContent|/interactions");
 
     private final Ticket ticket;
     private final @Nullable ResponseMeter meter;
@@ -59,18 +68,35 @@ final class ResponseBody {
                         new ObservedConnection(connection, body::observe));
     }
 
-    /** Otherwise a client could hide its usage by asking for Brotli. */
-    static ServerWebExchange withReadableCodings(ServerWebExchange exchange) {
-        List<String> asked = exchange.getRequest().getHeaders().getValuesAsList(HttpHeaders.ACCEPT_ENCODING);
+    /** Otherwise a client could hide its usage, by asking for Brotli, or Google's APIs for some fields alone. */
+    static ServerWebExchange withReadableUsage(ServerWebExchange exchange) {
+        URI url = exchange.getRequiredAttribute(ServerWebExchangeUtils.GATEWAY_REQUEST_URL_ATTR);
+        // Other APIs mean something else by these parameters.
+        if (url.getRawQuery() != null && GOOGLE_PATH.matcher(url.getPath()).find()) {
+            String query = Stream.of(url.getRawQuery().split("&", -1))
+                    .filter(pair ->
+                            !UriUtils.decode(pair, StandardCharsets.UTF_8).matches("(?s)\\$?fields=.*"))
+                    .collect(Collectors.joining("&"));
+            exchange.getAttributes()
+                    .put(
+                            ServerWebExchangeUtils.GATEWAY_REQUEST_URL_ATTR,
+                            URI.create(url.toString().split("\\?", 2)[0] + "?" + query));
+        }
+        HttpHeaders sent = exchange.getRequest().getHeaders();
+        List<String> asked = sent.getValuesAsList(HttpHeaders.ACCEPT_ENCODING);
         List<String> readable = asked.stream()
                 .filter(item -> ContentDecoder.reads(item.split(";", -1)[0]))
                 .toList();
-        String narrowed = readable.isEmpty() ? "identity" : String.join(", ", readable);
-        return readable.size() == asked.size()
-                ? exchange
-                : exchange.mutate()
-                        .request(request -> request.header(HttpHeaders.ACCEPT_ENCODING, narrowed))
-                        .build();
+        if (readable.size() == asked.size() && sent.getFirst(FIELD_MASK) == null) {
+            return exchange;
+        }
+        return exchange.mutate()
+                .request(request -> request.headers(headers -> {
+                    headers.set(
+                            HttpHeaders.ACCEPT_ENCODING, readable.isEmpty() ? "identity" : String.join(", ", readable));
+                    headers.remove(FIELD_MASK);
+                }))
+                .build();
     }
 
     private Flux<ByteBuf> observe(Flux<ByteBuf> body) {
@@ -86,6 +112,9 @@ final class ResponseBody {
             bytesLeft -= bytes.readableBytes();
         }
         if (signal.isOnComplete() || bytesLeft <= 0) {
+            if (meter != null) {
+                meter.markWhole();
+            }
             ticket.reach(Milestone.BODY);
         } else if (meter != null && bytes != null && System.nanoTime() - chargedAt >= CHARGE_PERIOD_NANOS) {
             chargedAt = System.nanoTime();

@@ -15,10 +15,13 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
+import org.springframework.cloud.gateway.filter.GatewayFilterChain;
 import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
 import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
 import reactor.netty.http.client.HttpClientResponse;
 
 /** One try at the upstream. It tells the ticket how far the request got, and the policies how the upstream did. */
@@ -32,6 +35,7 @@ public final class UpstreamAttempt implements MonoOnTermination.Listener {
     private final Clock clock;
     private final Consumer<Runnable> quietly;
     private final long startedAt;
+    private volatile boolean askedForUsage;
 
     /** @param quietly runs a step, and keeps any fault in it from the response */
     public UpstreamAttempt(
@@ -48,16 +52,21 @@ public final class UpstreamAttempt implements MonoOnTermination.Listener {
         ticket.onTry();
     }
 
-    /** The exchange to send. */
-    public ServerWebExchange leaving() {
+    /** Completes once the response's headers have come. */
+    public Mono<Void> send(GatewayFilterChain chain, UsageRequests usageRequests) {
         if (!duties.billed()) {
-            return exchange;
+            return chain.filter(exchange);
         }
-        ServerWebExchange readable =
-                duties.metering() == Duties.Metering.LIVE ? ResponseBody.withReadableCodings(exchange) : exchange;
-        return readable.mutate()
-                .request(new BilledRequest(readable.getRequest(), call.state))
-                .build();
+        Function<ServerWebExchange, Mono<Void>> upstream = leaving -> chain.filter(leaving.mutate()
+                .request(new BilledRequest(leaving.getRequest(), call.state))
+                .build());
+        if (duties.metering() != Duties.Metering.LIVE) {
+            return upstream.apply(exchange);
+        }
+        ServerWebExchange readable = ResponseBody.withReadableUsage(exchange);
+        return ticket.request().prompt().hasText() && UsageRequests.mayAsk(exchange)
+                ? usageRequests.send(readable, upstream, () -> askedForUsage = true)
+                : upstream.apply(readable);
     }
 
     @Override
@@ -76,6 +85,9 @@ public final class UpstreamAttempt implements MonoOnTermination.Listener {
         }
         if (duties.untilBodyEnds()) {
             ResponseBody.follow(exchange, call, response, quietly);
+        }
+        if (askedForUsage) {
+            UsageChunkFilter.apply(exchange, response);
         }
         Feedback feedback = call.feedback;
         if (feedback != null) {

@@ -39,6 +39,8 @@ abstract class ModelGateways {
     static final ModelServer MODEL = ModelServer.INSTANCE;
     static final String CHAT = ModelFormat.OPENAI_CHAT.path;
 
+    static final String STREAM = "\"stream\":true,\"stream_options\":{\"include_usage\":true},";
+
     private static final String ROUTES = """
         management.endpoints.web.exposure.include: headgate,metrics,configprops
         management.endpoint.configprops.show-values: always
@@ -123,7 +125,7 @@ abstract class ModelGateways {
     }
 
     static String stream(int tokens, int mostOutput) {
-        return prompt(tokens, "\"stream\":true,\"max_tokens\":" + mostOutput + ",");
+        return prompt(tokens, STREAM + "\"max_tokens\":" + mostOutput + ",");
     }
 
     CompletableFuture<Reply> begin(String path, String json, String... headers) {

@@ -22,14 +22,14 @@ import reactor.netty.http.server.HttpServerResponse;
 /**
  * A model API in all five formats. It counts four bytes of a request as a token, and answers with as many as {@code X-Output} says.
  * {@code X-Mode} may name: {@code hold}, to stop halfway until it is released; {@code mute}, to stop before the headers; {@code bare},
- * for no usage; {@code fail}, {@code fail-once} and {@code cut}; and {@code slow}, to take 300 ms.
+ * for no usage; {@code strict}, to refuse {@code stream_options}; {@code fail}, {@code fail-once} and {@code cut}; and {@code slow}, to take 300 ms.
  */
 final class ModelServer {
 
     static final ModelServer INSTANCE = new ModelServer();
 
     /** What a call looked like on arrival. */
-    record Call(long nanos, String target, String acceptEncoding, String body, long tokens) {}
+    record Call(long nanos, String target, String acceptEncoding, String fieldMask, String body, long tokens) {}
 
     final List<Call> calls = new CopyOnWriteArrayList<>();
     private final Queue<Sinks.Empty<Void>> held = new ConcurrentLinkedQueue<>();
@@ -56,11 +56,17 @@ final class ModelServer {
                 System.nanoTime(),
                 request.uri(),
                 request.requestHeaders().get("Accept-Encoding"),
+                request.requestHeaders().get("X-Goog-FieldMask"),
                 body,
                 input + output));
         if (mode.equals("fail") || (mode.equals("fail-once") && calls.size() == 1)) {
             return response.status(500)
                     .sendString(Mono.just("{\"error\": {\"text\": \"sorry\"}}"))
+                    .then();
+        }
+        if (mode.equals("strict") && body.contains("stream_options")) {
+            return response.status(400)
+                    .sendString(Mono.just("{\"error\": \"unknown field\"}"))
                     .then();
         }
         ModelFormat format = Stream.of(ModelFormat.values())
@@ -76,7 +82,9 @@ final class ModelServer {
                     .sendString(Mono.just(whole))
                     .then());
         }
-        List<String> events = format.stream(input, input / 2, output);
+        List<String> events = body.contains("\"include_usage\":true")
+                ? format.stream(input, input / 2, output)
+                : withoutUsageChunk(format.stream(input, input / 2, output));
         Mono<?> halfway = switch (mode) {
             case "hold" -> hold();
             case "slow" -> Mono.delay(Duration.ofMillis(300));
@@ -88,6 +96,12 @@ final class ModelServer {
                 .sendString(Mono.just(String.join("", events.subList(0, output / 2 + 1)))
                         .concatWith(halfway.thenReturn(rest)))
                 .then());
+    }
+
+    static List<String> withoutUsageChunk(List<String> events) {
+        return events.stream()
+                .map(event -> event.replaceFirst("data: .*\"choices\":\\[],\"usage\":\\{.*\n\n", ""))
+                .toList();
     }
 
     private Mono<Void> hold() {

@@ -84,6 +84,16 @@ class OfficialSdksTest extends ModelGateways {
                     .get(0)
                     .totalTokens());
         }
+        try (var chunks = openAi.chat()
+                .completions()
+                .createStreaming(ChatCompletionCreateParams.builder()
+                        .model("m")
+                        .addUserMessage(TEXT)
+                        .build())) {
+            assertThat(chunks.stream())
+                    .allSatisfy(chunk -> assertThat(chunk.usage()).isEmpty());
+            assertCharged(MODEL.calls.get(MODEL.calls.size() - 1).tokens());
+        }
         assertCharged(
                 openAi.responses().create(RESPONSES_CALL).usage().orElseThrow().totalTokens());
         try (var events = openAi.responses().createStreaming(RESPONSES_CALL)) {
@@ -112,9 +122,11 @@ class OfficialSdksTest extends ModelGateways {
         openAi.chat().completions().create(CHAT_CALL);
 
         assertThatThrownBy(() -> openAi.chat().completions().create(CHAT_CALL))
-                .isInstanceOf(com.openai.errors.RateLimitException.class);
+                .isInstanceOf(com.openai.errors.RateLimitException.class)
+                .hasMessageContaining("over the quota of policy");
         assertThatThrownBy(() -> anthropic.messages().create(MESSAGES_CALL))
-                .isInstanceOf(com.anthropic.errors.RateLimitException.class);
+                .isInstanceOf(com.anthropic.errors.RateLimitException.class)
+                .hasMessageContaining("over the quota of policy");
         assertThat(figure("limited")).isEqualTo(2);
     }
 }

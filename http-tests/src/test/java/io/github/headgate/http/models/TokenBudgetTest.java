@@ -3,6 +3,7 @@ package io.github.headgate.http.models;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.github.headgate.http.Gateway;
 import io.github.headgate.http.Raw;
 import io.github.headgate.http.Reply;
 import io.github.headgate.testing.ModelFormat;
@@ -70,6 +71,58 @@ class TokenBudgetTest extends ModelGateways {
     }
 
     @Test
+    void aChatStreamIsAskedForItsUsageAndTheClientGetsOnlyWhatItAskedFor() {
+        bothKinds("tokens: total");
+
+        Reply reply = begin(
+                        "/retry" + CHAT,
+                        prompt(400, "\"stream\":true,"),
+                        "X-Mode",
+                        "fail-once",
+                        "Accept-Encoding",
+                        "gzip")
+                .join();
+
+        assertThat(reply.body())
+                .isEqualTo(String.join("", ModelServer.withoutUsageChunk(ModelFormat.OPENAI_CHAT.stream(410, 205, 20))))
+                .doesNotContain("total_tokens");
+        awaitSpent(430, 430);
+        assertThat(figure("estimatedCharges")).isZero();
+    }
+
+    @Test
+    void anUpstreamThatRefusesTheOptionGetsTheRequestAsItCameAndIsNotAskedAgainForThatModel() {
+        bothKinds("tokens: total");
+        String body = prompt(400, "\"stream\":true,").replace("\"m\"", "\"" + name + "\"");
+        Gateway one = gateway();
+
+        for (int i = 0; i < 2; i++) {
+            assertThat(one.post(CHAT, body, "X-Mode", "strict").status()).isEqualTo(200);
+        }
+
+        assertThat(MODEL.calls).map(call -> call.body().equals(body)).containsExactly(false, true, true);
+        awaitSpent(780, 860);
+    }
+
+    @Test
+    void aSignedBodyIsNeverRewrittenAndGooglesFiltersCannotHideTheUsage() {
+        bothKinds("tokens: total");
+        String body = prompt(400, "\"stream\":true,");
+
+        begin(CHAT, body, "Authorization", "AWS4-HMAC-SHA256 Credential=a").join();
+        begin(CHAT, body, "Content-Digest", "sha-256=:a:").join();
+        begin(ModelFormat.GEMINI.path + "?%24fields=a&alt=sse&fields=b", body, "X-Goog-FieldMask", "a")
+                .join();
+        begin("/search?fields=b", body).join();
+
+        assertThat(MODEL.calls).map(ModelServer.Call::body).containsOnly(body);
+        assertThat(MODEL.calls)
+                .map(ModelServer.Call::target)
+                .endsWith(ModelFormat.GEMINI.path + "?alt=sse", "/search?fields=b");
+        assertThat(MODEL.calls).map(ModelServer.Call::fieldMask).containsOnlyNulls();
+    }
+
+    @Test
     void weightsAndACostFieldSetThePrice() {
         bothKinds("tokens: {input: 1, cached-input: 0.1, output: 4}");
         begin(CHAT, stream(400, 50)).join();
@@ -88,7 +141,7 @@ class TokenBudgetTest extends ModelGateways {
         policy(budget(kind, 2000, "tokens: total"));
 
         List<CompletableFuture<Reply>> calls = Stream.generate(
-                        () -> begin(CHAT, prompt(1900, "\"stream\":true,"), "X-Mode", "hold", "X-Output", "3000"))
+                        () -> begin(CHAT, prompt(1900, STREAM), "X-Mode", "hold", "X-Output", "3000"))
                 .limit(10)
                 .toList();
         await().until(() -> calls.stream().filter(CompletableFuture::isDone).count() == 9);
@@ -140,13 +193,13 @@ class TokenBudgetTest extends ModelGateways {
         try (Raw client = open(format.path, stream(1000, 5000), "X-Mode: hold", "X-Output: 40")) {
             client.awaitLines(" the", 20); // They come although the response has not ended.
         }
-        awaitSpent(1000, 1025);
+        awaitSpent(990, 1015);
 
         Raw impatient = open(format.path, stream(1000, 5000), "X-Mode: mute");
         try (impatient) {
             await().until(() -> MODEL.calls.size() == 2);
         }
-        awaitSpent(1980, 2025);
+        awaitSpent(1960, 2005);
         assertThat(figure("estimatedCharges")).isEqualTo(2);
     }
 
@@ -161,10 +214,10 @@ class TokenBudgetTest extends ModelGateways {
         awaitSpent(0, 0);
 
         begin(CHAT, stream(1000, 5000), "X-Mode", "bare", "X-Output", "300").join();
-        awaitSpent(1280, 1320);
+        awaitSpent(1270, 1310);
         assertThat(begin(CHAT, stream(1000, 5000), "X-Mode", "cut", "X-Output", "300"))
                 .failsWithin(Duration.ofSeconds(10));
-        awaitSpent(2410, 2490);
+        awaitSpent(2390, 2470);
         assertThat(figure("estimatedCharges")).isEqualTo(2);
     }
 

@@ -29,10 +29,25 @@ final class JsonBody implements JsonScanner.Listener {
     /** Memory is taken in steps, since all bodies share one lock for it. */
     private static final int MEMORY_STEP = 4096;
 
-    /** Images and files travel under these names, and their cost has little to do with their bytes. */
-    private static final Set<String> ATTACHMENT_NAMES = Set.of("data", "url", "image_url", "file_data", "images");
+    /** Text that the model reads stands under these names, whatever it looks like. */
+    private static final Set<String> TEXT_NAMES = Set.of("content", "text", "prompt", "input");
 
-    private static final int SHORTEST_ATTACHMENT = 256;
+    /** An image or a file that the provider fetches. So is a {@code url} in one of these, or in a {@code source}. */
+    private static final Set<String> REFERENCE_NAMES =
+            Set.of("image_url", "document_url", "file_url", "file_id", "fileUri", "file_uri");
+
+    /** Base64 of this length is an image or a file, whose cost has little to do with its bytes. */
+    private static final int SHORTEST_ATTACHMENT = 4000;
+
+    /** Both alphabets of base64, its line ends, and the start of a data URL. */
+    private static final boolean[] IN_BASE64 = new boolean[256];
+
+    static {
+        for (char c = 0; c < 0x80; c++) {
+            IN_BASE64[c] = Character.isLetterOrDigit(c) || "+/=-_\r\n:;,.".indexOf(c) >= 0;
+        }
+    }
+
     private static final int TOKENS_AN_ATTACHMENT = 1000;
     private static final int MOST_CHOICES = 128;
     private static final double MOST_OUTPUT = 1e9;
@@ -78,7 +93,8 @@ final class JsonBody implements JsonScanner.Listener {
     private int openNames;
     private long unusedMemory;
     private boolean begun;
-    private boolean underAttachmentName;
+    private String lastName = "";
+    private String nameOfLastOpened = "";
     private boolean mayBeAttachment;
     private long stringLength;
     private long attachments;
@@ -144,6 +160,7 @@ final class JsonBody implements JsonScanner.Listener {
             throw BodyRefusedException.notOneValue();
         }
         use(BYTES_AN_OBJECT);
+        nameOfLastOpened = lastName;
         if (!array) {
             selected.open(false);
         }
@@ -196,7 +213,7 @@ final class JsonBody implements JsonScanner.Listener {
         if (!inArray && selected.field() != null && !seen.add(selected.field())) {
             throw BodyRefusedException.fieldTwice();
         }
-        underAttachmentName = ATTACHMENT_NAMES.contains(name);
+        lastName = name;
         // The top-level names are settings. Deeper ones stand for a chat template's markers, or are part of a tool's
         // schema.
         prompt.addTokens(settings.depth() > 1 ? 1 : 0);
@@ -208,7 +225,7 @@ final class JsonBody implements JsonScanner.Listener {
         value.reset();
         string.clear();
         stringLength = 0;
-        mayBeAttachment = underAttachmentName;
+        mayBeAttachment = !TEXT_NAMES.contains(lastName);
     }
 
     @Override
@@ -216,7 +233,7 @@ final class JsonBody implements JsonScanner.Listener {
         string.add(bytes, from, to);
         stringLength += to - from;
         for (int i = from; mayBeAttachment && i < to; i++) {
-            mayBeAttachment = bytes[i] != ' ';
+            mayBeAttachment = IN_BASE64[bytes[i] & 0xff];
         }
         if (selected.meaning() != null) {
             if (stringLength > SelectedFields.LONGEST_VALUE) {
@@ -228,7 +245,10 @@ final class JsonBody implements JsonScanner.Listener {
 
     @Override
     public void endString() {
-        if (mayBeAttachment && stringLength >= SHORTEST_ATTACHMENT) {
+        boolean isReference = REFERENCE_NAMES.contains(lastName)
+                || (lastName.equals("url")
+                        && (REFERENCE_NAMES.contains(nameOfLastOpened) || nameOfLastOpened.equals("source")));
+        if (isReference || (mayBeAttachment && stringLength >= SHORTEST_ATTACHMENT)) {
             attachments++;
         } else {
             prompt.add(string);

@@ -73,6 +73,11 @@ public final class JsonScanner {
     private State state = State.VALUE;
     private @Nullable Problem problem;
     private int depth;
+
+    /** Adding a position in the array being fed gives its offset among all bytes. */
+    private long base;
+
+    private long tokenStart;
     private boolean inName;
     private byte[] token = new byte[64];
     private int length;
@@ -86,6 +91,7 @@ public final class JsonScanner {
 
     /** Gives {@code to}, or after a {@link #problem} the position at which it stopped. */
     public int feed(byte[] bytes, int from, int to) {
+        base -= from;
         int at = from;
         while (at < to && problem == null) {
             at = switch (state) {
@@ -95,11 +101,17 @@ public final class JsonScanner {
                 default -> scanStructure(bytes, at, to);
             };
         }
+        base += to;
         return at;
     }
 
     public @Nullable Problem problem() {
         return problem;
+    }
+
+    /** Where the token that the listener is hearing of began, among all the bytes that were fed. */
+    public long tokenStart() {
+        return tokenStart;
     }
 
     /** Whether no value is under way. */
@@ -120,6 +132,7 @@ public final class JsonScanner {
     }
 
     private int scanStructure(byte[] bytes, int at, int to) {
+        tokenStart = base + at;
         byte b = bytes[at];
         boolean wantsValue = state == State.VALUE || state == State.VALUE_OR_END;
         if (b == '"' && (wantsValue || state == State.NAME || state == State.NAME_OR_END)) {

@@ -3,7 +3,7 @@ package io.github.headgate.internal.metering;
 import io.github.headgate.internal.json.JsonScanner;
 import java.nio.charset.StandardCharsets;
 
-/** Finds the JSON in a response, which may be one document, a document on each line, or server-sent events. It keeps none of it. */
+/** Finds the JSON in a response, which may be one document, a document on each line, server-sent events or AWS's events. It keeps none of it. */
 final class EventSplitter {
 
     private static final byte[] DATA = "data:".getBytes(StandardCharsets.US_ASCII);
@@ -11,7 +11,7 @@ final class EventSplitter {
     private enum State {
         UNKNOWN,
         JSON,
-
+        AWS_EVENTS,
         /** The start of a line of an event stream. */
         FIELD_NAME,
         DATA,
@@ -20,6 +20,7 @@ final class EventSplitter {
 
     private final ReportedUsage usage;
     private final JsonScanner scanner;
+    private final AwsEventStream awsEvents;
 
     private State state = State.UNKNOWN;
     private int matched;
@@ -29,6 +30,7 @@ final class EventSplitter {
     EventSplitter(ReportedUsage usage) {
         this.usage = usage;
         this.scanner = new JsonScanner(usage);
+        this.awsEvents = new AwsEventStream(scanner, this::endEvent);
     }
 
     /** Whether a document that is not an event stream could not be read whole. */
@@ -42,6 +44,7 @@ final class EventSplitter {
             at = switch (state) {
                 case UNKNOWN -> sniff(bytes[at]) ? at : at + 1;
 
+                case AWS_EVENTS -> awsEvents.feed(bytes, at, to);
                 case FIELD_NAME -> readFieldName(bytes[at]) ? at + 1 : at;
                 case JSON, DATA, OTHER_FIELD -> readRestOfLine(bytes, at, to);
             };
@@ -50,7 +53,9 @@ final class EventSplitter {
 
     /** Skips spaces and a byte order mark. */
     private boolean sniff(byte b) {
-        if (b >= 0 && !JsonScanner.isSpace(b)) {
+        if (b == 0) {
+            state = State.AWS_EVENTS; // The first byte of a length under 16 MB.
+        } else if (b > 0 && !JsonScanner.isSpace(b)) {
             state = b == '{' || b == '[' ? State.JSON : State.FIELD_NAME;
         }
         return state != State.UNKNOWN;

@@ -13,8 +13,8 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * Follows the JSON events of one response, and keeps the latest usage that they report. It knows the formats of OpenAI's chat and
- * Responses APIs, Anthropic, Gemini and Ollama by the paths of their fields. An array at the top, as Gemini sends, is a list of events.
+ * Follows the JSON events of one response, and keeps the latest usage that they report, by the paths of {@link UsageField}. An
+ * array at the top, as Gemini sends, is a list of events.
  */
 final class ReportedUsage implements JsonScanner.Listener {
 
@@ -24,47 +24,7 @@ final class ReportedUsage implements JsonScanner.Listener {
     private static final int LONGEST_NUMBER = 40;
     private static final Pattern NUMBER = Pattern.compile("\\d+(\\.\\d+)?([eE][-+]?\\d{1,3})?");
 
-    private enum Field {
-        /** All of the input. */
-        PROMPT,
-        /** All of it, except at Anthropic, where the next two are apart from it. */
-        INPUT,
-        CACHE_WRITTEN,
-        CACHE_READ,
-        TOOL_INPUT,
-        /** A part of the input. */
-        CACHED,
-        OUTPUT,
-        THOUGHTS,
-        /** Ollama's output. Beside it, no count of the input means none. */
-        EVALUATED,
-        /** New text in the Responses API, whose other events repeat it. */
-        DELTA,
-        ERROR;
-
-        boolean countsInput() {
-            return compareTo(CACHED) <= 0;
-        }
-
-        boolean isCount() {
-            return compareTo(EVALUATED) <= 0;
-        }
-    }
-
-    private static final FieldTree<Field> FIELDS = new FieldTree<Field>()
-            .with(Field.PROMPT, "usage.prompt_tokens", "usageMetadata.promptTokenCount", "prompt_eval_count")
-            .with(Field.INPUT, inUsage("input_tokens"))
-            .with(Field.CACHE_WRITTEN, inUsage("cache_creation_input_tokens"))
-            .with(Field.CACHE_READ, inUsage("cache_read_input_tokens"))
-            .with(Field.TOOL_INPUT, "usageMetadata.toolUsePromptTokenCount")
-            .with(Field.CACHED, inUsage("input_tokens_details.cached_tokens"))
-            .with(Field.CACHED, "usage.prompt_tokens_details.cached_tokens", "usageMetadata.cachedContentTokenCount")
-            .with(Field.OUTPUT, inUsage("output_tokens"))
-            .with(Field.OUTPUT, "usage.completion_tokens", "usageMetadata.candidatesTokenCount")
-            .with(Field.THOUGHTS, "usageMetadata.thoughtsTokenCount")
-            .with(Field.EVALUATED, "eval_count")
-            .with(Field.DELTA, "delta")
-            .with(Field.ERROR, "error", "response.error");
+    private static final String ERROR_TYPE = "error";
 
     /** Generated text stands under these names, at any depth. Padding and signatures do not. */
     private static final FieldTree<Boolean> TEXT_NAMES = new FieldTree<Boolean>()
@@ -80,12 +40,12 @@ final class ReportedUsage implements JsonScanner.Listener {
                     "arguments",
                     "partial_json");
 
-    private final FieldTree.Position<Field> position = new FieldTree.Position<>(FIELDS);
+    private final FieldTree.Position<UsageField> position = new FieldTree.Position<>(UsageField.PATHS);
     private final FieldTree.Position<String> costPosition;
-    private final Map<Field, Long> counts = new EnumMap<>(Field.class);
-    private final Map<Field, Long> countsOfEvent = new EnumMap<>(Field.class);
+    private final Map<UsageField, Long> counts = new EnumMap<>(UsageField.class);
+    private final Map<UsageField, Long> countsOfEvent = new EnumMap<>(UsageField.class);
     private final Map<String, Double> costs = new HashMap<>();
-    private final StringBuilder quotedCost = new StringBuilder();
+    private final StringBuilder quoted = new StringBuilder();
 
     /** The text since the last report of the output, and the events that it came in, each of which is at least a token. */
     private final TextSize text = new TextSize();
@@ -102,6 +62,11 @@ final class ReportedUsage implements JsonScanner.Listener {
     private boolean onlyDeltas;
     private boolean inList;
     private boolean reportsError;
+    private boolean sawPlainEvent;
+    private boolean sawEncodedEvent;
+
+    /** The depth of the open list of rounds, or 0. {@link #position} is not told of it, and so finds the fields of each. */
+    private int roundsDepth;
 
     ReportedUsage(Set<String> costFields) {
         FieldTree<String> wanted = new FieldTree<>();
@@ -109,15 +74,14 @@ final class ReportedUsage implements JsonScanner.Listener {
         costPosition = new FieldTree.Position<>(wanted);
     }
 
-    private static String[] inUsage(String path) {
-        return new String[] {"usage." + path, "message.usage." + path, "response.usage." + path};
-    }
-
     @Override
     public void open(boolean array) {
-        reportsError |= position.meaning() == Field.ERROR;
+        reportsError |= position.meaning() == UsageField.ERROR;
         if (array && position.depth() == 0 && !inList) {
             inList = true;
+        } else if (array && position.meaning() == UsageField.ROUNDS && roundsDepth == 0) {
+            roundsDepth = position.depth();
+            costPosition.open(true);
         } else {
             position.open(array);
             costPosition.open(array);
@@ -131,9 +95,14 @@ final class ReportedUsage implements JsonScanner.Listener {
             inList = false;
             return;
         }
-        position.close();
         costPosition.close();
+        if (position.depth() == roundsDepth) {
+            roundsDepth = 0;
+            return;
+        }
+        position.close();
         if (position.depth() == 0) {
+            sawPlainEvent = true;
             endEvent();
         }
     }
@@ -147,11 +116,12 @@ final class ReportedUsage implements JsonScanner.Listener {
 
     @Override
     public void beginString() {
-        boolean delta = position.meaning() == Field.DELTA;
-        reportsError |= position.meaning() == Field.ERROR;
+        boolean delta = position.meaning() == UsageField.DELTA;
+        reportsError |= position.meaning() == UsageField.ERROR;
+        sawEncodedEvent |= position.meaning() == UsageField.ENCODED;
         onlyDeltas |= delta;
         inText = onlyDeltas ? delta : underTextName;
-        quotedCost.setLength(0);
+        quoted.setLength(0);
     }
 
     @Override
@@ -163,34 +133,40 @@ final class ReportedUsage implements JsonScanner.Listener {
             textOfEvent.add(bytes, from, to);
             eventHasText = true;
         }
-        if (costPosition.meaning() != null && quotedCost.length() <= LONGEST_NUMBER) {
-            quotedCost.append(new String(bytes, from, to - from, StandardCharsets.US_ASCII));
+        boolean mayBeErrorType = position.meaning() == UsageField.TYPE && quoted.length() <= ERROR_TYPE.length();
+        if (mayBeErrorType || (costPosition.meaning() != null && quoted.length() <= LONGEST_NUMBER)) {
+            quoted.append(new String(bytes, from, to - from, StandardCharsets.US_ASCII));
         }
     }
 
     @Override
     public void endString() {
+        reportsError |= position.meaning() == UsageField.TYPE && ERROR_TYPE.contentEquals(quoted);
         String cost = costPosition.meaning();
         if (cost != null) {
-            number(quotedCost.toString()).ifPresent(value -> costs.put(cost, value));
+            number(quoted.toString()).ifPresent(value -> costs.put(cost, value));
         }
     }
 
     @Override
     public void literal(byte[] bytes, int from, int to) {
-        Field field = position.meaning();
+        UsageField field = position.meaning();
         String cost = costPosition.meaning();
         if (field != null || cost != null) {
             number(new String(bytes, from, to - from, StandardCharsets.US_ASCII))
                     .ifPresent(value -> {
-                        if (field != null && field.isCount()) {
-                            countsOfEvent.put(field, (long) value);
+                        if (field != null && field.side != UsageField.Side.NONE) {
+                            countsOfEvent.merge(field, (long) value, field.isSummed() ? ReportedUsage::sum : Math::max);
                         }
                         if (cost != null) {
                             costs.put(cost, value);
                         }
                     });
         }
+    }
+
+    private static long sum(long one, long other) {
+        return Math.min((long) LARGEST, one + other);
     }
 
     private static OptionalDouble number(String literal) {
@@ -207,8 +183,9 @@ final class ReportedUsage implements JsonScanner.Listener {
         }
         eventHasText = false;
         if (!countsOfEvent.isEmpty()) {
-            takeCounts(true);
-            if (takeCounts(false)) {
+            takeCounts(UsageField.Side.INPUT);
+            boolean hasOutput = takeCounts(UsageField.Side.OUTPUT);
+            if (takeCounts(UsageField.Side.BOTH) || hasOutput) {
                 text.clear();
                 eventsWithText = 0;
             }
@@ -227,14 +204,15 @@ final class ReportedUsage implements JsonScanner.Listener {
         endEvent();
         position.reset();
         costPosition.reset();
+        roundsDepth = 0;
         inList = false;
         underTextName = false;
     }
 
     /** Counts are cumulative. Some servers send zeros for a side that they do not know yet, or have reported before. */
-    private boolean takeCounts(boolean ofInput) {
-        Map<Field, Long> side = new EnumMap<>(countsOfEvent);
-        side.keySet().removeIf(field -> field.countsInput() != ofInput);
+    private boolean takeCounts(UsageField.Side wanted) {
+        Map<UsageField, Long> side = new EnumMap<>(countsOfEvent);
+        side.keySet().removeIf(field -> field.side != wanted);
         boolean reported = side.values().stream().anyMatch(count -> count > 0);
         if (reported) {
             counts.putAll(side);
@@ -242,7 +220,7 @@ final class ReportedUsage implements JsonScanner.Listener {
         return reported;
     }
 
-    private long count(Field field) {
+    private long count(UsageField field) {
         return counts.getOrDefault(field, 0L);
     }
 
@@ -250,20 +228,35 @@ final class ReportedUsage implements JsonScanner.Listener {
         return reportsError;
     }
 
+    /** Whether there was JSON, with nothing hidden in it. */
+    boolean isLegible() {
+        return sawPlainEvent && !sawEncodedEvent;
+    }
+
     BodyReceipt receipt(BodyReceipt.Result result, int status) {
-        long input = count(Field.TOOL_INPUT)
-                + (count(Field.PROMPT) > 0
-                        ? count(Field.PROMPT)
-                        : count(Field.INPUT) + count(Field.CACHE_WRITTEN) + count(Field.CACHE_READ));
-        long cached = Math.min(input, Math.max(count(Field.CACHED), count(Field.CACHE_READ)));
-        long output = count(Field.OUTPUT) + count(Field.THOUGHTS) + count(Field.EVALUATED);
+        long prompt = count(UsageField.PROMPT) > 0
+                ? count(UsageField.PROMPT)
+                : count(UsageField.INPUT) + count(UsageField.CACHE_WRITTEN) + count(UsageField.CACHE_READ);
+        long input = Math.max(
+                prompt + count(UsageField.TOOL_INPUT),
+                count(UsageField.ROUND_INPUT) + count(UsageField.ROUND_CACHE_READ));
+        long output = Math.max(
+                count(UsageField.OUTPUT) + count(UsageField.THOUGHTS) + count(UsageField.EVALUATED),
+                count(UsageField.ROUND_OUTPUT));
+        // What only the total has is hidden reasoning, or else the input of a model with no output, such as a reranker.
+        long rest = Math.max(0, count(UsageField.TOTAL) - input - output);
+        output += input > 0 ? rest : 0;
+        input = input > 0 ? input : rest;
+        long cached = Math.max(
+                count(UsageField.CACHED), Math.max(count(UsageField.CACHE_READ), count(UsageField.ROUND_CACHE_READ)));
         // The text of an error is no output.
         long unreported = status >= 400 ? 0 : Math.max(eventsWithText, text.tokens());
+        boolean onlyCounts = count(UsageField.COUNTED) > 0 && output + unreported == 0;
         return new BodyReceipt(
                 result,
                 status,
-                input > 0 || count(Field.EVALUATED) > 0 ? input : BodyReceipt.UNREPORTED,
-                cached,
+                input > 0 || count(UsageField.EVALUATED) > 0 || onlyCounts ? input : BodyReceipt.UNREPORTED,
+                Math.min(input, cached),
                 output,
                 unreported,
                 Map.copyOf(costs));

@@ -20,6 +20,7 @@ public final class ResponseMeter {
 
     private boolean unreadable;
     private boolean brokenOff;
+    private boolean whole;
     private boolean finished;
 
     public ResponseMeter(int status, String coding, Set<String> costFields) {
@@ -48,6 +49,10 @@ public final class ResponseMeter {
                 status >= 300 || usage.reportsError() ? BodyReceipt.Result.FAILED : BodyReceipt.Result.SERVED, status);
     }
 
+    public synchronized void markWhole() {
+        whole = true;
+    }
+
     public synchronized void markBrokenOff() {
         brokenOff = true;
     }
@@ -63,7 +68,8 @@ public final class ResponseMeter {
             return usage.receipt(BodyReceipt.Result.FAILED, status);
         }
         BodyReceipt read = usage.receipt(BodyReceipt.Result.SERVED, status);
-        return (unreadable || events.sawMalformedJson()) && !read.reportsAllTokens()
+        // A client may leave before the first event, which is no sign that there would have been none.
+        return (unreadable || events.sawMalformedJson() || (whole && !usage.isLegible())) && !read.reportsAllTokens()
                 ? usage.receipt(BodyReceipt.Result.UNREADABLE, status)
                 : read;
     }

@@ -259,6 +259,19 @@ public class RequestBodyTest {
         assertThat(prompt.leastTokens()).isBetween(200L, 500L);
     }
 
+    @Test
+    void base64IsKnownByItsShapeAndAnImageByItsUrl() {
+        String base64 = "QUJD".repeat(250_000);
+        assertThat(prompt("{'source':{'bytes':'" + base64 + "'},'result':'" + base64 + "'}")
+                        .tokens())
+                .isBetween(2000L, 2010L);
+        assertThat(prompt("{'prompt':'" + base64 + "'}").tokens()).isEqualTo(250_000);
+        assertThat(prompt("{'a':[" + "{'image_url':{'url':'https://example.com/a.png'}},".repeat(10)
+                                + "{'input':{'url':'b'}}]}")
+                        .tokens())
+                .isBetween(10_000L, 10_030L);
+    }
+
     public static List<String> seeds() {
         return bodies().map(each -> each.get()[1].toString().replace('\'', '"'))
                 .filter(text -> text.length() < 200)

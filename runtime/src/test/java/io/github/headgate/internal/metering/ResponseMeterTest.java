@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.tuple;
 import io.github.headgate.core.internal.charge.BodyReceipt;
 import io.github.headgate.testing.Compression;
 import io.github.headgate.testing.ModelFormat;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -25,6 +27,7 @@ public class ResponseMeterTest {
         for (int at = 0; at < bytes.length; at += piece) {
             meter.feed(Unpooled.wrappedBuffer(bytes, at, Math.min(piece, bytes.length - at)));
         }
+        meter.markWhole();
         return meter.finish();
     }
 
@@ -84,6 +87,33 @@ public class ResponseMeterTest {
                 Arguments.of(
                         "data: {'type':'response.failed','response':{'error':{'code':'x'},'usage':{'input_tokens':9,'output_tokens':2}}}\n\n",
                         "9 0 2 0"),
+                Arguments.of("{'usage':{'prompt_tokens':40,'completion_tokens':10,'total_tokens':750}}", "40 0 710 0"),
+                Arguments.of("{'results':[{'document':{'text':'a weir'}}],'usage':{'total_tokens':38}}", "38 0 0 0"),
+                Arguments.of(
+                        "{'usage':{'input_tokens':20,'output_tokens':5,'iterations':[{'input_tokens':900,'cache_read_input_tokens':100,'output_tokens':70},{'input_tokens':20,'output_tokens':5}],'credits':1}}",
+                        "1020 100 75 0"),
+                Arguments.of(
+                        "{'usage':{'inputTokens':9,'cacheReadInputTokens':30,'outputTokens':4,'totalTokens':43}}",
+                        "39 30 4 0"),
+                Arguments.of(
+                        "data: {'type':'message-end','delta':{'usage':{'billed_units':{'input_tokens':5,'output_tokens':26},'tokens':{'input_tokens':71,'output_tokens':26}}}}\n\n",
+                        "71 0 26 0"),
+                Arguments.of("{'usage':{'billed_units':{'input_tokens':5,'output_tokens':26}}}", "5 0 26 0"),
+                Arguments.of(
+                        "data: {'interaction':{'usage':{'total_input_tokens':7,'total_output_tokens':20,'total_thought_tokens':22}}}\n\n",
+                        "7 0 42 0"),
+                Arguments.of(
+                        "data: {'choices':[],'x_groq':{'usage':{'prompt_tokens':18,'completion_tokens':556}}}\n\n",
+                        "18 0 556 0"),
+                Arguments.of(
+                        "{'usage':{'prompt_tokens':70,'prompt_cache_hit_tokens':64,'completion_tokens':3}}",
+                        "70 64 3 0"),
+                Arguments.of("{'prompt_eval_count':70,'prompt_eval_cached_count':64,'eval_count':3}", "70 64 3 0"),
+                Arguments.of("{'input_tokens':5004}", "0 0 0 0"),
+                Arguments.of(
+                        "{'totalTokens':5004,'promptTokensDetails':[{'modality':'TEXT','tokenCount':5004}]}",
+                        "0 0 0 0"),
+                Arguments.of("{'input_tokens':5004,'text':'weir'}", "-1 0 0 1"),
                 Arguments.of("{'done':true,'eval_count':4}\n", "0 0 4 0"),
                 Arguments.of("data:{'usage':\rdata: {'prompt_tokens':3,\rdata: 'completion_tokens':2}}\r\r", "3 0 2 0"),
                 Arguments.of("data: {'broken\n\ndata: {'usage':{'prompt_tokens':3,'completion_tokens':2}}", "3 0 2 0"),
@@ -128,6 +158,41 @@ public class ResponseMeterTest {
         assertThat(Stream.of("br", "gzip")
                         .map(coding -> read(coding, new byte[40], 9).result()))
                 .containsOnly(BodyReceipt.Result.UNREADABLE);
+    }
+
+    @Test
+    void anEventOfTheTypeErrorIsNoWorkEither() {
+        assertThat(read("data: {'type':'error','code':'server_error'}\n\n").showsNoWork())
+                .isTrue();
+        assertThat(read("data: {'type':'error.free'}\n\n").showsNoWork()).isFalse();
+    }
+
+    @Test
+    void aWholeReplyWithNoJsonToReadIsUnreadableButOneThatTheClientLeftIsNot() {
+        assertThat(Stream.of(read("plain words"), read(""), read("", awsEvents("{'bytes':'e30='}"), 5)))
+                .extracting(BodyReceipt::result)
+                .containsOnly(BodyReceipt.Result.UNREADABLE);
+        assertThat(new ResponseMeter(200, "", Set.of()).finish().result()).isEqualTo(BodyReceipt.Result.SERVED);
+    }
+
+    @Test
+    void bedrocksBinaryStreamIsReadHoweverItIsCut() {
+        byte[] stream = awsEvents("{'delta':{'text':'weir'}}", "", "{'usage':{'inputTokens':9,'outputTokens':4}}");
+
+        assertThat(Stream.of(1, 5, 1000).map(piece -> counts(read("", stream, piece))))
+                .containsOnly("9 0 4 0");
+    }
+
+    private static byte[] awsEvents(String... payloads) {
+        ByteBuf stream = Unpooled.buffer();
+        String headers = "\13:event-type\7\0\5{\n\n{[";
+        for (String payload : payloads) {
+            stream.writeInt(16 + headers.length() + payload.length())
+                    .writeInt(headers.length())
+                    .writeInt(-1);
+            stream.writeCharSequence(headers + payload.replace('\'', '"') + "{{{{", StandardCharsets.US_ASCII);
+        }
+        return ByteBufUtil.getBytes(stream);
     }
 
     public static List<String> seeds() {

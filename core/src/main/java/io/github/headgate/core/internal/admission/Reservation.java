@@ -63,7 +63,7 @@ final class Reservation {
             Counting.countEstimate(claim);
         } else if (cost.amount() > 0 && estimate.price() instanceof BodyPrice.Field) {
             histories.record(key, 0, 0, cost.amount());
-        } else if (cost.amount() > 0 && estimate.prompt().leastTokens() > 0) {
+        } else if (cost.amount() > 0 && estimate.prompt().hasText()) {
             histories.record(key, estimate.prompt().tokens(), body.input(), body.output());
         }
         return cost.amount();

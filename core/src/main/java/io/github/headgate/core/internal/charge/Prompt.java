@@ -16,4 +16,9 @@ public record Prompt(long tokens, long leastTokens, long declaredOutput) {
 
     /** Of a request with no body. */
     public static final Prompt NONE = new Prompt(0, 0, 0);
+
+    /** Whether the body was read, and has text. */
+    public boolean hasText() {
+        return leastTokens > 0;
+    }
 }

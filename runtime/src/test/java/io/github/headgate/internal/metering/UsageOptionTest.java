@@ -1,0 +1,40 @@
+package io.github.headgate.internal.metering;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class UsageOptionTest {
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            {"stream":true,"t":0.10 }                                  | {"stream":true,"t":0.10 ,"stream_options":{"include_usage":true}}
+            {"stream_options":null,"stream":true}                      | {"stream_options":{"include_usage":true},"stream":true}
+            {"stream":true,"stream_options":{ }}                       | {"stream":true,"stream_options":{ "include_usage":true}}
+            {"stream":true,"stream_options":{"a":{}}}                  | {"stream":true,"stream_options":{"a":{},"include_usage":true}}
+            {"stream":true,"stream_options":{"include_usage": false}}  | {"stream":true,"stream_options":{"include_usage": true}}
+            {"stream":true,"stream_options":{"include_usage":true}}    |
+            {"stream":true,"stream_options":[]}                        |
+            {"stream":false,"tools":[{"stream":true}]}                 |
+            {"stream":true                                             |
+            """)
+    void aStreamThatHasNotAskedGetsTheOptionAndNoOtherChangeHoweverItIsCut(String body, String expected) {
+        byte[] bytes = body.getBytes(StandardCharsets.UTF_8);
+        for (int cut = 0; cut < bytes.length; cut++) {
+            UsageOption.Edit edit = UsageOption.editOf(
+                    List.of(Arrays.copyOf(bytes, cut), Arrays.copyOfRange(bytes, cut, bytes.length)));
+
+            assertThat(
+                            edit == null
+                                    ? null
+                                    : new StringBuilder(body)
+                                            .replace(edit.offset(), edit.offset() + edit.length(), edit.text())
+                                            .toString())
+                    .isEqualTo(expected);
+        }
+    }
+}
