@@ -68,7 +68,23 @@ class CheckTest {
         assertThat(check(yaml.replace("9", "99"), "--previous", previous).out()).contains("no warnings");
         assertThat(check(yaml.replace("month", "day"), "--previous", previous).out())
                 .contains("'calls' starts afresh", "1 warning");
-    }
+ assertThat(check(yaml.replace("calls", "requests"), "--previous", previous).out()).contains("'requests' starts afresh", "from 'calls'");
+ }
+
+ @Test
+ void aMisspeltGroupIsAWarningAndAnItemThatOnlySetsACostHasNoStore() {
+   String yaml = """
+        headgate:
+          store: redis
+          global-policies: [exports]
+          consumers: {team-blue.policies: [team], ann: {api-keys: [k], group: team-blue}}
+          policies.team.quotas: [{name: calls, selectors: [group], limit: 9, per: month}]
+          policies.exports.quotas: [{name: calls, cost: 2}]
+        """;
+
+   assertThat(check(yaml).out()).contains("no warnings").doesNotContain("store: local");
+   assertThat(check(yaml.replace("group: team-blue", "group: team-bleu")).out()).contains("group 'team-bleu'", "Did you mean 'team-blue'?");
+ }
 
     @Test
     void mistakesAreThoseOfStartUp() {

@@ -15,14 +15,16 @@ public final class QuotaChanges {
     /** A sentence for each quota whose usage does not carry over. */
     public static List<String> between(Settings before, Settings after) {
         Map<String, QuotaOptions> old = before.quotas();
-        List<String> warnings = new ArrayList<>();
+        List<String> gone = old.keySet().stream().filter(name -> !after.quotas().containsKey(name)).sorted().map(name -> "'" + name + "'").toList();
+ List<String> warnings = new ArrayList<>();
         after.quotas().forEach((name, quota) -> {
             QuotaOptions was = old.get(name);
-            if (was == null) {
-                return;
-            }
             String afresh = "Quota '" + name + "' starts afresh, because ";
-            if (was.per() != quota.per()) {
+ if (was == null) {
+   if (!gone.isEmpty()) {
+     warnings.add(afresh + "its name is new. It takes no usage or credits over from " + String.join(" or ", gone) + ".");
+   }
+ } else if (was.per() != quota.per()) {
                 warnings.add(afresh + "per changes from " + was.per().label() + " to "
                         + quota.per().label() + ". The report keeps the earlier rows.");
             } else if (!was.selectors().equals(quota.selectors())) {

@@ -1,5 +1,6 @@
 package io.github.headgate.internal.generation;
 
+import io.github.headgate.core.internal.policy.ConsumerSettings;
 import io.github.headgate.core.internal.admission.ActivePolicy;
 import io.github.headgate.core.internal.admission.Placement;
 import io.github.headgate.core.internal.policy.AdaptiveConcurrencyLimitOptions;
@@ -34,8 +35,7 @@ public record StartUpWarnings(
                         localMigration(),
                         attachedNowhere(),
                         unknownRoutes(),
-                        unknownPolicies(),
-                        withoutTimeout())
+                        unknownPolicies(), unknownGroups(), withoutTimeout())
                 .flatMap(Function.identity())
                 .toList();
     }
@@ -92,6 +92,17 @@ public record StartUpWarnings(
                         .filter(name -> generation.engine().policy(name).isEmpty())
                         .map(name -> "Route '" + route.id() + "' names the unknown policy '" + name
                                 + "' in its metadata, and runs without it. Define it under headgate.policies."));
+    }
+
+    private Stream<String> unknownGroups() {
+        Map<String, ConsumerSettings> consumers = generation.settings().consumers();
+        return consumers.values().stream()
+                .flatMap(consumer -> Stream.ofNullable(consumer.group()))
+                .filter(group -> !hasDirectory && !consumers.containsKey(group))
+                .distinct()
+                .sorted()
+                .map(group -> "The group '" + group + "' is not under headgate.consumers, so it gives its members no plan."
+                        + SpellingSuggestions.closest(group, consumers.keySet()).map(advice -> " " + advice).orElse(""));
     }
 
     /** One warning for each policy that learns only from answers, naming the first such route. */

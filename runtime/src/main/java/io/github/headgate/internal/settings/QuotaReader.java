@@ -176,7 +176,7 @@ final class QuotaReader {
         List<ConfigNode> items = list.values();
         List<Selector> selectors = items.stream()
                 .filter(item -> !isDay(item))
-                .map(rules.selectors()::selector)
+                .map(item -> rules.selectors().selector(item, Split.DAY))
                 .filter(Objects::nonNull)
                 .distinct()
                 .toList();

@@ -30,7 +30,7 @@ record SelectorReader(Set<String> keyResolverBeans) {
     }
 
     @Nullable
-    Selector selector(ConfigNode item) {
+    Selector selector(ConfigNode item, String... otherWords) {
         String text = textOf(item);
         if (text == null) {
             return null;
@@ -48,7 +48,8 @@ record SelectorReader(Set<String> keyResolverBeans) {
                 .findFirst()
                 .orElse(null);
         if (kind == null) {
-            item.reject("There is no such selector. " + SpellingSuggestions.suggest(parts[0], FORMS));
+            List<String> words = Stream.concat(Stream.of(otherWords), FORMS.stream()).toList();
+ item.reject("There is no such selector. " + SpellingSuggestions.suggest(parts[0], words));
         } else if (kind.takesName() == name.isEmpty()) {
             item.reject("Write " + kind.label() + (kind.takesName() ? ":NAME." : " alone: it takes no name."));
         } else if (kind == Selector.Kind.HEADER ? !HttpValueParsers.isHeaderName(name) : name.contains(",")) {

@@ -91,7 +91,7 @@ policies.q.quotas: [{name: calls, limit: 1, per: month, charge.statuses: [2xx]}]
 policies.q.quotas: [{name: n, limit: 1, per: day, store: redis}]                  | policies.q.quotas[0].store      | Add the dependency
 policies.q.quotas: [{name: cals, cost: 5}]                                        | policies.q.quotas[0].limit      | 'calls'
 policies.q.quotas: [{name: calls, cost: 5, zone: UTC}]                            | policies.q.quotas[0].zone       | only sets a cost
-policies.q.quotas: [{name: n, limit: 1, per: day, report-by: [rout]}]             | policies.q.quotas[0].report-by[0] | route
+policies.q.quotas: [{name: n, limit: 1, per: day, report-by: [month]}]            | policies.q.quotas[0].report-by[0] | day
 consumers: {pat: {group: team}, team: {group: firm}}                              | consumers.pat.group             | one level
 consumers.acme.expires: next week                                                 | consumers.acme.expires          | next week
 usage.events.headers: {Authorization: x}                                          | usage.events.url                | Say where

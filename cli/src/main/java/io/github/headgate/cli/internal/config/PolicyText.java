@@ -1,5 +1,6 @@
 package io.github.headgate.cli.internal.config;
 
+import io.github.headgate.core.internal.policy.BodyPrice;
 import io.github.headgate.cli.internal.io.Text;
 import io.github.headgate.core.internal.policy.AdaptiveConcurrencyLimitOptions;
 import io.github.headgate.core.internal.policy.CalendarUnit;
@@ -71,6 +72,6 @@ public final class PolicyText {
     }
 
     private static String cost(long cost, @Nullable Charge charge) {
-        return (cost == 1 ? "" : " at a cost of " + cost) + (charge == null ? "" : ", charged after the response");
+        return (cost == 1 ? "" : " at a cost of " + cost) + (charge == null ? "" : ", charged " + (charge.price() instanceof BodyPrice.Tokens ? "in tokens " : "") + "after the response");
     }
 }

@@ -49,7 +49,8 @@ public record Policy(
 
     /** Its rate limits, quotas and in-flight limits. */
     public Stream<KeyedLimit> keyedLimits() {
-        return Stream.of(rateLimits, quotas, inFlight).flatMap(List::stream);
+        return Stream.<Stream<? extends KeyedLimit>>of(rateLimits.stream(), quotas.stream().filter(QuotaOptions::hasLimit), inFlight.stream())
+ .flatMap(limits -> limits);
     }
 
     /** All that it uses anywhere. */
