@@ -29,6 +29,13 @@ headgate:
       policies: [team-plan]
     ann: {api-keys: [ann-key], group: team-blue}
     bob: {api-keys: [bob-key], group: team-blue}
+    team-red: {}
+    cyd: {api-keys: [cyd-key], group: team-red}
+
+  prices:
+    models:                          # Dollars for a million tokens.
+      large: {input: 150, output: 600}
+      small: {input: 1.50, output: 6}
 
   # Other consumers are looked up:   curl -i -H 'X-API-Key: hobbyist-key' localhost:8080/api/weather
   directory:
@@ -100,12 +107,10 @@ headgate:
       when:
         paths: [/api/**]
 
-    model-budget:                    # Each client gets 500 tokens a minute, and two streams at a time.
-      rate-limits:
-        - selectors: [consumer]
-          charge: {tokens: total}
-          windows:
-            - {requests: 500, per: 1m}
+    model-budget:                    # Each team gets a dollar a month over both models, and each member two streams.
+      require-consumer: true
+      quotas:
+        - {name: spend, selectors: [group], limit: 1.00, per: month, charge: {money: true}, report-by: [model, consumer]}
       in-flight:
         - {selectors: [consumer], limit: 2}
 

@@ -6,6 +6,8 @@ import io.github.headgate.internal.actuate.DescribedRequestInputsTest;
 import io.github.headgate.internal.body.RequestBodyTest;
 import io.github.headgate.internal.identity.ForwardedInputsTest;
 import io.github.headgate.internal.metering.ResponseMeterTest;
+import io.github.headgate.internal.metering.UsageOptionTest;
+import io.github.headgate.internal.settings.PriceFileTest;
 import io.github.headgate.internal.settings.ReaderInputsTest;
 import io.github.headgate.internal.settings.ValueInputsTest;
 import io.github.headgate.internal.upstream.UpstreamInputsTest;
@@ -29,7 +31,9 @@ class ParsersFuzz {
         UPSTREAM,
         QUESTION,
         BODY,
-        USAGE
+        USAGE,
+        USAGE_OPTION,
+        PRICES
     }
 
     private record Target(List<String> seeds, Consumer<String> check) {}
@@ -48,6 +52,11 @@ class ParsersFuzz {
                 new Target(RequestBodyTest.seeds(), new RequestBodyTest()::anyTextIsReadAsJacksonReadsItHoweverItIsCut);
             case USAGE ->
                 new Target(ResponseMeterTest.seeds(), new ResponseMeterTest()::anyTextReportsTheSameHoweverItIsCut);
+            case USAGE_OPTION ->
+                new Target(
+                        List.of("{\"stream\":true}", "{\"stream\":true,\"stream_options\":{\"include_usage\":false}}"),
+                        UsageOptionTest::anEditedBodyNeedsNoOtherEdit);
+            case PRICES -> new Target(List.of(PriceFileTest.FILE), PriceFileTest::isRefusedOrHasNoNegativePrice);
             case QUESTION ->
                 new Target(
                         DescribedRequestInputsTest.seeds(),

@@ -7,11 +7,13 @@ import io.github.headgate.internal.endpoint.view.Phrases;
 import io.github.headgate.internal.generation.Generation;
 import io.github.headgate.internal.generation.QuotaChanges;
 import io.github.headgate.internal.generation.StartUpLine;
+import io.github.headgate.internal.settings.Settings;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -56,8 +58,9 @@ final class CheckCommand implements Callable<Integer> {
             compiled = config.compile();
             warnings = new ArrayList<>(config.warnings(compiled));
             if (!previous.isEmpty()) {
-                warnings.addAll(
-                        QuotaChanges.between(profiles.read(previous, Map.of()).settings(), config.settings()));
+                Settings before = profiles.read(previous, Map.of()).settings();
+                QuotaChanges.requireSameUnits(before.quotas(), config.settings(), store -> Set.of());
+                warnings.addAll(QuotaChanges.between(before, config.settings()));
             }
         } catch (InvalidConfigurationException mistakes) {
             out.println(mistakes.getMessage()); // Here the mistakes are the result.

@@ -68,12 +68,14 @@ class CheckTest {
         assertThat(check(yaml.replace("9", "99"), "--previous", previous).out()).contains("no warnings");
         assertThat(check(yaml.replace("month", "day"), "--previous", previous).out())
                 .contains("'calls' starts afresh", "1 warning");
- assertThat(check(yaml.replace("calls", "requests"), "--previous", previous).out()).contains("'requests' starts afresh", "from 'calls'");
- }
+        assertThat(check(yaml.replace("calls", "requests"), "--previous", previous)
+                        .out())
+                .contains("'requests' starts afresh", "from 'calls'");
+    }
 
- @Test
- void aMisspeltGroupIsAWarningAndAnItemThatOnlySetsACostHasNoStore() {
-   String yaml = """
+    @Test
+    void aMisspeltGroupIsAWarningAndAnItemThatOnlySetsACostHasNoStore() {
+        String yaml = """
         headgate:
           store: redis
           global-policies: [exports]
@@ -82,9 +84,10 @@ class CheckTest {
           policies.exports.quotas: [{name: calls, cost: 2}]
         """;
 
-   assertThat(check(yaml).out()).contains("no warnings").doesNotContain("store: local");
-   assertThat(check(yaml.replace("group: team-blue", "group: team-bleu")).out()).contains("group 'team-bleu'", "Did you mean 'team-blue'?");
- }
+        assertThat(check(yaml).out()).contains("no warnings").doesNotContain("store: local");
+        assertThat(check(yaml.replace("group: team-blue", "group: team-bleu")).out())
+                .contains("group 'team-bleu'", "Did you mean 'team-blue'?");
+    }
 
     @Test
     void mistakesAreThoseOfStartUp() {

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -76,6 +77,14 @@ public final class EventReceiver implements AutoCloseable {
                 .collect(Collectors.groupingBy(
                         by,
                         Collectors.summingLong(event -> ((Number) dataOf(event).get("amount")).longValue())));
+    }
+
+    public List<Object> amounts(String quota) {
+        return events.values().stream()
+                .map(EventReceiver::dataOf)
+                .filter(data -> data.get("quota").equals(quota))
+                .<Object>map(data -> data.get("amount"))
+                .toList();
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.github.headgate.http;
 import static com.github.tomakehurst.wiremock.client.WireMock.aResponse;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.nimbusds.jose.JOSEException;
 import com.nimbusds.jose.JWSAlgorithm;
@@ -13,11 +14,17 @@ import com.nimbusds.jwt.SignedJWT;
 import io.github.headgate.spi.RefusalWriter;
 import io.github.headgate.testing.ModelFormat;
 import io.github.headgate.testing.Programs;
+import io.modelcontextprotocol.client.McpClient;
+import io.modelcontextprotocol.client.McpSyncClient;
+import io.modelcontextprotocol.client.transport.HttpClientStreamableHttpTransport;
+import io.modelcontextprotocol.spec.McpSchema;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.crypto.spec.SecretKeySpec;
@@ -151,21 +158,51 @@ class RecipesTest {
     @Test
     void aModelApi() throws IOException {
         gateway.run(yaml("A model API")
-                .replace("${ACME_KEY}", "acme-key")
+                .replaceAll("\\$\\{(\\w+)}", "$1")
                 .replace(
                         "/var/lib/gateway/usage.db",
                         Programs.scratchFile("usage.db", "").toString()));
         Upstreams.answer(aResponse().withBody(ModelFormat.OPENAI_CHAT.whole(90_000, 10_000, 5000)));
-        String[] acme = {"Authorization", "Bearer acme-key"};
+        String[] ann = {"Authorization", "Bearer ANN_KEY"};
 
         assertThat(gateway.post("/v1/chat/completions", "{\"model\": \"large\"}")
                         .status())
                 .isEqualTo(401);
-        assertThat(Stream.of("large", "large", "large", "small")
-                        .map(model -> gateway.post("/v1/chat/completions", "{\"model\": \"" + model + "\"}", acme)
+        assertThat(Stream.of("large", "large", "large", "small", "huge")
+                        .map(model -> gateway.post("/v1/chat/completions", "{\"model\": \"" + model + "\"}", ann)
                                 .status()))
-                .containsExactly(200, 200, 429, 200);
-        assertThat(gateway.get("/quota", acme).number("quotas/0/used")).isEqualTo(3 * 101_000);
+                .containsExactly(200, 200, 429, 200, 400);
+        assertThat(gateway.get("/quota", ann).body()).contains("\"limit\":500.00,\"used\":0.5215");
+        assertThat(gateway.get("/quota", "Authorization", "Bearer BOB_KEY").body())
+                .contains("\"limit\":50.00,\"used\":0.00");
+        assertThat(gateway.endpoint("/reports/usage?quota=spend&by=model,consumer&format=csv")
+                        .body())
+                .contains(",0.505,500.00,large,ann,");
+    }
+
+    @Test
+    void toolsOfAnMcpServer() throws IOException {
+        try (ToolServer server = new ToolServer("deploy", "search");
+                Gateway front = Gateway.start(
+                        ROUTE.replace(Upstreams.mock(), server.uri()),
+                        yaml("Tools of an MCP server").replace("${AGENT_KEY}", "agent-key"));
+                McpSyncClient client = McpClient.sync(
+                                HttpClientStreamableHttpTransport.builder("http://127.0.0.1:" + front.port)
+                                        .httpRequestCustomizer((request, method, uri, body, context) ->
+                                                request.header("X-API-Key", "agent-key"))
+                                        .build())
+                        .build()) {
+            client.initialize();
+            Function<String, Object> call = tool -> client.callTool(new McpSchema.CallToolRequest(tool, Map.of()))
+                    .content();
+            assertThat(client.listTools().tools()).hasSize(2);
+            assertThat(Stream.of("deploy", "deploy").map(call))
+                    .allSatisfy(answer -> assertThat(answer).asString().contains("ran deploy"));
+
+            assertThatThrownBy(() -> call.apply("deploy"))
+                    .hasStackTraceContaining("over the rate limit of policy 'risky-tools'");
+            assertThat(call.apply("search")).asString().contains("ran search");
+        }
     }
 
     @Test

@@ -47,10 +47,11 @@ record Demo(ConfigurableApplicationContext context, int port, int stagePort) imp
         return send(headers.length == 0 ? request : request.headers(headers));
     }
 
-    CompletableFuture<HttpResponse<String>> post(String path, String json) {
+    CompletableFuture<HttpResponse<String>> post(String path, String json, String... headers) {
         return CLIENT.sendAsync(
                 HttpRequest.newBuilder(URI.create(url(path)))
-                        .header("Content-Type", "application/json")
+                        .headers(Stream.concat(Stream.of("Content-Type", "application/json"), Stream.of(headers))
+                                .toArray(String[]::new))
                         .POST(HttpRequest.BodyPublishers.ofString(json))
                         .build(),
                 HttpResponse.BodyHandlers.ofString());

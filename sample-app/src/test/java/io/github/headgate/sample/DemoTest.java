@@ -62,7 +62,7 @@ class DemoTest {
 
     private static void assertTheModelHasTwoPlacesAndTheProviderIsPaced(Demo demo) {
         List<CompletableFuture<HttpResponse<String>>> streams = Stream.generate(
-                        () -> demo.post("/v1/chat/completions", "{\"max_tokens\": 50}"))
+                        () -> demo.post("/v1/chat/completions", "{\"model\": \"large\"}", "X-API-Key", "cyd-key"))
                 .limit(3)
                 .toList();
         List<CompletableFuture<HttpResponse<String>>> calls =
@@ -71,5 +71,8 @@ class DemoTest {
         assertThat(streams).map(reply -> reply.join().statusCode()).containsExactlyInAnyOrder(200, 200, 429);
         assertThat(calls).map(reply -> reply.join().statusCode()).containsOnly(200);
         assertThat(demo.get("/actuator/headgate/model-budget").body()).contains("\"estimatedCharges\":0");
+        assertThat(demo.get("/actuator/headgate/reports/usage?quota=spend&by=model,consumer&format=csv")
+                        .body())
+                .contains("spend,team-red,", ",0.0516,1.00,large,cyd,");
     }
 }

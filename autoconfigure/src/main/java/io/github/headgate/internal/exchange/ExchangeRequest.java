@@ -162,6 +162,17 @@ public final class ExchangeRequest extends HttpRequestView {
     }
 
     @Override
+    public boolean hasRead(Set<String> fields) {
+        return purpose != Purpose.SERVE
+                || fields.stream().allMatch(field -> readings.stream().anyMatch(body -> body.hasRead(field)));
+    }
+
+    @Override
+    protected boolean hasBody() {
+        return connection.hasBody();
+    }
+
+    @Override
     public Prompt prompt() {
         return readings.isEmpty() ? Prompt.NONE : readings.get(0).prompt();
     }

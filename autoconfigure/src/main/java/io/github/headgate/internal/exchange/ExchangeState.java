@@ -7,6 +7,7 @@ import io.github.headgate.core.internal.charge.Receipt;
 import io.github.headgate.internal.body.IncomingBody;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +42,7 @@ public final class ExchangeState implements Receipt {
 
     private volatile @Nullable HttpClientResponse upstream;
     private volatile @Nullable Supplier<BodyReceipt> body;
+    private volatile Executor ender = Runnable::run;
 
     private ExchangeState(ServerWebExchange exchange) {
         this.exchange = exchange;
@@ -141,9 +143,14 @@ public final class ExchangeState implements Receipt {
         upstream = response;
     }
 
-    /** Says where to learn what the latest try's body has said of its cost. */
-    public void watchBody(Supplier<BodyReceipt> latest) {
+    /**
+     * Says where to learn what the latest try's body has said of its cost.
+     *
+     * @param onceRead runs the request's end, now or when that is known
+     */
+    public void watchBody(Supplier<BodyReceipt> latest, Executor onceRead) {
         body = latest;
+        ender = onceRead;
     }
 
     /**
@@ -167,7 +174,7 @@ public final class ExchangeState implements Receipt {
                 if (own.duties().billed() && isServedHere(own)) {
                     own.onServed();
                 }
-                own.end();
+                ender.execute(own::end);
             }
         } finally {
             if (connection.hasBody()) {

@@ -87,7 +87,8 @@ public final class ProblemWriter implements RefusalWriter {
                     case NEVER_FITS ->
                         "The prompt alone is larger than the budget of policy '" + policy
                                 + "', so the request can never pass. Shorten it.";
-                    case BAD_BODY, BODY_TOO_LARGE, BODY_TOO_SLOW, NO_ROOM_FOR_BODY -> problem.detail();
+                    case NO_PRICE, UNMETERED, BAD_BODY, BODY_TOO_LARGE, BODY_TOO_SLOW, NO_ROOM_FOR_BODY ->
+                        problem.detail();
                     case NO_CONSUMER -> "Policy '" + policy + "' needs a valid API key or login.";
                     case UNKNOWN_CONSUMER -> "Policy '" + policy + "' needs an account, and this login has none.";
                     case BANNED -> "An operator has banned this client. Retry-After says for how long.";

@@ -2,6 +2,7 @@ package io.github.headgate.internal.upstream;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import reactor.core.publisher.Flux;
@@ -14,8 +15,10 @@ import reactor.netty.NettyOutbound;
 /**
  * An upstream's connection whose body passes through an observer. The gateway and its filters read the body from the connection in
  * the exchange, so this is where it is still as the upstream sent it.
+ *
+ * @param closer runs its closing, now or later
  */
-record ObservedConnection(Connection upstream, UnaryOperator<Flux<ByteBuf>> observer)
+record ObservedConnection(Connection upstream, UnaryOperator<Flux<ByteBuf>> observer, Executor closer)
         implements Connection, NettyInbound {
 
     @Override
@@ -62,7 +65,7 @@ record ObservedConnection(Connection upstream, UnaryOperator<Flux<ByteBuf>> obse
 
     @Override
     public void dispose() {
-        upstream.dispose();
+        closer.execute(upstream::dispose);
     }
 
     @Override

@@ -59,13 +59,14 @@ final class ResponseBody {
             ServerWebExchange exchange, UpstreamCall call, HttpClientResponse response, Consumer<Runnable> quietly) {
         Connection connection = exchange.getRequiredAttribute(ServerWebExchangeUtils.CLIENT_RESPONSE_CONN_ATTR);
         ResponseBody body = new ResponseBody(call.ticket, response, quietly);
+        Connection observed = new ObservedConnection(connection, body::observe, Runnable::run);
         if (body.meter != null) {
-            call.state.watchBody(body.meter::finish);
+            ReadingOn reading = new ReadingOn(body.meter);
+            call.state.watchBody(body.meter::finish, ending -> reading.afterwards(() -> quietly.accept(ending)));
+            observed = new ObservedConnection(
+                    connection, bytes -> reading.relay(body.observe(bytes)), reading::afterwards);
         }
-        exchange.getAttributes()
-                .put(
-                        ServerWebExchangeUtils.CLIENT_RESPONSE_CONN_ATTR,
-                        new ObservedConnection(connection, body::observe));
+        exchange.getAttributes().put(ServerWebExchangeUtils.CLIENT_RESPONSE_CONN_ATTR, observed);
     }
 
     /** Otherwise a client could hide its usage, by asking for Brotli, or Google's APIs for some fields alone. */

@@ -128,7 +128,7 @@ public final class UpstreamAttempt implements MonoOnTermination.Listener {
 
     /** If it is the client that left, the request has been settled already. */
     private void gaveUp() {
-        call.state.watchBody(() -> BodyReceipt.NO_ANSWER);
+        call.state.watchBody(() -> BodyReceipt.NO_ANSWER, Runnable::run);
         long now = ticker.read();
         Feedback feedback = call.feedback;
         if (feedback != null && (call.upload == null || !call.upload.usedUpTheTime(startedAt, now))) {

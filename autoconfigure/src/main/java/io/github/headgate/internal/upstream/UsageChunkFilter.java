@@ -41,7 +41,7 @@ final class UsageChunkFilter {
             exchange.getAttributes()
                     .put(
                             ServerWebExchangeUtils.CLIENT_RESPONSE_CONN_ATTR,
-                            new ObservedConnection(connection, UsageChunkFilter::filter));
+                            new ObservedConnection(connection, UsageChunkFilter::filter, Runnable::run));
             exchange.getResponse().getHeaders().remove(HttpHeaders.CONTENT_LENGTH);
         }
     }

@@ -5,6 +5,7 @@ import io.github.headgate.core.internal.admission.RateLimitEngine;
 import io.github.headgate.core.internal.policy.Attachments;
 import io.github.headgate.core.internal.policy.Policy;
 import io.github.headgate.core.internal.policy.PolicySet;
+import io.github.headgate.core.internal.policy.Prices;
 import io.github.headgate.core.internal.policy.RateRule;
 import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.core.internal.policy.Window;
@@ -37,6 +38,7 @@ final class PolicyPerConsumer {
         policies.add(Policy.of("everyone", RateRule.of(List.of(Selector.IP), AMPLE)));
         Attachments attachments = new Attachments(List.of("everyone"), Map.of(), Map.of(), Map.of(), consumers);
         return Engines.compile(
-                new PolicySet(policies, attachments, PolicySet.DEFAULT_MAX_KEYS, Set.of()), Ticker.system());
+                new PolicySet(policies, attachments, PolicySet.DEFAULT_MAX_KEYS, Set.of(), Prices.NONE),
+                Ticker.system());
     }
 }

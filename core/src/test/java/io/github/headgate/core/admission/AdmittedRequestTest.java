@@ -51,7 +51,7 @@ class AdmittedRequestTest {
 
     @Test
     void aTicketAsksOnlyForWhatItsPoliciesNeed() {
-        Charge byField = new Charge(Set.of(), null, new BodyPrice.Field("usage.cost"));
+        Charge byField = new Charge(Set.of(), null, new BodyPrice.Field("usage.cost", null));
 
         assertThat(needsOf(byIp("p", perHour(9)))).isEmpty();
         assertThat(needsOf(with(byIp("p", perHour(9)), heeding()))).containsExactly("outcomes");

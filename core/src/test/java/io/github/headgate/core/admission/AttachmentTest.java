@@ -19,6 +19,7 @@ import io.github.headgate.core.internal.policy.Attachments;
 import io.github.headgate.core.internal.policy.ConsumerSettings;
 import io.github.headgate.core.internal.policy.Policy;
 import io.github.headgate.core.internal.policy.PolicySet;
+import io.github.headgate.core.internal.policy.Prices;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -45,7 +46,8 @@ class AttachmentTest {
                             Map.of("checkout", List.of("r")),
                             Map.of("pat", List.of("c"), "sam", List.of("g", "gone"))),
                     100,
-                    Set.of()));
+                    Set.of(),
+                    Prices.NONE));
 
     @Test
     void r1PoliciesAttachAtFiveLevelsMostSpecificFirst() {

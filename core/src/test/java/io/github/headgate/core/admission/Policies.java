@@ -34,8 +34,8 @@ public final class Policies {
     public static final Object REQUIRE_CONSUMER = new Object();
 
     /** Makes the engine ask each request whether it meets the policy's conditions. */
-    public static final Conditions CONDITIONAL =
-            new Conditions(Set.of("GET"), List.of(), false, List.of(), Map.of(), Set.of(), Set.of(), Map.of(), null);
+    public static final Conditions CONDITIONAL = new Conditions(
+            Set.of("GET"), List.of(), false, List.of(), Map.of(), Set.of(), Set.of(), Map.of(), null, Map.of());
 
     private record Replaces(String policy) {}
 

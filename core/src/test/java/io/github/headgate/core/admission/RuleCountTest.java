@@ -5,6 +5,7 @@ import static io.github.headgate.core.rate.Rules.perHour;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.headgate.core.internal.policy.PolicySet;
+import io.github.headgate.core.internal.policy.Prices;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -20,7 +21,8 @@ class RuleCountTest {
                             .toList(),
                     TestGateway.UNATTACHED,
                     9,
-                    Set.of()));
+                    Set.of(),
+                    Prices.NONE));
 
     @Test
     void moreRulesThanOneRoundTakesAreAllCheckedAndSpentTogetherOrNotAtAll() {

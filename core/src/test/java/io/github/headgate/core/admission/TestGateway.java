@@ -14,6 +14,7 @@ import io.github.headgate.core.internal.policy.Attachments;
 import io.github.headgate.core.internal.policy.Caller;
 import io.github.headgate.core.internal.policy.Policy;
 import io.github.headgate.core.internal.policy.PolicySet;
+import io.github.headgate.core.internal.policy.Prices;
 import io.github.headgate.core.internal.quota.ActiveQuota;
 import io.github.headgate.core.internal.rate.KeyStanding;
 import io.github.headgate.core.internal.shared.SharedStore;
@@ -75,7 +76,7 @@ public final class TestGateway {
 
     /** Refreshes, with the policies attached to no request but those whose route names them. */
     public TestGateway define(Policy... policies) {
-        return load(new PolicySet(List.of(policies), UNATTACHED, PolicySet.DEFAULT_MAX_KEYS, Set.of()));
+        return load(new PolicySet(List.of(policies), UNATTACHED, PolicySet.DEFAULT_MAX_KEYS, Set.of(), Prices.NONE));
     }
 
     public TestGateway load(PolicySet set) {

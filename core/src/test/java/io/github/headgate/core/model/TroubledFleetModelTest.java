@@ -14,6 +14,7 @@ import io.github.headgate.core.internal.policy.Attachments;
 import io.github.headgate.core.internal.policy.KeyedLimit;
 import io.github.headgate.core.internal.policy.Policy;
 import io.github.headgate.core.internal.policy.PolicySet;
+import io.github.headgate.core.internal.policy.Prices;
 import io.github.headgate.core.internal.policy.RedisOptions;
 import io.github.headgate.core.internal.policy.Store;
 import io.github.headgate.core.rate.MemoryStore;
@@ -116,7 +117,11 @@ class TroubledFleetModelTest {
                                             limit)
                                     : part));
             gateway.load(new PolicySet(
-                    Stream.concat(drawn, Stream.of(METER)).toList(), Attachments.global("meter"), 1000, Set.of()));
+                    Stream.concat(drawn, Stream.of(METER)).toList(),
+                    Attachments.global("meter"),
+                    1000,
+                    Set.of(),
+                    Prices.NONE));
         }
 
         private void take(Scenario.Step step, TestGateway gateway) {

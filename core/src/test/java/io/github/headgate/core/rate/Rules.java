@@ -11,7 +11,6 @@ import io.github.headgate.core.internal.policy.Store;
 import io.github.headgate.core.internal.policy.Window;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 
@@ -86,7 +85,6 @@ public final class Rules {
     }
 
     public static Receipt receipt(int status, Long amount, long input, long output) {
-        return new Response(
-                status, amount, new BodyReceipt(BodyReceipt.Result.SERVED, status, input, 0, output, 0, Map.of()));
+        return new Response(status, amount, BodyReceipt.of(BodyReceipt.Result.SERVED, status, input, output));
     }
 }

@@ -1,19 +1,32 @@
 package io.github.headgate.http.models;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import com.anthropic.client.AnthropicClient;
+import com.anthropic.client.okhttp.AnthropicOkHttpClient;
+import com.anthropic.models.messages.MessageCreateParams;
+import com.openai.client.OpenAIClient;
+import com.openai.client.okhttp.OpenAIOkHttpClient;
+import com.openai.models.chat.completions.ChatCompletionCreateParams;
+import com.openai.models.responses.ResponseCreateParams;
 import io.github.headgate.http.Gateway;
 import io.github.headgate.testing.Programs;
+import java.net.URI;
+import java.net.http.HttpRequest;
+import java.util.List;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Against a llama.cpp server with any model, whose address is in the system property {@code tests.llama-url}. */
+/** Against a llama.cpp server with any model and {@code --metrics --no-cache-prompt -n 40}, whose address is in the system property {@code tests.llama-url}. */
 @EnabledIfSystemProperty(named = "tests.llama-url", matches = ".+")
 class LlamaCppTest {
 
@@ -71,6 +84,63 @@ class LlamaCppTest {
                 : last(body, "total_tokens");
         assertThat(counted).as(body).isGreaterThan(50);
         assertThat(gateway.get("/quota").number("quotas/0/used") - before).isEqualTo((double) counted);
+        assertThat(gateway.figure("estimatedCharges")).isZero();
+    }
+
+    private static double countedByServer() {
+        return Gateway.begin(HttpRequest.newBuilder(URI.create(System.getProperty("tests.llama-url") + "/metrics")))
+                .join()
+                .body()
+                .lines()
+                .filter(line -> line.matches("llamacpp:(prompt_tokens|tokens_predicted)_total .*"))
+                .mapToDouble(line -> Double.parseDouble(line.substring(line.indexOf(' '))))
+                .sum();
+    }
+
+    @Test
+    void theOfficialSdksOnTheirDefaultsAreChargedWhatTheServersMetricsCount() {
+        String url = "http://127.0.0.1:" + gateway.port;
+        OpenAIClient openAi =
+                OpenAIOkHttpClient.builder().baseUrl(url + "/v1").apiKey("any").build();
+        AnthropicClient anthropic =
+                AnthropicOkHttpClient.builder().baseUrl(url).apiKey("any").build();
+        var chat = ChatCompletionCreateParams.builder()
+                .model("m")
+                .addUserMessage(TEXT)
+                .build();
+        var response = ResponseCreateParams.builder().model("m").input(TEXT).build();
+        var message = MessageCreateParams.builder()
+                .model("m")
+                .maxTokens(40)
+                .addUserMessage(TEXT)
+                .build();
+        List<Supplier<?>> calls = List.of(
+                () -> openAi.chat().completions().create(chat),
+                () -> {
+                    try (var events = openAi.chat().completions().createStreaming(chat)) {
+                        return events.stream().toList();
+                    }
+                },
+                () -> openAi.responses().create(response),
+                () -> {
+                    try (var events = openAi.responses().createStreaming(response)) {
+                        return events.stream().toList();
+                    }
+                },
+                () -> anthropic.messages().create(message),
+                () -> {
+                    try (var events = anthropic.messages().createStreaming(message)) {
+                        return events.stream().toList();
+                    }
+                });
+        for (Supplier<?> call : calls) {
+            double charged = gateway.get("/quota").number("quotas/0/used");
+            double counted = countedByServer();
+            assertThat(call.get()).isNotNull();
+            await().untilAsserted(() -> assertThat(gateway.get("/quota").number("quotas/0/used") - charged)
+                    .isEqualTo(countedByServer() - counted)
+                    .isGreaterThan(50));
+        }
         assertThat(gateway.figure("estimatedCharges")).isZero();
     }
 }

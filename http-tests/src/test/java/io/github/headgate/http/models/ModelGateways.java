@@ -16,7 +16,9 @@ import java.io.IOException;
 import java.net.http.HttpRequest;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -44,6 +46,7 @@ abstract class ModelGateways {
     private static final String ROUTES = """
         management.endpoints.web.exposure.include: headgate,metrics,configprops
         management.endpoint.configprops.show-values: always
+        management.endpoint.headgate.access: unrestricted
         server.http2.enabled: true
         resilience4j.timelimiter.instances.patient.timeout-duration: 20s
         headgate: {redis.timeout: 5s, usage.path: /quota, client.api-key-header: Authorization, consumers: {acme.api-keys: [acme-key], old.api-keys: [Bearer old-key]}}
@@ -181,5 +184,43 @@ abstract class ModelGateways {
         Mono<String> form(ServerWebExchange exchange) {
             return exchange.getFormData().map(form -> form.getFirst("email"));
         }
+    }
+
+    /**
+     * Each of 200 callers goes on until it is told that the budget is spent, and not merely reserved.
+     *
+     * @param models a letter for each
+     */
+    void streamUntilSpent(String models) {
+        Random random = new Random(3);
+        Stream.generate(() -> callUntilSpent(new Random(random.nextLong()), models))
+                .limit(200)
+                .toList()
+                .forEach(CompletableFuture::join);
+    }
+
+    private CompletableFuture<Void> callUntilSpent(Random random, String models) {
+        int output = 10 + random.nextInt(400);
+        int input = (int) (60 * Math.pow(100, random.nextDouble()));
+        String json = random.nextBoolean()
+                ? stream(input, output * (1 + random.nextInt(8)))
+                : prompt(input, "\"stream\":true,");
+        return begin(
+                        List.of(ModelFormat.values()).get(random.nextInt(5)).path,
+                        json.replace("\"m\"", "\"" + models.charAt(random.nextInt(models.length())) + "\""),
+                        "X-Mode",
+                        "slow",
+                        "X-Output",
+                        Integer.toString(output))
+                .thenCompose(reply -> {
+                    assertThat(reply.status()).isIn(200, 429);
+                    return reply.header("x-should-retry").equals("false")
+                            ? CompletableFuture.allOf()
+                            : CompletableFuture.runAsync(
+                                            () -> {},
+                                            CompletableFuture.delayedExecutor(
+                                                    reply.status() == 200 ? 0 : 1, TimeUnit.SECONDS))
+                                    .thenCompose(due -> callUntilSpent(random, models));
+                });
     }
 }

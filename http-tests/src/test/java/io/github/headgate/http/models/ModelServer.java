@@ -22,7 +22,8 @@ import reactor.netty.http.server.HttpServerResponse;
 /**
  * A model API in all five formats. It counts four bytes of a request as a token, and answers with as many as {@code X-Output} says.
  * {@code X-Mode} may name: {@code hold}, to stop halfway until it is released; {@code mute}, to stop before the headers; {@code bare},
- * for no usage; {@code strict}, to refuse {@code stream_options}; {@code fail}, {@code fail-once} and {@code cut}; and {@code slow}, to take 300 ms.
+ * for no usage; {@code strict}, to refuse {@code stream_options}; {@code fail}, {@code fail-once} and {@code cut}; {@code late}, to stop before a chat's usage; and {@code slow}, to take 300 ms.
+ * {@code X-Answer} is JSON to answer with instead.
  */
 final class ModelServer {
 
@@ -69,6 +70,12 @@ final class ModelServer {
                     .sendString(Mono.just("{\"error\": \"unknown field\"}"))
                     .then();
         }
+        String given = request.requestHeaders().get("X-Answer");
+        if (given != null) {
+            return response.header("Content-Type", "application/json")
+                    .sendString(Mono.just(given.replace('\'', '"')))
+                    .then();
+        }
         ModelFormat format = Stream.of(ModelFormat.values())
                 .filter(each -> request.uri().endsWith(each.path))
                 .findFirst()
@@ -85,6 +92,14 @@ final class ModelServer {
         List<String> events = body.contains("\"include_usage\":true")
                 ? format.stream(input, input / 2, output)
                 : withoutUsageChunk(format.stream(input, input / 2, output));
+        if (mode.equals("late")) {
+            String text = String.join("", events);
+            int usage = text.lastIndexOf("data: {");
+            return response.header("Content-Type", format.streamType)
+                    .sendString(
+                            Mono.just(text.substring(0, usage)).concatWith(hold().thenReturn(text.substring(usage))))
+                    .then();
+        }
         Mono<?> halfway = switch (mode) {
             case "hold" -> hold();
             case "slow" -> Mono.delay(Duration.ofMillis(300));

@@ -1,18 +1,23 @@
 package io.github.headgate.http.models;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.airlift.compress.zstd.ZstdOutputStream;
 import io.github.headgate.http.Gateway;
 import io.github.headgate.http.Raw;
 import io.github.headgate.http.Reply;
 import io.github.headgate.testing.ModelFormat;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.net.http.HttpRequest;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Random;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -222,6 +227,103 @@ class TokenBudgetTest extends ModelGateways {
     }
 
     @Test
+    void aClientThatLeavesAtTheFinishReasonPaysTheUsageThatFollowsOrSoonAnEstimate() throws IOException {
+        bothKinds("tokens: total");
+        String body = prompt(400, "\"stream\":true,");
+        try (Raw client = open(CHAT, body, "X-Mode: late")) {
+            client.awaitLines("\"finish_reason\":\"stop\"", 1);
+            client.hangUp();
+            client.awaitClose();
+        }
+        MODEL.releaseAll();
+        awaitSpent(430, 430);
+        assertThat(figure("estimatedCharges")).isZero();
+
+        try (Raw client = open(CHAT, body, "X-Mode: late")) {
+            client.awaitLines("\"finish_reason\":\"stop\"", 1);
+        }
+        await().until(() -> figure("estimatedCharges") == 1);
+        awaitSpent(820, 880);
+    }
+
+    private String job(String status, String usage) {
+        return "{'id':'resp_" + name + "','status':'" + status + "','usage':" + usage + "}";
+    }
+
+    private void read(String answer) {
+        assertThat(gateway()
+                        .get("/v1/responses/resp_" + name, "X-Answer", answer)
+                        .status())
+                .isEqualTo(200);
+    }
+
+    @Test
+    void readingAResultAgainIsFreeEvenOnceTheBudgetIsSpent() {
+        bothKinds("tokens: total");
+        String done = job("completed", "{'input_tokens':100,'output_tokens':9900}");
+        begin("/v1/responses", prompt(100, ""), "X-Answer", done).join();
+        awaitSpent(LARGE, LARGE);
+        List.of(done, done, done).forEach(this::read);
+        assertThat(gateway().get("/quota").number("quotas/0/used")).isEqualTo(LARGE);
+    }
+
+    @Test
+    void aBackgroundJobCountsItsReservationUntilItsResultSettlesItOnce() {
+        bothKinds("tokens: total");
+        begin(
+                        "/v1/responses",
+                        prompt(100, "\"background\":true,\"max_output_tokens\":2000,"),
+                        "X-Answer",
+                        job("queued", "null"))
+                .join();
+        read(job("in_progress", "null"));
+        awaitSpent(2080, 2120);
+
+        String done = job("completed", "{'input_tokens':100,'output_tokens':400}");
+        List.of(done, done, done).forEach(this::read);
+        await().during(Duration.ofMillis(600))
+                .untilAsserted(() -> assertThat(spent()).containsOnly(500L));
+    }
+
+    @Test
+    void workWhoseUsageDoesNotPassTheGatewayIsRefusedWithTheReason() throws IOException {
+        bothKinds("tokens: total");
+        for (String path : List.of("/v1/batches", "/v1/messages/Batches/", "/v1/realtime/client_secrets")) {
+            Reply reply = begin(path, "{}").join();
+            assertThat(reply.status()).isEqualTo(400);
+            assertThat(reply.json("error/message").toString()).contains("cannot learn what");
+        }
+        try (Raw socket = new Raw(
+                gateway().port,
+                "127.0.0.1",
+                "GET /live/socket",
+                "Upgrade: websocket",
+                "Connection: Upgrade",
+                "Sec-WebSocket-Version: 13",
+                "Sec-WebSocket-Key: dGhlIHNhbXBsZSBub25jZQ==")) {
+            assertThat(socket.status()).isEqualTo(400);
+        }
+        assertThat(MODEL.calls).isEmpty();
+    }
+
+    @Test
+    void aBodyInZstdIsRead() throws IOException {
+        policy(budget(Kind.RATE, LARGE, "tokens: output"));
+        ByteArrayOutputStream packed = new ByteArrayOutputStream();
+        try (OutputStream zstd = new ZstdOutputStream(packed)) {
+            zstd.write(stream(5000, 3000).getBytes(UTF_8));
+        }
+        Function<byte[], Reply> send = body -> Gateway.begin(gateway()
+                        .request(CHAT, "Content-Encoding", "zstd", "Content-Type", "application/json")
+                        .POST(HttpRequest.BodyPublishers.ofByteArray(body)))
+                .join();
+
+        assertThat(send.apply(packed.toByteArray()).header("X-RateLimit-Remaining"))
+                .isEqualTo("7000");
+        assertThat(send.apply(Arrays.copyOf(packed.toByteArray(), 20)).status()).isEqualTo(400);
+    }
+
+    @Test
     void aRetriedOrForwardedCallIsChargedOnce() {
         bothKinds("tokens: total");
 
@@ -247,43 +349,11 @@ class TokenBudgetTest extends ModelGateways {
                         ? budget(kind, size, "tokens: total")
                         : "rate-limits: [{selectors: [ip], charge.tokens: total, windows: [{requests: " + size
                                 + ", per: 700d}]}]");
-        Random random = new Random(3);
-
-        // Each caller goes on until it is told that the budget is spent, and not merely reserved.
-        List<CompletableFuture<Void>> callers = Stream.generate(() -> callUntilSpent(new Random(random.nextLong())))
-                .limit(200)
-                .toList();
-        callers.forEach(CompletableFuture::join);
-
+        streamUntilSpent("m");
         assertThat((double) MODEL.calls.stream()
                                 .mapToLong(ModelServer.Call::tokens)
                                 .sum()
                         / size)
                 .isBetween(0.9, 1.05);
-    }
-
-    private CompletableFuture<Void> callUntilSpent(Random random) {
-        int output = 10 + random.nextInt(400);
-        int input = (int) (60 * Math.pow(100, random.nextDouble()));
-        String json = random.nextBoolean()
-                ? stream(input, output * (1 + random.nextInt(8)))
-                : prompt(input, "\"stream\":true,");
-        return begin(
-                        List.of(ModelFormat.values()).get(random.nextInt(5)).path,
-                        json,
-                        "X-Mode",
-                        "slow",
-                        "X-Output",
-                        Integer.toString(output))
-                .thenCompose(reply -> {
-                    assertThat(reply.status()).isIn(200, 429);
-                    return reply.header("x-should-retry").equals("false")
-                            ? CompletableFuture.allOf()
-                            : CompletableFuture.runAsync(
-                                            () -> {},
-                                            CompletableFuture.delayedExecutor(
-                                                    reply.status() == 200 ? 0 : 1, TimeUnit.SECONDS))
-                                    .thenCompose(due -> callUntilSpent(random));
-                });
     }
 }

@@ -1,5 +1,7 @@
 package io.github.headgate.internal.binding;
 
+import io.github.headgate.core.internal.policy.QuotaOptions;
+import io.github.headgate.core.internal.policy.Unit;
 import io.github.headgate.core.internal.policy.Window;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
@@ -80,6 +82,22 @@ public final class ValueParsers {
         return Objects.requireNonNullElse(value, otherwise);
     }
 
+    /** A limit or a cost, from {@code min} up to the largest limit. Money comes as hundred-millionths. */
+    public static long amount(ConfigNode node, Unit unit, long min, long otherwise) {
+        if (unit == Unit.COUNT) {
+            return wholeNumber(node, min, QuotaOptions.MAX_LIMIT, otherwise);
+        }
+        Long value = parse(
+                node,
+                "Write an amount from " + unit.shown(min)
+                        + " to ten million, such as 500.00, with at most 8 decimals, no separators and no currency.",
+                text -> {
+                    long amount = unit.exactly(number(text));
+                    return amount >= min && amount <= QuotaOptions.MAX_LIMIT ? amount : null;
+                });
+        return Objects.requireNonNullElse(value, otherwise);
+    }
+
     public static double decimal(ConfigNode node, DoublePredicate valid, String rule, double otherwise) {
         Double value = parse(node, "Write a number " + rule + ".", text -> {
             double number = number(text).doubleValue();
@@ -92,7 +110,8 @@ public final class ValueParsers {
         return decimal(node, share -> share >= 0 && share <= 1, "from 0 to 1, such as 0.05 for 5%", otherwise);
     }
 
-    private static BigDecimal number(String text) {
+    /** Throws a {@link NumberFormatException} if it is none, or absurdly long. */
+    public static BigDecimal number(String text) {
         if (text.length() > LONGEST_NUMBER || text.matches(".*[eE][+-]?\\d{4,}")) {
             throw new NumberFormatException("too long");
         }

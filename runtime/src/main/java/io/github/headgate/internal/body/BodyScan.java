@@ -44,6 +44,7 @@ final class BodyScan implements AutoCloseable {
     private final long largest;
     private final BodyMemory.Lease memory;
     private final ContentDecoder decoder;
+    private final @Nullable ZstdBody zstd;
     private final List<FormScanner> forms;
     private @Nullable JsonBody json;
     private boolean sniffed;
@@ -59,7 +60,8 @@ final class BodyScan implements AutoCloseable {
         this.strict = !fields.paths().isEmpty();
         this.largest = largest;
         this.memory = memory;
-        if (!ContentDecoder.reads(type.coding())) {
+        zstd = ContentDecoder.isZstd(type.coding()) ? new ZstdBody(memory) : null;
+        if (zstd == null && !ContentDecoder.reads(type.coding())) {
             throw BodyType.unreadable();
         }
         forms = strict ? formReadings() : List.of();
@@ -87,6 +89,10 @@ final class BodyScan implements AutoCloseable {
         }
         received += chunk.length;
         reserveBuffers(received);
+        if (zstd != null) {
+            zstd.add(chunk);
+            return;
+        }
         try {
             decoder.feed(Unpooled.wrappedBuffer(chunk));
         } catch (DecoderException notOfItsCoding) {
@@ -98,7 +104,7 @@ final class BodyScan implements AutoCloseable {
         return first == '{' || first == '[' || JsonScanner.isSpace(first);
     }
 
-    private static BodyRefusedException notInItsCoding() {
+    static BodyRefusedException notInItsCoding() {
         return BodyRefusedException.bad("is not in its Content-Encoding");
     }
 
@@ -151,6 +157,9 @@ final class BodyScan implements AutoCloseable {
     }
 
     synchronized Prompt finish() {
+        if (zstd != null && received > 0) {
+            zstd.decodeTo(this::onDecoded);
+        }
         if (decoded > 0) {
             forms.forEach(FormScanner::finish);
         }
@@ -163,6 +172,9 @@ final class BodyScan implements AutoCloseable {
     @Override
     public synchronized void close() {
         json = null; // Its memory is no longer counted, and the server may hold on to the body's reader.
+        if (zstd != null) {
+            zstd.clear();
+        }
         memory.close();
         decoder.close();
     }

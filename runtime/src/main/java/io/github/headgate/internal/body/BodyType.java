@@ -76,7 +76,7 @@ record BodyType(Format format, String header, String coding) {
 
     static BodyRefusedException unreadable() {
         return BodyRefusedException.bad(
-                "has a charset or a Content-Encoding that cannot be read; use UTF-8, and gzip or none");
+                "has a charset or a Content-Encoding that cannot be read; use UTF-8, and gzip, zstd or none");
     }
 
     boolean isForm() {
@@ -89,7 +89,7 @@ record BodyType(Format format, String header, String coding) {
     }
 
     boolean isCompressed() {
-        return ContentDecoder.inflates(coding);
+        return ContentDecoder.inflates(coding) || ContentDecoder.isZstd(coding);
     }
 
     String boundary() {

@@ -40,6 +40,10 @@ public final class ContentDecoder implements AutoCloseable {
         return normal(coding).isEmpty() || normal(coding).equals("identity") || inflates(coding);
     }
 
+    static boolean isZstd(String coding) {
+        return normal(coding).equals("zstd");
+    }
+
     static boolean inflates(String coding) {
         return COMPRESSIONS.containsKey(normal(coding));
     }

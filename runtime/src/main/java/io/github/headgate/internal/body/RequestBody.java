@@ -31,6 +31,7 @@ public final class RequestBody {
     private final SelectedFields fields;
     private final BodyMemory memory;
     private Prompt prompt = Prompt.NONE;
+    private volatile boolean read;
 
     /** The body takes from the {@code client}'s share of the memory. */
     public RequestBody(ServerWebExchange exchange, RequestView.BodyNeeds needs, String client) {
@@ -49,6 +50,10 @@ public final class RequestBody {
         return fields.valueOf(path);
     }
 
+    public boolean hasRead(String field) {
+        return read && needs.fields().contains(field);
+    }
+
     public Prompt prompt() {
         return prompt;
     }
@@ -57,6 +62,7 @@ public final class RequestBody {
     public Mono<RequestView.BodyProblem> read(boolean routed, boolean hasBody) {
         return Mono.defer(() -> readAs(BodyType.of(exchange.getRequest().getHeaders()), routed, hasBody))
                 .doOnCancel(() -> IncomingBody.release(exchange))
+                .doOnSuccess(whole -> read = true)
                 .then(Mono.<RequestView.BodyProblem>empty())
                 .onErrorResume(BodyRefusedException.class, refused -> outcomeOf(refused.problem()));
     }

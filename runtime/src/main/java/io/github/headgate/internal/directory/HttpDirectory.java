@@ -1,5 +1,6 @@
 package io.github.headgate.internal.directory;
 
+import io.github.headgate.core.internal.policy.QuotaOptions;
 import io.github.headgate.internal.json.JsonCodec;
 import io.github.headgate.spi.ConsumerDirectory;
 import io.github.headgate.spi.ConsumerProfile;
@@ -45,8 +46,9 @@ public final class HttpDirectory implements AutoCloseable {
         client.warmup().block();
     }
 
-    public ConsumerDirectory at(URI url, Map<String, String> headers) {
+    public ConsumerDirectory at(URI url, Map<String, String> headers, Map<String, QuotaOptions> quotas) {
         return new AtUrl(
+                quotas,
                 url + (url.getRawQuery() == null ? "?" : "&"),
                 client.headers(
                         sent -> headers.forEach(sent.set(HttpHeaders.ACCEPT, MediaType.APPLICATION_JSON_VALUE)::set)));
@@ -55,10 +57,12 @@ public final class HttpDirectory implements AutoCloseable {
     /** Its methods never block. */
     final class AtUrl implements ConsumerDirectory {
 
+        private final Map<String, QuotaOptions> quotas;
         private final String start;
         private final HttpClient withHeaders;
 
-        private AtUrl(String start, HttpClient withHeaders) {
+        private AtUrl(Map<String, QuotaOptions> quotas, String start, HttpClient withHeaders) {
+            this.quotas = quotas;
             this.start = start;
             this.withHeaders = withHeaders;
         }
@@ -85,7 +89,7 @@ public final class HttpDirectory implements AutoCloseable {
                     .response((response, body) -> body.asByteArray()
                             .collect(ByteArrayOutputStream::new, HttpDirectory::append)
                             .flatMap(bytes -> switch (response.status().code()) {
-                                case 200 -> Mono.just(parse(bytes.toByteArray()));
+                                case 200 -> Mono.just(parse(bytes.toByteArray(), quotas));
                                 case 404 -> Mono.empty();
                                 default ->
                                     Mono.error(new ResponseStatusException(HttpStatusCode.valueOf(
@@ -102,9 +106,9 @@ public final class HttpDirectory implements AutoCloseable {
         answer.writeBytes(more);
     }
 
-    private ConsumerProfile parse(byte[] body) {
+    private ConsumerProfile parse(byte[] body, Map<String, QuotaOptions> quotas) {
         try {
-            return ProfileParser.parse(Objects.requireNonNullElse(json.apply(body), Map.of()));
+            return ProfileParser.parse(Objects.requireNonNullElse(json.apply(body), Map.of()), quotas);
         } catch (CodecException notJson) {
             // Its message quotes the body, which may hold secrets.
             throw new MalformedAnswerException("it is not a JSON object");

@@ -1,5 +1,7 @@
 package io.github.headgate.internal.directory;
 
+import io.github.headgate.core.internal.policy.QuotaOptions;
+import io.github.headgate.core.internal.policy.Unit;
 import io.github.headgate.internal.binding.ValueParsers;
 import io.github.headgate.spi.ConsumerProfile;
 import java.math.BigDecimal;
@@ -20,7 +22,7 @@ final class ProfileParser {
     private ProfileParser() {}
 
     /** @throws MalformedAnswerException naming the field */
-    static ConsumerProfile parse(Map<?, ?> json) {
+    static ConsumerProfile parse(Map<?, ?> json, Map<String, QuotaOptions> quotas) {
         String name = field(json, "name", "text", ProfileParser::text);
         if (name == null) {
             throw new MalformedAnswerException("it has no name");
@@ -41,7 +43,12 @@ final class ProfileParser {
                             "a date such as 2026-01-31",
                             value -> LocalDate.parse(text(value).strip())),
                     Objects.requireNonNullElse(
-                            field(json, "limits", "an object of whole numbers", ProfileParser::limits), Map.of()),
+                            field(
+                                    json,
+                                    "limits",
+                                    "an object of whole numbers, or amounts for money",
+                                    value -> limits(value, quotas)),
+                            Map.of()),
                     Objects.requireNonNullElse(
                             field(json, "scale", "a number", value -> Double.valueOf(text(value))), 1.0),
                     field(json, "group", "text", ProfileParser::text),
@@ -77,11 +84,15 @@ final class ProfileParser {
                 : List.of(StringUtils.tokenizeToStringArray(text(value), ","));
     }
 
-    private static Map<String, Long> limits(Object value) {
+    /** A directory may tell of a budget in money before the gateway has it. */
+    private static Map<String, Long> limits(Object value, Map<String, QuotaOptions> quotas) {
         Map<String, Long> limits = new HashMap<>();
-        ((Map<?, ?>) value).forEach((quota, limit) -> {
-            if (limit != null) {
-                limits.put(text(quota), new BigDecimal(text(limit).strip()).longValueExact());
+        ((Map<?, ?>) value).forEach((name, limit) -> {
+            QuotaOptions quota = quotas.get(text(name));
+            BigDecimal amount =
+                    limit == null ? null : new BigDecimal(text(limit).strip());
+            if (amount != null && (quota != null || amount.scale() <= 0)) {
+                limits.put(text(name), (quota == null ? Unit.COUNT : quota.unit()).exactly(amount));
             }
         });
         return limits;

@@ -6,15 +6,18 @@ import io.github.headgate.core.internal.override.OperatorOverride;
 import io.github.headgate.core.internal.policy.AdaptiveConcurrencyLimitOptions;
 import io.github.headgate.core.internal.policy.AdaptiveOptions;
 import io.github.headgate.core.internal.policy.Scope;
+import io.github.headgate.core.internal.policy.Unit;
 import io.github.headgate.internal.endpoint.view.FleetView;
 import io.github.headgate.internal.endpoint.view.GatewayOverview;
 import io.github.headgate.internal.endpoint.view.LimiterView;
 import io.github.headgate.internal.endpoint.view.PolicyView;
 import io.github.headgate.internal.fleet.FleetStore;
+import io.github.headgate.internal.generation.Generation;
 import io.github.headgate.internal.generation.Generations;
 import io.github.headgate.internal.logging.Notices;
 import io.github.headgate.internal.usage.UsageEvents;
 import io.github.headgate.spi.Verdict;
+import io.micrometer.core.instrument.DistributionSummary;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
@@ -31,7 +34,7 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps a registry's meters in step with the policies and services. They only read, so requests pay nothing. */
+/** Keeps a registry's meters in step with the policies and services. All but that of tokens only read, so requests pay nothing. */
 public final class HeadgateMeters implements MeterBinder {
 
     private record Id(String name, Tags tags, boolean counter) {}
@@ -59,6 +62,20 @@ public final class HeadgateMeters implements MeterBinder {
     @Override
     public void bindTo(MeterRegistry registry) {
         generations.watch(() -> update(registry));
+        generations.state().onTokens((model, tokens) -> {
+            recordTokens(registry, model, "input", tokens.input());
+            recordTokens(registry, model, "output", tokens.output());
+        });
+    }
+
+    /** Under the names of OpenTelemetry's conventions for generative AI. */
+    private static void recordTokens(MeterRegistry registry, String model, String type, long tokens) {
+        DistributionSummary.builder("gen_ai.client.token.usage")
+                .description("Tokens of a call to a model, as its provider counted them")
+                .tag("gen_ai.request.model", model)
+                .tag("gen_ai.token.type", type)
+                .register(registry)
+                .record((double) tokens);
     }
 
     private synchronized void update(MeterRegistry registry) {
@@ -154,9 +171,14 @@ public final class HeadgateMeters implements MeterBinder {
     }
 
     private void describePlans(Map<Id, DoubleSupplier> meters) {
-        generations.current().engine().quotaStatistics().forEach((quota, statistics) -> {
+        Generation current = generations.current();
+        current.engine().quotaStatistics().forEach((quota, statistics) -> {
+            Unit unit = Objects.requireNonNull(current.settings().quotas().get(quota))
+                    .unit();
             Tags tags = Tags.of("quota", quota);
-            meters.put(new Id("headgate.quota.spent", tags, true), statistics.spent::doubleValue);
+            meters.put(
+                    new Id("headgate.quota.spent", tags, true),
+                    () -> unit.shown(statistics.spent.sum()).doubleValue());
             meters.put(new Id("headgate.quota.refused", tags, true), statistics.refused::doubleValue);
             meters.put(new Id("headgate.quota.untracked", tags, true), statistics.untracked::doubleValue);
         });

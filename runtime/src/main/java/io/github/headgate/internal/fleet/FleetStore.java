@@ -5,6 +5,7 @@ import io.github.headgate.core.internal.policy.RedisOptions;
 import io.github.headgate.core.internal.quota.SharedUsage;
 import io.github.headgate.core.internal.shared.SharedStore;
 import io.github.headgate.core.internal.usage.LastingUsage;
+import io.github.headgate.core.internal.usage.Notes;
 import java.time.Clock;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +51,8 @@ public interface FleetStore extends SharedStore {
     Fleet fleet();
 
     StoredAnswers storedAnswers();
+
+    Notes notes();
 
     /** The history and the health of the quotas' counts. Call it once, after the store is opened. */
     LastingUsage lastingUsage(SharedUsage counts, Clock clock);

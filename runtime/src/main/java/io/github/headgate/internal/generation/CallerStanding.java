@@ -3,6 +3,7 @@ package io.github.headgate.internal.generation;
 import io.github.headgate.core.internal.admission.ActivePolicy;
 import io.github.headgate.core.internal.admission.ConditionMatch;
 import io.github.headgate.core.internal.policy.Selector;
+import io.github.headgate.core.internal.policy.Unit;
 import io.github.headgate.core.internal.quota.ActiveQuota;
 import io.github.headgate.core.internal.quota.QuotaCheck;
 import io.github.headgate.core.internal.usage.Credit;
@@ -29,8 +30,12 @@ import reactor.core.scheduler.Schedulers;
 public final class CallerStanding {
 
     /** A count by one of these depends on the request that is made, and not only on who makes it. */
-    private static final Set<Selector.Kind> OF_THE_REQUEST =
-            Set.of(Selector.Kind.ROUTE, Selector.Kind.SERVICE, Selector.Kind.METHOD, Selector.Kind.PATH_VARIABLE);
+    private static final Set<Selector.Kind> OF_THE_REQUEST = Set.of(
+            Selector.Kind.ROUTE,
+            Selector.Kind.SERVICE,
+            Selector.Kind.METHOD,
+            Selector.Kind.PATH_VARIABLE,
+            Selector.Kind.MODEL);
 
     /** Reading history blocks, and any caller may ask for it. Past this, it gets 503. */
     private static final Scheduler HISTORY = Schedulers.newBoundedElastic(4, 250, "headgate-history", 60, true);
@@ -120,7 +125,7 @@ public final class CallerStanding {
             QuotaTerms terms = check.terms();
             Map<Period, List<UsageReport.Row>> periods = report
                     .pageAt(UsageReport.Cursor.first(
-                            query.narrowedTo(terms.quota().name(), terms.key().shown())))
+                            query.narrowedTo(terms.quota().shown(), terms.key().shown())))
                     .usage()
                     .stream()
                     .filter(row -> row.count().quota().equals(terms.quota())
@@ -152,7 +157,7 @@ public final class CallerStanding {
                             .filter(row -> row.used() > 0)
                             .map(row -> {
                                 Map<String, Object> part = new LinkedHashMap<>(row.by());
-                                part.put("used", row.used());
+                                part.put("used", count.quota().unit().shown(row.used()));
                                 return part;
                             })
                             .toList());
@@ -163,9 +168,10 @@ public final class CallerStanding {
     private static Map<String, Object> describe(QuotaCheck check, long limit, long used, Period period) {
         Map<String, Object> fields = new LinkedHashMap<>();
         fields.put("name", check.quota().options().name());
-        fields.put("limit", limit);
-        fields.put("used", used);
-        fields.put("remaining", Math.max(0, limit - used));
+        Unit unit = check.quota().options().unit();
+        fields.put("limit", unit.shown(limit));
+        fields.put("used", unit.shown(used));
+        fields.put("remaining", unit.shown(Math.max(0, limit - used)));
         fields.put("resetsAt", period.shownEnd());
         return fields;
     }

@@ -138,6 +138,8 @@ public final class Generations implements AutoCloseable {
                     .openShared(() -> Objects.requireNonNull(store).lastingUsage(state.sharedUsage(), services.clock));
         }
         Generation previous = current;
+        QuotaChanges.requireSameUnits(
+                previous == null ? Map.of() : previous.settings().quotas(), settings, services.stores()::quotasIn);
         Generation fresh = new Generation(settings, basePath, state, services.directoryFor(settings), previous);
         digest = SettingsInForce.digestOf(settings);
         services.stores().follow(settings, state);
@@ -148,6 +150,7 @@ public final class Generations implements AutoCloseable {
                 settings);
         reloadWarnings = previous == null ? List.of() : QuotaChanges.between(previous.settings(), settings);
         reloadWarnings.forEach(LOG::warn);
+        services.stores().jobs().follow(fresh.engine(), store != null && store.status() != null ? store.notes() : null);
         current = fresh;
         fresh.engine().policies().stream()
                 .filter(policy -> previous == null

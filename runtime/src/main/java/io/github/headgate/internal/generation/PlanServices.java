@@ -97,7 +97,7 @@ public final class PlanServices implements AutoCloseable {
                 settings.policySet().policies().stream().map(Policy::name).collect(Collectors.toUnmodifiableSet());
         ConsumerDirectory directory = ownDirectory != null || options.url() == null
                 ? ownDirectory
-                : Objects.requireNonNull(http).at(options.url(), options.headers());
+                : Objects.requireNonNull(http).at(options.url(), options.headers(), settings.quotas());
         if (directory == null) {
             return null;
         }

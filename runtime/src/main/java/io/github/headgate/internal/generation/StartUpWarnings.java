@@ -1,10 +1,10 @@
 package io.github.headgate.internal.generation;
 
-import io.github.headgate.core.internal.policy.ConsumerSettings;
 import io.github.headgate.core.internal.admission.ActivePolicy;
 import io.github.headgate.core.internal.admission.Placement;
 import io.github.headgate.core.internal.policy.AdaptiveConcurrencyLimitOptions;
 import io.github.headgate.core.internal.policy.Attachments;
+import io.github.headgate.core.internal.policy.ConsumerSettings;
 import io.github.headgate.core.internal.policy.Policy;
 import io.github.headgate.core.internal.policy.Store;
 import io.github.headgate.internal.binding.SpellingSuggestions;
@@ -35,7 +35,9 @@ public record StartUpWarnings(
                         localMigration(),
                         attachedNowhere(),
                         unknownRoutes(),
-                        unknownPolicies(), unknownGroups(), withoutTimeout())
+                        unknownPolicies(),
+                        unknownGroups(),
+                        withoutTimeout())
                 .flatMap(Function.identity())
                 .toList();
     }
@@ -101,8 +103,11 @@ public record StartUpWarnings(
                 .filter(group -> !hasDirectory && !consumers.containsKey(group))
                 .distinct()
                 .sorted()
-                .map(group -> "The group '" + group + "' is not under headgate.consumers, so it gives its members no plan."
-                        + SpellingSuggestions.closest(group, consumers.keySet()).map(advice -> " " + advice).orElse(""));
+                .map(group ->
+                        "The group '" + group + "' is not under headgate.consumers, so it gives its members no plan."
+                                + SpellingSuggestions.closest(group, consumers.keySet())
+                                        .map(advice -> " " + advice)
+                                        .orElse(""));
     }
 
     /** One warning for each policy that learns only from answers, naming the first such route. */

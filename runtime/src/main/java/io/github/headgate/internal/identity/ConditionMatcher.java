@@ -2,11 +2,14 @@ package io.github.headgate.internal.identity;
 
 import io.github.headgate.core.internal.admission.ConditionMatch;
 import io.github.headgate.core.internal.policy.Conditions;
+import io.github.headgate.core.internal.policy.Selector;
+import io.github.headgate.internal.text.CaseFolding;
 import java.util.Collections;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.PatternMatchUtils;
 
 /** One {@code when} or {@code unless} block, compiled. */
 final class ConditionMatcher {
@@ -28,12 +31,14 @@ final class ConditionMatcher {
             match = match.and(paths.match(request.pathReadings()));
         }
         return match != ConditionMatch.NO_READING && matchesCaller(request, identity)
-                ? match
+                ? match.and(matchBody(request))
                 : ConditionMatch.NO_READING;
     }
 
     ConditionMatch matchOnAnyPath(HttpRequestView request, Identity identity) {
-        boolean narrowed = !paths.isEmpty() || !conditions.methods().isEmpty();
+        boolean narrowed = !paths.isEmpty()
+                || !conditions.methods().isEmpty()
+                || !conditions.body().isEmpty();
         return ConditionMatch.of(matchesCaller(request, identity))
                 .and(narrowed ? ConditionMatch.SOME_READINGS : ConditionMatch.EVERY_READING);
     }
@@ -54,6 +59,32 @@ final class ConditionMatcher {
         return wanted.contains(upper) || (upper.equals("HEAD") && wanted.contains("GET"))
                 ? ConditionMatch.SOME_READINGS
                 : ConditionMatch.NO_READING;
+    }
+
+    /** Some servers take a value in any letter case. */
+    private ConditionMatch matchBody(HttpRequestView request) {
+        if (conditions.body().isEmpty()) {
+            return ConditionMatch.EVERY_READING;
+        }
+        if (!request.hasRead(conditions.body().keySet())) {
+            return ConditionMatch.SOME_READINGS;
+        }
+        ConditionMatch match = ConditionMatch.EVERY_READING;
+        for (Map.Entry<String, Set<String>> wanted : conditions.body().entrySet()) {
+            String value = wanted.getKey().equalsIgnoreCase(Selector.MODEL.toString())
+                    ? request.modelAsSent()
+                    : request.bodyField(wanted.getKey());
+            if (value == null
+                    || wanted.getValue().stream()
+                            .noneMatch(pattern -> PatternMatchUtils.simpleMatch(
+                                    CaseFolding.fold(pattern), CaseFolding.fold(value)))) {
+                return ConditionMatch.NO_READING;
+            }
+            if (wanted.getValue().stream().noneMatch(pattern -> PatternMatchUtils.simpleMatch(pattern, value))) {
+                match = ConditionMatch.SOME_READINGS;
+            }
+        }
+        return match;
     }
 
     private boolean matchesHeaders(HttpRequestView request) {

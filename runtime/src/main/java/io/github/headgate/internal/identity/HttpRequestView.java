@@ -4,6 +4,7 @@ import io.github.headgate.core.internal.admission.ActivePolicy;
 import io.github.headgate.core.internal.admission.ConditionMatch;
 import io.github.headgate.core.internal.admission.Placement;
 import io.github.headgate.core.internal.admission.RequestView;
+import io.github.headgate.core.internal.charge.ModelUse;
 import io.github.headgate.core.internal.policy.Boost;
 import io.github.headgate.core.internal.policy.ConsumerSettings;
 import io.github.headgate.core.internal.policy.Selector;
@@ -50,6 +51,8 @@ public abstract class HttpRequestView implements RequestView {
     private @Nullable Map<Selector, Optional<String>> remembered;
     private @Nullable String address;
     private @Nullable List<PathContainer> pathReadings;
+    private @Nullable ModelPaths modelPaths;
+    private @Nullable ModelUse modelUse;
 
     protected HttpRequestView(IdentityRules rules, Placement placement) {
         this.rules = rules;
@@ -82,6 +85,10 @@ public abstract class HttpRequestView implements RequestView {
                 found.group() == null ? identity.consumer() : found.group().name();
             case ROUTE -> placement.route();
             case SERVICE -> placement.service();
+            case MODEL -> {
+                String model = modelAsSent();
+                yield model == null || model.isBlank() ? null : CaseFolding.fold(model);
+            }
             case METHOD -> method();
             case HEADER -> remember(selector, this::header);
             case QUERY -> remember(selector, this::query);
@@ -121,6 +128,33 @@ public abstract class HttpRequestView implements RequestView {
     public abstract @Nullable String query(String name);
 
     public abstract @Nullable String pathVariable(String name);
+
+    /** Azure ignores the body's, so the path comes first. */
+    final @Nullable String modelAsSent() {
+        String inPath = remember(Selector.MODEL, unnamed -> modelPaths().model());
+        return inPath != null ? inPath : bodyField(Selector.MODEL.toString());
+    }
+
+    private ModelPaths modelPaths() {
+        if (modelPaths == null) {
+            modelPaths = new ModelPaths(pathReadings());
+        }
+        return modelPaths;
+    }
+
+    @Override
+    public final ModelUse modelUse() {
+        if (modelUse == null) {
+            modelUse = "websocket".equalsIgnoreCase(header("Upgrade"))
+                    ? ModelUse.SESSION
+                    : modelPaths().useBy(method(), hasBody());
+        }
+        return modelUse;
+    }
+
+    protected boolean hasBody() {
+        return false;
+    }
 
     /** Null until the body has been read. */
     protected @Nullable String bodyField(String path) {

@@ -57,6 +57,11 @@ public final class FieldTree<T> {
         return null;
     }
 
+    public @Nullable T meaningOf(byte[] bytes, int from, int to) {
+        FieldTree<T> child = child(bytes, from, to);
+        return child == null ? null : child.meaning;
+    }
+
     /** Where a document stands in a tree. Nothing inside an array is on any path. */
     public static final class Position<T> {
 

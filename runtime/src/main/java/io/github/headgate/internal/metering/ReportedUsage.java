@@ -1,9 +1,11 @@
 package io.github.headgate.internal.metering;
 
 import io.github.headgate.core.internal.charge.BodyReceipt;
+import io.github.headgate.core.internal.policy.TokenCounts;
 import io.github.headgate.internal.body.TextSize;
 import io.github.headgate.internal.json.FieldTree;
 import io.github.headgate.internal.json.JsonScanner;
+import io.github.headgate.internal.text.CaseFolding;
 import java.nio.charset.StandardCharsets;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -11,6 +13,7 @@ import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Follows the JSON events of one response, and keeps the latest usage that they report, by the paths of {@link UsageField}. An
@@ -24,12 +27,19 @@ final class ReportedUsage implements JsonScanner.Listener {
     private static final int LONGEST_NUMBER = 40;
     private static final Pattern NUMBER = Pattern.compile("\\d+(\\.\\d+)?([eE][-+]?\\d{1,3})?");
 
-    private static final String ERROR_TYPE = "error";
+    private static final int LONGEST_WORD = 256;
+    private static final Set<String> RUNNING = Set.of("queued", "in_progress", "cancelling");
 
-    /** Generated text stands under these names, at any depth. Padding and signatures do not. */
-    private static final FieldTree<Boolean> TEXT_NAMES = new FieldTree<Boolean>()
+    /** What stands under a name, at any depth. */
+    private enum Content {
+        /** Generated text. Padding and signatures are none. */
+        TEXT,
+        FINISH_REASON
+    }
+
+    private static final FieldTree<Content> NAMES = new FieldTree<Content>()
             .with(
-                    true,
+                    Content.TEXT,
                     "content",
                     "text",
                     "response",
@@ -38,7 +48,8 @@ final class ReportedUsage implements JsonScanner.Listener {
                     "reasoning_content",
                     "refusal",
                     "arguments",
-                    "partial_json");
+                    "partial_json")
+            .with(Content.FINISH_REASON, "finish_reason");
 
     private final FieldTree.Position<UsageField> position = new FieldTree.Position<>(UsageField.PATHS);
     private final FieldTree.Position<String> costPosition;
@@ -57,13 +68,23 @@ final class ReportedUsage implements JsonScanner.Listener {
 
     private boolean eventHasText;
 
-    private boolean underTextName;
+    private @Nullable Content underName;
     private boolean inText;
     private boolean onlyDeltas;
     private boolean inList;
     private boolean reportsError;
     private boolean sawPlainEvent;
     private boolean sawEncodedEvent;
+
+    /** Whether the string at hand is wanted whole, in {@link #quoted}. */
+    private boolean quoting;
+
+    private boolean eventEndsText;
+    private boolean textHasEnded;
+    private @Nullable String model;
+    private @Nullable String id;
+    private @Nullable String jobStatus;
+    private boolean background;
 
     /** The depth of the open list of rounds, or 0. {@link #position} is not told of it, and so finds the fields of each. */
     private int roundsDepth;
@@ -90,7 +111,7 @@ final class ReportedUsage implements JsonScanner.Listener {
 
     @Override
     public void close() {
-        underTextName = false;
+        underName = null;
         if (position.depth() == 0) {
             inList = false;
             return;
@@ -111,7 +132,7 @@ final class ReportedUsage implements JsonScanner.Listener {
     public void name(byte[] bytes, int from, int to) {
         position.name(bytes, from, to);
         costPosition.name(bytes, from, to);
-        underTextName = TEXT_NAMES.child(bytes, from, to) != null;
+        underName = NAMES.meaningOf(bytes, from, to);
     }
 
     @Override
@@ -120,7 +141,13 @@ final class ReportedUsage implements JsonScanner.Listener {
         reportsError |= position.meaning() == UsageField.ERROR;
         sawEncodedEvent |= position.meaning() == UsageField.ENCODED;
         onlyDeltas |= delta;
-        inText = onlyDeltas ? delta : underTextName;
+        inText = onlyDeltas ? delta : underName == Content.TEXT;
+        UsageField field = position.meaning();
+        quoting = costPosition.meaning() != null
+                || field == UsageField.TYPE
+                || field == UsageField.STATUS
+                || (field == UsageField.MODEL && model == null)
+                || (field == UsageField.ID && id == null);
         quoted.setLength(0);
     }
 
@@ -133,18 +160,29 @@ final class ReportedUsage implements JsonScanner.Listener {
             textOfEvent.add(bytes, from, to);
             eventHasText = true;
         }
-        boolean mayBeErrorType = position.meaning() == UsageField.TYPE && quoted.length() <= ERROR_TYPE.length();
-        if (mayBeErrorType || (costPosition.meaning() != null && quoted.length() <= LONGEST_NUMBER)) {
-            quoted.append(new String(bytes, from, to - from, StandardCharsets.US_ASCII));
+        eventEndsText |= underName == Content.FINISH_REASON && to > from;
+        for (int i = from; quoting && i < to && quoted.length() < LONGEST_WORD; i++) {
+            quoted.append((char) (bytes[i] & 0xff));
         }
     }
 
     @Override
     public void endString() {
-        reportsError |= position.meaning() == UsageField.TYPE && ERROR_TYPE.contentEquals(quoted);
+        if (!quoting || quoted.isEmpty()) {
+            return;
+        }
+        String word = quoted.toString();
+        UsageField field = position.meaning();
+        if (field == UsageField.TYPE) {
+            reportsError |= word.equals("error");
+            eventEndsText |= word.endsWith(".done") || word.equals("content_block_stop");
+        }
+        model = field == UsageField.MODEL ? CaseFolding.fold(word) : model;
+        id = field == UsageField.ID ? word : id;
+        jobStatus = field == UsageField.STATUS ? word : jobStatus;
         String cost = costPosition.meaning();
         if (cost != null) {
-            number(quoted.toString()).ifPresent(value -> costs.put(cost, value));
+            number(word).ifPresent(value -> costs.put(cost, value));
         }
     }
 
@@ -152,7 +190,8 @@ final class ReportedUsage implements JsonScanner.Listener {
     public void literal(byte[] bytes, int from, int to) {
         UsageField field = position.meaning();
         String cost = costPosition.meaning();
-        if (field != null || cost != null) {
+        background |= field == UsageField.BACKGROUND && bytes[from] == 't';
+        if ((field != null && field.side != UsageField.Side.NONE) || cost != null) {
             number(new String(bytes, from, to - from, StandardCharsets.US_ASCII))
                     .ifPresent(value -> {
                         if (field != null && field.side != UsageField.Side.NONE) {
@@ -181,6 +220,8 @@ final class ReportedUsage implements JsonScanner.Listener {
         if (eventHasText) {
             countTextOfEvent();
         }
+        textHasEnded = eventEndsText || (textHasEnded && !eventHasText);
+        eventEndsText = false;
         eventHasText = false;
         if (!countsOfEvent.isEmpty()) {
             takeCounts(UsageField.Side.INPUT);
@@ -188,6 +229,7 @@ final class ReportedUsage implements JsonScanner.Listener {
             if (takeCounts(UsageField.Side.BOTH) || hasOutput) {
                 text.clear();
                 eventsWithText = 0;
+                textHasEnded = false;
             }
             countsOfEvent.clear();
         }
@@ -206,7 +248,7 @@ final class ReportedUsage implements JsonScanner.Listener {
         costPosition.reset();
         roundsDepth = 0;
         inList = false;
-        underTextName = false;
+        underName = null;
     }
 
     /** Counts are cumulative. Some servers send zeros for a side that they do not know yet, or have reported before. */
@@ -224,6 +266,11 @@ final class ReportedUsage implements JsonScanner.Listener {
         return counts.getOrDefault(field, 0L);
     }
 
+    /** Whether the model has said that it is done, and only its usage is still to come. */
+    boolean awaitsUsage() {
+        return textHasEnded && (eventsWithText > 0 || counts.isEmpty());
+    }
+
     boolean reportsError() {
         return reportsError;
     }
@@ -233,18 +280,22 @@ final class ReportedUsage implements JsonScanner.Listener {
         return sawPlainEvent && !sawEncodedEvent;
     }
 
-    BodyReceipt receipt(BodyReceipt.Result result, int status) {
+    /** @param whole whether the response has come to its end */
+    BodyReceipt receipt(BodyReceipt.Result result, int status, boolean whole) {
         long prompt = count(UsageField.PROMPT) > 0
                 ? count(UsageField.PROMPT)
                 : count(UsageField.INPUT) + count(UsageField.CACHE_WRITTEN) + count(UsageField.CACHE_READ);
         long input = Math.max(
                 prompt + count(UsageField.TOOL_INPUT),
-                count(UsageField.ROUND_INPUT) + count(UsageField.ROUND_CACHE_READ));
+                count(UsageField.ROUND_INPUT)
+                        + count(UsageField.ROUND_CACHE_READ)
+                        + count(UsageField.ROUND_CACHE_WRITTEN));
         long output = Math.max(
                 count(UsageField.OUTPUT) + count(UsageField.THOUGHTS) + count(UsageField.EVALUATED),
                 count(UsageField.ROUND_OUTPUT));
         // What only the total has is hidden reasoning, or else the input of a model with no output, such as a reranker.
         long rest = Math.max(0, count(UsageField.TOTAL) - input - output);
+        long reasoning = Math.max(count(UsageField.REASONING), count(UsageField.THOUGHTS) + (input > 0 ? rest : 0));
         output += input > 0 ? rest : 0;
         input = input > 0 ? input : rest;
         long cached = Math.max(
@@ -252,13 +303,32 @@ final class ReportedUsage implements JsonScanner.Listener {
         // The text of an error is no output.
         long unreported = status >= 400 ? 0 : Math.max(eventsWithText, text.tokens());
         boolean onlyCounts = count(UsageField.COUNTED) > 0 && output + unreported == 0;
+        cached = Math.min(input, cached);
+        long written = Math.max(
+                count(UsageField.WRITTEN),
+                Math.max(count(UsageField.CACHE_WRITTEN), count(UsageField.ROUND_CACHE_WRITTEN)));
+        TokenCounts tokens = new TokenCounts(
+                input > 0 || count(UsageField.EVALUATED) > 0 || onlyCounts ? input : BodyReceipt.UNREPORTED,
+                cached,
+                Math.min(input - cached, written),
+                output,
+                Math.min(output, reasoning));
         return new BodyReceipt(
                 result,
                 status,
-                input > 0 || count(UsageField.EVALUATED) > 0 || onlyCounts ? input : BodyReceipt.UNREPORTED,
-                Math.min(input, cached),
-                output,
+                tokens,
                 unreported,
-                Map.copyOf(costs));
+                Map.copyOf(costs),
+                model,
+                status < 300 ? job(whole, input > 0) : null);
+    }
+
+    /** A stream that is left ends its work, unless that is in the background. A result that is cut off may lack its usage. */
+    private BodyReceipt.@Nullable Job job(boolean whole, boolean hasUsage) {
+        if (id == null || jobStatus == null) {
+            return null;
+        }
+        boolean running = RUNNING.contains(jobStatus);
+        return whole || (running ? background : hasUsage) ? new BodyReceipt.Job(id, running) : null;
     }
 }

@@ -21,7 +21,7 @@ public final class ResponseMeter {
     private boolean unreadable;
     private boolean brokenOff;
     private boolean whole;
-    private boolean finished;
+    private @Nullable BodyReceipt receipt;
 
     public ResponseMeter(int status, String coding, Set<String> costFields) {
         this.status = status;
@@ -32,7 +32,7 @@ public final class ResponseMeter {
     }
 
     public synchronized void feed(ByteBuf bytes) {
-        if (unreadable || finished) {
+        if (unreadable || receipt != null) {
             return;
         }
         try {
@@ -46,7 +46,9 @@ public final class ResponseMeter {
     /** What has passed until now. The reading goes on. */
     public synchronized BodyReceipt soFar() {
         return usage.receipt(
-                status >= 300 || usage.reportsError() ? BodyReceipt.Result.FAILED : BodyReceipt.Result.SERVED, status);
+                status >= 300 || usage.reportsError() ? BodyReceipt.Result.FAILED : BodyReceipt.Result.SERVED,
+                status,
+                whole);
     }
 
     public synchronized void markWhole() {
@@ -57,20 +59,32 @@ public final class ResponseMeter {
         brokenOff = true;
     }
 
+    /** Whether it is worth reading on for a moment, if the client leaves now. */
+    public synchronized boolean awaitsUsage() {
+        return receipt == null && !brokenOff && usage.awaitsUsage();
+    }
+
     /** Ends the reading. It is safe to repeat. */
     public synchronized BodyReceipt finish() {
-        if (!finished && decoder != null) {
+        if (receipt == null) {
+            receipt = conclude();
+        }
+        return receipt;
+    }
+
+    private BodyReceipt conclude() {
+        if (decoder != null) {
             decoder.close();
         }
-        finished = true;
+
         usage.endEvent();
         if (status >= 300 || brokenOff || usage.reportsError()) {
-            return usage.receipt(BodyReceipt.Result.FAILED, status);
+            return usage.receipt(BodyReceipt.Result.FAILED, status, whole);
         }
-        BodyReceipt read = usage.receipt(BodyReceipt.Result.SERVED, status);
+        BodyReceipt read = usage.receipt(BodyReceipt.Result.SERVED, status, whole);
         // A client may leave before the first event, which is no sign that there would have been none.
         return (unreadable || events.sawMalformedJson() || (whole && !usage.isLegible())) && !read.reportsAllTokens()
-                ? usage.receipt(BodyReceipt.Result.UNREADABLE, status)
+                ? usage.receipt(BodyReceipt.Result.UNREADABLE, status, whole)
                 : read;
     }
 }

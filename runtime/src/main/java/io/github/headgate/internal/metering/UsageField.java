@@ -13,18 +13,22 @@ enum UsageField {
     CACHE_WRITTEN(Side.INPUT),
     CACHE_READ(Side.INPUT),
     TOOL_INPUT(Side.INPUT),
-    /** A part of the input. */
+    /** The next two are parts of the input. */
     CACHED(Side.INPUT),
+    WRITTEN(Side.INPUT),
     OUTPUT(Side.OUTPUT),
     THOUGHTS(Side.OUTPUT),
+    /** A part of the output. */
+    REASONING(Side.OUTPUT),
     /** Ollama's output. Beside it, no count of the input means none. */
     EVALUATED(Side.OUTPUT),
     /** It may hold reasoning that no other count has. */
     TOTAL(Side.BOTH),
-    /** A list of the model's rounds, some of which the counts beside it leave out. The next three are its sums. */
+    /** A list of the model's rounds, some of which the counts beside it leave out. The next four are its sums. */
     ROUNDS(Side.NONE),
     ROUND_INPUT(Side.INPUT),
     ROUND_CACHE_READ(Side.INPUT),
+    ROUND_CACHE_WRITTEN(Side.INPUT),
     ROUND_OUTPUT(Side.OUTPUT),
     /** The whole answer of a call that only counts a prompt's tokens, and runs no model. */
     COUNTED(Side.INPUT),
@@ -33,6 +37,11 @@ enum UsageField {
     /** An event in base64, inside another. */
     ENCODED(Side.NONE),
     TYPE(Side.NONE),
+    MODEL(Side.NONE),
+    /** The next three tell of a job that goes on after its response. */
+    ID(Side.NONE),
+    STATUS(Side.NONE),
+    BACKGROUND(Side.NONE),
     ERROR(Side.NONE);
 
     /** A stream may report each side in an event of its own. */
@@ -54,7 +63,7 @@ enum UsageField {
             its events          | DELTA delta | TYPE type | ERROR error response.error
             Anthropic's cache   | CACHE_WRITTEN usage.cache_creation_input_tokens | CACHE_READ usage.cache_read_input_tokens
             Anthropic's rounds  | ROUNDS usage.iterations | ROUND_OUTPUT usage.iterations.output_tokens
-            their input         | ROUND_INPUT usage.iterations.input_tokens usage.iterations.cache_creation_input_tokens
+            their input         | ROUND_INPUT usage.iterations.input_tokens | ROUND_CACHE_WRITTEN usage.iterations.cache_creation_input_tokens
             their cache         | ROUND_CACHE_READ usage.iterations.cache_read_input_tokens
             Gemini's input      | PROMPT usageMetadata.promptTokenCount | TOOL_INPUT usageMetadata.toolUsePromptTokenCount
             Gemini's output     | OUTPUT usageMetadata.candidatesTokenCount | THOUGHTS usageMetadata.thoughtsTokenCount
@@ -67,6 +76,11 @@ enum UsageField {
             Cohere's input      | PROMPT usage.tokens.input_tokens usage.billed_units.input_tokens
             Cohere's output     | OUTPUT usage.tokens.output_tokens usage.billed_units.output_tokens
             Ollama              | PROMPT prompt_eval_count | CACHED prompt_eval_cached_count | EVALUATED eval_count
+            reasoning           | REASONING usage.completion_tokens_details.reasoning_tokens usage.output_tokens_details.reasoning_tokens
+            cache writes        | WRITTEN usage.prompt_tokens_details.cache_write_tokens usage.input_tokens_details.cache_write_tokens
+            the model           | MODEL model response.model message.model interaction.model modelVersion
+            jobs                | ID id response.id interaction.id | STATUS status response.status interaction.status
+            in the background   | BACKGROUND background response.background
             counting tokens     | COUNTED input_tokens totalTokens inputTokens
             """;
 
@@ -94,6 +108,6 @@ enum UsageField {
     }
 
     boolean isSummed() {
-        return this == ROUND_INPUT || this == ROUND_CACHE_READ || this == ROUND_OUTPUT;
+        return this == ROUND_INPUT || this == ROUND_CACHE_READ || this == ROUND_CACHE_WRITTEN || this == ROUND_OUTPUT;
     }
 }

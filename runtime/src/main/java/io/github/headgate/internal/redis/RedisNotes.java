@@ -23,6 +23,11 @@ record RedisNotes(RedisLink link) implements Notes {
     }
 
     @Override
+    public boolean remove(String key) {
+        return run(List.of("write", key, "")).get(0).equals("1");
+    }
+
+    @Override
     public SortedMap<String, String> list(String prefix, String from, int most) {
         SortedMap<String, String> notes = new TreeMap<>();
         run(List.of("list", from, prefix + "~", Integer.toString(most))).stream()

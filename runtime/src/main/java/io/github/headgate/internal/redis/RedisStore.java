@@ -8,6 +8,7 @@ import io.github.headgate.core.internal.quota.SharedUsage;
 import io.github.headgate.core.internal.shared.Operation;
 import io.github.headgate.core.internal.shared.Outage;
 import io.github.headgate.core.internal.usage.LastingUsage;
+import io.github.headgate.core.internal.usage.Notes;
 import io.github.headgate.internal.fleet.FleetStore;
 import io.github.headgate.internal.fleet.StoredAnswers;
 import io.lettuce.core.SetArgs;
@@ -120,6 +121,11 @@ public final class RedisStore implements FleetStore, AutoCloseable {
     @Override
     public StoredAnswers storedAnswers() {
         return new RedisAnswers(link, StoredAnswers.MOST);
+    }
+
+    @Override
+    public Notes notes() {
+        return new RedisNotes(link);
     }
 
     @Override

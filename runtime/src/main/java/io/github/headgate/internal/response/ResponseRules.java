@@ -5,6 +5,7 @@ import io.github.headgate.core.internal.admission.RateStanding;
 import io.github.headgate.core.internal.admission.Reason;
 import io.github.headgate.core.internal.admission.Rejection;
 import io.github.headgate.core.internal.admission.Ticket;
+import io.github.headgate.core.internal.policy.Unit;
 import io.github.headgate.core.internal.quota.QuotaCheck;
 import io.github.headgate.core.internal.signal.Outcome;
 import io.github.headgate.core.internal.table.Gcra;
@@ -63,7 +64,7 @@ public final class ResponseRules {
         return switch (reason) {
             case OVER_RATE, OVER_QUOTA, OVER_IN_FLIGHT -> response.limitedStatus();
             case SHED, STORE_UNREACHABLE -> response.shedStatus();
-            case BAD_BODY -> 400;
+            case BAD_BODY, NO_PRICE, UNMETERED -> 400;
             case NO_CONSUMER -> 401;
             case BANNED, UNKNOWN_CONSUMER -> 403;
             case BODY_TOO_SLOW -> 408;
@@ -103,8 +104,9 @@ public final class ResponseRules {
         Findings findings = ticket.findings();
         QuotaCheck quota = classicHeaders || ietfHeaders ? findings.quota() : null;
         if (quota != null) {
-            headers.set(QUOTA_LIMIT, Long.toString(quota.limit()));
-            headers.set(QUOTA_REMAINING, Long.toString(quota.remaining()));
+            Unit unit = quota.quota().options().unit();
+            headers.set(QUOTA_LIMIT, unit.shown(quota.limit()).toString());
+            headers.set(QUOTA_REMAINING, unit.shown(quota.remaining()).toString());
             if (!quota.period().isEndless()) {
                 headers.set(QUOTA_RESET, Long.toString(quota.period().end()));
             }
@@ -112,11 +114,13 @@ public final class ResponseRules {
         RateStanding rate = findings.rate();
         if (rate != null && classicHeaders && !keepsFigures) {
             Instant now = clock.instant();
-            headers.set(LIMIT, Long.toString(rate.limit()));
-            headers.set(REMAINING, Long.toString(rate.remaining()));
+            Unit unit = rate.window().window().unit();
+            headers.set(LIMIT, unit.shown(rate.limit()).toString());
+            headers.set(REMAINING, unit.shown(rate.remaining()).toString());
             headers.set(RESET, Long.toString(now.getEpochSecond() + wholeSeconds(now.getNano() + rate.resetNanos())));
         }
-        if (rate != null && ietfHeaders) {
+        // The IETF fields have only whole numbers, and no unit for money.
+        if (rate != null && ietfHeaders && rate.window().window().unit() == Unit.COUNT) {
             // Drafts up to 11 name these parameters r and t, and later ones a and w. A reader ignores the other pair.
             long left = rate.remaining();
             long seconds = Math.max(0, wholeSeconds(rate.resetNanos()));
@@ -143,7 +147,10 @@ public final class ResponseRules {
 
     private static String ietfPolicies(Findings findings) {
         StringJoiner items = new StringJoiner(", ");
-        findings.rules().forEach((rule, scale) -> rule.windows().forEach(window -> items.add(ietfItem(window, scale))));
+        findings.rules()
+                .forEach((rule, scale) -> rule.windows().stream()
+                        .filter(window -> window.window().unit() == Unit.COUNT)
+                        .forEach(window -> items.add(ietfItem(window, scale))));
         return items.toString();
     }
 

@@ -2,6 +2,7 @@ package io.github.headgate.internal.settings;
 
 import io.github.headgate.core.internal.policy.BodyPrice;
 import io.github.headgate.core.internal.policy.Charge;
+import io.github.headgate.core.internal.policy.Prices;
 import io.github.headgate.internal.binding.ConfigNode;
 import io.github.headgate.internal.binding.HttpValueParsers;
 import io.github.headgate.internal.binding.ValueParsers;
@@ -21,14 +22,14 @@ final class ChargeReader {
             "total",
             BodyPrice.Tokens.TOTAL,
             "input",
-            new BodyPrice.Tokens(1, 1, 0),
+            BodyPrice.Tokens.weights(1, 1, 1, 0),
             "output",
-            new BodyPrice.Tokens(0, 0, 1));
+            BodyPrice.Tokens.weights(0, 0, 0, 1));
 
     private ChargeReader() {}
 
     /** {@code owner} is the block that has the charge. */
-    static @Nullable Charge read(ConfigNode.Block owner) {
+    static @Nullable Charge read(ConfigNode.Block owner, Prices prices) {
         ConfigNode node = owner.get("charge");
         ConfigNode.Block block = node.block(SettingsSchema.ChargeBlock.class);
         Set<Integer> statuses = HttpValueParsers.statuses(block.get("statuses"));
@@ -38,15 +39,26 @@ final class ChargeReader {
                 "Write the names that lead to a number in the response, joined by dots, such as usage.credits.",
                 text -> HttpValueParsers.isFieldPath(text) ? text : null);
         BodyPrice.Tokens tokens = tokens(block.get("tokens"));
+        boolean money = ValueParsers.flag(block.get("money"), false);
+        BodyPrice price = costField != null
+                ? new BodyPrice.Field(costField, money ? prices.currency() : null)
+                : money ? new BodyPrice.Money(prices.currency()) : tokens;
         if (Stream.of(costHeader, costField, tokens).filter(Objects::nonNull).count() > 1) {
             node.reject(
                     "A charge has one source for its amount. Keep one of tokens, cost-field and cost-header, or write a rule for each.");
+        } else if (money && (tokens != null || costHeader != null)) {
+            block.get("money")
+                    .reject("Money comes from headgate.prices or from a cost-field. Remove "
+                            + (tokens != null ? "tokens" : "cost-header") + ", or write a rule for each.");
+        } else if (price instanceof BodyPrice.Money && owner.get("cost").isSet()) {
+            owner.get("cost").reject("The model's price is the cost. Remove this.");
+        } else if (price instanceof BodyPrice.Money && prices.isEmpty()) {
+            block.get("money").reject("No model has a price. Set headgate.prices.models or headgate.prices.file.");
         } else if (tokens != null && ValueParsers.wholeNumber(owner.get("cost"), 1, Long.MAX_VALUE, 1) != 1) {
             owner.get("cost")
                     .reject(
                             "The tokens are the cost. Remove this, or weigh them, as in tokens: {input: 1, output: 4}.");
         }
-        BodyPrice price = costField == null ? tokens : new BodyPrice.Field(costField);
         return statuses.isEmpty() && costHeader == null && price == null
                 ? null
                 : new Charge(statuses, costHeader, price);
@@ -62,9 +74,12 @@ final class ChargeReader {
         }
         ConfigNode.Block block = node.block(SettingsSchema.TokensBlock.class);
         double input = weight(block.get("input"), 1);
-        BodyPrice.Tokens weights =
-                new BodyPrice.Tokens(input, weight(block.get("cached-input"), input), weight(block.get("output"), 1));
-        if (weights.input() + weights.cachedInput() + weights.output() == 0) {
+        BodyPrice.Tokens weights = BodyPrice.Tokens.weights(
+                input,
+                weight(block.get("cached-input"), input),
+                weight(block.get("cache-write"), input),
+                weight(block.get("output"), 1));
+        if (weights.equals(BodyPrice.Tokens.weights(0, 0, 0, 0))) {
             node.reject("With these weights nothing is ever charged. Raise one above 0.");
         }
         return weights;

@@ -26,15 +26,22 @@ final class ConditionsReader {
                 anyOf(block.get("paths"), HttpValueParsers::pathPattern),
                 ignoresCase(block),
                 anyOf(block.get("cidrs"), HttpValueParsers::cidr),
-                nonEmpty(block.get("headers"), map -> valuesByName(map, HttpValueParsers::isHeaderName), Map::isEmpty),
+                nonEmpty(
+                        block.get("headers"),
+                        map -> valuesByName(map, HttpValueParsers::isHeaderName, "{X-Plan: [gold]}"),
+                        Map::isEmpty),
                 texts(block.get("consumers")),
                 texts(block.get("authorities")),
-                nonEmpty(block.get("claims"), map -> valuesByName(map, name -> true), Map::isEmpty),
+                nonEmpty(block.get("claims"), map -> valuesByName(map, name -> true, "{plan: [gold]}"), Map::isEmpty),
                 nonEmpty(
                                 block.get("authenticated"),
                                 flag -> Optional.ofNullable(ValueParsers.flag(flag)),
                                 Optional::isEmpty)
-                        .orElse(null));
+                        .orElse(null),
+                nonEmpty(
+                        block.get("body"),
+                        map -> valuesByName(map, HttpValueParsers::isFieldPath, "{params.name: [deploy]}"),
+                        Map::isEmpty));
     }
 
     private static boolean ignoresCase(ConfigNode.Block block) {
@@ -65,11 +72,11 @@ final class ConditionsReader {
         return Set.copyOf(anyOf(list, ConfigNode::text));
     }
 
-    private static Map<String, Set<String>> valuesByName(ConfigNode map, Predicate<String> isName) {
+    private static Map<String, Set<String>> valuesByName(ConfigNode map, Predicate<String> isName, String example) {
         Map<String, Set<String>> byName = new HashMap<>();
         MapSplitter.lists(map).forEach((name, list) -> {
             if (!isName.test(name)) {
-                list.reject("Write a name with no spaces, and the values that match, as in {X-Plan: [gold]}.");
+                list.reject("Write a name with no spaces, and the values that match, as in " + example + ".");
             }
             byName.put(name, texts(list));
         });

@@ -1,7 +1,7 @@
 package io.github.headgate.internal.settings;
 
 import io.github.headgate.core.internal.policy.ConsumerSettings;
-import io.github.headgate.core.internal.policy.QuotaOptions;
+import io.github.headgate.core.internal.policy.Unit;
 import io.github.headgate.internal.binding.ConfigNode;
 import io.github.headgate.internal.binding.HttpValueParsers;
 import io.github.headgate.internal.binding.MapSplitter;
@@ -27,10 +27,9 @@ final class PlanReader {
 
     private PlanReader() {}
 
-    static Map<String, ConsumerSettings> consumers(
-            Map<String, ConfigNode.Block> blocks, Map<String, String> quotaNames) {
+    static Map<String, ConsumerSettings> consumers(Map<String, ConfigNode.Block> blocks, QuotaReader quotas) {
         Map<String, ConsumerSettings> settings = new HashMap<>();
-        blocks.forEach((name, block) -> settings.put(name, consumer(block, quotaNames)));
+        blocks.forEach((name, block) -> settings.put(name, consumer(block, quotas)));
         settings.forEach((name, own) -> {
             ConsumerSettings group = own.group() == null ? null : settings.get(own.group());
             if (group != null && group.group() != null && !group.group().equals(own.group())) {
@@ -43,14 +42,14 @@ final class PlanReader {
         return Map.copyOf(settings);
     }
 
-    private static ConsumerSettings consumer(ConfigNode.Block block, Map<String, String> quotaNames) {
+    private static ConsumerSettings consumer(ConfigNode.Block block, QuotaReader quotas) {
         Map<String, Long> limits = new HashMap<>();
         MapSplitter.lists(block.get("limits")).forEach((written, node) -> {
-            String quota = quotaNames.get(RelaxedNames.relaxed(written));
-            long limit = ValueParsers.wholeNumber(node, 0, QuotaOptions.MAX_LIMIT, -1);
+            String quota = quotas.names.get(RelaxedNames.relaxed(written));
+            long limit = ValueParsers.amount(node, quotas.units.getOrDefault(quota, Unit.COUNT), 0, -1);
             if (quota == null) {
                 node.reject("No quota has this name. "
-                        + SpellingSuggestions.suggest(written, Set.copyOf(quotaNames.values())));
+                        + SpellingSuggestions.suggest(written, Set.copyOf(quotas.names.values())));
             } else if (limit >= 0) {
                 limits.put(quota, limit);
             }

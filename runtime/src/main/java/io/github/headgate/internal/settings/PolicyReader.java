@@ -52,6 +52,11 @@ record PolicyReader(PolicyReferenceReader names, RateRuleReader rules, QuotaRead
         Priority priority = ValueParsers.choice(block.get("priority"), Priority.class);
         Conditions when = ConditionsReader.read(block.get("when"));
         Conditions unless = ConditionsReader.read(block.get("unless"));
+        if (!(when.body().isEmpty() && unless.body().isEmpty()) && (!replaces.isEmpty() || priority != null)) {
+            block.get(replaces.isEmpty() ? "priority" : "replaces")
+                    .reject(
+                            "This is decided before the body is read, so it cannot depend on a condition on the body. Remove one, or exempt these requests from the other policy by its unless.body.");
+        }
         return node.buildIfNoMistakeSince(
                 before,
                 () -> new Policy(

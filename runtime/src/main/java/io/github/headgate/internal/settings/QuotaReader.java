@@ -8,6 +8,7 @@ import io.github.headgate.core.internal.policy.RateRule;
 import io.github.headgate.core.internal.policy.ReportBy;
 import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.core.internal.policy.Store;
+import io.github.headgate.core.internal.policy.Unit;
 import io.github.headgate.core.internal.usage.Split;
 import io.github.headgate.internal.binding.ConfigNode;
 import io.github.headgate.internal.binding.RelaxedNames;
@@ -17,7 +18,6 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,7 +43,9 @@ final class QuotaReader {
     private final Map<String, First> firstByName = new HashMap<>();
 
     private final List<Cost> costs = new ArrayList<>();
-    private final Set<String> withLimit = new HashSet<>();
+
+    /** Of each name that has a limit. */
+    final Map<String, Unit> units = new HashMap<>();
 
     /** By their relaxed form. Those of quotas with a mistake are here too, so that it is not reported twice. */
     final Map<String, String> names = new HashMap<>();
@@ -75,19 +77,22 @@ final class QuotaReader {
             }
         }
         String name = name(block.get("name"));
-        Optional.ofNullable(name).ifPresent(withLimit::add);
+
         List<Selector> selectors = RateRuleReader.keyedBy(block, selectors(block.get("selectors")));
-        long limit = ValueParsers.wholeNumber(block.get("limit"), 0, QuotaOptions.MAX_LIMIT, 0);
+        Charge charge = ChargeReader.read(block, rules.prices());
+        Unit unit = Charge.unitOf(charge);
+        Optional.ofNullable(name).ifPresent(own -> units.putIfAbsent(own, unit));
+        long limit = ValueParsers.amount(block.get("limit"), unit, 0, 0);
         CalendarUnit per = ValueParsers.choice(block.get("per"), CalendarUnit.MONTH);
         ZoneId zone = Objects.requireNonNullElse(ValueParsers.zone(block.get("zone")), ZoneId.of("UTC"));
         boolean overage = ValueParsers.flag(block.get("overage"), false);
         List<Integer> warnAt = warnAt(block.get("warn-at"), overage);
-        long cost = ValueParsers.wholeNumber(block.get("cost"), 0, QuotaOptions.MAX_LIMIT, 1);
+        long cost = ValueParsers.amount(block.get("cost"), unit, 0, 1);
         if (cost > limit && limit > 0 && !overage) {
             block.get("cost")
-                    .reject("No request could ever pass. Lower the cost to " + limit + ", or raise the limit.");
+                    .reject("No request could ever pass. Lower the cost to " + unit.shown(limit)
+                            + ", or raise the limit.");
         }
-        Charge charge = ChargeReader.read(block);
         ReportBy reportBy = reportBy(block.get("report-by"));
         Store store = RateRuleReader.store(block.get("store"), rules.defaultStore(), rules.redisAvailable());
         if (name == null || node.mistakeCount() != before) {
@@ -134,7 +139,7 @@ final class QuotaReader {
                 List.of(),
                 false,
                 cost,
-                ChargeReader.read(block),
+                ChargeReader.read(block, rules.prices()),
                 RateRuleReader.store(block.get("store"), Store.LOCAL, rules.redisAvailable()),
                 reportBy(block.get("report-by")));
         costs.add(new Cost(item, block));
@@ -156,18 +161,23 @@ final class QuotaReader {
     void checkCosts() {
         for (Cost cost : costs) {
             First first = firstByName.get(cost.item().name());
-            if (first != null) {
+            if (first != null && first.options().unit() == Unit.MONEY) {
+                cost.block()
+                        .get("cost")
+                        .reject(
+                                "This quota counts money, and the response says what a request costs. Remove this item.");
+            } else if (first != null) {
                 checkAgainst(
                         first,
                         cost.item(),
                         cost.block(),
                         property -> !cost.block().get(property).entries().isEmpty());
-            } else if (!withLimit.contains(cost.item().name())) {
+            } else if (!units.containsKey(cost.item().name())) {
                 cost.block()
                         .get("limit")
                         .reject("No quota named '" + cost.item().name()
                                 + "' has a limit. Give this one a limit and per, or correct its name. "
-                                + SpellingSuggestions.suggest(cost.item().name(), withLimit));
+                                + SpellingSuggestions.suggest(cost.item().name(), units.keySet()));
             }
         }
     }

@@ -48,8 +48,9 @@ record SelectorReader(Set<String> keyResolverBeans) {
                 .findFirst()
                 .orElse(null);
         if (kind == null) {
-            List<String> words = Stream.concat(Stream.of(otherWords), FORMS.stream()).toList();
- item.reject("There is no such selector. " + SpellingSuggestions.suggest(parts[0], words));
+            List<String> words =
+                    Stream.concat(Stream.of(otherWords), FORMS.stream()).toList();
+            item.reject("There is no such selector. " + SpellingSuggestions.suggest(parts[0], words));
         } else if (kind.takesName() == name.isEmpty()) {
             item.reject("Write " + kind.label() + (kind.takesName() ? ":NAME." : " alone: it takes no name."));
         } else if (kind == Selector.Kind.HEADER ? !HttpValueParsers.isHeaderName(name) : name.contains(",")) {

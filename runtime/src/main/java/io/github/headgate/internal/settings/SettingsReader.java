@@ -2,6 +2,7 @@ package io.github.headgate.internal.settings;
 
 import io.github.headgate.core.internal.policy.Policy;
 import io.github.headgate.core.internal.policy.PolicySet;
+import io.github.headgate.core.internal.policy.Prices;
 import io.github.headgate.core.internal.policy.RedisOptions;
 import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.core.internal.policy.Store;
@@ -70,7 +71,8 @@ public final class SettingsReader {
         PolicyReferenceReader names = new PolicyReferenceReader(policyNodes.keySet());
         SelectorReader selectors = new SelectorReader(surroundings.keyResolverBeans());
         Store store = RateRuleReader.store(root.get("store"), Store.LOCAL, surroundings.redisAvailable());
-        RateRuleReader rules = new RateRuleReader(selectors, store, surroundings.redisAvailable());
+        Prices prices = PricesReader.read(root.get("prices"));
+        RateRuleReader rules = new RateRuleReader(selectors, store, surroundings.redisAvailable(), prices);
         QuotaReader quotas = new QuotaReader(rules);
         int filterOrder = (int) ValueParsers.wholeNumber(
                 root.get("filter-order"), Integer.MIN_VALUE, Integer.MAX_VALUE - 3L, Settings.DEFAULT_FILTER_ORDER);
@@ -89,7 +91,8 @@ public final class SettingsReader {
         int maxKeys = (int) ValueParsers.wholeNumber(
                 root.get("max-keys"), 1, PolicySet.LARGEST_MAX_KEYS, PolicySet.DEFAULT_MAX_KEYS);
         Settings settings = new Settings(
-                new PolicySet(policies, levels.attachments, maxKeys, reveal(root.get("reveal"), selectors, client)),
+                new PolicySet(
+                        policies, levels.attachments, maxKeys, reveal(root.get("reveal"), selectors, client), prices),
                 List.copyOf(levels.listeners),
                 Map.copyOf(levels.serviceUris),
                 Map.copyOf(levels.apiKeyOwners),
@@ -100,7 +103,7 @@ public final class SettingsReader {
                 ValueParsers.flag(root.get("migrate-request-rate-limiter"), false),
                 store,
                 redis(root.get("redis")),
-                PlanReader.consumers(levels.consumers, quotas.names),
+                PlanReader.consumers(levels.consumers, quotas),
                 PlanReader.directory(root.get("directory")),
                 PlanReader.usage(root.get("usage")));
         clientReader.checkAddresses(settings.policySet(), routes.policies(), environment, surroundings);

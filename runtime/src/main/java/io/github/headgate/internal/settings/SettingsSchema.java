@@ -7,6 +7,7 @@ import io.github.headgate.core.internal.policy.Priority;
 import io.github.headgate.core.internal.policy.RedisOptions;
 import io.github.headgate.core.internal.policy.Scope;
 import io.github.headgate.core.internal.policy.Store;
+import java.math.BigDecimal;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
@@ -59,7 +60,8 @@ public record SettingsSchema(
         @DefaultValue("local") Store store,
         RedisBlock redis,
         DirectoryBlock directory,
-        UsageBlock usage) {
+        UsageBlock usage,
+        PricesBlock prices) {
 
     public record PolicyBlock(
             boolean dryRun,
@@ -78,7 +80,7 @@ public record SettingsSchema(
             List<String> selectors,
             boolean ignoreCase,
             List<WindowBlock> windows,
-            long cost,
+            BigDecimal cost,
             ChargeBlock charge,
             Duration maxWait,
             Store store) {}
@@ -90,17 +92,17 @@ public record SettingsSchema(
             String name,
             List<String> selectors,
             boolean ignoreCase,
-            long limit,
+            BigDecimal limit,
             CalendarUnit per,
             String zone,
             List<String> warnAt,
             boolean overage,
-            long cost,
+            BigDecimal cost,
             ChargeBlock charge,
             List<String> reportBy,
             Store store) {}
 
-    public record WindowBlock(long requests, Duration per, long burst) {}
+    public record WindowBlock(BigDecimal requests, Duration per, BigDecimal burst) {}
 
     public record ConditionsBlock(
             Set<String> methods,
@@ -111,11 +113,22 @@ public record SettingsSchema(
             Set<String> consumers,
             Set<String> authorities,
             Map<String, Set<String>> claims,
-            Boolean authenticated) {}
+            Boolean authenticated,
+            Map<String, Set<String>> body) {}
 
-    public record ChargeBlock(List<String> statuses, String costHeader, String costField, TokensBlock tokens) {}
+    public record ChargeBlock(
+            List<String> statuses, String costHeader, String costField, TokensBlock tokens, boolean money) {}
 
-    public record TokensBlock(double input, double cachedInput, double output) {}
+    public record TokensBlock(double input, double cachedInput, double cacheWrite, double output) {}
+
+    /**
+     * What models cost, for the limits that charge money.
+     *
+     * @param currency The three letters of the currency of all amounts.
+     * @param file A file of prices in LiteLLM's format. It is read again at a refresh.
+     * @param models Prices for a million tokens, by model. They go before the file's, and "*" is for all others.
+     */
+    public record PricesBlock(@DefaultValue("USD") String currency, String file, Map<String, TokensBlock> models) {}
 
     public record AdaptiveBlock(
             boolean enabled,
@@ -157,7 +170,7 @@ public record SettingsSchema(
             List<String> policies,
             String zone,
             String anchor,
-            Map<String, Long> limits,
+            Map<String, BigDecimal> limits,
             double scale,
             String group,
             String expires) {}

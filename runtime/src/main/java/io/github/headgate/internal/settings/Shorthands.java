@@ -1,6 +1,7 @@
 package io.github.headgate.internal.settings;
 
 import io.github.headgate.core.internal.policy.RateRule;
+import io.github.headgate.core.internal.policy.Unit;
 import io.github.headgate.core.internal.policy.Window;
 import io.github.headgate.internal.binding.ConfigNode;
 import io.github.headgate.internal.binding.PropertyEntry;
@@ -57,7 +58,9 @@ final class Shorthands {
                 .anyMatch(entry -> !entry.variable()
                         && !entry.path().isEmpty()
                         && !entry.name(1, "").matches("\\d+"));
-        return isBlock ? Stream.ofNullable(RateRuleReader.window(limit)).toList() : RateRuleReader.windows(limit);
+        return isBlock
+                ? Stream.ofNullable(RateRuleReader.window(limit, Unit.COUNT)).toList()
+                : RateRuleReader.windows(limit, Unit.COUNT);
     }
 
     /** Empty after a mistake, which has been reported under the name that the user wrote. */

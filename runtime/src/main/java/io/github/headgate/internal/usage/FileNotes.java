@@ -28,6 +28,11 @@ record FileNotes(UsageFile file) implements Notes {
     }
 
     @Override
+    public boolean remove(String key) {
+        return file.write(database -> database.number("DELETE FROM notes WHERE key = ? RETURNING 1", key)) > 0;
+    }
+
+    @Override
     public SortedMap<String, String> list(String prefix, String from, int most) {
         SortedMap<String, String> notes = new TreeMap<>();
         file.read(database -> database.query(

@@ -99,7 +99,7 @@ final class FileUsage implements LastingUsage {
         saveOrThrow();
         if (handover.takeRowsOf(quota)) {
             Stream.of(CalendarUnit.values()).forEach(per -> counts.forget(new QuotaId(quota, per)));
-            LOG.info("The usage of quota '" + quota + "' moves from " + file.path() + " to Redis");
+            LOG.info("The usage of quota '" + QuotaId.shown(quota) + "' moves from " + file.path() + " to Redis");
         }
     }
 

@@ -35,7 +35,7 @@ final class QuotaEventPublisher implements UsageStore.ThresholdListener {
             long count = reached.credit().countAt(claim.limit(), percent);
             if (count > from && count <= to) {
                 QuotaEvent event = new QuotaEvent(
-                        claim.quota().name(),
+                        claim.quota().shown(),
                         claim.key().shown(),
                         percent,
                         reached.used(),

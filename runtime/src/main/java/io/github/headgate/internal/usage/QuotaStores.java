@@ -8,6 +8,7 @@ import io.github.headgate.core.internal.usage.Credit;
 import io.github.headgate.core.internal.usage.LastingUsage;
 import io.github.headgate.core.internal.usage.LocalUsage;
 import io.github.headgate.core.internal.usage.Period;
+import io.github.headgate.core.internal.usage.QuotaId;
 import io.github.headgate.core.internal.usage.QuotaTerms;
 import io.github.headgate.core.internal.usage.UsageHistory;
 import io.github.headgate.core.internal.usage.UsageRow;
@@ -16,10 +17,12 @@ import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.internal.logging.ThrottledLog;
 import io.github.headgate.internal.settings.Settings;
 import io.github.headgate.internal.settings.UsageOptions;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -60,13 +63,14 @@ public final class QuotaStores implements AutoCloseable {
     private final String process = UUID.randomUUID().toString();
 
     private final UsageEvents usageEvents;
+    private final JobStores jobs;
     private final Set<Sessions.Gap> gapsHandedOver = ConcurrentHashMap.newKeySet();
 
     /** What the log has been told is not being saved. */
     private final Set<String> reported = ConcurrentHashMap.newKeySet();
 
     /** A thread for each task, so that neither Redis, a receiver nor pruning delays a save to the file. */
-    private final Scheduler threads = Schedulers.newBoundedElastic(6, 6, "headgate-usage", 60, true);
+    private final Scheduler threads = Schedulers.newBoundedElastic(8, 8, "headgate-usage", 60, true);
 
     /** The file in which this process counts, once there is one. */
     private volatile @Nullable UsageFile counted;
@@ -82,7 +86,11 @@ public final class QuotaStores implements AutoCloseable {
         this.events = new QuotaEventPublisher(publisher, new ThrottledLog(ticker));
         this.file = new FileStore(application, clock);
         this.usageEvents = new UsageEvents(process, clock);
+        this.jobs = new JobStores(clock, this::fileInUse);
         repeat(this::save, SAVE_PERIOD);
+        for (Store store : Store.values()) {
+            repeat(() -> jobs.run(store, Jobs::saveAndSettle), SAVE_PERIOD);
+        }
         repeat(() -> usageEvents.saveTo(storeOf("")), SAVE_PERIOD);
         repeat(() -> usageEvents.sendIfDue(opened.values()), SAVE_PERIOD);
         repeat(() -> opened.values().forEach(this::beat), BEAT_PERIOD);
@@ -156,14 +164,18 @@ public final class QuotaStores implements AutoCloseable {
             quotas = settings.quotas();
             state = running;
             usageEvents.follow(settings, running);
-            UsageFile inUse = counted;
-            UsageFile chosen = inUse != null ? inUse : file.fileFor(options.file());
+            UsageFile chosen = fileInUse();
             file.use(chosen, running.overrides());
             if (!chosen.isAt(options.file())) {
                 LOG.warn("The change to headgate.usage.file takes effect at the next restart");
             }
         }
         attempt(this::handOver);
+    }
+
+    private UsageFile fileInUse() {
+        UsageFile inUse = counted;
+        return inUse != null ? inUse : file.fileFor(options.file());
     }
 
     /** Adds to Redis what the file holds for it. */
@@ -188,7 +200,7 @@ public final class QuotaStores implements AutoCloseable {
         Handover handover = new Handover(inUse);
         for (QuotaOptions quota : quotas.values()) {
             if (quota.store() == Store.REDIS) {
-                ((FileUsage) local.usage()).handOver(quota.name(), handover);
+                ((FileUsage) local.usage()).handOver(QuotaId.of(quota).name(), handover);
             }
         }
         handover.deliverTo(redis);
@@ -211,8 +223,22 @@ public final class QuotaStores implements AutoCloseable {
     /** Where a quota's counts are. For a name that is not configured, that is Redis if it is in use. */
     @Nullable
     OpenStore storeOf(String quota) {
-        QuotaOptions known = quotas.get(quota);
+        QuotaOptions known = quotas.get(QuotaId.shown(quota));
         return known != null ? opened.get(known.store()) : opened.getOrDefault(Store.REDIS, opened.get(Store.LOCAL));
+    }
+
+    /** Those that its store has rows of. There are none if the store cannot be read. */
+    public Set<QuotaId> quotasIn(Store kind) {
+        Set<QuotaId> found = new HashSet<>();
+        OpenStore store = opened.get(kind);
+        if (store != null) {
+            attempt(() -> UsageScan.findQuotas(store.usage().history(), found));
+        }
+        return found;
+    }
+
+    public JobStores jobs() {
+        return jobs;
     }
 
     public UsageEvents usageEvents() {
@@ -268,7 +294,15 @@ public final class QuotaStores implements AutoCloseable {
 
     /** Tells whether the id was new. It blocks, and throws if the store fails. */
     public boolean credit(QuotaTerms terms, Period period, UsageReport.GivenCredit credit) {
-        UsageRow row = UsageRow.of(terms, period, 0, new Credit(credit.amount(), 0));
+        UsageRow row = UsageRow.of(
+                terms,
+                period,
+                0,
+                new Credit(
+                        terms.quota()
+                                .unit()
+                                .exactly(new BigDecimal(credit.amount().toString())),
+                        0));
         return Objects.requireNonNull(storeOf(terms.quota().name()))
                 .usage()
                 .adjust(List.of(new Adjustment(row, credit.id(), credit.note())))
@@ -303,6 +337,9 @@ public final class QuotaStores implements AutoCloseable {
             });
         }
         tryToPrune(file::prune);
+        for (Store store : Store.values()) {
+            attempt(() -> jobs.run(store, Jobs::settleUnread));
+        }
     }
 
     private static void tryToPrune(Runnable pruning) {
@@ -330,8 +367,11 @@ public final class QuotaStores implements AutoCloseable {
             return;
         }
         threads.dispose();
-        UsageFile inUse = counted;
-        UsageFile last = inUse != null ? inUse : file.fileFor(options.file());
+        UsageFile last = fileInUse();
+        for (Store store : Store.values()) {
+            attempt(() -> jobs.run(store, Jobs::saveAndSettle));
+        }
+        jobs.close();
         opened.values().forEach(this::beat);
         usageEvents.close(storeOf(""), () -> new FileNotes(last));
         opened.forEach((kind, store) -> close(kind, store, last));

@@ -1,5 +1,6 @@
 package io.github.headgate.internal.usage;
 
+import io.github.headgate.core.internal.usage.QuotaId;
 import io.github.headgate.core.internal.usage.Split;
 import io.github.headgate.core.internal.usage.Usage;
 import io.github.headgate.internal.fleet.Words;
@@ -50,8 +51,8 @@ record UsageEvent(String id, String source, String quota, String key, long time,
 
     Map<String, Object> toCloudEvent() {
         Map<String, Object> data = new LinkedHashMap<>();
-        data.put("quota", quota);
-        data.put("amount", amount);
+        data.put("quota", QuotaId.shown(quota));
+        data.put("amount", QuotaId.unitOf(quota).shown(amount));
         data.putAll(Split.valuesIn(key));
         Map<String, Object> event = new LinkedHashMap<>();
         event.put("specversion", "1.0");

@@ -7,6 +7,7 @@ import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import io.github.headgate.core.internal.policy.CalendarUnit;
 import io.github.headgate.core.internal.policy.QuotaOptions;
 import io.github.headgate.core.internal.policy.Sha256;
+import io.github.headgate.core.internal.policy.Unit;
 import io.github.headgate.core.internal.table.KeyHasher;
 import io.github.headgate.core.internal.usage.Adjustment;
 import io.github.headgate.core.internal.usage.Credit;
@@ -177,7 +178,7 @@ public final class UsageImport {
 
     /** A split is kept only if the row has all of its quota's {@code report-by}. Its count is kept in any case. */
     private void add(UsageRow row, Map<String, String> by, String id) {
-        QuotaOptions options = quotas.get(row.quota().name());
+        QuotaOptions options = quotas.get(row.quota().shown());
         String values = new TreeMap<>(by).values().toString();
         by.keySet().retainAll(options == null ? List.of() : options.reportBy().names());
         if (options != null
@@ -253,14 +254,19 @@ public final class UsageImport {
                 key.equals(UsageReport.LOST)
                         || (period.start() < period.end() && period.end() - period.start() <= 2 * per.longestSeconds()),
                 "from and to must be the start of one " + per.label() + " and of the next");
+        QuotaId quota = new QuotaId(options == null ? name : QuotaId.of(options).name(), per);
+        require(
+                options != null || !cells.getOrDefault("used", "").contains("."),
+                "it is money, and this gateway has no quota of that name to tell the currency");
+        Unit unit = quota.unit();
         return new UsageRow(
-                new QuotaId(name, per),
+                quota,
                 QuotaKey.ofShown(options == null ? List.of() : options.selectors(), key),
                 period,
-                numberIn(cells, "used", increment, null),
-                numberIn(cells, "limit", false, options == null ? 0 : options.limit()),
+                numberIn(cells, unit, "used", increment, null),
+                numberIn(cells, unit, "limit", false, options == null ? 0 : options.limit()),
                 0,
-                new Credit(numberIn(cells, "credited", true, 0L), 0));
+                new Credit(numberIn(cells, unit, "credited", true, 0L), 0));
     }
 
     private static long timeIn(Map<String, String> cells, String column, ZoneId zone) {
@@ -277,13 +283,14 @@ public final class UsageImport {
                 null);
     }
 
-    private static long numberIn(Map<String, String> cells, String column, boolean signed, @Nullable Long otherwise) {
+    private static long numberIn(
+            Map<String, String> cells, Unit unit, String column, boolean signed, @Nullable Long otherwise) {
         return cell(
                 cells,
                 column,
-                signed ? "a whole number" : "a whole number from 0 up",
+                unit.form() + (signed ? "" : " from 0 up"),
                 text -> {
-                    long number = Long.parseLong(text);
+                    long number = unit.exactly(ValueParsers.number(text));
                     return number <= Usage.MOST && number >= (signed ? -Usage.MOST : 0) ? Long.valueOf(number) : null;
                 },
                 otherwise);

@@ -3,6 +3,7 @@ package io.github.headgate.internal.usage;
 import io.github.headgate.core.internal.policy.CalendarUnit;
 import io.github.headgate.core.internal.policy.QuotaOptions;
 import io.github.headgate.core.internal.policy.Store;
+import io.github.headgate.core.internal.policy.Unit;
 import io.github.headgate.core.internal.usage.Credit;
 import io.github.headgate.core.internal.usage.Period;
 import io.github.headgate.core.internal.usage.QuotaCalendar;
@@ -12,6 +13,7 @@ import io.github.headgate.core.internal.usage.Split;
 import io.github.headgate.core.internal.usage.UsageHistory;
 import io.github.headgate.core.internal.usage.UsageRow;
 import io.github.headgate.internal.fleet.Words;
+import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -37,11 +39,15 @@ public final class UsageReport {
     private static final int SPLITS_AT_A_TIME = 64;
 
     /** One credit, as it was given. */
-    public record GivenCredit(String id, long amount, String at, String by, String reason) {
-
-        static GivenCredit parse(String id, String note) {
+    public record GivenCredit(String id, Number amount, String at, String by, String reason) {
+        static GivenCredit parse(String id, String note, Unit unit) {
             List<String> words = Words.split(note);
-            return new GivenCredit(id, Long.parseLong(words.get(1)), words.get(0), words.get(2), words.get(3));
+            return new GivenCredit(
+                    id,
+                    unit.shown(unit.exactly(new BigDecimal(words.get(1)))),
+                    words.get(0),
+                    words.get(2),
+                    words.get(3));
         }
 
         String note() {
@@ -67,16 +73,17 @@ public final class UsageReport {
         /** In the report's order. {@code to} is the start of the next period. */
         public Map<String, Object> columns() {
             Map<String, Object> columns = new LinkedHashMap<>();
-            columns.put("quota", count.quota().name());
+            Unit unit = count.quota().unit();
+            columns.put("quota", count.quota().shown());
             columns.put("key", count.key().shown());
             columns.put("from", Instant.ofEpochSecond(count.period().start()).toString());
             columns.put("to", Objects.requireNonNullElse(count.period().shownEnd(), ""));
-            columns.put("used", used);
-            columns.put("limit", count.limit());
+            columns.put("used", unit.shown(used));
+            columns.put("limit", unit.shown(count.limit()));
             columns.putAll(by);
             columns.put("per", count.quota().per().label());
             columns.put("zone", count.period().zone().getId());
-            columns.put("credited", credited);
+            columns.put("credited", unit.shown(credited));
             columns.put("complete", complete);
             return columns;
         }
@@ -190,15 +197,15 @@ public final class UsageReport {
     /** After a change of zone or anchor, a period may be up to twice as long as usual. */
     private UsageScan.Wanted wanted(Shard shard, QuotaId quota, UsageQuery query) {
         if (quota.isOfSplits()
-                || !(query.quota().isEmpty() || query.quota().equals(quota.name()))
-                || !mayHold(shard, quota.name(), query)) {
+                || !(query.quota().isEmpty() || query.quota().equals(quota.shown()))
+                || !mayHold(shard, quota.shown(), query)) {
             return UsageScan.Wanted.NOTHING;
         }
         long anyZone = 2 * CalendarUnit.DAY.longestSeconds();
         return new UsageScan.Wanted(
                 query.start(ZoneOffset.UTC) - anyZone,
                 query.end(ZoneOffset.UTC) + anyZone + 2 * quota.per().longestSeconds(),
-                query.key().isEmpty() ? null : idOf(quota.name(), query.key()));
+                query.key().isEmpty() ? null : idOf(quota.shown(), query.key()));
     }
 
     private static boolean overlaps(Period period, UsageQuery query) {
@@ -211,13 +218,14 @@ public final class UsageReport {
 
     private List<Row> rowsOf(Shard shard, UsageRow count, UsageQuery query) {
         boolean complete = isComplete(count.period().start(), count.period().end());
-        List<GivenCredit> credits =
-                count.credit().equals(Credit.NONE) && query.key().isEmpty()
-                        ? List.of()
-                        : shard.history().creditsOf(count).entrySet().stream()
-                                .map(note -> GivenCredit.parse(note.getKey(), note.getValue()))
-                                .sorted(Comparator.comparing(credit -> Instant.parse(credit.at())))
-                                .toList();
+        List<GivenCredit> credits = count.credit().equals(Credit.NONE)
+                        && query.key().isEmpty()
+                ? List.of()
+                : shard.history().creditsOf(count).entrySet().stream()
+                        .map(note -> GivenCredit.parse(
+                                note.getKey(), note.getValue(), count.quota().unit()))
+                        .sorted(Comparator.comparing(credit -> Instant.parse(credit.at())))
+                        .toList();
         List<Row> rows = new ArrayList<>();
         splitsOf(shard, count, query)
                 .forEach((by, used) -> rows.add(
@@ -289,7 +297,7 @@ public final class UsageReport {
         return quotas.values().stream()
                 .filter(quota -> query.quota().isEmpty() || query.quota().equals(quota.name()))
                 .map(quota -> new UsageRow(
-                        new QuotaId(quota.name(), quota.per()),
+                        QuotaId.of(quota),
                         new QuotaKey(LOST, null, false),
                         new Period(
                                 new QuotaCalendar(quota.per(), utc, QuotaCalendar.NEW_YEAR)

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +42,16 @@ final class UsageScan {
         this.shard = shard;
         this.wantedOf = wantedOf;
         this.position = from;
+    }
+
+    static void findQuotas(UsageHistory history, Set<QuotaId> found) {
+        for (int shard = 0; shard < history.shards(); shard++) {
+            UsageScan scan = new UsageScan(history, shard, quota -> Wanted.NOTHING, UsageHistory.Position.START);
+            while (!scan.isDone()) {
+                scan.next();
+            }
+            found.addAll(scan.wantedByQuota.keySet());
+        }
     }
 
     boolean isDone() {

@@ -36,7 +36,7 @@ public class ResponseMeterTest {
     }
 
     private static String counts(BodyReceipt receipt) {
-        return receipt.input() + " " + receipt.cachedInput() + " " + receipt.output() + " "
+        return receipt.input() + " " + receipt.tokens().cachedInput() + " " + receipt.output() + " "
                 + receipt.unreportedOutput();
     }
 
@@ -209,9 +209,14 @@ public class ResponseMeterTest {
         BodyReceipt whole = read("", bytes, 1 << 20);
 
         assertThat(List.of(read("", bytes, 1), read("gzip", Compression.encode("gzip", text), 5)))
-                .extracting(BodyReceipt::input, BodyReceipt::cachedInput, BodyReceipt::output, BodyReceipt::fields)
-                .containsOnly(tuple(whole.input(), whole.cachedInput(), whole.output(), whole.fields()));
-        assertThat(whole.cachedInput()).isBetween(0L, Math.max(0, whole.input()));
+                .extracting(BodyReceipt::tokens, BodyReceipt::fields)
+                .containsOnly(tuple(whole.tokens(), whole.fields()));
+        assertThat(whole.tokens().cachedInput() + whole.tokens().cacheWrite())
+                .isBetween(0L, Math.max(0, whole.input()));
         assertThat(read("deflate", bytes, 3).output()).isNotNegative();
+        byte[] framed = ByteBufUtil.getBytes(
+                Unpooled.wrappedBuffer(awsEvents("{}"), text.getBytes(StandardCharsets.ISO_8859_1)));
+        assertThat(read("", framed, 1).tokens())
+                .isEqualTo(read("", framed, 1 << 20).tokens());
     }
 }

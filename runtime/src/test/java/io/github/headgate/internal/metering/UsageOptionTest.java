@@ -8,7 +8,7 @@ import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class UsageOptionTest {
+public class UsageOptionTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
@@ -35,6 +35,18 @@ class UsageOptionTest {
                                             .replace(edit.offset(), edit.offset() + edit.length(), edit.text())
                                             .toString())
                     .isEqualTo(expected);
+        }
+    }
+
+    public static void anEditedBodyNeedsNoOtherEdit(String text) {
+        byte[] bytes = text.getBytes(StandardCharsets.ISO_8859_1);
+        UsageOption.Edit edit = UsageOption.editOf(List.of(bytes));
+        if (edit != null) {
+            String edited = new StringBuilder(new String(bytes, StandardCharsets.ISO_8859_1))
+                    .replace(edit.offset(), edit.offset() + edit.length(), edit.text())
+                    .toString();
+            assertThat(UsageOption.editOf(List.of(edited.getBytes(StandardCharsets.ISO_8859_1))))
+                    .isNull();
         }
     }
 }

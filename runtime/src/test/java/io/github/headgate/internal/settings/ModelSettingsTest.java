@@ -33,10 +33,10 @@ class ModelSettingsTest {
     @Test
     void tokensAreAWordOrWeights() {
         assertThat(priceOf("tokens: ' Total '")).isEqualTo(BodyPrice.Tokens.TOTAL);
-        assertThat(priceOf("tokens: output")).isEqualTo(new BodyPrice.Tokens(0, 0, 1));
-        assertThat(priceOf("tokens: {cachedInput: 0.1, OUTPUT: 4}")).isEqualTo(new BodyPrice.Tokens(1, 0.1, 4));
-        assertThat(priceOf("tokens.input: 2")).isEqualTo(new BodyPrice.Tokens(2, 2, 1));
-        assertThat(priceOf("cost-field: usage.totalCost")).isEqualTo(new BodyPrice.Field("usage.totalCost"));
+        assertThat(priceOf("tokens: output")).isEqualTo(BodyPrice.Tokens.weights(0, 0, 0, 1));
+        assertThat(priceOf("tokens: {cachedInput: 0.1, OUTPUT: 4}")).isEqualTo(BodyPrice.Tokens.weights(1, 0.1, 1, 4));
+        assertThat(priceOf("tokens.input: 2")).isEqualTo(BodyPrice.Tokens.weights(2, 2, 2, 1));
+        assertThat(priceOf("cost-field: usage.totalCost")).isEqualTo(new BodyPrice.Field("usage.totalCost", null));
     }
 
     static Stream<Arguments> mistakes() {
@@ -49,6 +49,14 @@ class ModelSettingsTest {
                 Arguments.of(rule("charge: {tokens: total, cost-header: X-Cost}"), "charge", "one source"),
                 Arguments.of(rule("charge.tokens: total, cost: 2"), "cost", "The tokens are the cost"),
                 Arguments.of(rule("charge.cost-field: $.usage.credits"), "cost-field", "joined by dots"),
+                Arguments.of(rule("charge.money: true"), "charge.money", "No model has a price"),
+                Arguments.of(rule("charge: {money: true, tokens: total}"), "charge.money", "Remove tokens"),
+                Arguments.of("quotas: [{name: q, limit: 5.50, per: day}]", "limit", "money"),
+                Arguments.of(
+                        "quotas: [{name: q, limit: 10000000.01, per: day, charge: {money: true, cost-field: c}}]",
+                        "limit",
+                        "million"),
+                Arguments.of("priority: critical, when.body.model: [big]", "priority", "condition on the body"),
                 Arguments.of(rule("max-wait: 3"), "max-wait", "Add a unit"),
                 Arguments.of("in-flight: [{selectors: [ip]}]", "in-flight[0].limit", "needs selectors and limit"),
                 Arguments.of("in-flight: [{limit: 5}]", "in-flight[0].selectors", "needs selectors"),

@@ -1,8 +1,8 @@
 package io.github.headgate.cli.internal.config;
 
-import io.github.headgate.core.internal.policy.BodyPrice;
 import io.github.headgate.cli.internal.io.Text;
 import io.github.headgate.core.internal.policy.AdaptiveConcurrencyLimitOptions;
+import io.github.headgate.core.internal.policy.BodyPrice;
 import io.github.headgate.core.internal.policy.CalendarUnit;
 import io.github.headgate.core.internal.policy.Charge;
 import io.github.headgate.core.internal.policy.Policy;
@@ -52,13 +52,15 @@ public final class PolicyText {
         String per = quota.per() == CalendarUnit.LIFETIME
                 ? " in all"
                 : " each " + quota.per().label();
-        return "quota " + quota.name() + " of " + quota.limit() + per + by(quota.selectors())
+        return "quota " + quota.name() + " of " + quota.unit().shown(quota.limit()) + per + by(quota.selectors())
                 + cost(quota.cost(), quota.charge());
     }
 
     public static String of(Window window) {
-        return window.requests() + "/" + Text.duration(window.per())
-                + (window.burst() == window.requests() ? "" : " (burst " + window.burst() + ")");
+        return window.unit().shown(window.requests()) + "/" + Text.duration(window.per())
+                + (window.burst() == window.requests()
+                        ? ""
+                        : " (burst " + window.unit().shown(window.burst()) + ")");
     }
 
     public static String label(Selector selector) {
@@ -72,6 +74,11 @@ public final class PolicyText {
     }
 
     private static String cost(long cost, @Nullable Charge charge) {
-        return (cost == 1 ? "" : " at a cost of " + cost) + (charge == null ? "" : ", charged " + (charge.price() instanceof BodyPrice.Tokens ? "in tokens " : "") + "after the response");
+        BodyPrice price = charge == null ? null : charge.price();
+        String in = price instanceof BodyPrice.Tokens
+                ? "in tokens "
+                : price == null || price.currency() == null ? "" : "in " + price.currency() + " ";
+        return (cost == 1 ? "" : " at a cost of " + Charge.unitOf(charge).shown(cost))
+                + (charge == null ? "" : ", charged " + in + "after the response");
     }
 }

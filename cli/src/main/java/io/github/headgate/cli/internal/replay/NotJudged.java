@@ -91,7 +91,7 @@ final class NotJudged {
             boolean judged = charge.price() == null;
             add(
                     !judged,
-                    "Limits that charge tokens or a cost-field are left out, because a log has no response bodies",
+                    "Limits that charge tokens, money or a cost-field are left out, because a log has no response bodies",
                     policy.name());
             add(
                     judged && charge.costHeader() != null,
@@ -108,7 +108,7 @@ final class NotJudged {
         LogNeeds.selectorsOf(policy)
                 .filter(selector -> selector.kind() == Selector.Kind.CLAIM
                         || selector.kind() == Selector.Kind.RESOLVER
-                        || selector.kind() == Selector.Kind.BODY)
+                        || selector.bodyField() != null)
                 .forEach(selector -> add(
                         true,
                         "A log has no " + PolicyText.label(selector) + ", so the address stands in for it",
@@ -128,6 +128,7 @@ final class NotJudged {
                     !conditions.claims().isEmpty() || !conditions.authorities().isEmpty(),
                     "A log has no claims or authorities, so conditions on them never hold",
                     policy.name());
+            add(!conditions.body().isEmpty(), "A log has no bodies, so conditions on them never hold", policy.name());
         }
         if (!log.namesConsumers(settings)) {
             add(policy.requireConsumer(), "No line names a user, so require-consumer is left out", policy.name());

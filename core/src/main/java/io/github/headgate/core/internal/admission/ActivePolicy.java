@@ -58,6 +58,9 @@ public final class ActivePolicy {
 
     final boolean hasConditions;
 
+    /** The fields of the body that its conditions test. */
+    final Set<String> testedFields;
+
     private final Policy options;
     private final EngineState shared;
     private final AdaptiveController factors;
@@ -86,6 +89,7 @@ public final class ActivePolicy {
         this.quotas = quotas;
         this.reveal = set.reveal();
         this.hasConditions = !options.when().isEmpty() || !options.unless().isEmpty();
+        this.testedFields = options.testedFields().collect(Collectors.toUnmodifiableSet());
         this.state = old == null ? new PolicyState(shared.ticker.read()) : old.state;
         this.rules = ActiveRule.compile(
                 options, old == null ? List.of() : old.rules, set.maxKeys(), shared.ticker, shared.storeIfAny());

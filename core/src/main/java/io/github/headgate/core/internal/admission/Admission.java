@@ -109,6 +109,7 @@ final class Admission {
         Steps.await(ticket, round.request.readBody(Objects.requireNonNull(round.plan.liveBody)), problem -> {
             if (problem == null) {
                 ticket.onBodyRead();
+                ticket.plan = round.plan.engine.planner.planAgain(round.plan, round.request);
                 run(ticket, Round.Phase.FINAL);
             } else {
                 blameReaders(round, problem, false);

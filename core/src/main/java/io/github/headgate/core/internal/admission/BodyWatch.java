@@ -42,7 +42,7 @@ final class BodyWatch {
                 round.request.readBody(Objects.requireNonNull(round.plan.dryBody));
         Steps.after(round.ticket, body, round.isAside(), (problem, brokenOff) -> {
             if (problem == null && brokenOff == null) {
-                round.run(round.plan.limits);
+                round.run(round.plan.engine.planner.planAgain(round.plan, round.request).limits);
             } else if (problem == null) {
                 conclude(round, null);
             } else {

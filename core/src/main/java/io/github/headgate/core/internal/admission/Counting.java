@@ -46,7 +46,8 @@ final class Counting {
             }
         }
         for (AppliedPolicy policy : round.plan.policies) {
-            if (round.plan.watchesBody(policy)) {
+            if (round.plan.watchesBody(policy)
+                    && round.request.meetsConditionsOf(policy.policy()) != ConditionMatch.NO_READING) {
                 countFor(policy, round.ticket, round.request, true);
             }
         }

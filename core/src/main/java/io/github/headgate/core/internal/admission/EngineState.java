@@ -1,8 +1,12 @@
 package io.github.headgate.core.internal.admission;
 
+import io.github.headgate.core.internal.charge.BodyReceipt;
 import io.github.headgate.core.internal.charge.KeyHistories;
 import io.github.headgate.core.internal.hold.HoldTable;
 import io.github.headgate.core.internal.override.OverrideTable;
+import io.github.headgate.core.internal.policy.Prices;
+import io.github.headgate.core.internal.policy.TokenCounts;
+import io.github.headgate.core.internal.quota.ActiveQuota;
 import io.github.headgate.core.internal.quota.SharedUsage;
 import io.github.headgate.core.internal.rate.TurnQueues;
 import io.github.headgate.core.internal.shared.SharedStore;
@@ -12,14 +16,19 @@ import io.github.headgate.core.internal.usage.BillingListener;
 import io.github.headgate.core.internal.usage.LocalUsage;
 import io.github.headgate.core.internal.usage.OpenCharges;
 import io.github.headgate.core.internal.usage.OverflowBudgets;
+import io.github.headgate.core.internal.usage.Period;
 import io.github.headgate.core.internal.usage.QuotaKey;
+import io.github.headgate.core.internal.usage.QuotaTerms;
 import io.github.headgate.core.internal.usage.SplitBounds;
 import io.github.headgate.core.internal.usage.UsageStore;
 import io.github.headgate.core.policy.Ticker;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** All that the engines of one instance share, and that so outlives reloads. Safe for any thread. */
@@ -27,6 +36,15 @@ public final class EngineState {
 
     /** How much is held for requests. All are zero when none is under way. */
     public record Held(int keys, int turnQueues, int waits) {}
+
+    /**
+     * A change to what a quota has served.
+     *
+     * @param added to its count
+     * @param settled for good, and so due in a usage event
+     * @param provisional the change to what open streams have been charged
+     */
+    record Billed(long added, long settled, long provisional) {}
 
     final Ticker ticker;
     final Clock clock;
@@ -43,7 +61,9 @@ public final class EngineState {
     final Waits waits;
     final LocalUsage localUsage;
 
-    volatile @Nullable BillingListener billing;
+    volatile JobListener jobs = JobListener.NOBODY;
+    private volatile @Nullable BillingListener billing;
+    private volatile List<BiConsumer<String, TokenCounts>> tokenListeners = List.of();
 
     private final @Nullable SharedStore store;
     private final @Nullable SharedUsage sharedUsage;
@@ -112,6 +132,35 @@ public final class EngineState {
     /** Null for nobody. */
     public void billTo(@Nullable BillingListener listener) {
         billing = listener;
+    }
+
+    /** Tells the split and the usage events, which hear only of what is served. */
+    void bill(ActiveQuota quota, QuotaTerms terms, QuotaKey withSplit, Period period, Billed change) {
+        if (!withSplit.equals(terms.key())) {
+            quota.store().add(terms.ofSplit(withSplit), period, change.added());
+        }
+        BillingListener listener = billing;
+        if (listener != null) {
+            listener.onBilled(terms, withSplit, period, change.settled(), change.provisional());
+        }
+    }
+
+    public void leaveJobsTo(JobListener listener) {
+        jobs = listener;
+    }
+
+    /** The listener hears the model and the reported tokens of each call, on the request's thread. */
+    public synchronized void onTokens(BiConsumer<String, TokenCounts> listener) {
+        tokenListeners =
+                Stream.concat(tokenListeners.stream(), Stream.of(listener)).toList();
+    }
+
+    /** Clients can make up names, so only a model with a price of its own is named. */
+    void countTokens(Prices prices, @Nullable String requested, BodyReceipt body) {
+        String model = Objects.requireNonNullElse(requested == null ? body.model() : requested, "");
+        if (body.input() != BodyReceipt.UNREPORTED && body.input() + body.output() > 0) {
+            tokenListeners.forEach(listener -> listener.accept(prices.lists(model) ? model : "other", body.tokens()));
+        }
     }
 
     public OverrideTable overrides() {

@@ -5,7 +5,11 @@ import io.github.headgate.core.internal.policy.Charge;
 import io.github.headgate.core.internal.policy.KeyedLimit;
 import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.core.internal.policy.Store;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,12 +39,18 @@ abstract class Limit {
     final Object id;
 
     final List<Selector> selectors;
-    final List<Selector> selectorsRead;
+
     final boolean dryRun;
     final boolean shared;
 
-    /** Whether its key or its estimate comes from the request's body. */
+    /** The fields of the request's body that make its key or its price, or that decide whether it applies. */
+    final Set<String> bodyFields;
+
+    /** Whether it needs those, or the prompt. */
     final boolean needsBody;
+
+    /** Whether nothing can be said of it before the body is read. */
+    private final boolean awaitsBody;
 
     /** Null unless it is charged from the response's body. */
     final @Nullable BodyPrice price;
@@ -53,28 +63,43 @@ abstract class Limit {
         this.policy = policy;
         this.id = id;
         this.selectors = selectors;
-        this.selectorsRead = selectors;
+
         this.dryRun = policy.dryRun();
         this.shared = false;
-        this.needsBody = Selector.anyIs(Selector.Kind.BODY, selectors);
+        this.bodyFields = fieldsOf(selectors, List.of(policy)).collect(Collectors.toUnmodifiableSet());
+        this.needsBody = !bodyFields.isEmpty();
+        this.awaitsBody = needsBody;
         this.price = null;
         this.charge = null;
     }
 
-    Limit(AppliedPolicy policy, Object id, KeyedLimit options, Plan plan) {
+    /** @param deciding the policies whose conditions decide whether it applies, and how */
+    Limit(AppliedPolicy policy, Object id, KeyedLimit options, List<AppliedPolicy> deciding, Plan plan) {
         boolean whole = plan.extent == Plan.Extent.ALL;
         this.policy = policy;
         this.id = id;
         this.selectors = options.selectors();
-        this.selectorsRead = options.selectorsRead();
         this.dryRun = policy.dryRun();
         this.shared = options.store() == Store.REDIS;
         this.price = whole ? options.price() : null;
         this.charge = whole || options.price() == null ? options.charge() : null;
         // An unrouted request reaches no model, so its prompt is of no interest.
-        boolean needsPrompt =
-                price instanceof BodyPrice.Tokens && !plan.placement.route().isEmpty();
-        this.needsBody = whole && (needsPrompt || Selector.anyIs(Selector.Kind.BODY, selectorsRead));
+        boolean needsPrompt = price != null
+                && !(price instanceof BodyPrice.Field)
+                && !plan.placement.route().isEmpty();
+        List<Selector> read = new ArrayList<>(options.selectorsRead());
+        if (needsPrompt && price instanceof BodyPrice.Money) {
+            read.add(Selector.MODEL);
+        }
+        this.bodyFields = fieldsOf(read, deciding).collect(Collectors.toUnmodifiableSet());
+        this.needsBody = whole && (needsPrompt || !bodyFields.isEmpty());
+        this.awaitsBody = fieldsOf(selectors, deciding).findAny().isPresent();
+    }
+
+    private static Stream<String> fieldsOf(List<Selector> selectors, List<AppliedPolicy> deciding) {
+        return Stream.concat(
+                selectors.stream().flatMap(selector -> Stream.ofNullable(selector.bodyField())),
+                deciding.stream().flatMap(each -> each.policy().testedFields.stream()));
     }
 
     abstract Claim claim(Round round);
@@ -91,8 +116,20 @@ abstract class Limit {
         return false;
     }
 
-    /** Such a dry run claims what it would if it were live, and its quotas. */
-    final boolean isMootFor(RequestView request) {
+    final boolean isOfModels() {
+        return price != null && price.isOfModels();
+    }
+
+    /** Whether the request need not claim it. */
+    final boolean isMootFor(Round round) {
+        RequestView request = round.request;
+        if (round.plan.readsResult(request)) {
+            // It keeps the policies that its call may have met, so that its response is read.
+            if (isOfModels() || !policy.policy().options().when().body().isEmpty()) {
+                return true;
+            }
+        }
+        // A dry run that lacks its consumer claims what it would if it were live, and its quotas.
         return dryRun
                 && policy.policy().options().requireConsumer()
                 && !appliesWithoutConsumer()
@@ -105,7 +142,7 @@ abstract class Limit {
         }
         return switch (phase) {
             case HEADERS -> {
-                Role own = Selector.anyIs(Selector.Kind.BODY, selectors) ? Role.SKIP : roleBeforeBody();
+                Role own = awaitsBody ? Role.SKIP : roleBeforeBody();
                 yield dryRun && own != Role.SKIP ? Role.ADVISE : own;
             }
             case FINAL, INSTANCE -> Role.TAKE;

@@ -15,7 +15,7 @@ final class PlaceClaim extends Claim {
         private final ActivePolicy.InFlight inFlight;
 
         PlaceLimit(AppliedPolicy policy, ActivePolicy.InFlight inFlight, Plan plan) {
-            super(policy, inFlight.name(), inFlight.options(), plan);
+            super(policy, inFlight.name(), inFlight.options(), List.of(policy), plan);
             this.inFlight = inFlight;
         }
 

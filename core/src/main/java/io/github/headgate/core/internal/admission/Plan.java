@@ -1,5 +1,6 @@
 package io.github.headgate.core.internal.admission;
 
+import io.github.headgate.core.internal.charge.ModelUse;
 import io.github.headgate.core.internal.policy.AdaptiveOptions;
 import io.github.headgate.core.internal.policy.Policy;
 import io.github.headgate.core.internal.policy.Priority;
@@ -13,6 +14,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +53,13 @@ final class Plan {
     /** The policies whose factor hears how the upstream does. */
     final List<AppliedPolicy> adaptive;
 
-    final boolean requiresConsumer;
+    /** The live policies with {@code require-consumer}. */
+    final List<AppliedPolicy> requiringConsumer;
+
+    /** Whether a policy has conditions on the body, so that the request is planned again once that is read. */
+    final boolean testsBody;
+
+    final boolean chargesModels;
 
     final boolean hasDryRuns;
     final boolean shared;
@@ -84,13 +92,22 @@ final class Plan {
         this.liveBody = bodyNeeds(all, true);
         this.dryBody = bodyNeeds(all, false);
         this.adaptive = policies.stream().filter(this::feedsFactor).toList();
-        this.requiresConsumer =
-                all.stream().anyMatch(limit -> limit instanceof FixedClaim.ConsumerLimit && !limit.dryRun);
-
+        this.requiringConsumer = all.stream()
+                .filter(limit -> limit instanceof FixedClaim.ConsumerLimit && !limit.dryRun)
+                .map(limit -> limit.policy)
+                .toList();
+        this.testsBody =
+                policies.stream().anyMatch(each -> !each.policy().testedFields.isEmpty());
+        this.chargesModels = !placement.route().isEmpty() && all.stream().anyMatch(Limit::isOfModels);
         this.hasDryRuns = policies.stream().anyMatch(AppliedPolicy::dryRun);
         this.shared = all.stream().anyMatch(limit -> limit.shared);
         this.plain = all.stream().allMatch(Plan::isPlain);
         this.duties = Duties.of(this);
+    }
+
+    /** Whether the request only reads what an earlier call to a model has cost. */
+    boolean readsResult(RequestView request) {
+        return chargesModels && request.modelUse() == ModelUse.READ;
     }
 
     static boolean isPlain(Limit limit) {
@@ -121,7 +138,9 @@ final class Plan {
                 found.add(new FixedClaim.ConsumerLimit(applied));
             }
             for (ActiveRule rule : applied.policy().rules()) {
-                if (extent != Extent.ADDRESS_RATES || RateLimit.selectsAddress(rule.selectors())) {
+                if (extent != Extent.ADDRESS_RATES
+                        || (RateLimit.selectsAddress(rule.selectors())
+                                && options.when().body().isEmpty())) {
                     found.add(new RateLimit(applied, rule, rules++, this));
                 }
             }
@@ -156,8 +175,19 @@ final class Plan {
                 .filter(each -> each.name().equals(first.policy()))
                 .findFirst()
                 .orElseThrow();
-        return new QuotaClaim.QuotaLimit(
-                policy, first.quota(), members, costOf(first.quota().options().name(), first.dryRun()), this);
+        String name = first.quota().options().name();
+        // A live quota does not wait for the body on account of a dry run.
+        Predicate<AppliedPolicy> counts = each ->
+                first.dryRun() || !each.dryRun() || each.policy().testedFields.isEmpty();
+        List<AppliedPolicy> deciding = policies.stream()
+                .filter(counts)
+                .filter(each -> each.policy().options().quotas().stream()
+                        .anyMatch(quota -> quota.name().equals(name)))
+                .toList();
+        List<QuotaCheck.Member> kept = members.stream()
+                .filter(member -> deciding.stream().anyMatch(each -> each.name().equals(member.policy())))
+                .toList();
+        return new QuotaClaim.QuotaLimit(policy, first.quota(), kept, costOf(name, first.dryRun()), deciding, this);
     }
 
     /** The highest that is stated for the name, or else one. A path that may be read as another is never free. */
@@ -176,11 +206,8 @@ final class Plan {
         List<Limit> readers = limits.stream()
                 .filter(limit -> limit.needsBody && limit.dryRun != live)
                 .toList();
-        Set<String> fields = readers.stream()
-                .flatMap(limit -> limit.selectorsRead.stream())
-                .filter(selector -> selector.kind() == Selector.Kind.BODY)
-                .map(Selector::name)
-                .collect(Collectors.toUnmodifiableSet());
+        Set<String> fields =
+                readers.stream().flatMap(limit -> limit.bodyFields.stream()).collect(Collectors.toUnmodifiableSet());
         return readers.isEmpty() ? null : new RequestView.BodyNeeds(fields, live);
     }
 

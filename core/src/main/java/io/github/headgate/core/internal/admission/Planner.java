@@ -194,8 +194,19 @@ final class Planner {
         return lacksConsumer(plan, request) ? plan.narrowedTo(Plan.Extent.ADDRESS_RATES) : plan;
     }
 
+    /** The plan of a request whose body has been read meanwhile, so that the conditions on it can be told. */
+    Plan planAgain(Plan plan, RequestView request) {
+        if (!plan.testsBody || plan.readsResult(request)) {
+            return plan;
+        }
+        Attached attached = attachedTo(plan.placement, consumerPoliciesOf(request));
+        return plan.earlier == null ? planOf(attached, request) : planAfter(plan.earlier, attached, request);
+    }
+
     private static boolean lacksConsumer(Plan plan, RequestView request) {
-        return plan.requiresConsumer && Reason.isWantOfConsumer(FixedClaim.ConsumerLimit.refusalOf(request));
+        return !plan.requiringConsumer.isEmpty()
+                && Reason.isWantOfConsumer(FixedClaim.ConsumerLimit.refusalOf(request))
+                && plan.requiringConsumer.stream().anyMatch(each -> request.hasRead(each.policy().testedFields));
     }
 
     private Node childOf(Node node, ActivePolicy policy, ConditionMatch match) {

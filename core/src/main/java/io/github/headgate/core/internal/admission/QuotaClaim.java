@@ -9,14 +9,16 @@ import io.github.headgate.core.internal.quota.QuotaCheck;
 import io.github.headgate.core.internal.quota.SharedUsage;
 import io.github.headgate.core.internal.shared.Operation;
 import io.github.headgate.core.internal.shared.Outage;
-import io.github.headgate.core.internal.usage.BillingListener;
+import io.github.headgate.core.internal.usage.Credit;
 import io.github.headgate.core.internal.usage.Period;
 import io.github.headgate.core.internal.usage.QuotaKey;
 import io.github.headgate.core.internal.usage.QuotaTerms;
 import io.github.headgate.core.internal.usage.Split;
 import io.github.headgate.core.internal.usage.Usage;
+import io.github.headgate.core.internal.usage.UsageRow;
 import java.util.List;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -33,8 +35,14 @@ final class QuotaClaim extends Claim {
         private final long cost;
 
         /** @param first the most specific live member, or else the most specific one */
-        QuotaLimit(AppliedPolicy policy, ActiveQuota first, List<QuotaCheck.Member> members, long cost, Plan plan) {
-            super(policy, first.id(), first.options(), plan);
+        QuotaLimit(
+                AppliedPolicy policy,
+                ActiveQuota first,
+                List<QuotaCheck.Member> members,
+                long cost,
+                List<AppliedPolicy> deciding,
+                Plan plan) {
+            super(policy, first.id(), first.options(), deciding, plan);
             this.members = members;
             this.cost = cost;
         }
@@ -72,7 +80,8 @@ final class QuotaClaim extends Claim {
     /** Null unless the claim is on its address's overflow budget, because there is no room for its key. */
     private @Nullable Period overflowPeriod;
 
-    private Split split;
+    private final Split split;
+    private @Nullable QuotaKey billedKey;
 
     /** What its stream has been charged so far. */
     private long provisional;
@@ -84,11 +93,7 @@ final class QuotaClaim extends Claim {
         reservation = limit.price == null
                 ? null
                 : new Reservation(
-                        this,
-                        "quota:" + check.quota().options().name(),
-                        limit.price,
-                        check.cost(),
-                        QuotaOptions.MAX_LIMIT);
+                        this, "quota:" + check.quota().id().name(), limit.price, check.cost(), QuotaOptions.MAX_LIMIT);
         if (reservation != null) {
             check.expect(reservation.demand);
         }
@@ -220,10 +225,12 @@ final class QuotaClaim extends Claim {
     @Override
     void end(boolean paid, Receipt receipt) {
         try {
-            long cost = paid ? Math.min(Usage.MOST, costOf(receipt)) : 0;
+            OptionalLong deferred =
+                    paid && reservation != null ? reservation.defer(receipt, this::deferredAs) : OptionalLong.empty();
+            long cost = deferred.orElseGet(() -> paid ? Math.min(Usage.MOST, costOf(receipt)) : 0);
             add(cost - provisional - check.terms().amount());
-            bill(cost, -provisional);
-            if (paid) {
+            bill(cost - provisional, deferred.isPresent() ? 0 : cost, -provisional);
+            if (paid && deferred.isEmpty()) {
                 check.countSpent();
             }
         } finally {
@@ -243,27 +250,43 @@ final class QuotaClaim extends Claim {
         long more = reservation == null ? 0 : Math.min(Usage.MOST, reservation.costSoFar(receipt)) - provisional;
         if (reservation != null && more > 0) {
             add(more);
-            bill(0, more);
+            bill(more, 0, more);
             provisional += more;
             reservation.hold.lowerBy(more);
         }
     }
 
-    /** Tells the split and the usage events, which hear only of what is served. */
-    private void bill(long settled, long provisionalChange) {
-        EngineState state = round.state();
-        BillingListener listener = state.billing;
-        QuotaTerms terms = check.terms();
-        if (settled == 0 && provisionalChange == 0) {
-            return;
+    private DeferredCharge deferredAs(String model, long reserved) {
+        return new DeferredCharge.OnQuota(
+                model,
+                UsageRow.of(check.terms(), check.period(), reserved, Credit.NONE),
+                billedKey(),
+                check.terms().time());
+    }
+
+    /** The key with its split, if it has one. */
+    private QuotaKey billedKey() {
+        if (billedKey == null) {
+            QuotaKey key = check.terms().key();
+            billedKey = split.equals(Split.NONE)
+                    ? key
+                    : round.state()
+                            .splitBounds
+                            .admit(split, check.terms(), check.period())
+                            .under(key);
         }
-        if (!split.equals(Split.NONE)) {
-            split = provisional == 0 ? state.splitBounds.admit(split, terms, check.period()) : split;
-            terms = terms.of(split);
-            check.quota().store().add(terms, check.period(), settled + provisionalChange);
-        }
-        if (listener != null) {
-            listener.onBilled(check.terms(), terms.key(), check.period(), settled, provisionalChange);
+        return billedKey;
+    }
+
+    private void bill(long added, long settled, long provisionalChange) {
+        if (added != 0 || settled != 0 || provisionalChange != 0) {
+            round.state()
+                    .bill(
+                            check.quota(),
+                            check.terms(),
+                            billedKey(),
+                            check.period(),
+                            new EngineState.Billed(added, settled, provisionalChange));
         }
     }
 

@@ -260,7 +260,17 @@ class RateClaim extends Claim {
 
     private long costOf(Receipt receipt) {
         if (reservation != null) {
-            return reservation.settle(receipt);
+            return reservation
+                    .defer(
+                            receipt,
+                            (model, reserved) -> new DeferredCharge.OnRate(
+                                    model,
+                                    reserved,
+                                    rate.rule.name(),
+                                    rate.rule.storedKeyOf(round.request),
+                                    key,
+                                    price.factor()))
+                    .orElseGet(() -> reservation.settle(receipt));
         }
         return rate.charge == null ? rate.upfront : receipt.amountUnder(rate.charge, rate.cost);
     }

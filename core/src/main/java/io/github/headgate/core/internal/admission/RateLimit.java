@@ -20,7 +20,7 @@ final class RateLimit extends Limit {
     final long upfront;
 
     RateLimit(AppliedPolicy policy, ActiveRule rule, int order, Plan plan) {
-        super(policy, rule.identity(), rule.options(), plan);
+        super(policy, rule.identity(), rule.options(), List.of(policy), plan);
         this.rule = rule;
         this.order = order;
         this.cost = rule.options().cost();

@@ -15,6 +15,10 @@ public enum Reason {
     NO_ROOM_FOR_BODY(Group.BODY),
     /** Its prompt alone is larger than a budget. */
     NEVER_FITS(Group.BODY),
+    /** A budget in money has no price for its model. */
+    NO_PRICE(Group.BODY),
+    /** A budget could not learn what it has cost. */
+    UNMETERED(Group.BODY),
     OVER_RATE(Group.CLIENT_LIMIT),
     OVER_QUOTA(Group.CLIENT_LIMIT),
     OVER_IN_FLIGHT(Group.CLIENT_LIMIT),
@@ -57,7 +61,7 @@ public enum Reason {
 
     /** Whether the same request would be refused again, however long its client waited. */
     public boolean isFinal() {
-        return group == Group.CONSUMER || this == NEVER_FITS || this == BAD_BODY || this == BODY_TOO_LARGE;
+        return group == Group.CONSUMER || (group == Group.BODY && this != BODY_TOO_SLOW && this != NO_ROOM_FOR_BODY);
     }
 
     static boolean isWantOfConsumer(@Nullable Reason reason) {

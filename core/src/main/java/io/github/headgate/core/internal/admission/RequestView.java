@@ -1,5 +1,6 @@
 package io.github.headgate.core.internal.admission;
 
+import io.github.headgate.core.internal.charge.ModelUse;
 import io.github.headgate.core.internal.charge.Prompt;
 import io.github.headgate.core.internal.policy.Boost;
 import io.github.headgate.core.internal.policy.Caller;
@@ -27,7 +28,7 @@ public interface RequestView extends Caller {
     /**
      * What the policies want of a request's body.
      *
-     * @param fields those that {@code body:} selectors name
+     * @param fields those that selectors and conditions name
      * @param live whether the request may be refused for its body. If not, it is only watched on its way
      */
     record BodyNeeds(Set<String> fields, boolean live) {}
@@ -70,7 +71,7 @@ public interface RequestView extends Caller {
     /** Its route, service and listeners. */
     Placement placement();
 
-    /** Whether the policy's {@code when} conditions hold and its {@code unless} conditions do not. */
+    /** Whether the policy's {@code when} conditions hold and its {@code unless} conditions do not. One on a body that is still to be read may hold. */
     ConditionMatch meetsConditionsOf(ActivePolicy policy);
 
     /** The kind of call that this is, by its route, method and path. */
@@ -118,6 +119,15 @@ public interface RequestView extends Caller {
 
     /** The request is about to wait for a place, a turn or a permit. */
     default void onWait() {}
+
+    default ModelUse modelUse() {
+        return ModelUse.CALL;
+    }
+
+    /** Whether these fields of the body are known by now, or never will be. */
+    default boolean hasRead(Set<String> fields) {
+        return true;
+    }
 
     default Prompt prompt() {
         return Prompt.NONE;

@@ -77,9 +77,10 @@ final class Round {
         try {
             for (int i = limits.length - 1; i >= 0; i--) {
                 if (limits[i].roleIn(phase) != Limit.Role.SKIP
-                        && !limits[i].isMootFor(request)
+                        && !limits[i].isMootFor(this)
                         && !ticket.has(limits[i], request)) {
-                    Claim claim = limits[i].claim(this);
+                    Claim unpriced = limits[i].isOfModels() ? Reservation.refusalOfUnpriced(limits[i], this) : null;
+                    Claim claim = unpriced == null ? limits[i].claim(this) : unpriced;
                     claim.next = claims;
                     claims = claim;
                 }

@@ -2,6 +2,8 @@ package io.github.headgate.core.internal.admission;
 
 import io.github.headgate.core.internal.charge.BodyReceipt;
 import io.github.headgate.core.internal.charge.Receipt;
+import io.github.headgate.core.internal.policy.Selector;
+import io.github.headgate.core.internal.table.KeyHasher;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +51,7 @@ public final class Ticket extends Ledger {
 
     private boolean wantsOtherInstance;
     private boolean ended;
+    private boolean usageReported;
 
     Ticket(Mode mode, Plan plan, RequestView request) {
         this.mode = mode;
@@ -168,6 +171,34 @@ public final class Ticket extends Ledger {
         }
         if (isAdmitted()) {
             Counting.count(this);
+            if (milestone.compareTo(Milestone.BODY) >= 0 && plan.duties.metering() != Duties.Metering.NONE) {
+                reportUsage();
+            }
+        }
+    }
+
+    /** Once for the request, however many limits it has paid. */
+    private void reportUsage() {
+        BodyReceipt body = receipt.body();
+        if (usageReported || body.status() / 100 != 2) {
+            return;
+        }
+        usageReported = true;
+        EngineState state = plan.engine.state();
+        BodyReceipt.Job job = body.job();
+        String model = request.valueOf(Selector.MODEL);
+        boolean running = job != null && job.running();
+        if (plan.readsResult(request)) {
+            if (job != null && !running) {
+                state.jobs.onResult(job.id(), body);
+            }
+        } else if (job != null && running && plan.chargesModels) {
+            state.jobs.defer(
+                    job.id(),
+                    new DeferredCharge.OnMeters(model == null ? "" : KeyHasher.printable(model)),
+                    plan.shared);
+        } else {
+            state.countTokens(plan.engine.policySet().prices(), model, body);
         }
     }
 

@@ -24,4 +24,8 @@ public record Charge(
     public boolean covers(int status) {
         return statuses.isEmpty() || statuses.contains(status);
     }
+
+    public static Unit unitOf(@Nullable Charge charge) {
+        return charge != null && charge.price != null && charge.price.currency() != null ? Unit.MONEY : Unit.COUNT;
+    }
 }

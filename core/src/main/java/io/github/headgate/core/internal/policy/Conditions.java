@@ -15,10 +15,11 @@ public record Conditions(
         Set<String> consumers,
         Set<String> authorities,
         Map<String, Set<String>> claims,
-        @Nullable Boolean authenticated) {
+        @Nullable Boolean authenticated,
+        Map<String, Set<String>> body) {
 
-    public static final Conditions NONE =
-            new Conditions(Set.of(), List.of(), false, List.of(), Map.of(), Set.of(), Set.of(), Map.of(), null);
+    public static final Conditions NONE = new Conditions(
+            Set.of(), List.of(), false, List.of(), Map.of(), Set.of(), Set.of(), Map.of(), null, Map.of());
 
     public Conditions {
         methods = Set.copyOf(methods);
@@ -28,6 +29,7 @@ public record Conditions(
         consumers = Set.copyOf(consumers);
         authorities = Set.copyOf(authorities);
         claims = Map.copyOf(claims);
+        body = Map.copyOf(body);
     }
 
     public boolean isEmpty() {

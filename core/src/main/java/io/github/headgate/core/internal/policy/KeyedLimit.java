@@ -25,4 +25,8 @@ public sealed interface KeyedLimit permits RateRule, QuotaOptions, InFlightOptio
         Charge charge = charge();
         return charge == null ? null : charge.price();
     }
+
+    default Unit unit() {
+        return Charge.unitOf(charge());
+    }
 }

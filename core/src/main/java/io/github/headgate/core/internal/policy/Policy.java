@@ -49,8 +49,9 @@ public record Policy(
 
     /** Its rate limits, quotas and in-flight limits. */
     public Stream<KeyedLimit> keyedLimits() {
-        return Stream.<Stream<? extends KeyedLimit>>of(rateLimits.stream(), quotas.stream().filter(QuotaOptions::hasLimit), inFlight.stream())
- .flatMap(limits -> limits);
+        return Stream.<Stream<? extends KeyedLimit>>of(
+                        rateLimits.stream(), quotas.stream().filter(QuotaOptions::hasLimit), inFlight.stream())
+                .flatMap(limits -> limits);
     }
 
     /** All that it uses anywhere. */
@@ -58,6 +59,11 @@ public record Policy(
         return Stream.concat(
                 keyedLimits().flatMap(limit -> limit.selectorsRead().stream()),
                 Stream.ofNullable(concurrency).flatMap(limit -> limit.fairShare().stream()));
+    }
+
+    /** The fields of the body that its conditions test. */
+    public Stream<String> testedFields() {
+        return Stream.concat(when.body().keySet().stream(), unless.body().keySet().stream());
     }
 
     /** Whether any limit is counted in the store that a fleet shares. */

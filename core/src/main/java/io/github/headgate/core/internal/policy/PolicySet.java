@@ -11,7 +11,8 @@ import java.util.stream.Stream;
  * @param maxKeys the most keys that each rule holds
  * @param reveal selectors whose values may be shown as they are
  */
-public record PolicySet(List<Policy> policies, Attachments attachments, int maxKeys, Set<Selector> reveal) {
+public record PolicySet(
+        List<Policy> policies, Attachments attachments, int maxKeys, Set<Selector> reveal, Prices prices) {
 
     public static final int DEFAULT_MAX_KEYS = 1_000_000;
     public static final int LARGEST_MAX_KEYS = 100_000_000;
@@ -27,14 +28,14 @@ public record PolicySet(List<Policy> policies, Attachments attachments, int maxK
     /** The given policies, all attached globally. */
     public static PolicySet of(Policy... policies) {
         String[] names = Stream.of(policies).map(Policy::name).toArray(String[]::new);
-        return new PolicySet(List.of(policies), Attachments.global(names), DEFAULT_MAX_KEYS, Set.of());
+        return new PolicySet(List.of(policies), Attachments.global(names), DEFAULT_MAX_KEYS, Set.of(), Prices.NONE);
     }
 
     public PolicySet withMaxKeys(int most) {
-        return new PolicySet(policies, attachments, most, reveal);
+        return new PolicySet(policies, attachments, most, reveal, prices);
     }
 
     public PolicySet withEach(UnaryOperator<Policy> change) {
-        return new PolicySet(policies.stream().map(change).toList(), attachments, maxKeys, reveal);
+        return new PolicySet(policies.stream().map(change).toList(), attachments, maxKeys, reveal, prices);
     }
 }

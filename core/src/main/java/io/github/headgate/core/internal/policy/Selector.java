@@ -3,6 +3,7 @@ package io.github.headgate.core.internal.policy;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One component of a key.
@@ -19,6 +20,8 @@ public record Selector(Kind kind, String name, boolean ignoreCase) {
     public static final Selector SERVICE = new Selector(Kind.SERVICE, "");
     public static final Selector METHOD = new Selector(Kind.METHOD, "");
 
+    public static final Selector MODEL = new Selector(Kind.MODEL, "");
+
     private static final Set<Selector> COMMON = Set.of(ROUTE, SERVICE, METHOD);
 
     public enum Kind {
@@ -27,6 +30,7 @@ public record Selector(Kind kind, String name, boolean ignoreCase) {
         GROUP,
         ROUTE,
         SERVICE,
+        MODEL,
         METHOD,
         HEADER,
         QUERY,
@@ -42,7 +46,7 @@ public record Selector(Kind kind, String name, boolean ignoreCase) {
 
         /** Whether values of this kind may be shown without being listed in {@code reveal}. */
         public boolean isShown() {
-            return compareTo(SERVICE) <= 0;
+            return compareTo(MODEL) <= 0;
         }
 
         /** A group is a consumer too. */
@@ -78,6 +82,11 @@ public record Selector(Kind kind, String name, boolean ignoreCase) {
     /** Selectors whose values no client or token chooses stay as they are. */
     public Selector ignoringCase() {
         return kind.takesName() || kind.namesConsumer() ? new Selector(kind, name, true) : this;
+    }
+
+    /** The field of the request's body that it reads; null if none. */
+    public @Nullable String bodyField() {
+        return kind == Kind.MODEL ? kind.label() : kind == Kind.BODY ? name : null;
     }
 
     /** The selector without {@code ignore-case}. */

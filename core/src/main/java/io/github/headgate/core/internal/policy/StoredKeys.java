@@ -31,13 +31,19 @@ public final class StoredKeys {
     }
 
     private static String amountOf(Charge charge) {
-        if (charge.price() instanceof BodyPrice.Tokens tokens) {
-            return String.format(
-                    Locale.ROOT, "tokens,%.9f,%.9f,%.9f", tokens.input(), tokens.cachedInput(), tokens.output());
+        BodyPrice price = charge.price();
+        if (price == null) {
+            return Objects.requireNonNullElse(charge.costHeader(), "");
         }
-        return charge.price() instanceof BodyPrice.Field field
+        if (price instanceof BodyPrice.Tokens tokens) {
+            return String.format(
+                            Locale.ROOT, "tokens,%.9f,%.9f,%.9f", tokens.input(), tokens.cachedInput(), tokens.output())
+                    + (tokens.cacheWrite().compareTo(tokens.input()) == 0 ? "" : "," + tokens.cacheWrite());
+        }
+        String source = price instanceof BodyPrice.Field field
                 ? "field," + HexFormat.of().formatHex(field.path().getBytes(StandardCharsets.UTF_8))
-                : Objects.requireNonNullElse(charge.costHeader(), "");
+                : "money";
+        return price.currency() == null ? source : source + "," + price.currency();
     }
 
     /** The digest is a hash tag, so on a cluster the rules that select the same values share a slot. */

@@ -10,6 +10,7 @@ import io.github.headgate.core.internal.usage.QuotaId;
 import io.github.headgate.core.internal.usage.QuotaKey;
 import io.github.headgate.core.internal.usage.QuotaTerms;
 import io.github.headgate.core.internal.usage.Usage;
+import io.github.headgate.core.internal.usage.UsageRow;
 import io.github.headgate.core.internal.usage.UsageStore;
 import java.time.Clock;
 import java.util.List;
@@ -40,7 +41,7 @@ public final class ActiveQuota {
             Clock clock,
             Set<Selector> reveal) {
         this.options = options;
-        this.id = new QuotaId(options.name(), options.per());
+        this.id = QuotaId.of(options);
         this.store = store;
         this.overflow = overflow;
 
@@ -94,6 +95,20 @@ public final class ActiveQuota {
     /** The same for the key that reports show under this name. */
     public QuotaTerms termsOf(String key) {
         return emptyTerms(QuotaKey.ofShown(options.selectors(), key), ConsumerSettings.NONE);
+    }
+
+    /** For adding to the count of a request that was admitted at that time, perhaps by another process. */
+    public QuotaTerms termsOf(UsageRow count, long time) {
+        return new QuotaTerms(
+                id,
+                count.key(),
+                calendarFor(ConsumerSettings.NONE),
+                count.limit(),
+                QuotaTerms.UNENFORCED,
+                0,
+                0,
+                thresholds,
+                time);
     }
 
     private QuotaTerms emptyTerms(QuotaKey key, ConsumerSettings consumer) {

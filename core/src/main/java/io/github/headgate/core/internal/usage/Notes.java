@@ -9,6 +9,9 @@ public interface Notes {
     /** A key has no tab. An empty text removes the note. */
     void write(Map<String, String> notes);
 
+    /** Tells whether it was this call that removed the note, which holds for one call in the whole fleet. */
+    boolean remove(String key);
+
     /** Those whose keys start with the prefix, from the first key that is at least {@code from}. Keys are ASCII. */
     SortedMap<String, String> list(String prefix, String from, int most);
 

@@ -64,7 +64,8 @@ public record QuotaKey(String id, @Nullable String label, boolean anonymous) {
     }
 
     private static boolean isChosenByClients(Selector selector) {
-        return !selector.kind().isShown() && selector.kind() != Selector.Kind.CLAIM;
+        return selector.kind() == Selector.Kind.MODEL
+                || (!selector.kind().isShown() && selector.kind() != Selector.Kind.CLAIM);
     }
 
     public String shown() {

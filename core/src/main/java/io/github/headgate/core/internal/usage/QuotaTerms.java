@@ -29,8 +29,8 @@ public record QuotaTerms(
     }
 
     /** For a part of the count, which is only ever added to. */
-    public QuotaTerms of(Split split) {
-        return new QuotaTerms(quota.splits(), split.under(key), calendar, limit, UNENFORCED, 0, 0, List.of(), time);
+    public QuotaTerms ofSplit(QuotaKey split) {
+        return new QuotaTerms(quota.splits(), split, calendar, limit, UNENFORCED, 0, 0, List.of(), time);
     }
 
     /** The count of the highest threshold that {@code used} has reached, or 0. */

@@ -3,15 +3,23 @@ package io.github.headgate.core.internal.charge;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.headgate.core.internal.policy.BodyPrice;
+import io.github.headgate.core.internal.policy.Prices;
+import io.github.headgate.core.internal.policy.TokenCounts;
+import io.github.headgate.core.internal.policy.Unit;
+import java.math.BigDecimal;
+import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class EstimateTest {
 
-    private static final BodyPrice WEIGHED = new BodyPrice.Tokens(1, 0.1, 4);
+    private static final BodyPrice WEIGHED = BodyPrice.Tokens.weights(1, 0.1, 1, 4);
 
     private static Estimate of(long tokens, long declared, KeyHistory history) {
-        return new Estimate(WEIGHED, 1, new Prompt(tokens, tokens / 2, declared), history);
+        return new Estimate(WEIGHED, Prices.NONE, null, 1, new Prompt(tokens, tokens / 2, declared), history);
     }
 
     @Test
@@ -38,8 +46,7 @@ class EstimateTest {
 
     @Test
     void aBodyThatCannotBeReadCostsTheReservation() {
-        BodyReceipt unreadable =
-                new BodyReceipt(BodyReceipt.Result.UNREADABLE, 200, BodyReceipt.UNREPORTED, 0, 0, 0, Map.of());
+        BodyReceipt unreadable = BodyReceipt.of(BodyReceipt.Result.UNREADABLE, 200, BodyReceipt.UNREPORTED, 0);
 
         assertThat(of(100, 50, KeyHistory.NONE).cost(unreadable)).isEqualTo(new Estimate.Cost(300, true));
         assertThat(of(100, 50, KeyHistory.NONE).cost(BodyReceipt.AWAITED)).isEqualTo(new Estimate.Cost(100, true));
@@ -48,6 +55,65 @@ class EstimateTest {
 
     @Test
     void aPriceIsNotRoundedUpForTheErrorOfAFraction() {
-        assertThat(new BodyPrice.Tokens(1, 0.1, 4).of(30, 30, 0)).isEqualTo(3);
+        assertThat(of(0, 0, KeyHistory.NONE)
+                        .cost(served(new TokenCounts(30, 30, 0, 0, 0)))
+                        .amount())
+                .isEqualTo(3);
+    }
+
+    private static BodyReceipt served(TokenCounts tokens) {
+        return new BodyReceipt(BodyReceipt.Result.SERVED, 200, tokens, 0, Map.of(), null, null);
+    }
+
+    /** The expected cost is worked out in whole units of 10^-12, with no decimal class. */
+    @Test
+    void aMillionCallsEachCostTheirExactPriceRoundedUpToAHundredMillionth() {
+        Random random = new Random(24);
+        for (int model = 0; model < 1000; model++) {
+            long[] price = random.doubles(5)
+                    .mapToLong(share -> (long) Math.pow(10, 9 * share) - 1)
+                    .toArray();
+            List<BigDecimal> each = LongStream.of(price)
+                    .mapToObj(units -> BigDecimal.valueOf(units, 12))
+                    .toList();
+            Prices prices = new Prices(
+                    "USD",
+                    Map.of(
+                            "m",
+                            new BodyPrice.Tokens(
+                                    each.get(0),
+                                    each.get(1),
+                                    each.get(2),
+                                    each.get(3),
+                                    each.get(4),
+                                    Long.MAX_VALUE,
+                                    null)));
+            Estimate estimate =
+                    new Estimate(new BodyPrice.Money("USD"), prices, "m", 1, new Prompt(9, 4, 9), KeyHistory.NONE);
+            long[] expected = new long[1000];
+            long[] charged = new long[1000];
+            for (int call = 0; call < 1000; call++) {
+                long[] tokens = random.doubles(5)
+                        .mapToLong(share -> (long) Math.pow(10, 6 * share) - 1)
+                        .toArray();
+                expected[call] = (IntStream.range(0, 5)
+                                        .mapToLong(kind -> tokens[kind] * price[kind])
+                                        .sum()
+                                + 9999)
+                        / 10_000;
+                charged[call] = estimate.cost(served(new TokenCounts(
+                                tokens[0] + tokens[1] + tokens[2],
+                                tokens[1],
+                                tokens[2],
+                                tokens[3] + tokens[4],
+                                tokens[4])))
+                        .amount();
+            }
+            assertThat(charged).isEqualTo(expected);
+            assertThat(new BigDecimal(
+                            Unit.MONEY.shown(LongStream.of(charged).sum()).toString()))
+                    .isEqualByComparingTo(
+                            BigDecimal.valueOf(LongStream.of(expected).sum(), 8));
+        }
     }
 }

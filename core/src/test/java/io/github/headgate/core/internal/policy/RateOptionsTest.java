@@ -127,7 +127,9 @@ class RateOptionsTest {
     @Test
     void conditionsAreEmptyOnlyWithNoEntry() {
         assertThat(Conditions.NONE.isEmpty()).isTrue();
-        assertThat(new Conditions(Set.of(), List.of(), false, List.of(), Map.of(), Set.of(), Set.of(), Map.of(), false)
+        assertThat(new Conditions(
+                                Set.of(), List.of(), false, List.of(), Map.of(), Set.of(), Set.of(), Map.of(), false,
+                                Map.of())
                         .isEmpty())
                 .isFalse();
     }

@@ -170,6 +170,7 @@ final class Assumptions {
                     !conditions.methods().isEmpty() && described.method() == null,
                     has + "the method, and GET is assumed.");
         }
+        addIf(!conditions.body().isEmpty(), has + "the body, and bodies are not looked at.");
         addIf(!conditions.cidrs().isEmpty() && described.address() == null, has + "the address, and none was given.");
         conditions
                 .headers()
@@ -202,7 +203,7 @@ final class Assumptions {
                         + ".");
         if (selector.kind().namesConsumer()) {
             noteAnonymous(request);
-        } else if (selector.kind() == Selector.Kind.BODY) {
+        } else if (selector.bodyField() != null) {
             sentences.add(counts + ", and bodies are not looked at, so the address stands in for it.");
         } else if (!selector.equals(Selector.IP)) {
             sentences.add(counts + ", which was not given, so the address stands in for it.");

@@ -5,6 +5,7 @@ import io.github.headgate.core.internal.admission.ConditionMatch;
 import io.github.headgate.core.internal.admission.Placement;
 import io.github.headgate.core.internal.admission.RequestScheduler;
 import io.github.headgate.core.internal.admission.RequestView;
+import io.github.headgate.core.internal.charge.ModelUse;
 import io.github.headgate.core.internal.policy.Boost;
 import io.github.headgate.core.internal.policy.ConsumerSettings;
 import io.github.headgate.core.internal.policy.Selector;
@@ -30,6 +31,11 @@ record ImaginedRequest(HttpRequestView request, boolean onAnyPath) implements Re
     public RequestScheduler scheduler() {
         return (task, nanos) ->
                 CompletableFuture.runAsync(task, CompletableFuture.delayedExecutor(nanos, TimeUnit.NANOSECONDS));
+    }
+
+    @Override
+    public ModelUse modelUse() {
+        return request.modelUse();
     }
 
     @Override

@@ -67,6 +67,8 @@ final class Outcomes {
             case SHED -> "the upstream is at the concurrency limit of " + policy;
             case DIRECTORY_UNREACHABLE -> "the directory cannot be asked, which " + policy + " needs";
             case STORE_UNREACHABLE -> "Redis is unreachable, which " + policy + " needs";
+            case NO_PRICE -> policy + " has no price for its model";
+            case UNMETERED -> policy + " cannot learn what it would cost";
             case STOPPING -> "the gateway is shutting down";
             case BAD_BODY, BODY_TOO_LARGE, BODY_TOO_SLOW, NO_ROOM_FOR_BODY, NEVER_FITS ->
                 policy + " cannot take its body";

@@ -2,6 +2,7 @@ package io.github.headgate.internal.endpoint.steering;
 
 import io.github.headgate.core.internal.admission.ActivePolicy;
 import io.github.headgate.core.internal.policy.QuotaOptions;
+import io.github.headgate.core.internal.policy.Unit;
 import io.github.headgate.core.internal.quota.ActiveQuota;
 import io.github.headgate.core.internal.quota.QuotaCheck;
 import io.github.headgate.core.internal.usage.Period;
@@ -44,12 +45,16 @@ record Credits(RequestExplainer explainer, AuditLog audit, Clock clock) {
     Map<String, Object> act(String operator, Fields fields) {
         fields.allowOnly("credit", FIELDS);
         QuotaOptions quota = quotaIn(fields);
-        Long amount = fields.read("amount", "a whole number other than 0, of at most 10^15", text -> {
-            long number = new BigDecimal(text).longValueExact();
-            return number != 0 && number >= -QuotaOptions.MAX_LIMIT && number <= QuotaOptions.MAX_LIMIT
-                    ? Long.valueOf(number)
-                    : null;
-        });
+        Unit unit = quota.unit();
+        Long amount = fields.read(
+                "amount",
+                unit.form() + " other than 0, of at most " + (unit == Unit.MONEY ? "ten million" : "10^15"),
+                text -> {
+                    long number = unit.exactly(new BigDecimal(text));
+                    return number != 0 && number >= -QuotaOptions.MAX_LIMIT && number <= QuotaOptions.MAX_LIMIT
+                            ? Long.valueOf(number)
+                            : null;
+                });
         String id = fields.read(
                 "id", "plain text of at most 200 characters", text -> text.matches("\\P{Cntrl}{1,200}") ? text : null);
         String reason = OverrideWriter.reasonIn(fields);
@@ -58,12 +63,13 @@ record Credits(RequestExplainer explainer, AuditLog audit, Clock clock) {
         }
         Found found = find(quota, fields);
         QuotaCheck check = read(found.check());
-        String what = (amount > 0 ? "credited " + amount + " to " : "took back " + -amount + " from ")
-                + check.terms().key().shown() + " in quota " + quota.name();
+        String what =
+                (amount > 0 ? "credited " + unit.shown(amount) + " to " : "took back " + unit.shown(-amount) + " from ")
+                        + check.terms().key().shown() + " in quota " + quota.name();
         if (Answers.isPreview(fields)) {
             return Answers.preview("The limit of " + check.terms().key().shown() + " in quota " + quota.name()
-                    + " goes from " + check.limit() + " to "
-                    + Math.max(0, check.limit() + amount)
+                    + " goes from " + unit.shown(check.limit()) + " to "
+                    + unit.shown(Math.max(0, check.limit() + amount))
                     + (check.period().isEndless()
                             ? "."
                             : " until " + check.period().shownEnd() + ".")
@@ -78,9 +84,9 @@ record Credits(RequestExplainer explainer, AuditLog audit, Clock clock) {
                 "key",
                 check.terms().key().shown(),
                 "limit",
-                check.limit(),
+                unit.shown(check.limit()),
                 "remaining",
-                check.remaining()));
+                unit.shown(check.remaining())));
         Optional.ofNullable(found.warning()).ifPresent(warning -> more.put("warning", warning));
         return added
                 ? Answers.done(audit.record("", operator, what, reason), more)
@@ -106,7 +112,11 @@ record Credits(RequestExplainer explainer, AuditLog audit, Clock clock) {
                             terms,
                             period,
                             new UsageReport.GivenCredit(
-                                    id, amount, clock.instant().toString(), operator, reason));
+                                    id,
+                                    quota.options().unit().shown(amount),
+                                    clock.instant().toString(),
+                                    operator,
+                                    reason));
         } catch (IllegalStateException | CompletionException failure) {
             throw new ResponseStatusException(
                     HttpStatus.SERVICE_UNAVAILABLE,

@@ -36,7 +36,8 @@ public record DryRunReport(
                                 refused,
                                 view.quotas().stream()
                                         .flatMap(quota -> Objects.requireNonNull(quota.keys()).stream())
-                                        .filter(key -> key.used() > key.limit())
+                                        .filter(key -> key.used().doubleValue()
+                                                > key.limit().doubleValue())
                                         .toList()));
             }
         }

@@ -1,6 +1,7 @@
 package io.github.headgate.internal.endpoint.view;
 
 import io.github.headgate.core.internal.policy.Selector;
+import io.github.headgate.core.internal.policy.Unit;
 import io.github.headgate.core.internal.policy.Window;
 import io.github.headgate.core.internal.rate.KeyInspector;
 import io.github.headgate.core.internal.rate.KeyStanding;
@@ -21,11 +22,11 @@ public record KeyView(
         long requests,
         long refused,
         long wouldRefuse,
-        long remaining,
+        Number remaining,
         long retryAfterSeconds,
         List<WindowView> windows) {
 
-    public record WindowView(long requests, double perSeconds, long limit, long remaining, long fullInSeconds) {}
+    public record WindowView(Number requests, double perSeconds, Number limit, Number remaining, long fullInSeconds) {}
 
     public static List<KeyView> all(List<KeyInspector.Report> reports) {
         return reports.stream().map(KeyView::of).toList();
@@ -42,10 +43,14 @@ public record KeyView(
                 standing.requests(),
                 standing.refused(),
                 report.wouldRefuse(),
-                balances.stream()
-                        .mapToLong(KeyStanding.Balance::remaining)
-                        .min()
-                        .orElseThrow(),
+                balances.get(0)
+                        .window()
+                        .window()
+                        .unit()
+                        .shown(balances.stream()
+                                .mapToLong(KeyStanding.Balance::remaining)
+                                .min()
+                                .orElseThrow()),
                 Phrases.seconds(Duration.ofNanos(balances.stream()
                         .mapToLong(KeyStanding.Balance::waitNanos)
                         .max()
@@ -55,11 +60,12 @@ public record KeyView(
 
     private static WindowView window(KeyStanding.Balance balance, double scale) {
         Window window = balance.window().window();
+        Unit unit = window.unit();
         return new WindowView(
-                Gcra.scaled(window.requests(), scale),
+                unit.shown(Gcra.scaled(window.requests(), scale)),
                 window.per().toNanos() / 1e9,
-                Math.max(1, Gcra.scaled(window.burst(), scale)),
-                balance.remaining(),
+                unit.shown(Math.max(1, Gcra.scaled(window.burst(), scale))),
+                unit.shown(balance.remaining()),
                 Phrases.seconds(Duration.ofNanos(balance.fullInNanos())));
     }
 }

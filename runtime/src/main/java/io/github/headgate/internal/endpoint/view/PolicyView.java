@@ -7,7 +7,6 @@ import io.github.headgate.core.internal.admission.Counts;
 import io.github.headgate.core.internal.policy.AdaptiveOptions;
 import io.github.headgate.core.internal.policy.Policy;
 import io.github.headgate.core.internal.policy.Scope;
-import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.core.internal.rate.KeyInspector;
 import io.github.headgate.core.internal.statistics.AffectedRequests;
 import java.time.Duration;
@@ -104,7 +103,7 @@ public record PolicyView(
         return !policy.inFlight().isEmpty()
                 || policy.rateLimits().stream().anyMatch(rule -> !rule.maxWait().isZero())
                 || policy.keyedLimits().anyMatch(limit -> limit.price() != null)
-                || policy.selectors().anyMatch(selector -> selector.kind() == Selector.Kind.BODY);
+                || policy.selectors().anyMatch(selector -> selector.bodyField() != null);
     }
 
     private static Service service(FactorState state, ActivePolicy.@Nullable Pin pin) {

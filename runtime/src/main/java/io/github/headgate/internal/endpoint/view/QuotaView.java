@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import io.github.headgate.core.internal.admission.ActivePolicy;
 import io.github.headgate.core.internal.policy.Caller;
 import io.github.headgate.core.internal.policy.QuotaOptions;
+import io.github.headgate.core.internal.policy.Unit;
 import io.github.headgate.core.internal.quota.ActiveQuota;
 import io.github.headgate.core.internal.quota.QuotaCheck;
 import io.github.headgate.core.internal.usage.Period;
@@ -19,9 +20,9 @@ import org.jspecify.annotations.Nullable;
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record QuotaView(
         String name,
-        long limit,
+        Number limit,
         String per,
-        long spent,
+        Number spent,
         long refused,
         @Nullable List<KeyUsage> keys) {
 
@@ -29,13 +30,19 @@ public record QuotaView(
     public record KeyUsage(
             String quota,
             String key,
-            long limit,
-            long used,
-            long remaining,
+            Number limit,
+            Number used,
+            Number remaining,
             @Nullable String resetsAt) {
-
-        static KeyUsage of(String quota, String key, long limit, long used, Period period) {
-            return new KeyUsage(quota, key, limit, used, Math.max(0, limit - used), period.shownEnd());
+        static KeyUsage of(QuotaOptions quota, String key, long limit, long used, Period period) {
+            Unit unit = quota.unit();
+            return new KeyUsage(
+                    quota.name(),
+                    key,
+                    unit.shown(limit),
+                    unit.shown(used),
+                    unit.shown(Math.max(0, limit - used)),
+                    period.shownEnd());
         }
     }
 
@@ -47,14 +54,13 @@ public record QuotaView(
         QuotaOptions options = quota.options();
         return new QuotaView(
                 options.name(),
-                options.limit(),
+                options.unit().shown(options.limit()),
                 options.per().label(),
-                quota.statistics().spent.sum(),
+                options.unit().shown(quota.statistics().spent.sum()),
                 quota.statistics().refused.sum(),
                 withKeys
                         ? quota.fullestKeys().stream()
-                                .map(key ->
-                                        KeyUsage.of(options.name(), key.key(), key.limit(), key.used(), key.period()))
+                                .map(key -> KeyUsage.of(options, key.key(), key.limit(), key.used(), key.period()))
                                 .toList()
                         : null);
     }
@@ -67,11 +73,7 @@ public record QuotaView(
             QuotaCheck check = new QuotaCheck(members, 1, caller);
             check.onAnswer(check.quota().standingOf(check.terms(), caller).join(), 0);
             standings.add(KeyUsage.of(
-                    check.quota().options().name(),
-                    check.terms().key().shown(),
-                    check.limit(),
-                    check.used(),
-                    check.period()));
+                    check.quota().options(), check.terms().key().shown(), check.limit(), check.used(), check.period()));
         }
         return standings;
     }

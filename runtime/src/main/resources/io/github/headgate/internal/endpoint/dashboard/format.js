@@ -2,7 +2,7 @@
 
 const threeDigits = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 
-export const exact = (value) => value.toLocaleString("en");
+export const exact = (value) => value.toLocaleString("en", { maximumFractionDigits: 8 });
 
 export const rounded = (value) => (value == null ? "–" : threeDigits.format(Math.abs(value) < 0.005 ? 0 : value));
 
@@ -40,7 +40,7 @@ function period(seconds) {
 }
 
 export const ruleOf = (key) =>
-  key.windows.map((window) => `${window.requests}/${period(window.perSeconds)}`).join(", ") +
+  key.windows.map((window) => `${exact(window.requests).replaceAll(",", "")}/${period(window.perSeconds)}`).join(", ") +
   (key.selectors.length ? " by " + key.selectors.join(", ") : " for all");
 
 export const leftOf = (key) =>
