@@ -97,7 +97,7 @@ class MoneyBudgetTest extends ModelGateways {
         assertThat(refused.json("error/message").toString()).contains("no price for the model 'invented'");
         assertThat(gateway().get("/v1/models").status()).isEqualTo(200);
 
-        policy(budget, "prices.models: {tagged: {input: 1, output: 1}, '[*]': {input: 20, output: 0}}");
+        policy(budget, "prices.models: {tagged: {input: 1, output: 1}, '*': {input: 20, output: 0}}");
         Gateway one = gateway();
         one.post(CHAT, call("invented"), "X-Answer", usage(1000, 5));
         one.post(CHAT, call("tagged"), "X-Answer", usage(30, 70));

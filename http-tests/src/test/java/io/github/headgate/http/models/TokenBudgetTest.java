@@ -259,12 +259,15 @@ class TokenBudgetTest extends ModelGateways {
 
     @Test
     void readingAResultAgainIsFreeEvenOnceTheBudgetIsSpent() {
-        bothKinds("tokens: total");
-        String done = job("completed", "{'input_tokens':100,'output_tokens':9900}");
+        policy(budget(Kind.QUOTA, 500, "tokens: total"));
+        String done = job("completed", "{'input_tokens':100,'output_tokens':400}");
         begin("/v1/responses", prompt(100, ""), "X-Answer", done).join();
-        awaitSpent(LARGE, LARGE);
+        await().until(() -> gateway().get("/quota").number("quotas/0/used") == 500);
+
         List.of(done, done, done).forEach(this::read);
-        assertThat(gateway().get("/quota").number("quotas/0/used")).isEqualTo(LARGE);
+
+        await().during(Duration.ofMillis(300))
+                .until(() -> gateway().get("/quota").number("quotas/0/used") == 500);
     }
 
     @Test

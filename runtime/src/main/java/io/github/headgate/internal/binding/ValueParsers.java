@@ -84,13 +84,13 @@ public final class ValueParsers {
 
     /** A limit or a cost, from {@code min} up to the largest limit. Money comes as hundred-millionths. */
     public static long amount(ConfigNode node, Unit unit, long min, long otherwise) {
-        if (unit == Unit.COUNT) {
-            return wholeNumber(node, min, QuotaOptions.MAX_LIMIT, otherwise);
-        }
         Long value = parse(
                 node,
-                "Write an amount from " + unit.shown(min)
-                        + " to ten million, such as 500.00, with at most 8 decimals, no separators and no currency.",
+                unit == Unit.COUNT
+                        ? "Write a whole number from " + min + " to " + QuotaOptions.MAX_LIMIT
+                                + ", with no separators. Decimals need charge.money."
+                        : "Write an amount from " + unit.shown(min)
+                                + " to ten million, such as 500.00, with at most 8 decimals, no separators and no currency.",
                 text -> {
                     long amount = unit.exactly(number(text));
                     return amount >= min && amount <= QuotaOptions.MAX_LIMIT ? amount : null;

@@ -33,6 +33,8 @@ record JsonSchemaWriter(Map<String, PropertyReference.Row> reference) {
             Map.entry("in-flight", "Limits on the requests that one key has running."),
             Map.entry("charge", "Makes a request pay after its response."),
             Map.entry("tokens", "Charges a model's tokens: total, input, output, or a weight for each kind."),
+            Map.entry("prices", "What the tokens of each model cost, for charge.money."),
+            Map.entry("models", "Prices by model."),
             Map.entry("adaptive", "Scales the policy's rate limits while the upstream suffers."),
             Map.entry("concurrency", "Limits the requests in flight to an upstream."),
             Map.entry("when", "The policy applies only if all of these hold."),

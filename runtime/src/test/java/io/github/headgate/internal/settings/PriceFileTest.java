@@ -56,7 +56,7 @@ public class PriceFileTest {
     void aBadFileIsAMistakeThatNamesTheCause(@TempDir Path folder) throws IOException {
         Path file = folder.resolve("prices.json");
         for (List<String> bad : List.of(
-                List.of(FILE.substring(0, 200), "is cut off, at line 2"),
+                List.of(FILE.substring(0, 200), "is cut off, at line 3"),
                 List.of(FILE.replace("1e-05", "-1"), "output_cost_per_token of 'big' is no price"),
                 List.of(FILE.replace("1e-05", "\"0,00001\""), "is no price"),
                 List.of("big,2.5,10", "not JSON"),

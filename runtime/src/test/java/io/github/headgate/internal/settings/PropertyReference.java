@@ -24,6 +24,7 @@ final class PropertyReference {
             Map.entry("Quotas", List.of("policies.NAME.quotas[0].")),
             Map.entry("Charges", List.of("policies.NAME.rate-limits[0].", "policies.NAME.quotas[0].")),
             Map.entry("In-flight limits", List.of("policies.NAME.in-flight[0].")),
+            Map.entry("Prices", List.of("")),
             Map.entry("Consumers and usage", List.of("")),
             Map.entry("Adaptive factor", List.of("policies.NAME.adaptive.")),
             Map.entry("Concurrency limit", List.of("policies.NAME.concurrency.")),
