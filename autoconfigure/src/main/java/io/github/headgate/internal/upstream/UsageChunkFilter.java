@@ -3,7 +3,6 @@ package io.github.headgate.internal.upstream;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.nio.charset.StandardCharsets;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
 import org.springframework.http.HttpHeaders;
@@ -20,10 +19,10 @@ final class UsageChunkFilter {
     /** An event that has grown past this is no such chunk, and goes on as it comes. */
     private static final int LONGEST_HELD = 16 << 10;
 
-    private static final Pattern EVENT_END = Pattern.compile("\n\r?\n");
+    private static final String USAGE_NAME = "\"usage\"";
 
     /** Neither can match inside a JSON string, where quotes are escaped. */
-    private static final Pattern USAGE = Pattern.compile("\"usage\"\\s*:\\s*\\{");
+    private static final Pattern USAGE = Pattern.compile(USAGE_NAME + "\\s*:\\s*\\{");
 
     private static final Pattern CHOICE = Pattern.compile("\"choices\"\\s*:\\s*\\[\\s*\\{");
 
@@ -48,20 +47,41 @@ final class UsageChunkFilter {
 
     static Flux<ByteBuf> filter(Flux<ByteBuf> body) {
         UsageChunkFilter filter = new UsageChunkFilter();
-        return body.map(bytes -> filter.pass(bytes.toString(StandardCharsets.ISO_8859_1)))
-                .concatWith(Mono.fromSupplier(() -> filter.isUsageAlone(filter.held) ? "" : filter.held))
-                .filter(text -> !text.isEmpty())
-                .map(text -> Unpooled.wrappedBuffer(text.getBytes(StandardCharsets.ISO_8859_1)));
+        return body.map(filter::pass)
+                .concatWith(Mono.fromSupplier(() -> bytesOf(filter.isUsageAlone(filter.held) ? "" : filter.held)))
+                .filter(ByteBuf::isReadable);
+    }
+
+    private static ByteBuf bytesOf(String text) {
+        return Unpooled.wrappedBuffer(text.getBytes(StandardCharsets.ISO_8859_1));
+    }
+
+    private ByteBuf pass(ByteBuf bytes) {
+        String text = bytes.toString(StandardCharsets.ISO_8859_1);
+        // Nearly every chunk is whole events with no usage, and goes on as it is.
+        return held.isEmpty() && text.endsWith("\n\n") && !hasUsage(text) ? bytes : bytesOf(pass(text));
+    }
+
+    /** A pattern's own search takes ten times as long. */
+    private static boolean hasUsage(String text) {
+        for (int at = text.indexOf(USAGE_NAME); at >= 0; at = text.indexOf(USAGE_NAME, at + 1)) {
+            if (!text.startsWith(":null", at + USAGE_NAME.length())
+                    && USAGE.matcher(text).region(at, text.length()).lookingAt()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private String pass(String more) {
         String text = held + more;
         StringBuilder passed = new StringBuilder(text.length());
         int start = 0;
-        for (Matcher end = EVENT_END.matcher(text); end.find(); start = end.end()) {
-            String event = text.substring(start, end.end());
+        for (int end = endOfEvent(text, 0); end >= 0; end = endOfEvent(text, start)) {
+            String event = text.substring(start, end);
             passed.append(isUsageAlone(event) ? "" : event);
             inLongEvent = false;
+            start = end;
         }
         // The last two characters may begin the event's end.
         int heldFrom = text.length() - start > LONGEST_HELD ? text.length() - 2 : start;
@@ -70,9 +90,18 @@ final class UsageChunkFilter {
         return passed.append(text, start, heldFrom).toString();
     }
 
+    /** Behind the next empty line, or -1. */
+    private static int endOfEvent(String text, int from) {
+        for (int at = text.indexOf('\n', from); at >= 0; at = text.indexOf('\n', at + 1)) {
+            int next = text.startsWith("\r", at + 1) ? at + 2 : at + 1;
+            if (text.startsWith("\n", next)) {
+                return next + 1;
+            }
+        }
+        return -1;
+    }
+
     private boolean isUsageAlone(String event) {
-        return !inLongEvent
-                && USAGE.matcher(event).find()
-                && !CHOICE.matcher(event).find();
+        return !inLongEvent && hasUsage(event) && !CHOICE.matcher(event).find();
     }
 }

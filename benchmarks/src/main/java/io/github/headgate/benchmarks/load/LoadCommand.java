@@ -45,6 +45,7 @@ public final class LoadCommand {
         runs.put("cold-directory", PlansRun::runWithColdDirectory);
         runs.put("usage-file", PlansRun::runWithLargeFiles);
         runs.put("usage", UsageReadingRun::run);
+        runs.put("prices", UsageReadingRun::runWithPriceFile);
         runs.put("limits", () -> HeapLimitsRun.run(List.of(args).subList(1, args.length)));
         runs.put("restart", RestartRun::run);
         runs.put("bans", BansRun::run);

@@ -2,6 +2,7 @@ package io.github.headgate.benchmarks.load;
 
 import io.github.headgate.benchmarks.report.Table;
 import io.github.headgate.benchmarks.upstream.StreamingUpstream;
+import io.github.headgate.testing.Programs;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -10,13 +11,16 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** What reading a stream's usage costs a gateway: in throughput, before the first event, and in memory. */
@@ -48,6 +52,32 @@ final class UsageReadingRun {
                     + firstEvents(gateway)
                     + memory(gateway, upstream);
         }
+    }
+
+    /** Start-ups with a price file of 2 MB and with one price, in turn. */
+    static String runWithPriceFile() {
+        String model = """
+   "cloud/model-#": {"max_tokens": 8192, "max_input_tokens": 200000, "input_cost_per_token": #e-09, "output_cost_per_token": #e-08,
+     "cache_read_input_token_cost": #e-10, "input_cost_per_token_above_200k_tokens": #e-08, "litellm_provider": "cloud",
+     "mode": "chat", "supports_function_calling": true, "supports_vision": true, "supported_modalities": ["text", "image"]}""";
+        Path file = Programs.scratchFile(
+                "prices.json",
+                IntStream.rangeClosed(1, 5500)
+                        .mapToObj(i -> model.replace("#", Integer.toString(i)))
+                        .collect(Collectors.joining(",\n", "{", "}")));
+        Table table = new Table(List.of("File, MB", "Start-up with one price, s", "With the file, s"));
+        for (int round = 0; round < 7; round++) {
+            List<Object> row = new ArrayList<>(List.of(file.toFile().length() / 1e6));
+            for (String prices : List.of("models.m: {input: 1, output: 4}", "file: " + file)) {
+                try (GatewayProcess gateway = GatewayProcess.start(
+                        GatewayProcess.routes(GatewayProcess.route("api", "no://op")) + "headgate: {prices." + prices
+                                + ", global-policies: [p], policies.p.rate-limits: [{selectors: [ip], charge.money: true, windows: [5.00/1m]}]}")) {
+                    row.add(String.format(Locale.ROOT, "%.2f", gateway.startUp().toMillis() / 1e3));
+                }
+            }
+            table.add(row);
+        }
+        return table.toString();
     }
 
     private static String throughput(GatewayProcess gateway, Wrk clients, String query) {

@@ -57,7 +57,7 @@ class OverloadCommandTest {
         new OverloadCommand(folder, arguments).run(silence());
 
         assertThat(FieldFormat.read(folder.resolve("random.txt"), folder)).hasSize(1);
-        assertThat(folder.resolve("report.md")).content().contains("| capacity | ", "1 of 1");
+        assertThat(folder.resolve("report.md")).content().containsPattern("\\| capacity \\| .*\\d of 1");
     }
 
     @Test

@@ -61,7 +61,8 @@ class KnownConsumersTest {
             2);
 
     private static final String STORED_ID = Sha256.hex("shop\n" + Sha256.hex("acme-key"));
-    private static final String STORED_ANSWER = "acme+%26+sons Europe%2FBerlin 2026-01-31 2.0 1 paid calls 7 tokens 9";
+    private static final String STORED_ANSWER =
+            "acme+%26+sons Europe%2FBerlin 2026-01-31 2.0   1 paid calls 7 tokens 9";
 
     private static final Map<String, ConsumerProfile> ACCOUNTS = new ConcurrentHashMap<>();
     private static volatile boolean down;

@@ -144,7 +144,7 @@ class IncidentPageTest {
         page.confirm("The ban of 203.0.113.0/24 ends", "ended the ban");
 
         page.press("keys", "Reset");
-        page.confirm("203.0.113.9 starts again", "reset key");
+        page.confirm("203.0.113.9 has its whole limit again", "reset key");
         assertThat(GATEWAY.figure("keys/0/remaining")).isEqualTo(2);
         undo("owes again", "undid the reset");
         assertThat(call.get().status()).isEqualTo(429);

@@ -74,25 +74,31 @@ public final class ValueParsers {
     }
 
     public static long wholeNumber(ConfigNode node, long min, long max, long otherwise) {
-        Long value = parse(node, "Write a whole number from " + min + " to " + max + ", with no separators.", text -> {
-            // 1.000 could be one or a thousand, so a point is taken only in 1.0 and in 1.5e3.
-            long number = text.matches(".*\\.\\d{3}") ? min - 1 : number(text).longValueExact();
-            return number >= min && number <= max ? number : null;
-        });
+        return wholeNumber(node, min, max, otherwise, "");
+    }
+
+    private static long wholeNumber(ConfigNode node, long min, long max, long otherwise, String hint) {
+        Long value = parse(
+                node, "Write a whole number from " + min + " to " + max + ", with no separators." + hint, text -> {
+                    // 1.000 could be one or a thousand, so a point is taken only in 1.0 and in 1.5e3.
+                    long number =
+                            text.matches(".*\\.\\d{3}") ? min - 1 : number(text).longValueExact();
+                    return number >= min && number <= max ? number : null;
+                });
         return Objects.requireNonNullElse(value, otherwise);
     }
 
     /** A limit or a cost, from {@code min} up to the largest limit. Money comes as hundred-millionths. */
     public static long amount(ConfigNode node, Unit unit, long min, long otherwise) {
+        if (unit == Unit.COUNT) {
+            return wholeNumber(node, min, QuotaOptions.MAX_LIMIT, otherwise, " Decimals need charge.money.");
+        }
         Long value = parse(
                 node,
-                unit == Unit.COUNT
-                        ? "Write a whole number from " + min + " to " + QuotaOptions.MAX_LIMIT
-                                + ", with no separators. Decimals need charge.money."
-                        : "Write an amount from " + unit.shown(min)
-                                + " to ten million, such as 500.00, with at most 8 decimals, no separators and no currency.",
+                "Write an amount from " + unit.shown(min)
+                        + " to ten million, such as 500.00, with at most 8 decimals, no separators and no currency.",
                 text -> {
-                    long amount = unit.exactly(number(text));
+                    long amount = text.matches("[1-9]\\d*\\.000") ? min - 1 : unit.exactly(number(text));
                     return amount >= min && amount <= QuotaOptions.MAX_LIMIT ? amount : null;
                 });
         return Objects.requireNonNullElse(value, otherwise);

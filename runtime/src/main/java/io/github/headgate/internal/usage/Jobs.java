@@ -23,6 +23,7 @@ import java.util.SortedMap;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +49,8 @@ final class Jobs {
     private record Read(BodyReceipt result, long nanos, boolean lookedFor) {}
 
     private final Clock clock;
+    private final UUID process = UUID.randomUUID();
+    private final AtomicLong charges = new AtomicLong();
     private final Map<String, DeferredCharge> unsaved = new ConcurrentHashMap<>();
 
     /** By the start of the keys of their job's notes. */
@@ -58,7 +61,8 @@ final class Jobs {
     }
 
     boolean defer(String job, DeferredCharge charge) {
-        return unsaved.size() < MOST_QUEUED && unsaved.put(prefixOf(job) + UUID.randomUUID(), charge) == null;
+        return unsaved.size() < MOST_QUEUED
+                && unsaved.put(prefixOf(job) + process + "-" + charges.incrementAndGet(), charge) == null;
     }
 
     void onResult(String job, BodyReceipt result) {

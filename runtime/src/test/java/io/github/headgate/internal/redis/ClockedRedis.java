@@ -45,7 +45,10 @@ final class ClockedRedis implements StoreUnderTest, AutoCloseable {
 
     ClockedRedis emptied() {
         catchUp();
-        commands.serverCommands().flushAll();
+        // Without its journal, the store would take this for a loss, and begin an outage.
+        commands.keyCommands().keys("*".getBytes(UTF_8)).stream()
+                .filter(key -> !new String(key, UTF_8).contains(":journal:"))
+                .forEach(commands.keyCommands()::del);
         ticker = new ManualTicker();
         return this;
     }

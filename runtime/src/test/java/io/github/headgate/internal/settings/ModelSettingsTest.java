@@ -56,6 +56,10 @@ class ModelSettingsTest {
                         "quotas: [{name: q, limit: 10000000.01, per: day, charge: {money: true, cost-field: c}}]",
                         "limit",
                         "million"),
+                Arguments.of(
+                        "quotas: [{name: q, limit: 5.000, per: day, charge: {money: true, cost-field: c}}]",
+                        "limit",
+                        "no separators"),
                 Arguments.of("priority: critical, when.body.model: [big]", "priority", "condition on the body"),
                 Arguments.of(rule("max-wait: 3"), "max-wait", "Add a unit"),
                 Arguments.of("in-flight: [{selectors: [ip]}]", "in-flight[0].limit", "needs selectors and limit"),
