@@ -45,7 +45,7 @@ public record ConsumerProfile(
                 "group must have from 1 to 200 characters");
         Assert.isTrue(
                 limits.values().stream().allMatch(limit -> limit >= 0 && limit <= QuotaOptions.MAX_LIMIT),
-                "limits must be from 0 to 10^15");
+                "limits must be from 0 to 10^15, which in money is ten million");
         Assert.isTrue(ConsumerSettings.isScale(scale), "scale must be " + ConsumerSettings.SCALES);
         Assert.isTrue(anchor == null || Math.abs(anchor.getYear()) <= 9999, "anchor must have a year of four digits");
     }

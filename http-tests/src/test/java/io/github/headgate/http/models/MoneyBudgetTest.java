@@ -8,7 +8,9 @@ import io.github.headgate.http.Gateway;
 import io.github.headgate.http.Reply;
 import io.github.headgate.internal.generation.Generations;
 import java.net.http.HttpRequest;
+import java.util.List;
 import java.util.UUID;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -64,7 +66,7 @@ class MoneyBudgetTest extends ModelGateways {
 
     @Test
     void aCreditAndAnImportAreAmountsToo() {
-        policy("quotas: [{name: NAME, limit: 0, per: lifetime, charge.money: true}]", PRICES);
+        policy("quotas: [{name: NAME, limit: 0, per: lifetime, charge.money: true, report-by: [model]}]", PRICES);
         String[] acme = {"Authorization", "Bearer acme-key", "X-Answer", usage(1_000_000, 0)};
         assertThat(begin(CHAT, call("m"), acme).join().status()).isEqualTo(429);
 
@@ -76,7 +78,7 @@ class MoneyBudgetTest extends ModelGateways {
                         .number("remaining"))
                 .isEqualTo(1.25);
         await().until(() -> begin(CHAT, call("m"), acme).join().status() == 200);
-        awaitReport("", ",1.00,0.00,lifetime,UTC,1.25,");
+        awaitReport("&by=model", ",1.00,0.00,m,lifetime,UTC,0.00,", ",0.00,0.00,,lifetime,UTC,1.25,");
         assertThat(gateway().endpoint("/reports/usage?quota=" + name).number("usage/0/credits/0/amount"))
                 .isEqualTo(1.25);
 
@@ -146,6 +148,22 @@ class MoneyBudgetTest extends ModelGateways {
                                 .status()))
                 .containsExactly(200, 429, 429, 429, 200);
         assertThat(begin(CHAT, call("small")).join().status()).isEqualTo(429);
+    }
+
+    @Test
+    void aResetOfAClientFindsItsKeyForEachModelAndNobodyElses() {
+        policy("rate-limits: [{selectors: [consumer, model], windows: [1/1h]}]");
+        Gateway one = gateway();
+        Supplier<List<Integer>> calls = () -> Stream.of("acme-key", "old-key")
+                .flatMap(key -> Stream.of("big", "small")
+                        .map(model -> one.post(CHAT, call(model), "Authorization", "Bearer " + key)
+                                .status()))
+                .toList();
+        assertThat(calls.get()).containsOnly(200);
+
+        one.post("/actuator/headgate/" + name + "/reset", "{\"consumer\":\"acme\"}");
+
+        assertThat(calls.get()).containsExactly(200, 200, 429, 429);
     }
 
     @Test

@@ -265,6 +265,9 @@ class TokenBudgetTest extends ModelGateways {
         await().until(() -> gateway().get("/quota").number("quotas/0/used") == 500);
 
         List.of(done, done, done).forEach(this::read);
+        assertThat(Stream.of("/v1/models", "/v1/files/f1/content", "/v1/other")
+                        .map(path -> gateway().get(path).status()))
+                .containsExactly(200, 200, 429);
 
         await().during(Duration.ofMillis(300))
                 .until(() -> gateway().get("/quota").number("quotas/0/used") == 500);

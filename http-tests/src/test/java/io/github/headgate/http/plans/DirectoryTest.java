@@ -19,6 +19,7 @@ import io.github.headgate.spi.ConsumerProfile;
 import io.github.headgate.spi.ConsumerResolver;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -47,6 +48,7 @@ headgate:
     members.require-consumer: true
     free.quotas: [{name: calls, limit: 2, per: month}]
     paid.quotas: [{name: calls, limit: 5, per: month}]
+    metered.quotas: [{name: spend, selectors: [group], limit: 5, per: month, charge: {money: true, cost-field: cost}}]
 """;
 
     private static Gateway gateway;
@@ -113,6 +115,18 @@ headgate:
         passAMinute();
         await().until(() -> gateway.get("/x", key).status() == 401);
         assertThat(Upstreams.calls()).isEqualTo(5);
+    }
+
+    @Test
+    void aLimitInMoneyIsAnAmountAndACreditNeverGoesPastAGroupThatIsNotKnownYet() {
+        enrol("\"policies\": [\"metered\"], \"limits\": {\"spend\": 0.30000000000000004}");
+        Supplier<Reply> credit = () -> gateway.post(
+                "/actuator/headgate/overrides/credit",
+                "{\"consumer\": \"" + name + "\", \"quota\": \"spend\", \"amount\": 7, \"reason\": \"r\"}");
+        assertThat(credit.get().body()).contains("Give the group's name");
+
+        assertThat(gateway.get("/x", key).header("X-Quota-Limit")).isEqualTo("0.30");
+        assertThat(credit.get().number("limit")).isEqualTo(7.3);
     }
 
     @Test

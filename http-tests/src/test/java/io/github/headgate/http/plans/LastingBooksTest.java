@@ -3,6 +3,7 @@ package io.github.headgate.http.plans;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.github.tomakehurst.wiremock.client.WireMock;
 import io.github.headgate.http.EventReceiver;
 import io.github.headgate.http.Gateway;
 import io.github.headgate.http.Logs;
@@ -85,7 +86,29 @@ class LastingBooksTest {
                 Gateway second = PlanGateways.start(redis, backup, plan(100))) {
             credit(second);
             assertThat(first.admitted(30, "/live/x", ACME)).isEqualTo(28);
-            assertThat(rows(first, "by=day")).singleElement().asString().startsWith("acme 102 2 ");
+            assertThat(rows(first, "by=day"))
+                    .map(row -> row.replaceFirst(" \\w+$", ""))
+                    .containsExactly("acme 102 0", "acme 0 2");
+        }
+    }
+
+    @Test
+    void aBackgroundJobFollowsItsQuotaToRedisWhereAnotherInstanceSettlesIt() {
+        String tokens = QuotaCases.yaml(QuotaCases.quota(9000, "charge.tokens: total"), "redis.timeout: 500ms");
+        try (Gateway local = PlanGateways.start(null, file, tokens)) {
+            Upstreams.answer(WireMock.ok("{\"id\": \"r1\", \"status\": \"queued\"}"));
+            local.post("/v1/responses", "{\"input\": \"weirs\", \"max_output_tokens\": 2000}", ACME);
+        }
+        try (Gateway first = PlanGateways.start(redis, file, tokens);
+                Gateway second = PlanGateways.start(redis, tokens)) {
+            assertThat(rows(first, "")).singleElement().asString().matches("acme 20\\d\\d 0 true");
+            Upstreams.answer(
+                    WireMock.ok(
+                            "{\"id\": \"r1\", \"status\": \"completed\", \"usage\": {\"input_tokens\": 9, \"output_tokens\": 491}}"));
+
+            second.get("/v1/responses/r1", ACME);
+
+            await().untilAsserted(() -> assertThat(rows(second, "")).containsExactly("acme 500 0 true"));
         }
     }
 
@@ -116,7 +139,8 @@ class LastingBooksTest {
             redis.restart();
 
             await().atMost(Duration.ofSeconds(30))
-                    .untilAsserted(() -> assertThat(rows(second, "by=day")).containsExactly("acme 50 2 false"));
+                    .untilAsserted(() ->
+                            assertThat(rows(second, "by=day")).containsExactly("acme 50 0 false", "acme 0 2 false"));
             PlanGateways.NANOS.addAndGet(Duration.ofMinutes(1).toNanos());
             assertThat(second.admitted(5, "/live/x", ACME)).isZero();
             assertThat(rows(first, "at=2026-12-01")).containsExactly("#lost 0 0 false");

@@ -5,6 +5,7 @@ import io.github.headgate.core.internal.policy.Unit;
 import io.github.headgate.internal.binding.ValueParsers;
 import io.github.headgate.spi.ConsumerProfile;
 import java.math.BigDecimal;
+import java.math.MathContext;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.util.HashMap;
@@ -18,6 +19,9 @@ import org.springframework.util.StringUtils;
 
 /** Turns a directory's JSON into a profile. Unknown fields are ignored, and a null counts as left out. */
 final class ProfileParser {
+
+    /** So that 0.30000000000000004 is 0.3. */
+    private static final MathContext DIGITS_OF_A_DOUBLE = new MathContext(15);
 
     private ProfileParser() {}
 
@@ -46,7 +50,7 @@ final class ProfileParser {
                             field(
                                     json,
                                     "limits",
-                                    "an object of whole numbers, or amounts for money",
+                                    "an object of whole numbers, or for money of amounts with at most 8 decimals",
                                     value -> limits(value, quotas)),
                             Map.of()),
                     Objects.requireNonNullElse(
@@ -90,7 +94,7 @@ final class ProfileParser {
         ((Map<?, ?>) value).forEach((name, limit) -> {
             QuotaOptions quota = quotas.get(text(name));
             BigDecimal amount =
-                    limit == null ? null : new BigDecimal(text(limit).strip());
+                    limit == null ? null : new BigDecimal(text(limit).strip(), DIGITS_OF_A_DOUBLE);
             if (amount != null && (quota != null || amount.scale() <= 0)) {
                 limits.put(text(name), (quota == null ? Unit.COUNT : quota.unit()).exactly(amount));
             }

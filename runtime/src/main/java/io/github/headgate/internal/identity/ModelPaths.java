@@ -14,8 +14,8 @@ final class ModelPaths {
     private static final Pattern MODEL = Pattern.compile(
             "/deployments/([^/]+)/[a-z/]+$|/(?:tuned)?models/([^/:]+):\\w+$|/model/([^/]+)/(?:converse|invoke)[a-z-]*$");
 
-    private static final Pattern READ =
-            Pattern.compile("/(?:responses|completions|interactions|runs|batches)/[^/]+(?:/cancel)?$");
+    private static final Pattern READ = Pattern.compile(
+            "/(?:responses|completions|interactions|runs|batches)/[^/]+(?:/cancel|/results)?$|/v1(?:beta)?/(?:models|files)(?:/[^/:]+)?(?:/content)?$");
 
     private static final Pattern BATCH = Pattern.compile(
             "(?:/batches|/batch/jobs|/batchpredictionjobs|:batchgeneratecontent|:asyncbatchembedcontent|/model-invocation-job|/async-invoke|/fine_tuning/jobs)$");

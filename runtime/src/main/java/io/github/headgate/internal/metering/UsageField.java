@@ -76,6 +76,7 @@ enum UsageField {
             Cohere's input      | PROMPT usage.tokens.input_tokens usage.billed_units.input_tokens
             Cohere's output     | OUTPUT usage.tokens.output_tokens usage.billed_units.output_tokens
             Ollama              | PROMPT prompt_eval_count | CACHED prompt_eval_cached_count | EVALUATED eval_count
+            llama.cpp's own API | PROMPT tokens_evaluated | EVALUATED tokens_predicted
             reasoning           | REASONING usage.completion_tokens_details.reasoning_tokens usage.output_tokens_details.reasoning_tokens
             cache writes        | WRITTEN usage.prompt_tokens_details.cache_write_tokens usage.input_tokens_details.cache_write_tokens
             the model           | MODEL model response.model message.model interaction.model modelVersion

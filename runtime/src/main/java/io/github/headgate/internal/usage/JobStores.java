@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps each charge of a job in the store of its limit, so that any instance settles what is in Redis. */
 public final class JobStores implements JobListener {
-    private final Jobs local;
+    final Jobs local;
     private final Jobs shared;
     private final Supplier<UsageFile> file;
     private volatile @Nullable Notes redis;

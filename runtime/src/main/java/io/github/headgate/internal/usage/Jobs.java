@@ -19,11 +19,13 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -104,13 +106,28 @@ final class Jobs {
     /** A job that nobody has read pays what it reserved. */
     void settleUnread(Notes notes, RateLimitEngine engine) {
         long oldest = clock.instant().minus(LONGEST_UNREAD).getEpochSecond();
+        forEach(notes, (key, text) -> {
+            if (Long.parseLong(Words.split(text).get(0)) < oldest) {
+                settle(notes, key, text, engine, null);
+            }
+        });
+    }
+
+    /** The charges of a quota follow its counts. */
+    synchronized void move(Notes from, Notes to, Set<QuotaId> quotas) {
+        forEach(from, (key, text) -> {
+            if (parse(text) instanceof DeferredCharge.OnQuota charge
+                    && quotas.contains(charge.count().quota())) {
+                to.write(Map.of(key, text));
+                from.remove(key);
+            }
+        });
+    }
+
+    private static void forEach(Notes notes, BiConsumer<String, String> action) {
         SortedMap<String, String> page = notes.list(PREFIX, PREFIX, UsageScan.BATCH);
         for (; !page.isEmpty(); page = notes.list(PREFIX, page.lastKey() + "~", UsageScan.BATCH)) {
-            page.forEach((key, text) -> {
-                if (Long.parseLong(Words.split(text).get(0)) < oldest) {
-                    settle(notes, key, text, engine, null);
-                }
-            });
+            page.forEach(action);
         }
     }
 

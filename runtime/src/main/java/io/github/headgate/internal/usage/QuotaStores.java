@@ -33,6 +33,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -75,6 +76,7 @@ public final class QuotaStores implements AutoCloseable {
     /** The file in which this process counts, once there is one. */
     private volatile @Nullable UsageFile counted;
 
+    private volatile Set<QuotaId> jobsHandedOver = Set.of();
     private volatile UsageOptions options = UsageOptions.DEFAULTS;
     private volatile Map<String, QuotaOptions> quotas = Map.of();
     private volatile @Nullable EngineState state;
@@ -204,6 +206,14 @@ public final class QuotaStores implements AutoCloseable {
             }
         }
         handover.deliverTo(redis);
+        Set<QuotaId> shared = quotas.values().stream()
+                .filter(quota -> quota.store() == Store.REDIS)
+                .map(QuotaId::of)
+                .collect(Collectors.toSet());
+        if (!shared.equals(jobsHandedOver)) {
+            jobs.local.move(local.usage().notes(), redis.usage().notes(), shared);
+            jobsHandedOver = shared;
+        }
         local.sessions().gaps(false).stream()
                 .filter(gapsHandedOver::add)
                 .forEach(gap -> redis.sessions().onLoss(gap.from(), gap.until()));

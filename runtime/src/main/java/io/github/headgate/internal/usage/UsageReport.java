@@ -60,7 +60,7 @@ public final class UsageReport {
      *
      * @param used of the whole count, or of one split
      * @param by that split's values. They are empty for what was counted with none
-     * @param credited with a split, zero but in the key's first row, so that the column adds up
+     * @param credited with a split, zero but in the row with no values, so that the column adds up
      */
     public record Row(
             UsageRow count,
@@ -227,11 +227,14 @@ public final class UsageReport {
                         .sorted(Comparator.comparing(credit -> Instant.parse(credit.at())))
                         .toList();
         List<Row> rows = new ArrayList<>();
-        splitsOf(shard, count, query)
-                .forEach((by, used) -> rows.add(
-                        rows.isEmpty()
-                                ? new Row(count, used, by, count.credit().amount(), complete, credits)
-                                : new Row(count, used, by, 0, complete, List.of())));
+        Map<Map<String, String>, Long> splits = splitsOf(shard, count, query);
+        if (!count.credit().equals(Credit.NONE) || !credits.isEmpty()) {
+            splits.putIfAbsent(only(query.by(), Map.of()), 0L);
+        }
+        splits.forEach((by, used) -> rows.add(
+                by.values().stream().allMatch(String::isEmpty)
+                        ? new Row(count, used, by, count.credit().amount(), complete, credits)
+                        : new Row(count, used, by, 0, complete, List.of())));
         return rows;
     }
 

@@ -109,6 +109,7 @@ public class ResponseMeterTest {
                         "{'usage':{'prompt_tokens':70,'prompt_cache_hit_tokens':64,'completion_tokens':3}}",
                         "70 64 3 0"),
                 Arguments.of("{'prompt_eval_count':70,'prompt_eval_cached_count':64,'eval_count':3}", "70 64 3 0"),
+                Arguments.of("{'content':'a weir','tokens_predicted':40,'tokens_evaluated':13}", "13 0 40 0"),
                 Arguments.of("{'input_tokens':5004}", "0 0 0 0"),
                 Arguments.of(
                         "{'totalTokens':5004,'promptTokensDetails':[{'modality':'TEXT','tokenCount':5004}]}",

@@ -4,7 +4,7 @@ package io.github.headgate.core.internal.charge;
 public enum ModelUse {
     /** It may run a model, and its response says what that cost. */
     CALL,
-    /** It reads or cancels an earlier call, whose usage its response repeats. */
+    /** It reads or cancels an earlier call, whose usage its response repeats, or it reads a file or the list of models. */
     READ,
     /** It starts work whose usage does not pass the gateway. */
     BATCH,

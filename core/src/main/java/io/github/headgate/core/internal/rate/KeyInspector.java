@@ -20,6 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -65,10 +66,33 @@ public record KeyInspector(List<ActiveRule> rules, Ticker ticker, Set<Selector> 
         return reports(keysOf(caller).toList(), service -> factor);
     }
 
-    /** The caller's key in each rule whose selectors pass the test. */
+    /** The caller's key in each rule whose selectors pass the test. In a rule by model or body, also those of its keys that {@link #sample} shows. */
     public List<Refill> refillsOf(Caller caller, Predicate<List<Selector>> selectors) {
         long address = KeyHasher.fingerprint(List.of(Selector.IP), caller);
-        return refills(keysOf(caller).filter(found -> selectors.test(found.rule.selectors())), found -> address);
+        List<Found> sampled = ranked().toList();
+        return refills(
+                keysOf(caller)
+                        .filter(found -> selectors.test(found.rule.selectors()))
+                        .flatMap(own -> Stream.concat(
+                                Stream.of(own),
+                                sampled.stream().filter(other -> differsOnlyByBody(own, other, caller)))),
+                found -> address);
+    }
+
+    private static boolean differsOnlyByBody(Found own, Found other, Caller caller) {
+        List<Selector> selectors = own.rule.selectors();
+        String[] parts = own.key.shown().split("\\|", -1);
+        String[] others = other.key.shown().split("\\|", -1);
+        int[] known = IntStream.range(0, selectors.size())
+                .filter(i -> selectors.get(i).bodyField() == null || caller.valueOf(selectors.get(i)) != null)
+                .toArray();
+        return other.rule.equals(own.rule)
+                && parts.length == selectors.size()
+                && others.length == parts.length
+                && known.length < parts.length
+                && !Selector.areCommon(
+                        IntStream.of(known).mapToObj(selectors::get).toList())
+                && IntStream.of(known).allMatch(i -> parts[i].equals(others[i]));
     }
 
     /** Likewise for the keys that {@link #sample} shows under this name. */

@@ -2,6 +2,7 @@ package io.github.headgate.internal.endpoint.steering;
 
 import io.github.headgate.core.internal.admission.ActivePolicy;
 import io.github.headgate.core.internal.policy.QuotaOptions;
+import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.core.internal.policy.Unit;
 import io.github.headgate.core.internal.quota.ActiveQuota;
 import io.github.headgate.core.internal.quota.QuotaCheck;
@@ -169,11 +170,15 @@ record Credits(RequestExplainer explainer, AuditLog audit, Clock clock) {
             if (fields.has("consumer") || check.terms().key().id().equals(key.id())) {
                 boolean known = request.consumer().result() == FoundConsumer.Result.KNOWN
                         || read(check).used() > 0;
+                if (!known
+                        && fields.has("consumer")
+                        && generation.consumers().directory() != null
+                        && Selector.anyIs(Selector.Kind.GROUP, quota.selectors())) {
+                    throw new BadRequestException(
+                            "This quota counts by group, and the directory has not told this instance the group of that consumer. Give the group's name as key");
+                }
                 return new Found(
-                        check,
-                        known
-                                ? null
-                                : "Neither the configuration nor the directory has a consumer of this name, and it has used nothing.");
+                        check, known ? null : "This instance knows no consumer of this name, and it has used nothing.");
             }
         }
         QuotaCheck check = new QuotaCheck(anywhere, 1, () -> "");
