@@ -28,6 +28,9 @@ final class BilledRequest extends ServerHttpRequestDecorator {
 
     @Override
     public Flux<DataBuffer> getBody() {
+        if (!state.connection.hasBody()) {
+            return Flux.defer(() -> bill() ? super.getBody() : Flux.never());
+        }
         AtomicLong bytesLeft = new AtomicLong(getHeaders().getContentLength());
         return super.getBody()
                 .<DataBuffer>handle((buffer, onward) -> {

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 public final class FieldTree<T> {
 
     private final byte[] name;
+    private final @Nullable FieldTree<T> parent;
     private final List<FieldTree<T>> children = new ArrayList<>(0);
     private @Nullable T meaning;
 
@@ -17,10 +18,11 @@ public final class FieldTree<T> {
     private long sketch;
 
     public FieldTree() {
-        this(new byte[0]);
+        this(new byte[0], null);
     }
 
-    private FieldTree(byte[] name) {
+    private FieldTree(byte[] name, @Nullable FieldTree<T> parent) {
+        this.parent = parent;
         this.name = name;
     }
 
@@ -32,7 +34,7 @@ public final class FieldTree<T> {
                 byte[] text = step.getBytes(StandardCharsets.UTF_8);
                 FieldTree<T> child = node.child(text, 0, text.length);
                 if (child == null) {
-                    child = new FieldTree<>(text);
+                    child = new FieldTree<>(text, node);
                     node.children.add(child);
                     node.sketch |= bitOf(text, 0, text.length);
                 }
@@ -48,7 +50,10 @@ public final class FieldTree<T> {
     }
 
     public @Nullable FieldTree<T> child(byte[] bytes, int from, int to) {
-        for (int i = 0; (sketch & bitOf(bytes, from, to)) != 0 && i < children.size(); i++) {
+        if ((sketch & bitOf(bytes, from, to)) == 0) {
+            return null;
+        }
+        for (int i = 0; i < children.size(); i++) {
             byte[] own = children.get(i).name;
             if (own.length == to - from && Arrays.equals(own, 0, own.length, bytes, from, to)) {
                 return children.get(i);
@@ -67,9 +72,10 @@ public final class FieldTree<T> {
 
         private final FieldTree<T> root;
 
-        /** The open objects that are on a path. They are the outermost ones. */
-        private final List<FieldTree<T>> onPath = new ArrayList<>();
+        /** The open objects that are on a path are the outermost ones: how many they are, and the last of them. */
+        private int onPath;
 
+        private @Nullable FieldTree<T> innermost;
         private int depth;
         private @Nullable FieldTree<T> field;
 
@@ -80,7 +86,8 @@ public final class FieldTree<T> {
 
         public void open(boolean array) {
             if (field != null && !array) {
-                onPath.add(field);
+                innermost = field;
+                onPath++;
             }
             depth++;
             field = null;
@@ -88,17 +95,21 @@ public final class FieldTree<T> {
 
         /** The closed object's field is the one at hand again, for a caller that passes over the arrays around it. */
         public void close() {
-            FieldTree<T> closed = mayMatch() ? onPath.remove(depth - 1) : null;
+            FieldTree<T> closed = mayMatch() ? innermost : null;
+            if (closed != null) {
+                innermost = closed.parent;
+                onPath--;
+            }
             depth--;
             field = depth == 0 ? root : closed;
         }
 
         public void name(byte[] bytes, int from, int to) {
-            field = mayMatch() ? onPath.get(depth - 1).child(bytes, from, to) : null;
+            field = mayMatch() && innermost != null ? innermost.child(bytes, from, to) : null;
         }
 
         public void reset() {
-            onPath.clear();
+            onPath = 0;
             depth = 0;
             field = root;
         }
@@ -109,7 +120,7 @@ public final class FieldTree<T> {
 
         /** Whether a name that comes now can be on a path. */
         public boolean mayMatch() {
-            return onPath.size() == depth;
+            return onPath == depth;
         }
 
         /** The field whose value comes next, if it is on any path. */

@@ -44,6 +44,7 @@ public final class ResponseRules {
     private final boolean classicHeaders;
     private final boolean ietfHeaders;
     private final String headerNames;
+    private final String headerNamesWithQuota;
 
     public ResponseRules(Settings settings) {
         response = settings.response();
@@ -58,6 +59,7 @@ public final class ResponseRules {
             names.addAll(List.of(IETF_LIMIT, IETF_POLICY));
         }
         headerNames = String.join(", ", names);
+        headerNamesWithQuota = String.join(", ", headerNames, QUOTA_LIMIT, QUOTA_REMAINING, QUOTA_RESET);
     }
 
     public int statusOf(Reason reason) {
@@ -130,7 +132,7 @@ public final class ResponseRules {
             headers.add(IETF_POLICY, ietfPolicies(findings));
         }
         if (quota != null) {
-            expose(headers, String.join(", ", headerNames, QUOTA_LIMIT, QUOTA_REMAINING, QUOTA_RESET));
+            expose(headers, headerNamesWithQuota);
         } else if (rate != null || ticket.isRefused()) {
             expose(headers, headerNames);
         }
