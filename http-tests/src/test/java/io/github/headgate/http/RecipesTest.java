@@ -308,7 +308,7 @@ class RecipesTest {
                 "{\"consumer\": \"team-blue\", \"quota\": \"calls\", \"amount\": 50000, \"reason\": \"order 1042\"}");
         assertThat(gateway.get("/x", ann).header("X-Quota-Remaining")).isEqualTo("49999");
         assertThat(gateway.endpoint("/reports/usage?by=consumer&key=team-blue").each("usage", "used"))
-                .containsExactly(3, 10);
+                .containsExactly(3, 10, 0);
     }
 
     @Test

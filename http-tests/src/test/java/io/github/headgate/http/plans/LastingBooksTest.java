@@ -138,7 +138,9 @@ class LastingBooksTest {
             redis.kill();
             redis.restart();
 
+            // A report may come just before the instance notices the loss itself, and begins a short outage.
             await().atMost(Duration.ofSeconds(30))
+                    .during(Duration.ofSeconds(1))
                     .untilAsserted(() ->
                             assertThat(rows(second, "by=day")).containsExactly("acme 50 0 false", "acme 0 2 false"));
             PlanGateways.NANOS.addAndGet(Duration.ofMinutes(1).toNanos());
