@@ -95,7 +95,7 @@ final class ResponseBody {
                 .request(request -> request.headers(headers -> {
                     headers.set(
                             HttpHeaders.ACCEPT_ENCODING, readable.isEmpty() ? "identity" : String.join(", ", readable));
-                    headers.remove(FIELD_MASK);
+                    headers.put(FIELD_MASK, List.of());
                 }))
                 .build();
     }

@@ -3,6 +3,7 @@ package io.github.headgate.internal.upstream;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.regex.Pattern;
 import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
 import org.springframework.http.HttpHeaders;
@@ -41,7 +42,7 @@ final class UsageChunkFilter {
                     .put(
                             ServerWebExchangeUtils.CLIENT_RESPONSE_CONN_ATTR,
                             new ObservedConnection(connection, UsageChunkFilter::filter, Runnable::run));
-            exchange.getResponse().getHeaders().remove(HttpHeaders.CONTENT_LENGTH);
+            exchange.getResponse().getHeaders().put(HttpHeaders.CONTENT_LENGTH, List.of());
         }
     }
 

@@ -132,7 +132,7 @@ public final class UsageRequests {
         ServerHttpRequest request = exchange.getRequest()
                 .mutate()
                 .headers(headers -> {
-                    headers.remove(HttpHeaders.TRANSFER_ENCODING);
+                    headers.put(HttpHeaders.TRANSFER_ENCODING, List.of());
                     headers.setContentLength(edited.readableBytes());
                     headers.set(HttpHeaders.ACCEPT_ENCODING, "identity"); // So that a chunk can be left out.
                 })
