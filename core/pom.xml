@@ -91,7 +91,7 @@
               <mutationThreshold>90</mutationThreshold>
               <threads>${mutation.threads}</threads>
               <!-- Each mutant that survives runs the whole model test. -->
-              <jvmArgs>-Dmodel.seeds=10</jvmArgs>
+              <jvmArgs>-Dmodel.seeds=30</jvmArgs>
               <outputFormats>HTML,CSV</outputFormats>
             </configuration>
             <executions>

@@ -3,6 +3,7 @@ package io.github.headgate.internal.upstream;
 import io.github.headgate.core.internal.admission.Ticket;
 import io.github.headgate.core.internal.policy.Selector;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.util.UriUtils;
@@ -26,7 +27,7 @@ public final class ConsumerHeader {
                     headers.toSingleValueMap().keySet().stream()
                             .filter(sent -> sent.replace('_', '-').equalsIgnoreCase(name.replace('_', '-')))
                             .toList()
-                            .forEach(headers::remove);
+                            .forEach(sent -> headers.put(sent, List.of()));
                     if (consumer != null) {
                         headers.set(name, UriUtils.encodeFragment(consumer, StandardCharsets.UTF_8));
                     }

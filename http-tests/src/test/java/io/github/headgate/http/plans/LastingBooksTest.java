@@ -22,9 +22,11 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Counts through a change of store, a Redis that loses them, a stop in an outage and a backup. */
+@Tag("slow")
 class LastingBooksTest {
 
     private static final String[] ACME = PlanGateways.ACME;
