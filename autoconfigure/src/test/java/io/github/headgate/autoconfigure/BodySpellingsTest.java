@@ -1,4 +1,5 @@
 package io.github.headgate.autoconfigure;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -32,6 +33,7 @@ import tools.jackson.databind.json.JsonMapper;
  * However a request spells its account, the one that a real server reads is the one that was counted, or the request
  * gets 400 and never reaches it. Each server answers with its count of calls, and all the accounts that it can find.
  */
+@Tag("slow")
 class BodySpellingsTest {
 
     private static final int SPELLINGS = Integer.getInteger("spellings", 500);

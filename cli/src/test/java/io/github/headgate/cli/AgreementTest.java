@@ -1,4 +1,5 @@
 package io.github.headgate.cli;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -27,6 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.springframework.util.CollectionUtils;
 
 /** Sends a log through a real gateway, and holds the replay against its answers. {@code -Dreplay.log=FILE} adds a log of your own. */
+@Tag("slow")
 class AgreementTest {
 
     private static final String YAML = """

@@ -1,4 +1,5 @@
 package io.github.headgate.http;
+import org.junit.jupiter.api.Tag;
 
 import static com.github.tomakehurst.wiremock.client.WireMock.aResponse;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,6 +21,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Two gateways on one Redis. The first has real clocks; the other's stand still, years away. */
 @ExtendWith(BlockingCallCheck.class)
+@Tag("slow")
 class FleetTest {
 
     private static RedisServer redis;

@@ -1,4 +1,5 @@
 package io.github.headgate.sample;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -17,6 +18,7 @@ import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
 
 /** The page in a real browser, under the demo's traffic. It leaves screenshots in {@code target}. */
+@Tag("slow")
 class DashboardTest {
     private static final String MARKUP = "<script>document.title='taken'</script>";
     private static final ConditionFactory SOON = await().atMost(Duration.ofSeconds(30));

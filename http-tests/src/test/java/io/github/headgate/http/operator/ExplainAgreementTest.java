@@ -1,4 +1,5 @@
 package io.github.headgate.http.operator;
+import org.junit.jupiter.api.Tag;
 
 import static io.github.headgate.http.operator.OperatorGateways.act;
 import static io.github.headgate.http.operator.OperatorGateways.fromAddress;
@@ -26,6 +27,7 @@ import org.assertj.core.api.InstanceOfAssertFactories;
 import org.junit.jupiter.api.Test;
 
 /** Holds {@code explain} against the request itself, sent right after it, under generated policies. */
+@Tag("slow")
 class ExplainAgreementTest {
 
     private static final Gateway GATEWAY = LocalGateway.GATEWAY;

@@ -1,4 +1,5 @@
 package io.github.headgate.http.operator;
+import org.junit.jupiter.api.Tag;
 
 import static io.github.headgate.http.operator.OperatorGateways.act;
 import static io.github.headgate.http.operator.OperatorGateways.fromAddress;
@@ -22,6 +23,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 
 /** Overrides on instances that share a Redis, in real time. */
 @ExtendWith(BlockingCallCheck.class)
+@Tag("slow")
 class FleetOverridesTest {
 
     private static final String POLICIES = policy(limit("ip", 10, "1d"));

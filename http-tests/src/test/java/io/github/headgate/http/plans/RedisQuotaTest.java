@@ -1,4 +1,5 @@
 package io.github.headgate.http.plans;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -15,6 +16,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class RedisQuotaTest extends BillCases {
 
     private RedisServer redis;

@@ -1,4 +1,5 @@
 package io.github.headgate.internal.redis;
+import org.junit.jupiter.api.Tag;
 
 import static io.github.headgate.internal.redis.Limits.BY_IP;
 import static io.github.headgate.internal.redis.Limits.byIp;
@@ -33,6 +34,7 @@ import org.springframework.data.redis.connection.RedisStaticMasterReplicaConfigu
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
 /** The ways in which a call can fail while Redis is up. */
+@Tag("slow")
 class FailingCallsTest {
     private static final Client CLIENT = Client.at("192.0.2.7");
     private static final Policy TWENTY = byIp("p", perHour(20));

@@ -1,4 +1,5 @@
 package io.github.headgate.internal.redis;
+import org.junit.jupiter.api.Tag;
 
 import static io.github.headgate.internal.redis.Limits.byIp;
 import static io.github.headgate.internal.redis.Limits.perHour;
@@ -23,6 +24,7 @@ import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
 /** The store on real clocks: its format, its round trips, and what it does when Redis changes under it. */
+@Tag("slow")
 class RedisStoreTest {
     private static final Client CLIENT = Client.at("192.0.2.7");
 
