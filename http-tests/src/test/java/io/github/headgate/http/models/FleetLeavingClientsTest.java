@@ -1,4 +1,5 @@
 package io.github.headgate.http.models;
+
 import org.junit.jupiter.api.Tag;
 
 /** The same limits in Redis, through three instances. */

@@ -1,4 +1,5 @@
 package io.github.headgate.http.models;
+
 import org.junit.jupiter.api.Tag;
 
 /** The same budgets in Redis, through three instances. */

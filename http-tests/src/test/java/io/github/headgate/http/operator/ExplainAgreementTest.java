@@ -1,5 +1,4 @@
 package io.github.headgate.http.operator;
-import org.junit.jupiter.api.Tag;
 
 import static io.github.headgate.http.operator.OperatorGateways.act;
 import static io.github.headgate.http.operator.OperatorGateways.fromAddress;
@@ -24,6 +23,7 @@ import java.util.Random;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.assertj.core.api.InstanceOfAssertFactories;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Holds {@code explain} against the request itself, sent right after it, under generated policies. */

@@ -1,5 +1,4 @@
 package io.github.headgate.http.operator;
-import org.junit.jupiter.api.Tag;
 
 import static io.github.headgate.http.operator.OperatorGateways.act;
 import static io.github.headgate.http.operator.OperatorGateways.fromAddress;
@@ -18,6 +17,7 @@ import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 

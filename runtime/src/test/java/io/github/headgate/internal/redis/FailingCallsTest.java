@@ -1,5 +1,4 @@
 package io.github.headgate.internal.redis;
-import org.junit.jupiter.api.Tag;
 
 import static io.github.headgate.internal.redis.Limits.BY_IP;
 import static io.github.headgate.internal.redis.Limits.byIp;
@@ -25,6 +24,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -1,5 +1,4 @@
 package io.github.headgate.internal.redis;
-import org.junit.jupiter.api.Tag;
 
 import static io.github.headgate.internal.redis.Limits.byIp;
 import static io.github.headgate.internal.redis.Limits.perHour;
@@ -17,6 +16,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeoutException;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.springframework.data.redis.connection.RedisSentinelConfiguration;
