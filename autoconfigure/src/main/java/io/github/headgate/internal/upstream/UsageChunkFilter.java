@@ -63,7 +63,7 @@ final class UsageChunkFilter {
         return held.isEmpty() && text.endsWith("\n\n") && !hasUsage(text) ? bytes : bytesOf(pass(text));
     }
 
-    /** A pattern's own search takes ten times as long. */
+    /** It runs for every chunk, so the pattern is tried only where the name stands. */
     private static boolean hasUsage(String text) {
         for (int at = text.indexOf(USAGE_NAME); at >= 0; at = text.indexOf(USAGE_NAME, at + 1)) {
             if (!text.startsWith(":null", at + USAGE_NAME.length())
