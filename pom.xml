@@ -41,6 +41,7 @@
     <module>cli</module>
     <module>sample-app</module>
     <module>http-tests</module>
+    <module>server-tests</module>
   </modules>
 
   <properties>

@@ -11,7 +11,7 @@
 
   <artifactId>headgate-spring-boot-autoconfigure</artifactId>
   <name>Headgate Auto-configuration</name>
-  <description>Wires Headgate into Spring Cloud Gateway</description>
+  <description>Wires Headgate into a Spring gateway or service</description>
 
   <properties>
     <module.name>io.github.headgate.autoconfigure</module.name>
@@ -22,7 +22,7 @@
       <groupId>io.github.headgate</groupId>
       <artifactId>headgate-runtime</artifactId>
       <version>${project.version}</version>
-      <!-- The application's gateway brings these, in the versions of its own Spring Boot line. -->
+      <!-- The application or the starter brings these, in the versions of its own Spring Boot line. -->
       <exclusions>
         <exclusion>
           <groupId>org.springframework</groupId>
@@ -62,14 +62,24 @@
       <optional>true</optional>
     </dependency>
     <dependency>
-      <groupId>jakarta.servlet</groupId>
-      <artifactId>jakarta.servlet-api</artifactId>
-      <optional>true</optional>
+      <groupId>org.springframework.cloud</groupId>
+      <artifactId>spring-cloud-gateway-server-webmvc</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-webmvc</artifactId>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.tomcat.embed</groupId>
       <artifactId>tomcat-embed-core</artifactId>
-      <scope>test</scope>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.jetty</groupId>
+      <artifactId>jetty-server</artifactId>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>

@@ -11,7 +11,7 @@
 
   <artifactId>headgate-spring-boot-starter</artifactId>
   <name>Headgate Starter</name>
-  <description>The one dependency that adds Headgate to a Spring Cloud Gateway</description>
+  <description>The one dependency that adds Headgate to a Spring gateway or service</description>
 
   <properties>
     <module.name>io.github.headgate.starter</module.name>
@@ -22,6 +22,18 @@
       <groupId>io.github.headgate</groupId>
       <artifactId>headgate-spring-boot-autoconfigure</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <!-- A servlet application has neither. These are the versions of the oldest Spring Boot line, so that a build that
+         takes the highest version keeps the application's own. -->
+    <dependency>
+      <groupId>io.projectreactor</groupId>
+      <artifactId>reactor-core</artifactId>
+      <version>3.7.19</version>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-codec-http</artifactId>
+      <version>4.1.135.Final</version>
     </dependency>
   </dependencies>
 </project>

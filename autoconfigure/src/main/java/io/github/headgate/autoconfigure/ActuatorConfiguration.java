@@ -1,11 +1,10 @@
 package io.github.headgate.autoconfigure;
+import io.github.headgate.internal.actuate.ExchangeLocator;
 
 import io.github.headgate.internal.actuate.CrossSiteCheck;
 import io.github.headgate.internal.actuate.EndpointFilter;
-import io.github.headgate.internal.actuate.GatewayLocator;
 import io.github.headgate.internal.actuate.HeadgateEndpoint;
 import io.github.headgate.internal.actuate.HeadgateHealth;
-import io.github.headgate.internal.actuate.UsageCsvWriter;
 import io.github.headgate.internal.endpoint.HeadgateMeters;
 import io.github.headgate.internal.endpoint.Operations;
 import io.github.headgate.internal.exchange.ExchangeRequests;
@@ -25,8 +24,6 @@ import org.springframework.boot.actuate.endpoint.EndpointAccessResolver;
 import org.springframework.boot.actuate.endpoint.EndpointId;
 import org.springframework.boot.actuate.endpoint.web.PathMappedEndpoints;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
-import org.springframework.cloud.gateway.config.GatewayProperties;
-import org.springframework.cloud.gateway.route.RouteLocator;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
@@ -46,25 +43,20 @@ final class ActuatorConfiguration {
     static final class Endpoints {
 
         @Bean
-        UsageCsvWriter headgateUsageCsvWriter() {
-            return new UsageCsvWriter();
-        }
-
-        @Bean
         @ConditionalOnAvailableEndpoint(endpoint = HeadgateEndpoint.class)
         Operations headgateOperations(
                 Generations generations,
                 Notices notices,
-                GatewayProperties gateway,
+                
                 ExchangeRequests requests,
-                ObjectProvider<RouteLocator> routes,
+                
                 ObjectProvider<Clock> clock,
                 Environment environment) {
             IntSupplier mainPort = () -> environment.getProperty("local.server.port", Integer.class, 0);
             return new Operations(
                     generations,
                     notices,
-                    new GatewayLocator(generations, requests, routes::getObject, gateway, mainPort),
+                    new ExchangeLocator(generations, requests, mainPort),
                     clock.getIfUnique(Clock::systemUTC));
         }
 
@@ -80,7 +72,7 @@ final class ActuatorConfiguration {
                 Operations operations,
                 PathMappedEndpoints paths,
                 EndpointAccessResolver access,
-                ServerCodecConfigurer codecs,
+                
                 ApplicationContext context) {
             Environment environment = context.getEnvironment();
             EndpointId id = EndpointId.of("headgate");
@@ -92,8 +84,7 @@ final class ActuatorConfiguration {
                             exchange -> context.equals(exchange.getApplicationContext()) == onMainPort,
                             access.accessFor(id, Access.READ_ONLY) == Access.UNRESTRICTED,
                             new CrossSiteCheck(environment)),
-                    operations,
-                    codecs);
+                    operations, FilterConfiguration.codecsOf(context));
         }
     }
 

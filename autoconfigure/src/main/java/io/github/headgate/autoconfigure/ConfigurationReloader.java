@@ -1,4 +1,5 @@
 package io.github.headgate.autoconfigure;
+import java.util.Set;
 
 import io.github.headgate.core.internal.policy.Attachments;
 import io.github.headgate.internal.binding.InvalidConfigurationException;
@@ -12,15 +13,13 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import org.springframework.cloud.context.environment.EnvironmentChangeEvent;
-import org.springframework.cloud.gateway.config.GatewayProperties;
 import org.springframework.context.ApplicationListener;
 
 /**
  * Compiles a new generation on each refresh, and when an edited file changes the settings. After a mistake the old one
  * keeps running, and the reason is logged.
  */
-final class ConfigurationReloader implements ApplicationListener<EnvironmentChangeEvent> {
+final class ConfigurationReloader {
 
     private static final Log LOG = LogFactory.getLog(ConfigurationReloader.class);
 
@@ -28,7 +27,7 @@ final class ConfigurationReloader implements ApplicationListener<EnvironmentChan
     private final ConfigurationFiles files;
     private final FileStamps stamps;
     private final Generations generations;
-    private final RouteChangeListener audit;
+    private final RouteAudit audit;
     private final Settings atStart;
     private boolean filesAreKnown;
 
@@ -37,7 +36,7 @@ final class ConfigurationReloader implements ApplicationListener<EnvironmentChan
             ConfigurationFiles files,
             FileStamps stamps,
             Generations generations,
-            RouteChangeListener audit) {
+            RouteAudit audit) {
         this.source = source;
         this.files = files;
         this.stamps = stamps;
@@ -47,8 +46,7 @@ final class ConfigurationReloader implements ApplicationListener<EnvironmentChan
     }
 
     /** It reads the files itself, because Spring Cloud's copy keeps a document that is gone, and may be from before an edit. */
-    @Override
-    public synchronized void onApplicationEvent(EnvironmentChangeEvent event) {
+    synchronized void onRefresh(Set<String> changed) {
         filesAreKnown = true;
         try {
             ConfigurationFiles.Reading reading = files.read();
@@ -60,7 +58,7 @@ final class ConfigurationReloader implements ApplicationListener<EnvironmentChan
             return;
         }
         // Changed routes are audited once the gateway has built them. Until then, new ones would seem unknown.
-        if (event.getKeys().stream().noneMatch(key -> key.startsWith(GatewayProperties.PREFIX + ".routes"))) {
+        if (changed.stream().noneMatch(key -> key.matches("spring\\.cloud\\.gateway\\.server\\.web(flux|mvc)\\.routes.*"))) {
             audit.runSoon();
         }
     }

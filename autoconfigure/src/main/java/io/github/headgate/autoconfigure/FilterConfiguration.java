@@ -1,138 +1,78 @@
 package io.github.headgate.autoconfigure;
-
-import io.github.headgate.internal.exchange.ExchangeRequests;
-import io.github.headgate.internal.exchange.ProxiedSource;
-import io.github.headgate.internal.gateway.AdmissionFilter;
-import io.github.headgate.internal.gateway.EdgeFilter;
-import io.github.headgate.internal.gateway.Exemptions;
-import io.github.headgate.internal.gateway.Gatekeeper;
-import io.github.headgate.internal.gateway.OutcomeFilter;
-import io.github.headgate.internal.gateway.ReleaseFilter;
-import io.github.headgate.internal.gateway.UnroutedMapping;
-import io.github.headgate.internal.generation.Generations;
-import io.github.headgate.internal.logging.Notices;
-import io.github.headgate.internal.refusal.ProblemWriter;
+import io.github.headgate.internal.filter.Gatekeeper;
+import io.github.headgate.internal.filter.Exemptions;
+import org.springframework.web.server.ServerWebExchange;
 import io.github.headgate.internal.refusal.Refusals;
-import io.github.headgate.internal.upstream.SteeringFilter;
-import io.github.headgate.internal.upstream.WebSocketConnects;
-import io.github.headgate.spi.RefusalWriter;
-import io.github.headgate.spi.RejectionListener;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
-import java.time.Clock;
-import java.util.ArrayList;
-import java.util.List;
-import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
-import org.springframework.cloud.gateway.config.GlobalCorsProperties;
-import org.springframework.context.ApplicationContext;
-import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.Configuration;
 import org.springframework.http.codec.ServerCodecConfigurer;
-import org.springframework.web.cors.reactive.CorsConfigurationSource;
-import org.springframework.web.cors.reactive.CorsWebFilter;
-import org.springframework.web.cors.reactive.UrlBasedCorsConfigurationSource;
-import org.springframework.web.reactive.HandlerMapping;
-import reactor.netty.http.server.HttpServer;
+import java.util.Map;
+import io.github.headgate.internal.exchange.ClientLookup;
+import java.time.Clock;
+import io.github.headgate.internal.generation.Generations;
+import io.github.headgate.internal.exchange.Routes;
+import reactor.core.publisher.Mono;
+import java.util.Optional;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Configuration;
+import io.github.headgate.internal.logging.Notices;
+import org.springframework.web.server.WebFilter;
+import java.util.function.Function;
+import org.springframework.beans.factory.ObjectProvider;
+import java.util.List;
+import io.github.headgate.internal.refusal.ProblemWriter;
+import io.github.headgate.internal.exchange.ExchangeRequests;
 
-/** The beans on the request path. */
+import io.github.headgate.spi.RejectionListener;
+import io.github.headgate.spi.RefusalWriter;
+import io.github.headgate.spi.ConsumerResolver;
+
+/** The beans on the request path that every server has. */
 @Configuration(proxyBeanMethods = false)
 final class FilterConfiguration {
 
-    private static final String BOOT_3_CUSTOMIZER = "org.springframework.boot.web.embedded.netty.NettyServerCustomizer";
-
-    @Bean
-    @ConditionalOnMissingBean
-    RefusalWriter headgateRefusalWriter(ServerCodecConfigurer codecs) {
-        return new ProblemWriter(codecs.getWriters());
+    /** A servlet application has no reactive codecs of its own, and gets Spring's defaults. */
+    static ServerCodecConfigurer codecsOf(ApplicationContext context) {
+        return context.getBeanProvider(ServerCodecConfigurer.class).getIfUnique(ServerCodecConfigurer::create);
     }
 
     @Bean
     Refusals headgateRefusals(
             ObjectProvider<RejectionListener> listeners,
-            RefusalWriter writer,
+            ObjectProvider<RefusalWriter> writer,
+            CorsRules cors,
             ObjectProvider<Clock> clock,
             Notices notices,
             ApplicationContext context) {
-        return new Refusals(listeners.orderedStream().toList(), writer, corsRules(context), wallClock(clock), notices);
+        return new Refusals(
+                listeners.orderedStream().toList(),
+                writer.getIfAvailable(() -> new ProblemWriter(codecsOf(context).getWriters())),
+                cors.rules(),
+                wallClock(clock),
+                notices);
     }
 
-    /** The three usual homes of CORS rules: a filter, Spring Security's source, and the gateway's properties. */
-    private static List<CorsWebFilter> corsRules(ApplicationContext context) {
-        List<CorsWebFilter> rules = new ArrayList<>(
-                context.getBeanProvider(CorsWebFilter.class).orderedStream().toList());
-        context.getBeanProvider(CorsConfigurationSource.class).ifUnique(source -> rules.add(new CorsWebFilter(source)));
-        context.getBeanProvider(GlobalCorsProperties.class).ifAvailable(global -> {
-            UrlBasedCorsConfigurationSource source = new UrlBasedCorsConfigurationSource();
-            source.setCorsConfigurations(global.getCorsConfigurations());
-            rules.add(new CorsWebFilter(source));
-        });
-        return List.copyOf(rules);
+    /** The application's, for refusals that are made before anything has applied them. */
+    record CorsRules(List<WebFilter> rules) {}
+
+    /** What {@code resolver:} selectors may name, by bean name. */
+    record KeyResolvers(Map<String, Function<ServerWebExchange, Mono<String>>> byName) {}
+
+    @Bean
+    ExchangeRequests headgateExchangeRequests(
+            ObjectProvider<ConsumerResolver> consumerResolver, Optional<KeyResolvers> keyResolvers, Notices notices, Routes routes) {
+        return new ExchangeRequests(
+                new ClientLookup(consumerResolver.getIfAvailable(), keyResolvers.map(KeyResolvers::byName).orElse(Map.of()), notices), routes);
     }
 
     @Bean
-    Gatekeeper headgateGatekeeper(
-            Generations generations,
-            ExchangeRequests requests,
-            Refusals refusals,
-            ObjectProvider<Clock> clock,
-            Notices notices) {
+    Gatekeeper headgateGatekeeper(Generations generations, ExchangeRequests requests, Refusals refusals, ObjectProvider<Clock> clock, Notices notices) {
         return new Gatekeeper(generations, requests, refusals, wallClock(clock), notices);
     }
 
-    @Bean
-    AdmissionFilter headgateAdmissionFilter(Gatekeeper gatekeeper) {
-        return new AdmissionFilter(gatekeeper);
-    }
-
-    @Bean
-    ReleaseFilter headgateReleaseFilter(Gatekeeper gatekeeper) {
-        return new ReleaseFilter(gatekeeper);
-    }
-
-    @Bean
-    WebSocketConnects headgateWebSocketConnects() {
-        return new WebSocketConnects();
-    }
-
-    @Bean
-    OutcomeFilter headgateOutcomeFilter(Gatekeeper gatekeeper) {
-        return new OutcomeFilter(gatekeeper);
-    }
-
+    /** A servlet container makes its filters before the actuator can be asked for its paths. */
     @Bean
     Exemptions headgateExemptions(ApplicationContext context) {
-        return new Exemptions(context, ActuatorPaths.onMainPort(context));
-    }
-
-    @Bean
-    UnroutedMapping headgateUnroutedMapping(Gatekeeper gatekeeper, Exemptions exemptions, ApplicationContext context) {
-        // An injected provider would leave out this bean, which has to find its own place among the others.
-        return new UnroutedMapping(gatekeeper, exemptions, context.getBeanProvider(HandlerMapping.class));
-    }
-
-    @Bean
-    EdgeFilter headgateEdgeFilter(Gatekeeper gatekeeper, Exemptions exemptions) {
-        return new EdgeFilter(gatekeeper, exemptions);
-    }
-
-    @Bean
-    @ConditionalOnClass(name = "org.springframework.cloud.loadbalancer.core.ReactorLoadBalancer")
-    SteeringFilter headgateSteeringFilter() {
-        return new SteeringFilter();
-    }
-
-    @Bean
-    @ConditionalOnClass(name = {BOOT_3_CUSTOMIZER, "io.netty.handler.codec.haproxy.HAProxyMessageDecoder"})
-    static MovedInterfaceBean<?> headgateProxiedSource() throws ReflectiveOperationException {
-        return new MovedInterfaceBean<>(
-                Class.forName(BOOT_3_CUSTOMIZER),
-                MethodHandles.lookup()
-                        .findStatic(
-                                ProxiedSource.class,
-                                "keptBy",
-                                MethodType.methodType(HttpServer.class, HttpServer.class)));
+        return new Exemptions(context, () -> ActuatorPaths.onMainPort(context));
     }
 
     /** Headgate uses the application's clock if it has one, but adds none that could clash with it. */

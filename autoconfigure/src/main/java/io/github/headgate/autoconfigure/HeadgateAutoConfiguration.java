@@ -1,4 +1,9 @@
 package io.github.headgate.autoconfigure;
+import org.springframework.core.Ordered;
+import org.springframework.boot.autoconfigure.AutoConfigureOrder;
+import io.github.headgate.internal.exchange.Routes;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import io.github.headgate.internal.settings.Server;
 
 import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.internal.exchange.ClientLookup;
@@ -23,9 +28,6 @@ import org.springframework.boot.LazyInitializationExcludeFilter;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
-import org.springframework.cloud.gateway.config.HttpClientProperties;
-import org.springframework.cloud.gateway.filter.ratelimit.KeyResolver;
-import org.springframework.cloud.gateway.route.RouteLocator;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -38,12 +40,15 @@ import org.springframework.http.codec.ServerCodecConfigurer;
 @AutoConfiguration(
         afterName = {
             "org.springframework.cloud.gateway.config.GatewayAutoConfiguration",
+"org.springframework.cloud.gateway.server.mvc.GatewayServerMvcAutoConfiguration",
             "org.springframework.boot.autoconfigure.data.redis.RedisAutoConfiguration",
             "org.springframework.boot.data.redis.autoconfigure.DataRedisAutoConfiguration"
         })
+// Or those would be pulled ahead of Spring Cloud's refresh scope, and the MVC gateway's routes would never refresh.
+@AutoConfigureOrder(Ordered.LOWEST_PRECEDENCE)
 @Conditional(OnHeadgateEnabled.class)
-@ConditionalOnBean(type = "org.springframework.cloud.gateway.handler.FilteringWebHandler")
-@Import({FilterConfiguration.class, RedisStoreConfiguration.class, ActuatorConfiguration.class})
+@ConditionalOnWebApplication
+@Import({FilterConfiguration.class, WebFluxConfiguration.class, ServletConfiguration.class, RefreshConfiguration.class, RedisStoreConfiguration.class, ActuatorConfiguration.class})
 @ImportRuntimeHints(NativeImageHints.class)
 public final class HeadgateAutoConfiguration {
 
@@ -51,11 +56,6 @@ public final class HeadgateAutoConfiguration {
     @Bean
     static LazyInitializationExcludeFilter headgateEagerBeans() {
         return (name, definition, type) -> name.startsWith("headgate");
-    }
-
-    @Bean
-    static RefreshFailureReporter headgateRefreshFailureReporter(ObjectProvider<Generations> generations) {
-        return new RefreshFailureReporter(generations::getObject);
     }
 
     @Bean
@@ -75,8 +75,8 @@ public final class HeadgateAutoConfiguration {
     }
 
     @Bean
-    PropertiesLoader headgatePropertiesLoader(ConfigurableApplicationContext context) {
-        return new PropertiesLoader(context);
+    PropertiesLoader headgatePropertiesLoader(ConfigurableApplicationContext context, Server server) {
+ return new PropertiesLoader(context, server);
     }
 
     /** It is made after the shared store, and so closed before it, while the last usage can still be sent. */
@@ -88,8 +88,8 @@ public final class HeadgateAutoConfiguration {
             Notices notices,
             ObjectProvider<Clock> clock,
             ObjectProvider<ConsumerDirectory> directory,
-            ServerCodecConfigurer codecs,
-            ApplicationContext context) {
+            ObjectProvider<DirectoryClient> directoryClient,
+ ApplicationContext context) {
         Settings settings = source.read();
         Generations generations = new Generations(
                 source.basePath(),
@@ -98,8 +98,7 @@ public final class HeadgateAutoConfiguration {
                         context.getEnvironment().getProperty("spring.application.name", ""),
                         clock.getIfUnique(Clock::systemUTC),
                         ticker,
-                        context,
-                        codecs,
+                        context, FilterConfiguration.codecsOf(context), () -> directoryClient.getIfAvailable(DirectoryClient::ofTheJdk).connector().get(),
                         directory.getIfAvailable()),
                 notices,
                 () -> context.getEnvironment()
@@ -115,32 +114,20 @@ public final class HeadgateAutoConfiguration {
     }
 
     @Bean
-    ExchangeRequests headgateExchangeRequests(
-            ObjectProvider<ConsumerResolver> consumerResolver,
-            Notices notices,
-            HttpClientProperties httpClient,
-            ApplicationContext context) {
-        return new ExchangeRequests(
-                new ClientLookup(consumerResolver.getIfAvailable(), context.getBeansOfType(KeyResolver.class), notices),
-                httpClient::getResponseTimeout);
-    }
-
-    @Bean
     Shutdown headgateShutdown(Generations generations, ApplicationContext context) {
         return new Shutdown(generations, context);
     }
 
     @Bean
-    RouteChangeListener headgateRouteChangeListener(
-            Generations generations, ObjectProvider<RouteLocator> routes, ExchangeRequests requests) {
-        return new RouteChangeListener(generations, routes, requests);
-    }
+    RouteAudit headgateRouteAudit(Generations generations, Routes routes) {
+ return new RouteAudit(generations, routes);
+ }
 
-    @Bean
+@Bean
     ConfigurationReloader headgateConfigurationReloader(
             PropertiesLoader source,
             Generations generations,
-            RouteChangeListener audit,
+            RouteAudit audit,
             Ticker ticker,
             ConfigurableApplicationContext context) {
         FileStamps stamps = new FileStamps(ticker);

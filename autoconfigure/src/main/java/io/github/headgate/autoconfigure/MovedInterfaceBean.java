@@ -1,4 +1,6 @@
 package io.github.headgate.autoconfigure;
+import java.lang.invoke.MethodHandles;
+import org.springframework.util.ClassUtils;
 
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandleProxies;
@@ -6,6 +8,16 @@ import org.springframework.beans.factory.FactoryBean;
 
 /** A bean of a functional interface that Spring Boot 3 and 4 have in different packages, so that no class can name it. */
 record MovedInterfaceBean<T>(Class<T> type, MethodHandle function) implements FactoryBean<T> {
+
+    /** The interface, by the target's one public method of that name. */
+    static <T> T implement(Class<T> type, Object target, String name) {
+        try {
+            return MethodHandleProxies.asInterfaceInstance(
+                    type, MethodHandles.publicLookup().unreflect(ClassUtils.getMethod(target.getClass(), name, (Class<?>[]) null)).bindTo(target));
+        } catch (IllegalAccessException e) {
+            throw new IllegalStateException(e);
+        }
+    }
 
     @Override
     public T getObject() {

@@ -1,4 +1,7 @@
 package io.github.headgate.autoconfigure;
+import java.util.Map;
+import io.github.headgate.internal.service.LimitedAnnotations;
+import io.github.headgate.internal.settings.Server;
 
 import io.github.headgate.internal.fleet.FleetStore;
 import io.github.headgate.internal.settings.Settings;
@@ -6,7 +9,6 @@ import io.github.headgate.internal.settings.SettingsReader;
 import io.github.headgate.internal.settings.Surroundings;
 import java.util.Set;
 import org.springframework.boot.web.server.WebServerFactory;
-import org.springframework.cloud.gateway.filter.ratelimit.KeyResolver;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.env.ConfigurableEnvironment;
 
@@ -15,7 +17,12 @@ final class PropertiesLoader {
 
     private final ConfigurableApplicationContext context;
 
-    PropertiesLoader(ConfigurableApplicationContext context) {
+    private final Server server;
+ private final Map<String, String> annotated;
+
+ PropertiesLoader(ConfigurableApplicationContext context, Server server) {
+ this.server = server;
+ this.annotated = LimitedAnnotations.in(context.getBeanFactory());
         this.context = context;
     }
 
@@ -25,15 +32,15 @@ final class PropertiesLoader {
 
     Settings read(ConfigurableEnvironment environment) {
         boolean redis = context.getBeanNamesForType(FleetStore.class).length > 0;
-        Set<String> keyResolvers = Set.of(context.getBeanNamesForType(KeyResolver.class));
-        return SettingsReader.read(environment, new Surroundings(redis, keyResolvers, hasServletContainer()));
+        Set<String> keyResolvers = server == Server.WEBFLUX_GATEWAY ? WebFluxGatewayConfiguration.keyResolversIn(context) : Set.of();
+        return SettingsReader.read(environment, new Surroundings(server, redis, keyResolvers, hasServletContainer(), annotated));
     }
 
     /** By the names of the classes, since Spring Boot 3 and 4 have the servers in different packages. */
     private boolean hasServletContainer() {
         for (String bean : context.getBeanNamesForType(WebServerFactory.class)) {
             for (Class<?> type = context.getType(bean); type != null; type = type.getSuperclass()) {
-                if (type.getSimpleName().matches("(Tomcat|Jetty|Undertow)ReactiveWebServerFactory")) {
+                if (type.getSimpleName().matches("(Tomcat|Jetty|Undertow)(Reactive|Servlet)WebServerFactory")) {
                     return true;
                 }
             }
@@ -42,6 +49,6 @@ final class PropertiesLoader {
     }
 
     String basePath() {
-        return SettingsReader.basePath(context.getEnvironment());
+        return server.basePath(context.getEnvironment());
     }
 }

@@ -115,7 +115,7 @@ class StartUpTest {
     }
 
     @Test
-    void withNoWebFluxGatewayOneErrorSaysThatNothingIsLimited(CapturedOutput output) {
+    void withNoWebServerOneErrorSaysThatNothingIsLimited(CapturedOutput output) {
         String without = "spring.cloud.gateway.server.webflux: {enabled: false, redis.enabled: false}\n";
         start(without).close();
         assertThat(output.getAll()).doesNotContain("limits nothing");

@@ -21,7 +21,8 @@ final class TestGateways {
 
     private static final String SURROUNDINGS = """
             server: {port: 0, address: 127.0.0.1, shutdown: immediate}
-            spring.main.banner-mode: "off"
+            spring.main: {banner-mode: "off", web-application-type: reactive}
+            spring.cloud.gateway.server.webmvc.enabled: false
             spring.cloud.compatibility-verifier.enabled: false
             logging.level.root: warn
             management.endpoints.web.exposure.include: headgate,configprops

@@ -1,4 +1,8 @@
 package io.github.headgate.internal.actuate;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.server.ServerWebExchange;
+import org.springframework.boot.actuate.autoconfigure.endpoint.web.CorsEndpointProperties;
+import org.springframework.web.cors.reactive.DefaultCorsProcessor;
 
 import java.util.List;
 import org.springframework.boot.context.properties.bind.Bindable;
@@ -17,9 +21,11 @@ public final class CrossSiteCheck {
     static final String ALLOWED_ORIGINS = "management.endpoints.web.cors.allowed-origins";
 
     private final CorsConfiguration allowed = new CorsConfiguration();
+ private final @Nullable CorsConfiguration actuators;
 
     /** The origins that the actuator's own CORS settings name are no other site, but a bare {@code *} names none. */
     public CrossSiteCheck(Environment environment) {
+ actuators = Binder.get(environment).bindOrCreate("management.endpoints.web.cors", CorsEndpointProperties.class).toCorsConfiguration();
         allowed.setAllowedOrigins(named(environment, ALLOWED_ORIGINS));
         allowed.setAllowedOriginPatterns(named(environment, "management.endpoints.web.cors.allowed-origin-patterns"));
     }
@@ -40,5 +46,12 @@ public final class CrossSiteCheck {
                         || origin.replaceFirst("^https?://", "")
                                 .equalsIgnoreCase(request.getURI().getRawAuthority());
         return !own && allowed.checkOrigin(origin) == null;
+    }
+
+    /** Adds the headers of the actuator's CORS settings, as it does to its own answers. False if they do not allow the origin. */
+    boolean allow(ServerWebExchange exchange) {
+        return actuators != null
+                && actuators.checkOrigin(exchange.getRequest().getHeaders().getFirst(HttpHeaders.ORIGIN)) != null
+                && new DefaultCorsProcessor().process(actuators, exchange);
     }
 }

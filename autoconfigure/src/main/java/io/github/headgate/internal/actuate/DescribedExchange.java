@@ -1,4 +1,6 @@
 package io.github.headgate.internal.actuate;
+import org.jspecify.annotations.Nullable;
+import io.github.headgate.internal.exchange.PlainRequest;
 
 import io.github.headgate.internal.endpoint.lookup.DescribedRequest;
 import io.netty.handler.codec.http.cookie.ServerCookieDecoder;
@@ -65,7 +67,7 @@ final class DescribedExchange {
             HttpHeaders getHeaders,
             int port,
             Map<String, Object> getAttributes)
-            implements ServerHttpRequest {
+            implements PlainRequest {
 
         @Override
         public String getId() {
@@ -83,31 +85,11 @@ final class DescribedExchange {
         }
 
         @Override
-        public MultiValueMap<String, String> getQueryParams() {
-            MultiValueMap<String, String> decoded = new LinkedMultiValueMap<>();
-            UriComponentsBuilder.fromUri(getURI())
-                    .build()
-                    .getQueryParams()
-                    .forEach((name, values) ->
-                            values.forEach(value -> decoded.add(decode(name), value == null ? null : decode(value))));
-            return decoded;
-        }
+        public @Nullable String rawQuery() {
+ return getURI().getRawQuery();
+ }
 
-        private static String decode(String text) {
-            return URLDecoder.decode(text, StandardCharsets.UTF_8);
-        }
-
-        @Override
-        public MultiValueMap<String, HttpCookie> getCookies() {
-            MultiValueMap<String, HttpCookie> cookies = new LinkedMultiValueMap<>();
-            described.headers().stream()
-                    .filter(header -> header.getKey().equalsIgnoreCase(HttpHeaders.COOKIE))
-                    .flatMap(header -> ServerCookieDecoder.STRICT.decodeAll(header.getValue()).stream())
-                    .forEach(cookie -> cookies.add(cookie.name(), new HttpCookie(cookie.name(), cookie.value())));
-            return cookies;
-        }
-
-        @Override
+@Override
         public InetSocketAddress getRemoteAddress() {
             return new InetSocketAddress(described.peer(), 0);
         }

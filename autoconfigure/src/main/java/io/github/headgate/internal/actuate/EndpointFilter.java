@@ -1,4 +1,11 @@
 package io.github.headgate.internal.actuate;
+import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.http.HttpStatusCode;
+import org.springframework.web.util.UriUtils;
+import java.util.stream.Stream;
+import io.github.headgate.internal.usage.UsageCsv;
+import io.github.headgate.internal.body.RequestBody;
+import org.springframework.web.cors.reactive.CorsUtils;
 
 import io.github.headgate.internal.endpoint.Operations;
 import io.github.headgate.internal.endpoint.lookup.DescribedRequest;
@@ -33,8 +40,6 @@ import org.springframework.http.codec.ServerCodecConfigurer;
 import org.springframework.http.server.PathContainer;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
-import org.springframework.web.reactive.function.server.ServerResponse;
-import org.springframework.web.reactive.result.view.ViewResolver;
 import org.springframework.web.server.MethodNotAllowedException;
 import org.springframework.web.server.ResponseStatusException;
 import org.springframework.web.server.ServerWebExchange;
@@ -48,15 +53,16 @@ import reactor.core.scheduler.Schedulers;
 
 /**
  * Stands between the application's security and the endpoint. The actuator passes over unknown fields, drops the reason of
- * a refusal, logs request bodies at the debug level, and lets a read-only endpoint take no POST. So this filter reads each
- * body itself, answers {@code POST reports/explain}, and writes the reasons.
+ * a refusal, logs request bodies at the debug level, lets a read-only endpoint take no POST, and cannot stream. So this
+ * filter answers every POST and the CSV itself.
  */
 public final class EndpointFilter implements WebFilter, Ordered {
 
     /** Room for the longest pasted request, were all of it escaped. */
     private static final int LARGEST_BODY = 512 * 1024;
 
-    private static final int BUFFERS_AHEAD = 8;
+    private static final String NEEDS_JSON = "Headgate's endpoint speaks JSON, but the application has no JSON codec. Add Jackson.";
+ private static final int BUFFERS_AHEAD = 8;
 
     private static final byte[] NO_FIELDS = "{}".getBytes(StandardCharsets.UTF_8);
 
@@ -71,21 +77,23 @@ public final class EndpointFilter implements WebFilter, Ordered {
     private final Setup setup;
     private final PathPattern endpoint;
     private final Operations operations;
-    private final List<HttpMessageWriter<?>> writers;
+    private final Function<Object, byte[]> toJson;
     private final Function<byte[], @Nullable Map<?, ?>> json;
 
     public EndpointFilter(Setup setup, Operations operations, ServerCodecConfigurer codecs) {
         this.setup = setup;
         this.endpoint = PathPatternParser.defaultInstance.parse(setup.path + "/**");
         this.operations = operations;
-        this.writers = codecs.getWriters();
-        this.json = JsonCodec.reader(
-                codecs.getReaders(),
-                "Headgate's endpoint speaks JSON, but the application has no JSON codec. Add Jackson.");
-    }
+        this.toJson = JsonCodec.writer(codecs.getWriters(), NEEDS_JSON);
+ this.json = JsonCodec.reader(codecs.getReaders(), NEEDS_JSON);
+ }
 
-    @Override
-    public int getOrder() {
+ String path() {
+ return setup.path;
+ }
+
+ @Override
+ public int getOrder() {
         return Ordered.LOWEST_PRECEDENCE;
     }
 
@@ -108,8 +116,12 @@ public final class EndpointFilter implements WebFilter, Ordered {
         ServerHttpRequest request = exchange.getRequest();
         boolean access = below.equals("reports/access") && request.getMethod().equals(HttpMethod.GET);
         boolean explain = below.equals("reports/explain");
+        boolean action = below.matches("[^/]+/[^/]+");
+        if (action && CorsUtils.isPreFlightRequest(request) && setup.sites.allow(exchange)) {
+            return exchange.getResponse().setComplete();
+        }
         // What has not the shape of an action may be a route's.
-        if (!access && !(request.getMethod().equals(HttpMethod.POST) && below.matches("[^/]+/[^/]+"))) {
+        if (!access && !(action && request.getMethod().equals(HttpMethod.POST))) {
             if (explain) {
                 new Fields(request.getQueryParams().toSingleValueMap())
                         .allowOnly(
@@ -118,7 +130,7 @@ public final class EndpointFilter implements WebFilter, Ordered {
                                         .filter(field -> !field.equals("request"))
                                         .toList());
             }
-            return chain.filter(below.equals("reports/usage") ? inFormatAskedFor(exchange) : exchange);
+            return below.equals("reports/usage") && request.getMethod().equals(HttpMethod.GET) ? usage(exchange, chain) : chain.filter(exchange);
         }
         if (setup.sites.isFromAnotherSite(request)) {
             throw new ResponseStatusException(
@@ -126,40 +138,59 @@ public final class EndpointFilter implements WebFilter, Ordered {
                     "A page of another site may not do this. If the page is yours, list its origin in "
                             + CrossSiteCheck.ALLOWED_ORIGINS);
         }
-        if (access) {
-            return accessOf(exchange).flatMap(answer -> write(exchange, ServerResponse.ok(), answer));
+        setup.sites.allow(exchange);
+ if (access) {
+            return accessOf(exchange).flatMap(answer -> write(exchange, HttpStatus.OK, answer));
         }
         if (explain) {
             return fieldsOf(request).publishOn(Schedulers.boundedElastic()).flatMap(fields -> {
                 fields.allowOnly("explain", DescribedRequest.FIELDS);
-                return write(exchange, ServerResponse.ok(), operations.explain(fields));
+                return write(exchange, HttpStatus.OK, operations.explain(fields));
             });
         }
         if (!setup.writable) {
-            throw new MethodNotAllowedException(HttpMethod.POST, List.of(HttpMethod.GET));
+            throw new ResponseStatusException(HttpStatus.METHOD_NOT_ALLOWED, "The endpoint is read-only. To allow overrides, set management.endpoint.headgate.access: unrestricted");
         }
         if (below.equals("usage/import")) {
             return importUsage(exchange);
         }
-        return fieldsOf(request)
-                .flatMap(fields -> chain.filter(withNoFields(exchange))
-                        .contextWrite(context -> context.put(Fields.class, fields)));
+        String[] steps = Stream.of(below.split("/", -1)).map(step -> UriUtils.decode(step, StandardCharsets.UTF_8)).toArray(String[]::new);
+        return operatorOf(exchange)
+                .zipWith(fieldsOf(request))
+                .publishOn(Schedulers.boundedElastic())
+                .mapNotNull(asked -> operations.act(asked.getT1(), steps[0], steps[1], asked.getT2()))
+                .switchIfEmpty(Mono.error(() -> new ResponseStatusException(
+                        HttpStatus.NOT_FOUND,
+                        "There is no such action. Post to overrides/ban, overrides/boost, overrides/credit, usage/import, or a policy's reset, pin or dry-run")))
+                .flatMap(answer -> write(exchange, HttpStatus.OK, answer));
     }
 
-    /** The actuator chooses by the Accept header, which a link cannot set. */
-    private static ServerWebExchange inFormatAskedFor(ServerWebExchange exchange) {
+    private static Mono<String> operatorOf(ServerWebExchange exchange) {
+        return exchange.getPrincipal().map(Principal::getName).defaultIfEmpty("an operator");
+    }
+
+    /** A link cannot set the Accept header, so {@code format} goes before it. */
+    private Mono<Void> usage(ServerWebExchange exchange, WebFilterChain chain) {
         Fields fields = new Fields(exchange.getRequest().getQueryParams().toSingleValueMap());
         fields.allowOnly("The usage report", UsageReports.FIELDS);
-        String type = fields.read("format", "csv or json", text -> switch (text.toLowerCase(Locale.ROOT)) {
-            case "csv" -> "text/csv";
-            case "json" -> MediaType.APPLICATION_JSON_VALUE;
-            default -> null;
-        });
-        return type == null
-                ? exchange
-                : exchange.mutate()
-                        .request(request -> request.header(HttpHeaders.ACCEPT, type))
-                        .build();
+        String format = fields.read("format", "csv or json", text -> text.matches("(?i)csv|json") ? text.toLowerCase(Locale.ROOT) : null);
+        boolean csv = format == null
+                ? exchange.getRequest().getHeaders().getAccept().stream().limit(1).anyMatch(MediaType.valueOf(UsageCsv.TYPE)::equalsTypeAndSubtype)
+                : format.equals("csv");
+        if (!csv && format == null) {
+            return chain.filter(exchange);
+        }
+        setup.sites.allow(exchange);
+        ServerHttpResponse response = exchange.getResponse();
+        return Mono.defer(() -> {
+                    if (!csv) {
+                        return write(exchange, HttpStatus.OK, Objects.requireNonNull(operations.report("usage", fields)));
+                    }
+                    UsageCsv report = operations.usageAsCsv(fields);
+                    response.getHeaders().set(HttpHeaders.CONTENT_TYPE, UsageCsv.TYPE);
+                    return response.writeWith(report.bytes().map(response.bufferFactory()::wrap));
+                })
+                .subscribeOn(Schedulers.boundedElastic());
     }
 
     private Mono<Void> importUsage(ServerWebExchange exchange) {
@@ -169,17 +200,14 @@ public final class EndpointFilter implements WebFilter, Ordered {
             throw new ResponseStatusException(
                     HttpStatus.UNSUPPORTED_MEDIA_TYPE, "Send the report's CSV, with Content-Type: text/csv");
         }
-        return exchange.getPrincipal()
-                .map(Principal::getName)
-                .defaultIfEmpty("an operator")
-                .flatMap(operator -> Mono.fromCallable(() -> {
+        return operatorOf(exchange).flatMap(operator -> Mono.fromCallable(() -> {
                             try (InputStream csv =
                                     DataBufferUtils.subscriberInputStream(request.getBody(), BUFFERS_AHEAD)) {
                                 return operations.importUsage(operator, csv);
                             }
                         })
                         .subscribeOn(Schedulers.boundedElastic()))
-                .flatMap(answer -> write(exchange, ServerResponse.ok(), answer));
+                .flatMap(answer -> write(exchange, HttpStatus.OK, answer));
     }
 
     /** What the page must know to send a POST. Asking for the token may start a session, so no other request does. */
@@ -201,7 +229,7 @@ public final class EndpointFilter implements WebFilter, Ordered {
                 .onErrorMap(
                         DataBufferLimitException.class,
                         large -> new BadRequestException("Keep the body to " + LARGEST_BODY + " bytes"))
-                .map(EndpointFilter::drain)
+                .map(RequestBody::drain)
                 .filter(bytes -> bytes.length > 0)
                 .defaultIfEmpty(NO_FIELDS)
                 .publishOn(Schedulers.boundedElastic())
@@ -219,43 +247,23 @@ public final class EndpointFilter implements WebFilter, Ordered {
                                 "The body must be one JSON object, such as {\"duration\": \"10m\"}"));
     }
 
-    private static byte[] drain(DataBuffer buffer) {
-        byte[] bytes = new byte[buffer.readableByteCount()];
-        buffer.read(bytes);
-        DataBufferUtils.release(buffer);
-        return bytes;
-    }
-
-    private static ServerWebExchange withNoFields(ServerWebExchange exchange) {
-        return exchange.mutate()
-                .request(new ServerHttpRequestDecorator(exchange.getRequest()) {
-                    @Override
-                    public Flux<DataBuffer> getBody() {
-                        return Flux.just(DefaultDataBufferFactory.sharedInstance.wrap(NO_FIELDS));
-                    }
-                })
-                .build();
-    }
-
     private Mono<Void> writeReason(ServerWebExchange exchange, ResponseStatusException refusal) {
-        ServerResponse.BodyBuilder answer = ServerResponse.status(refusal.getStatusCode());
-        String reason = Objects.requireNonNullElse(refusal.getReason(), "The request is refused");
-        if (refusal instanceof MethodNotAllowedException) {
-            answer.allow(HttpMethod.GET);
-            reason = setup.writable
-                    ? reason
-                    : "The endpoint is read-only. To allow overrides, set management.endpoint.headgate.access: unrestricted";
+        if (refusal.getStatusCode().equals(HttpStatus.METHOD_NOT_ALLOWED)) {
+            exchange.getResponse().getHeaders().set(HttpHeaders.ALLOW, "GET");
         }
-        return write(exchange, answer, Map.of("status", refusal.getStatusCode().value(), "message", reason));
+        return write(exchange, refusal.getStatusCode(), reasonOf(refusal));
     }
 
-    private Mono<Void> write(ServerWebExchange exchange, ServerResponse.BodyBuilder answer, Object body) {
-        return answer.contentType(MediaType.APPLICATION_JSON)
-                .header(HttpHeaders.CACHE_CONTROL, "no-store")
-                .bodyValue(body)
-                .flatMap(response -> response.writeTo(exchange, new Writers(writers, List.of())));
+    static Map<String, Object> reasonOf(ResponseStatusException refusal) {
+        return Map.of("status", refusal.getStatusCode().value(), "message", Objects.requireNonNullElse(refusal.getReason(), "The request is refused"));
     }
 
-    private record Writers(List<HttpMessageWriter<?>> messageWriters, List<ViewResolver> viewResolvers)
-            implements ServerResponse.Context {}
+    private Mono<Void> write(ServerWebExchange exchange, HttpStatusCode status, Object document) {
+        byte[] body = toJson.apply(document);
+        ServerHttpResponse response = exchange.getResponse();
+        response.setStatusCode(status);
+        response.getHeaders().set(HttpHeaders.CONTENT_TYPE, MediaType.APPLICATION_JSON_VALUE);
+        response.getHeaders().set(HttpHeaders.CACHE_CONTROL, "no-store");
+        return response.writeWith(Mono.just(response.bufferFactory().wrap(body)));
+    }
 }

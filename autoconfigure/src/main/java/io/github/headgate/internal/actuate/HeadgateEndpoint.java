@@ -1,4 +1,6 @@
 package io.github.headgate.internal.actuate;
+import java.util.function.Supplier;
+import org.springframework.web.server.ResponseStatusException;
 
 import io.github.headgate.internal.endpoint.Operations;
 import io.github.headgate.internal.endpoint.history.DashboardReport;
@@ -25,7 +27,7 @@ import org.springframework.lang.Nullable;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
-/** {@code /actuator/headgate}. Its operations block, so the actuator runs them away from the event loops. */
+/** {@code /actuator/headgate}. Its operations block, so the actuator runs them away from the event loops. {@link EndpointFilter} adds the rest. */
 @WebEndpoint(id = "headgate", defaultAccess = Access.READ_ONLY)
 @RegisterReflectionForBinding({
     Explanation.class,
@@ -87,7 +89,7 @@ public final class HeadgateEndpoint {
             @Nullable String next,
             @Nullable String filter,
             @Nullable String overrideFilter) {
-        Fields fields = Fields.of(
+        Supplier<Fields> fields = () -> Fields.of(
                 "policy",
                 policy,
                 "route",
@@ -128,46 +130,11 @@ public final class HeadgateEndpoint {
                 filter,
                 "overrideFilter",
                 overrideFilter);
-        return reports.equals("reports") ? operations.report(name, fields) : null;
+        try {
+            return reports.equals("reports") ? operations.report(name, fields.get()) : null;
+        } catch (ResponseStatusException refusal) {
+            return new WebEndpointResponse<>(EndpointFilter.reasonOf(refusal), refusal.getStatusCode().value());
+        }
     }
 
-    @ReadOperation(produces = UsageCsv.TYPE)
-    @Nullable
-    UsageCsv csvReport(
-            @Selector String reports,
-            @Selector String name,
-            @Nullable String at,
-            @Nullable String from,
-            @Nullable String to,
-            @Nullable String quota,
-            @Nullable String key,
-            @Nullable String by) {
-        return reports.equals("reports") && name.equals("usage")
-                ? operations.usageAsCsv(
-                        Fields.of("at", at, "from", from, "to", to, "quota", quota, "key", key, "by", by))
-                : null;
-    }
-
-    /** The fields come from {@link EndpointFilter}. The last parameter only tells the actuator that the body is JSON. */
-    @WriteOperation
-    Mono<WebEndpointResponse<Map<String, Object>>> act(
-            SecurityContext security, @Selector String subject, @Selector String action, @Nullable String body) {
-        return Mono.deferContextual(context ->
-                        Mono.fromSupplier(() -> answer(security, subject, action, context.get(Fields.class))))
-                .subscribeOn(Schedulers.boundedElastic());
-    }
-
-    private WebEndpointResponse<Map<String, Object>> answer(
-            SecurityContext security, String subject, String action, Fields fields) {
-        Principal principal = security.getPrincipal();
-        Map<String, Object> answer =
-                operations.act(principal == null ? "an operator" : principal.getName(), subject, action, fields);
-        return answer != null
-                ? new WebEndpointResponse<>(answer)
-                : new WebEndpointResponse<>(
-                        Map.of(
-                                "message",
-                                "There is no such action. Post to overrides/ban, overrides/boost, overrides/credit, usage/import, or a policy's reset, pin or dry-run"),
-                        WebEndpointResponse.STATUS_NOT_FOUND);
-    }
 }

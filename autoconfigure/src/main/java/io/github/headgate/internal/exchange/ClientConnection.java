@@ -1,59 +1,52 @@
 package io.github.headgate.internal.exchange;
-
-import io.github.headgate.core.internal.admission.RequestScheduler;
 import io.github.headgate.internal.identity.IpAddresses;
-import io.netty.channel.Channel;
-import io.netty.channel.EventLoop;
-import io.netty.handler.codec.http2.Http2StreamChannel;
-import jakarta.servlet.http.HttpServletRequest;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.SocketAddress;
-import java.time.Duration;
-import java.util.Collections;
-import java.util.List;
-import java.util.Objects;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.HttpHeaders;
-import org.springframework.http.server.reactive.ServerHttpRequest;
-import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
-import org.springframework.util.ClassUtils;
-import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
-import reactor.netty.Connection;
-import reactor.netty.http.server.HttpServerRequest;
+import io.github.headgate.core.internal.admission.RequestScheduler;
+import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
+import org.springframework.web.server.ServerWebExchange;
+import java.util.List;
+import java.net.InetSocketAddress;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.concurrent.Future;
+
+import org.springframework.http.HttpHeaders;
+import java.net.SocketAddress;
+import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.util.ClassUtils;
 
 /**
  * The connection that a request came on, as its server knows it.
  *
  * <p>Spring's own addresses follow forwarded headers under {@code server.forward-headers-strategy} and on Kubernetes, which
- * would let a client pick them. So Reactor Netty or the servlet container is asked, and Spring only on other servers.
+ * would let a client pick them. So a subclass asks Reactor Netty or the servlet container, and this class asks Spring
+ * only on other servers.
  */
-public final class ClientConnection implements RequestScheduler {
+public class ClientConnection implements RequestScheduler {
 
-    private static final boolean SERVLET_API =
-            ClassUtils.isPresent("jakarta.servlet.ServletRequest", ClientConnection.class.getClassLoader());
+    private static final boolean NETTY = isPresent("reactor.netty.http.server.HttpServerRequest");
+    private static final boolean SERVLET_API = isPresent("jakarta.servlet.ServletRequest");
 
     private final ServerHttpRequest request;
-    private final @Nullable Object nativeRequest;
-
-    /** Taken at the start, since Reactor Netty puts a stub with no event loop in the place of one that has closed. */
-    private final @Nullable Channel channel;
-
     private final boolean hasBody;
 
-    ClientConnection(ServerWebExchange exchange) {
-        this.request = exchange.getRequest();
-        this.nativeRequest = nativeRequestOf(request);
-        this.channel = nativeRequest instanceof Connection connection
-                        && connection.channel().isRegistered()
-                ? connection.channel()
-                : null;
-        // Netty gives an HTTP/2 request with a body of unknown length a Transfer-Encoding too.
-        String length = firstLine(HttpHeaders.CONTENT_LENGTH);
-        this.hasBody = length == null ? firstLine(HttpHeaders.TRANSFER_ENCODING) != null : !length.equals("0");
+    ClientConnection(ServerHttpRequest request, boolean hasBody) {
+        this.request = request;
+        this.hasBody = hasBody;
+    }
+
+    private static boolean isPresent(String type) {
+        return ClassUtils.isPresent(type, ClientConnection.class.getClassLoader());
+    }
+
+    static ClientConnection of(ServerWebExchange exchange) {
+        ServerHttpRequest request = exchange.getRequest();
+        Object own = nativeRequestOf(request);
+        ClientConnection known = NETTY ? NettyConnection.of(request, own) : null;
+        known = known == null && SERVLET_API ? ServletConnection.of(request, own) : known;
+        return known != null ? known : new ClientConnection(request, statesBody(request.getHeaders()::getFirst));
     }
 
     private static @Nullable Object nativeRequestOf(ServerHttpRequest request) {
@@ -64,104 +57,76 @@ public final class ClientConnection implements RequestScheduler {
         }
     }
 
+    static boolean statesBody(Function<String, @Nullable String> header) {
+        String length = header.apply(HttpHeaders.CONTENT_LENGTH);
+        return length == null ? header.apply(HttpHeaders.TRANSFER_ENCODING) != null : !length.equals("0");
+    }
+
     /** A peer with no IP address, as on a Unix socket, is on this host and counts as the loopback address. */
     public InetAddress peer() {
-        if (nativeRequest instanceof HttpServerRequest netty) {
-            return ipOf(netty.connectionRemoteAddress());
-        }
-        InetAddress servletPeer = SERVLET_API ? Servlets.peerOf(nativeRequest) : null;
-        return servletPeer != null ? servletPeer : ipOf(request.getRemoteAddress());
+        return ipOf(request.getRemoteAddress());
     }
 
     /** The client that the peer named in a PROXY protocol header; null if it sent none. */
-    @Nullable
-    InetAddress proxiedSource() {
-        if (channel == null) {
-            return null;
-        }
-        // An HTTP/2 stream is a child of its connection's channel.
-        Channel whole = channel instanceof Http2StreamChannel stream ? stream.parent() : channel;
-        InetSocketAddress source = ProxiedSource.of(whole);
-        return source == null ? null : ipOf(source);
+    @Nullable InetAddress proxiedSource() {
+        return null;
     }
 
     public int localPort() {
-        SocketAddress local = nativeRequest instanceof HttpServerRequest netty
-                ? netty.connectionHostAddress()
-                : request.getLocalAddress();
-        return local instanceof InetSocketAddress socket ? socket.getPort() : -1;
+        return portOf(request.getLocalAddress());
     }
 
     /** All lines of a header as they were received, before Spring or a filter removed any. */
     public List<String> headerLines(String name) {
-        if (nativeRequest instanceof HttpServerRequest netty) {
-            return netty.requestHeaders().getAll(name);
-        }
-        List<String> lines = SERVLET_API ? Servlets.headerLinesOf(nativeRequest, name) : null;
-        return lines != null ? lines : request.getHeaders().getValuesAsList(name);
+        return request.getHeaders().getValuesAsList(name);
     }
 
-    @Nullable
-    String firstLine(String name) {
-        if (nativeRequest instanceof HttpServerRequest netty) {
-            return netty.requestHeaders().get(name);
-        }
+    @Nullable String firstLine(String name) {
         List<String> lines = headerLines(name);
         return lines.isEmpty() ? null : lines.get(0);
     }
 
-    public boolean hasBody() {
+    public final boolean hasBody() {
         return hasBody;
+    }
+
+    /** Whether a thread serves the request, and blocks while its body arrives. */
+    public boolean hasThread() {
+        return false;
+    }
+
+    /** How long the request waited for that thread. */
+    public long queuedNanos() {
+        return 0;
+    }
+
+    /** Only for a server that does not cancel the request by itself. False if that cannot be told. */
+    public boolean hasClientLeft() {
+        return false;
     }
 
     /** False, and the task never runs, unless the request has become a WebSocket. */
     public boolean whenWebSocketCloses(Runnable task) {
-        boolean upgraded = channel != null && nativeRequest instanceof HttpServerRequest netty && netty.isWebsocket();
-        if (upgraded) {
-            Objects.requireNonNull(channel).closeFuture().addListener(closed -> task.run());
-        }
-        return upgraded;
+        return false;
     }
 
-    /**
-     * For a request that is answered with no upstream. The Reactor Netty of Spring Boot 3.5 stops reading a connection
-     * if a request that had to wait for the one before is answered in the turn that starts it.
-     */
-    public void keepReading() {
-        if (channel != null && channel.isActive()) {
-            channel.eventLoop().execute(channel::read);
-        }
-    }
+    /** For a request that is answered with no upstream. */
+    public void keepReading() {}
 
-    /** On the connection's own event loop, where it has one. */
     @Override
     public Future<?> schedule(Runnable task, long delayNanos) {
-        if (channel != null) {
-            EventLoop loop = channel.eventLoop();
-            return delayNanos == 0 ? loop.submit(task) : loop.schedule(task, delayNanos, TimeUnit.NANOSECONDS);
-        }
-        return Mono.delay(Duration.ofNanos(delayNanos))
-                .doOnNext(due -> task.run())
-                .toFuture();
+        return Mono.delay(Duration.ofNanos(delayNanos)).doOnNext(due -> task.run()).toFuture();
     }
 
-    private static InetAddress ipOf(@Nullable SocketAddress address) {
+    static int portOf(@Nullable SocketAddress address) {
+        return address instanceof InetSocketAddress socket ? socket.getPort() : -1;
+    }
+
+    static InetAddress ipOf(@Nullable SocketAddress address) {
         InetAddress ip = null;
         if (address instanceof InetSocketAddress socket) {
             ip = socket.isUnresolved() ? IpAddresses.parse(socket.getHostString()) : socket.getAddress();
         }
         return ip != null ? ip : InetAddress.getLoopbackAddress();
-    }
-
-    /** Apart, so that the servlet API stays optional. Each method gives null for any other request. */
-    private static final class Servlets {
-
-        static @Nullable InetAddress peerOf(@Nullable Object request) {
-            return request instanceof HttpServletRequest servlet ? IpAddresses.parse(servlet.getRemoteAddr()) : null;
-        }
-
-        static @Nullable List<String> headerLinesOf(@Nullable Object request, String name) {
-            return request instanceof HttpServletRequest servlet ? Collections.list(servlet.getHeaders(name)) : null;
-        }
     }
 }

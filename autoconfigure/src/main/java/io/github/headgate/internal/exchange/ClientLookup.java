@@ -1,4 +1,5 @@
 package io.github.headgate.internal.exchange;
+import java.util.function.Function;
 
 import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.internal.directory.ConsumerFinder;
@@ -17,7 +18,6 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.springframework.cloud.gateway.filter.ratelimit.KeyResolver;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -30,12 +30,12 @@ public final class ClientLookup {
     private static final Duration RESOLVER_TIMEOUT = Duration.ofSeconds(1);
 
     private final @Nullable ConsumerResolver consumerResolver;
-    private final Map<String, KeyResolver> keyResolvers;
+    private final Map<String, Function<ServerWebExchange, Mono<String>>> keyResolvers;
     private final Notices notices;
 
     /** @param keyResolvers by bean name */
     public ClientLookup(
-            @Nullable ConsumerResolver consumerResolver, Map<String, KeyResolver> keyResolvers, Notices notices) {
+            @Nullable ConsumerResolver consumerResolver, Map<String, Function<ServerWebExchange, Mono<String>>> keyResolvers, Notices notices) {
         this.consumerResolver = consumerResolver;
         this.keyResolvers = keyResolvers;
         this.notices = notices;
@@ -97,7 +97,7 @@ public final class ClientLookup {
     private Mono<String> key(String bean, ServerWebExchange exchange) {
         return ask(
                 "KeyResolver '" + bean + "'",
-                () -> Objects.requireNonNull(keyResolvers.get(bean)).resolve(exchange));
+                () -> Objects.requireNonNull(keyResolvers.get(bean)).apply(exchange));
     }
 
     private <T> Mono<T> ask(String who, Supplier<Mono<T>> question) {

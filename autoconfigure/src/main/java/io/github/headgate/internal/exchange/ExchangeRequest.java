@@ -19,7 +19,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
 import org.springframework.http.HttpCookie;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.server.PathContainer;
@@ -96,12 +95,12 @@ public final class ExchangeRequest extends HttpRequestView {
 
     @Override
     public long responseTimeoutNanos() {
-        return route == null ? 0 : ResponseTimeouts.nanosOf(route.facts(), requests.defaultTimeout());
+        return route == null ? 0 : ResponseTimeouts.nanosOf(route.facts, requests.routes.defaultTimeout());
     }
 
     @Override
     public boolean isLoadBalanced() {
-        return route != null && route.loadBalanced();
+        return route != null && route.loadBalanced;
     }
 
     @Override
@@ -110,7 +109,24 @@ public final class ExchangeRequest extends HttpRequestView {
     }
 
     @Override
+    public long queuedNanos() {
+        return isServedHere() ? connection.queuedNanos() : 0;
+    }
+
+    /** Whether it is for a route of a service. */
+    public boolean isServedHere() {
+        return route != null && route.servedHere;
+    }
+
+    private boolean isProxied() {
+        return route != null && !route.servedHere;
+    }
+
+    @Override
     public long patienceNanos() {
+        if (purpose != Purpose.SERVE && connection.hasThread()) {
+            return 0; // Only a request on its way to a handler can give its thread back.
+        }
         return TIMEOUT_HEADERS.stream()
                 .map(this::header)
                 .filter(text -> text != null && SECONDS.matcher(text).matches())
@@ -121,33 +137,30 @@ public final class ExchangeRequest extends HttpRequestView {
 
     @Override
     public CompletableFuture<@Nullable BodyProblem> readBody(BodyNeeds needs) {
-        // The ReadBody predicate has consumed the request's own body, and left this in its place.
-        ServerHttpRequest cached =
-                exchange.getAttribute(ServerWebExchangeUtils.CACHED_SERVER_HTTP_REQUEST_DECORATOR_ATTR);
-        ServerWebExchange source =
+        ServerHttpRequest cached = requests.routes.cachedRequestOf(exchange);
+ServerWebExchange source =
                 cached == null ? exchange : exchange.mutate().request(cached).build();
         RequestBody body = new RequestBody(source, needs, clientName());
         readings = Stream.concat(readings.stream(), Stream.of(body)).toList();
         CompletableFuture<@Nullable BodyProblem> read =
-                body.read(route != null, connection.hasBody()).toFuture();
+                body.read(isProxied(), connection.hasBody()).toFuture();
         if (cached != null) {
             IncomingBody.showToWatchers(source);
         }
         return read;
     }
 
-    /** Not if the client waits to be asked for its body, or if Spring may read that from the server as a form. */
+    /** Not if the client waits to be asked for its body, if reading would hold a thread, or if Spring may read that from the server as a form. */
     @Override
     public void onWait() {
         String type =
                 Objects.requireNonNullElse(header(HttpHeaders.CONTENT_TYPE), "").toLowerCase(Locale.ROOT);
         boolean mayBeReadAsForm = type.contains("x-www-form-urlencoded")
-                || (type.contains("multipart/") && placement().service().isEmpty());
+                || (type.contains("multipart/") && (!isProxied() || placement().service().isEmpty()));
         if (connection.hasBody()
                 && !mayBeReadAsForm
                 && header(HttpHeaders.EXPECT) == null
-                && !exchange.getAttributes()
-                        .containsKey(ServerWebExchangeUtils.CACHED_SERVER_HTTP_REQUEST_DECORATOR_ATTR)) {
+                && !connection.hasThread() && requests.routes.cachedRequestOf(exchange) == null) {
             IncomingBody.readAhead(exchange, clientName());
         }
     }
@@ -196,24 +209,17 @@ public final class ExchangeRequest extends HttpRequestView {
 
     @Override
     public PathContainer path() {
-        return pathOf(exchange);
-    }
+        return requests.routes.pathOf(exchange);
+ }
 
-    /** The very path that the gateway's own predicates saw, if any looked. */
-    static PathContainer pathOf(ServerWebExchange exchange) {
-        PathContainer matched = exchange.getAttribute(ServerWebExchangeUtils.GATEWAY_PREDICATE_PATH_CONTAINER_ATTR);
-        return matched != null ? matched : exchange.getRequest().getPath();
-    }
-
-    @Override
+@Override
     public @Nullable String header(String name) {
         return exchange.getRequest().getHeaders().getFirst(name);
     }
 
     @Override
     protected @Nullable String pathForLocalHandlers() {
-        return route == null
-                ? exchange.getRequest().getPath().pathWithinApplication().value()
+        return !isProxied() ? exchange.getRequest().getPath().pathWithinApplication().value()
                 : null;
     }
 
@@ -235,6 +241,6 @@ public final class ExchangeRequest extends HttpRequestView {
 
     @Override
     public @Nullable String pathVariable(String name) {
-        return ServerWebExchangeUtils.getUriTemplateVariables(exchange).get(name);
+        return requests.routes.variablesOf(exchange).get(name);
     }
 }

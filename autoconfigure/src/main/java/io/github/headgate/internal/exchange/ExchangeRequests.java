@@ -12,8 +12,6 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.springframework.cloud.gateway.handler.predicate.PathRoutePredicateFactory;
-import org.springframework.cloud.gateway.route.Route;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.util.context.Context;
 import reactor.util.context.ContextView;
@@ -21,32 +19,12 @@ import reactor.util.context.ContextView;
 /** Presents exchanges to the engine. Safe for any thread. */
 public final class ExchangeRequests {
 
+    public final Routes routes;
     final ClientLookup lookup;
-    private final Supplier<@Nullable Duration> defaultTimeout;
-    private final Map<String, RouteBinding> bindings = new ConcurrentHashMap<>();
 
-    /** @param defaultTimeout the gateway's response timeout, for routes that have none of their own */
-    public ExchangeRequests(ClientLookup lookup, Supplier<@Nullable Duration> defaultTimeout) {
+    public ExchangeRequests(ClientLookup lookup, Routes routes) {
         this.lookup = lookup;
-        this.defaultTimeout = defaultTimeout;
-    }
-
-    public static RouteFacts factsOf(Route route) {
-        List<String> paths = new ArrayList<>();
-        route.getPredicate().accept(predicate -> {
-            if (predicate.getConfig() instanceof PathRoutePredicateFactory.Config path) {
-                paths.addAll(path.getPatterns());
-            }
-        });
-        return new RouteFacts(route.getId(), route.getUri(), route.getMetadata(), List.copyOf(paths));
-    }
-
-    public ClientLookup lookup() {
-        return lookup;
-    }
-
-    public @Nullable Duration defaultTimeout() {
-        return defaultTimeout.get();
+        this.routes = routes;
     }
 
     /**
@@ -57,11 +35,10 @@ public final class ExchangeRequests {
     public ExchangeRequest of(
             ServerWebExchange exchange,
             Generation generation,
-            @Nullable Route route,
-            ContextView context,
+            @Nullable RouteBinding binding, ContextView context,
             RequestView.Purpose purpose) {
         ExchangeState state = ExchangeState.find(exchange);
-        ClientConnection connection = state == null ? new ClientConnection(exchange) : state.connection;
+        ClientConnection connection = state == null ? ClientConnection.of(exchange) : state.connection;
         List<String> listeners = generation.listeners().names().isEmpty()
                 ? List.of()
                 : generation
@@ -70,17 +47,17 @@ public final class ExchangeRequests {
                                 connection.localPort(),
                                 Objects.requireNonNullElse(
                                         exchange.getRequest().getURI().getHost(), ""));
-        RouteBinding binding = route == null ? null : bindingOf(route, generation);
+        
         Placement placement;
         if (purpose == RequestView.Purpose.READ_USAGE) {
             placement = generation.placeUsageRequest(listeners);
         } else if (listeners.isEmpty()) {
-            placement = binding == null ? Placement.UNROUTED : binding.placement();
+            placement = binding == null ? Placement.UNROUTED : binding.placementIn(generation);
         } else {
-            placement = generation.place(binding == null ? null : binding.facts(), listeners);
+            placement = generation.place(binding == null ? null : binding.facts, listeners);
         }
         if (binding != null) {
-            placement = generation.placeOtherReadings(placement, ExchangeRequest.pathOf(exchange));
+            placement = generation.placeOtherReadings(placement, routes.pathOf(exchange));
         }
         return new ExchangeRequest(this, exchange, connection, generation, binding, placement, context, purpose);
     }
@@ -90,17 +67,4 @@ public final class ExchangeRequests {
         return of(exchange, generation, null, Context.empty(), RequestView.Purpose.SERVE);
     }
 
-    private RouteBinding bindingOf(Route route, Generation generation) {
-        RouteBinding binding = bindings.get(route.getId());
-        if (binding == null || !binding.isOf(route, generation)) {
-            binding = new RouteBinding(route, generation, factsOf(route));
-            bindings.put(route.getId(), binding);
-        }
-        return binding;
-    }
-
-    /** Lets go of the routes from before a refresh. */
-    public void forgetRoutes() {
-        bindings.clear();
-    }
 }

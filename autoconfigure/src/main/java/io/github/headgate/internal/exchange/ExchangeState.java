@@ -1,4 +1,5 @@
 package io.github.headgate.internal.exchange;
+import reactor.core.publisher.Mono;
 
 import io.github.headgate.core.internal.admission.Milestone;
 import io.github.headgate.core.internal.admission.Ticket;
@@ -13,7 +14,6 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.server.ServerWebExchange;
-import reactor.netty.http.client.HttpClientResponse;
 
 /**
  * What Headgate keeps for one exchange, over all of its routes and tries: the ticket, and how the request has gone so
@@ -35,26 +35,33 @@ public final class ExchangeState implements Receipt {
     private volatile boolean committed;
     private volatile boolean settlesAtConnect;
     private boolean awaitsCommit;
+ private volatile @Nullable Runnable atCommit;
     private boolean refusalWritten;
 
     /** Whether an upstream has been tried over HTTP, and the latest try's response as the upstream sent it. */
     private volatile boolean tried;
 
-    private volatile @Nullable HttpClientResponse upstream;
+ private volatile boolean presumedSent;
+
+    private volatile @Nullable UpstreamAnswer upstream;
     private volatile @Nullable Supplier<BodyReceipt> body;
     private volatile Executor ender = Runnable::run;
 
-    private ExchangeState(ServerWebExchange exchange) {
+    private volatile @Nullable Handling handling;
+
+ private ExchangeState(ServerWebExchange exchange, ClientConnection connection) {
         this.exchange = exchange;
-        this.connection = new ClientConnection(exchange);
+        this.connection = connection;
     }
 
     public static ExchangeState of(ServerWebExchange exchange) {
         ExchangeState state = find(exchange);
-        if (state == null) {
-            state = new ExchangeState(exchange);
-            exchange.getAttributes().put(ATTRIBUTE, state);
-        }
+        return state != null ? state : begin(exchange, ClientConnection.of(exchange));
+    }
+
+    public static ExchangeState begin(ServerWebExchange exchange, ClientConnection connection) {
+        ExchangeState state = new ExchangeState(exchange, connection);
+        exchange.getAttributes().put(ATTRIBUTE, state);
         return state;
     }
 
@@ -85,11 +92,25 @@ public final class ExchangeState implements Receipt {
         }
     }
 
-    /** True only the first time. */
-    public boolean startAwaitingCommit() {
-        boolean first = !awaitsCommit;
-        awaitsCommit = true;
-        return first;
+    /** Has the action run when the answer begins. Only the first call counts. */
+    public void awaitCommit(Runnable action) {
+        if (!awaitsCommit) {
+            awaitsCommit = true;
+            atCommit = action;
+            exchange.getResponse().beforeCommit(() -> {
+                commit();
+                return Mono.empty();
+            });
+        }
+    }
+
+    /** The status and the headers are final. It is safe to repeat. */
+    public void commit() {
+        Runnable action = atCommit;
+        if (action != null) {
+            atCommit = null;
+            action.run();
+        }
     }
 
     /** Whether something is still to be settled by the response's status. */
@@ -106,11 +127,32 @@ public final class ExchangeState implements Receipt {
 
     public void onCommit() {
         committed = true;
+        Handling own = handling;
+        if (own != null && !ended) {
+            own.onCommit();
+        }
+    }
+
+    /** A service's own handler is about to get the request. */
+    public void handleHere(Handling own) {
+        body = () -> BodyReceipt.AWAITED;
+        handling = own;
+    }
+
+    /** Null unless a service's handler has the request, and a policy wants to hear how that goes. */
+    public @Nullable Handling handling() {
+        return handling;
     }
 
     public void onTry() {
         tried = true;
         upstream = null;
+    }
+
+    /** For a client that blocks, and so does not tell when the upstream has all. Until a try fails, it is taken to have. */
+    public void presumeSent(boolean sent) {
+        presumedSent = sent;
+        body = () -> sent ? BodyReceipt.AWAITED : BodyReceipt.NO_ANSWER;
     }
 
     /** For a WebSocket that is billed. Its response is sent before the upstream is asked, and so settles nothing. */
@@ -139,7 +181,11 @@ public final class ExchangeState implements Receipt {
         return !ended;
     }
 
-    public void onAnswer(HttpClientResponse response) {
+    public boolean hasUpstreamAnswer() {
+ return upstream != null;
+ }
+
+ public void onAnswer(UpstreamAnswer response) {
         upstream = response;
     }
 
@@ -157,19 +203,25 @@ public final class ExchangeState implements Receipt {
      * Whether a request that went to no upstream over HTTP is billed. A route has not served a request that it fails before trying its upstream.
      */
     public boolean isServedHere(Ticket admitted) {
-        if (tried) {
-            return false;
+        if (tried) { return presumedSent; }
+        if (admitted.request() instanceof ExchangeRequest request && request.isServedHere()) {
+            return handling != null && isServedLocally();
         }
         return admitted.request().placement().service().isEmpty() ? isServedLocally() : status() > 0 && status() < 400;
     }
 
     /** Gives back whatever the request holds. It is safe to repeat. */
     public void end() {
+        boolean first;
         synchronized (this) {
+            first = !ended;
             ended = true;
         }
         Ticket own = ticket;
         try {
+            if (first && handling != null && !committed) {
+                handling.onAbandoned();
+            }
             if (own != null && (own.pending() != null || own.duties().end())) {
                 if (own.duties().billed() && isServedHere(own)) {
                     own.onServed();
@@ -190,9 +242,9 @@ public final class ExchangeState implements Receipt {
     /** As the upstream answered, before any filter changed that, or else as the gateway did. */
     @Override
     public int status() {
-        HttpClientResponse response = upstream;
+        UpstreamAnswer response = upstream;
         if (response != null) {
-            return response.status().code();
+            return response.status();
         }
         return committed
                 ? Objects.requireNonNullElse(exchange.getResponse().getStatusCode(), HttpStatus.OK)
@@ -202,9 +254,9 @@ public final class ExchangeState implements Receipt {
 
     @Override
     public OptionalLong amountIn(String header) {
-        HttpClientResponse response = upstream;
+        UpstreamAnswer response = upstream;
         if (response != null) {
-            return amount(response.responseHeaders().get(header));
+            return amount(response.headers().get(header));
         }
         return amount(committed ? exchange.getResponse().getHeaders().getFirst(header) : null);
     }

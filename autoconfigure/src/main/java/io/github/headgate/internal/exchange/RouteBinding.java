@@ -1,25 +1,34 @@
 package io.github.headgate.internal.exchange;
-
-import io.github.headgate.core.internal.admission.Placement;
 import io.github.headgate.internal.generation.Generation;
-import io.github.headgate.internal.routing.RouteFacts;
+import org.jspecify.annotations.Nullable;
 import java.util.List;
-import org.springframework.cloud.gateway.route.Route;
+import io.github.headgate.internal.routing.RouteFacts;
+import io.github.headgate.core.internal.admission.Placement;
 
-/** What follows from a route under one generation, worked out once for all of its requests. */
-record RouteBinding(Route route, Generation generation, RouteFacts facts, Placement placement, boolean loadBalanced) {
 
-    RouteBinding(Route route, Generation generation, RouteFacts facts) {
-        this(
-                route,
-                generation,
-                facts,
-                generation.place(facts, List.of()),
-                "lb".equals(route.getUri().getScheme()));
+/** One route, with what follows from it under the running generation, worked out once for all of its requests. */
+public final class RouteBinding {
+
+    private record Placed(Generation generation, Placement placement) {}
+
+    public final RouteFacts facts;
+    final boolean loadBalanced;
+    final boolean servedHere;
+    private volatile @Nullable Placed placed;
+
+    public RouteBinding(RouteFacts facts) {
+        this.facts = facts;
+        this.loadBalanced = "lb".equals(facts.uri().getScheme());
+        this.servedHere = facts.isServedHere();
     }
 
-    @SuppressWarnings("ReferenceEquality") // A refresh builds new routes, and comparing their contents is slow.
-    boolean isOf(Route other, Generation running) {
-        return route == other && generation == running;
+    /** For a request that came through no listener. */
+    Placement placementIn(Generation running) {
+        Placed latest = placed;
+        if (latest == null || !latest.generation.equals(running)) {
+            latest = new Placed(running, running.place(facts, List.of()));
+            placed = latest;
+        }
+        return latest.placement;
     }
 }

@@ -1,4 +1,7 @@
 package io.github.headgate.internal.gateway;
+import io.github.headgate.internal.filter.Gatekeeper;
+import java.net.URI;
+import org.springframework.http.HttpHeaders;
 
 import io.github.headgate.core.internal.adaptive.AdaptiveController;
 import io.github.headgate.core.internal.admission.Ticket;
@@ -7,7 +10,7 @@ import io.github.headgate.internal.exchange.MonoOnTermination;
 import io.github.headgate.internal.upstream.UpstreamAttempt;
 import io.github.headgate.internal.upstream.UpstreamCall;
 import io.github.headgate.internal.upstream.UsageRequests;
-import io.github.headgate.internal.upstream.WebSocketConnects;
+import io.github.headgate.internal.gateway.WebSocketConnects;
 import org.springframework.cloud.gateway.filter.GatewayFilterChain;
 import org.springframework.cloud.gateway.filter.GlobalFilter;
 import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
@@ -47,18 +50,18 @@ public final class OutcomeFilter implements GlobalFilter, Ordered {
             return Mono.empty(); // Retry is repeating a request that an instance's limiter has refused.
         }
         UpstreamCall call = UpstreamCall.of(exchange);
-        if (call == null || !UpstreamCall.goesOverHttp(exchange)) {
+        if (call == null || !goesOverHttp(exchange)) {
             if (!ticket.request().placement().service().isEmpty()) {
                 ticket.onTry();
             }
-            return ticket.duties().billed() && UpstreamCall.isWebSocket(exchange)
+            return ticket.duties().billed() && isWebSocket(exchange)
                     ? WebSocketConnects.reportTo(state, gatekeeper::quietly, chain.filter(exchange))
                     : chain.filter(exchange);
         }
         if (!UpstreamCall.needsInstancePermit(ticket)) {
             return attempt(exchange, chain, call);
         }
-        gatekeeper.quietly(() -> call.admitToInstance(exchange));
+        gatekeeper.quietly(() -> call.admitToInstance(exchange.getRequiredAttribute(ServerWebExchangeUtils.GATEWAY_REQUEST_URL_ATTR)));
         // A refusal ends the chain with no error and no status, so that neither Retry nor CircuitBreaker takes it for
         // the upstream's failure. The admission filter then writes it.
         return gatekeeper.whenDecided(
@@ -69,10 +72,21 @@ public final class OutcomeFilter implements GlobalFilter, Ordered {
     }
 
     private Mono<Void> attempt(ServerWebExchange exchange, GatewayFilterChain chain, UpstreamCall call) {
-        UpstreamAttempt attempt = gatekeeper.quietlyGet(
-                () -> new UpstreamAttempt(exchange, call, gatekeeper.ticker, gatekeeper.clock, gatekeeper::quietly));
-        return attempt == null
+        ProxiedAttempt attempt = gatekeeper.quietlyGet(() -> new ProxiedAttempt(exchange, call, gatekeeper));
+return attempt == null
                 ? chain.filter(exchange)
                 : new MonoOnTermination(attempt.send(chain, usageRequests), attempt);
+    }
+
+    /** Whether the routing filter is about to send the request. */
+    private static boolean goesOverHttp(ServerWebExchange exchange) {
+        URI url = exchange.getAttribute(ServerWebExchangeUtils.GATEWAY_REQUEST_URL_ATTR);
+        return url != null
+                && ("http".equalsIgnoreCase(url.getScheme()) || "https".equalsIgnoreCase(url.getScheme()))
+                && !isWebSocket(exchange);
+    }
+
+    private static boolean isWebSocket(ServerWebExchange exchange) {
+        return "websocket".equalsIgnoreCase(exchange.getRequest().getHeaders().getFirst(HttpHeaders.UPGRADE));
     }
 }

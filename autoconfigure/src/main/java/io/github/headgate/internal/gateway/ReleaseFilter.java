@@ -1,4 +1,5 @@
 package io.github.headgate.internal.gateway;
+import io.github.headgate.internal.filter.Gatekeeper;
 
 import io.github.headgate.core.internal.admission.Milestone;
 import io.github.headgate.core.internal.admission.Ticket;

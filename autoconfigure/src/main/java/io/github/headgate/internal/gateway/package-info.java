@@ -1,4 +1,4 @@
-/** The filters that join Spring Cloud Gateway on WebFlux to the engine. */
+/** The adapter for the WebFlux gateway. */
 @NullMarked
 package io.github.headgate.internal.gateway;
 

@@ -92,7 +92,7 @@ public final class ProblemWriter implements RefusalWriter {
                     case NO_CONSUMER -> "Policy '" + policy + "' needs a valid API key or login.";
                     case UNKNOWN_CONSUMER -> "Policy '" + policy + "' needs an account, and this login has none.";
                     case BANNED -> "An operator has banned this client. Retry-After says for how long.";
-                    case STOPPING -> "The gateway is stopping, and the request's wait would not end in time.";
+                    case STOPPING -> "The server is stopping, and the request's wait would not end in time.";
                     case DIRECTORY_UNREACHABLE -> "The request's credentials cannot be checked now.";
                     default -> "Policy '" + policy + "' cannot take the request now.";
                 });

@@ -1,4 +1,5 @@
 package io.github.headgate.internal.refusal;
+import org.springframework.web.server.WebFilter;
 
 import io.github.headgate.core.internal.admission.Duties;
 import io.github.headgate.core.internal.admission.Reason;
@@ -29,7 +30,7 @@ public final class Refusals {
 
     private final List<RejectionListener> listeners;
     private final RefusalWriter writer;
-    private final List<CorsWebFilter> corsRules;
+    private final List<WebFilter> corsRules;
     private final Clock clock;
     private final Notices notices;
 
@@ -37,7 +38,7 @@ public final class Refusals {
     public Refusals(
             List<RejectionListener> listeners,
             RefusalWriter writer,
-            List<CorsWebFilter> corsRules,
+            List<WebFilter> corsRules,
             Clock clock,
             Notices notices) {
         this.listeners = listeners;

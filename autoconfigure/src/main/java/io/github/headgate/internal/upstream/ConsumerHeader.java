@@ -1,4 +1,5 @@
 package io.github.headgate.internal.upstream;
+import org.springframework.http.HttpHeaders;
 
 import io.github.headgate.core.internal.admission.Ticket;
 import io.github.headgate.core.internal.policy.Selector;
@@ -18,20 +19,18 @@ public final class ConsumerHeader {
         if (name == null) {
             return exchange;
         }
-        String consumer = ticket == null || ticket.request().isUnknownConsumer()
-                ? null
-                : ticket.request().valueOf(Selector.CREDENTIAL);
-        return exchange.mutate()
-                .request(request -> request.headers(headers -> {
-                    // CGI and its heirs read an underscore as a dash.
-                    headers.toSingleValueMap().keySet().stream()
-                            .filter(sent -> sent.replace('_', '-').equalsIgnoreCase(name.replace('_', '-')))
-                            .toList()
-                            .forEach(sent -> headers.put(sent, List.of()));
-                    if (consumer != null) {
-                        headers.set(name, UriUtils.encodeFragment(consumer, StandardCharsets.UTF_8));
-                    }
-                }))
-                .build();
+        return exchange.mutate().request(request -> request.headers(headers -> set(headers, name, ticket))).build();
+    }
+
+    public static void set(HttpHeaders headers, String name, @Nullable Ticket ticket) {
+        // CGI and its heirs read an underscore as a dash.
+        headers.toSingleValueMap().keySet().stream()
+                .filter(sent -> sent.replace('_', '-').equalsIgnoreCase(name.replace('_', '-')))
+                .toList()
+                .forEach(sent -> headers.put(sent, List.of()));
+        String consumer = ticket == null || ticket.request().isUnknownConsumer() ? null : ticket.request().valueOf(Selector.CREDENTIAL);
+        if (consumer != null) {
+            headers.set(name, UriUtils.encodeFragment(consumer, StandardCharsets.UTF_8));
+        }
     }
 }

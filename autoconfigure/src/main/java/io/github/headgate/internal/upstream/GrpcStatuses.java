@@ -1,9 +1,9 @@
 package io.github.headgate.internal.upstream;
+import io.github.headgate.internal.exchange.UpstreamAnswer;
 
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
-import reactor.netty.http.client.HttpClientResponse;
 
 /** gRPC answers HTTP 200 whatever happened, and gives its own status in the headers or, more often, in the trailers. */
 final class GrpcStatuses {
@@ -18,13 +18,13 @@ final class GrpcStatuses {
     private GrpcStatuses() {}
 
     /** gRPC-Web keeps its trailers inside the body, where they are not read. */
-    static boolean comesInTrailers(HttpClientResponse response) {
-        String type = String.valueOf(response.responseHeaders().get(HttpHeaders.CONTENT_TYPE))
+    static boolean comesInTrailers(UpstreamAnswer response) {
+        String type = String.valueOf(response.headers().get(HttpHeaders.CONTENT_TYPE))
                 .toLowerCase(Locale.ROOT);
-        return response.status().code() == 200
+        return response.status() == 200
                 && type.startsWith("application/grpc")
                 && !type.startsWith("application/grpc-web")
-                && !response.responseHeaders().contains(HEADER);
+                && !response.headers().contains(HEADER);
     }
 
     /** The HTTP status that a response amounts to. A code that gRPC does not define is its UNKNOWN. */

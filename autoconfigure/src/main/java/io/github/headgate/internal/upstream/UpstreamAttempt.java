@@ -1,4 +1,7 @@
 package io.github.headgate.internal.upstream;
+import java.util.function.Supplier;
+import io.github.headgate.internal.exchange.UpstreamAnswer;
+import java.util.concurrent.TimeUnit;
 
 import io.github.headgate.core.internal.admission.Duties;
 import io.github.headgate.core.internal.admission.Feedback;
@@ -18,125 +21,84 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
-import org.springframework.cloud.gateway.filter.GatewayFilterChain;
-import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
-import reactor.netty.http.client.HttpClientResponse;
 
-/** One try at the upstream. It tells the ticket how far the request got, and the policies how the upstream did. */
-public final class UpstreamAttempt implements MonoOnTermination.Listener {
+/** One try at an upstream, or at a service's own handler. It tells the policies how that did. */
+public final class UpstreamAttempt {
 
-    private final ServerWebExchange exchange;
-    private final UpstreamCall call;
+    private static final long NOBODY_LEAVES_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+ private final UpstreamCall call;
     private final Ticket ticket;
-    private final Duties duties;
     private final Ticker ticker;
     private final Clock clock;
-    private final Consumer<Runnable> quietly;
     private final long startedAt;
-    private volatile boolean askedForUsage;
 
-    /** @param quietly runs a step, and keeps any fault in it from the response */
-    public UpstreamAttempt(
-            ServerWebExchange exchange, UpstreamCall call, Ticker ticker, Clock clock, Consumer<Runnable> quietly) {
-        this.exchange = exchange;
+    public UpstreamAttempt(UpstreamCall call, Ticker ticker, Clock clock) {
         this.call = call;
         this.ticket = call.ticket;
-        this.duties = ticket.duties();
         this.ticker = ticker;
         this.clock = clock;
-        this.quietly = quietly;
         this.startedAt = ticker.read();
-        call.state.onTry();
         ticket.onTry();
     }
 
-    /** Completes once the response's headers have come. */
-    public Mono<Void> send(GatewayFilterChain chain, UsageRequests usageRequests) {
-        if (!duties.billed()) {
-            return chain.filter(exchange);
-        }
-        Function<ServerWebExchange, Mono<Void>> upstream = leaving -> chain.filter(leaving.mutate()
-                .request(new BilledRequest(leaving.getRequest(), call.state))
-                .build());
-        if (duties.metering() != Duties.Metering.LIVE) {
-            return upstream.apply(exchange);
-        }
-        ServerWebExchange readable = ResponseBody.withReadableUsage(exchange);
-        return ticket.request().prompt().hasText() && UsageRequests.mayAsk(exchange)
-                ? usageRequests.send(readable, upstream, () -> askedForUsage = true)
-                : upstream.apply(readable);
-    }
-
-    @Override
-    public void completed() {
-        quietly.accept(this::answered);
-    }
-
-    private void answered() {
-        HttpClientResponse response = exchange.getAttribute(ServerWebExchangeUtils.CLIENT_RESPONSE_ATTR);
-        if (response == null) {
-            return;
-        }
-        call.state.onAnswer(response);
-        if (duties.billed()) {
+    /** An upstream has sent its headers. The {@code trailers} are asked for only after a gRPC call, and may be empty. */
+    public void answered(UpstreamAnswer answer, Supplier<Mono<HttpHeaders>> trailers) {
+        call.state.onAnswer(answer);
+        if (ticket.duties().billed()) {
             ticket.onServed();
         }
-        if (duties.untilBodyEnds()) {
-            ResponseBody.follow(exchange, call, response, quietly);
-        }
-        if (askedForUsage) {
-            UsageChunkFilter.apply(exchange, response);
-        }
+        learnFrom(answer, trailers);
+    }
+
+    void learnFrom(UpstreamAnswer answer, Supplier<Mono<HttpHeaders>> trailers) {
         Feedback feedback = call.feedback;
-        if (feedback != null) {
-            report(ticker.read(), nanos -> recordStatus(feedback, response, nanos));
-            heedSignals(feedback, response);
+        if (isTooLate()) {
+ learnFromNoAnswer(true);
+ } else if (feedback != null) {
+ report(ticker.read(), nanos -> recordStatus(feedback, answer, trailers, nanos));
+            heedSignals(feedback, answer);
         }
     }
 
-    private void recordStatus(Feedback feedback, HttpClientResponse response, long latencyNanos) {
+    private void recordStatus(Feedback feedback, UpstreamAnswer answer, Supplier<Mono<HttpHeaders>> trailers, long latencyNanos) {
         ResponseRules rules = ExchangeRequest.generationOf(ticket).responses();
         Consumer<@Nullable String> record = grpcStatus -> feedback.recordOutcome(
-                rules.outcomeOf(GrpcStatuses.asHttp(response.status().code(), grpcStatus)), latencyNanos);
-        if (GrpcStatuses.comesInTrailers(response)) {
+                rules.outcomeOf(GrpcStatuses.asHttp(answer.status(), grpcStatus)), latencyNanos);
+        if (GrpcStatuses.comesInTrailers(answer)) {
             // A stream that ends with no trailers was cancelled or cut, which is no verdict on the upstream's load.
-            response.trailerHeaders()
+            trailers.get()
                     .onErrorComplete()
                     .singleOptional()
-                    .subscribe(trailers -> record.accept(trailers.map(found -> found.get(GrpcStatuses.HEADER))
-                            .orElse(null)));
+                    .subscribe(last -> record.accept(last.map(found -> found.get(GrpcStatuses.HEADER)).orElse(null)));
         } else {
-            record.accept(response.responseHeaders().get(GrpcStatuses.HEADER));
+            record.accept(answer.headers().get(GrpcStatuses.HEADER));
         }
     }
 
-    @Override
-    public void failed(Throwable failure) {
-        // An illegal argument is a request that Netty would not send, so it never left the gateway.
-        if (!(failure instanceof IllegalArgumentException)) {
-            quietly.accept(this::gaveUp);
-        }
-    }
-
-    /** With the client still there, only a timeout in the gateway, such as a circuit breaker's, cancels a try. */
-    @Override
-    public void cancelled() {
-        quietly.accept(this::gaveUp);
-    }
-
-    /** If it is the client that left, the request has been settled already. */
-    private void gaveUp() {
+    /** The try has ended with no answer. If it is the client that left, the request has been settled already. */
+    public void gaveUp() {
         call.state.watchBody(() -> BodyReceipt.NO_ANSWER, Runnable::run);
+        learnFromNoAnswer(call.state.isEnded());
+    }
+
+    /**
+     * For a server that does not tell of a client's leaving. An answer that nobody has waited for is no success. Asking
+     * costs a system call, so a quick answer is spared it.
+     */
+    public boolean isTooLate() {
+        return call.feedback != null
+                && ticker.read() - startedAt + ticket.request().queuedNanos() > NOBODY_LEAVES_NANOS
+                && call.state.connection.hasClientLeft();
+    }
+
+    public void learnFromNoAnswer(boolean clientLeft) {
         long now = ticker.read();
         Feedback feedback = call.feedback;
         if (feedback != null && (call.upload == null || !call.upload.usedUpTheTime(startedAt, now))) {
-            report(
-                    now,
-                    call.state.isEnded()
-                            ? feedback::recordDeparture
-                            : nanos -> feedback.recordOutcome(Outcome.ERROR, nanos));
+            report(now, clientLeft ? feedback::recordDeparture : nanos -> feedback.recordOutcome(Outcome.ERROR, nanos));
         }
     }
 
@@ -149,10 +111,10 @@ public final class UpstreamAttempt implements MonoOnTermination.Listener {
         }
     }
 
-    private void heedSignals(Feedback feedback, HttpClientResponse response) {
-        HttpHeaders headers = response.responseHeaders();
+    private void heedSignals(Feedback feedback, UpstreamAnswer answer) {
+ HttpHeaders headers = answer.headers();
         // On 2xx and 3xx, Retry-After is a hint for polling.
-        boolean refuses = response.status().code() >= 400;
+        boolean refuses = answer.status() >= 400;
         if (refuses && feedback.heeds(AdaptiveOptions.OriginSignal.RETRY_AFTER)) {
             backOff(
                     feedback,

@@ -8,7 +8,6 @@ import io.github.headgate.internal.exchange.ExchangeState;
 import io.github.headgate.internal.routing.ServiceNames;
 import java.net.URI;
 import org.jspecify.annotations.Nullable;
-import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
 import org.springframework.http.HttpHeaders;
 import org.springframework.web.server.ServerWebExchange;
 
@@ -20,16 +19,16 @@ public final class UpstreamCall {
 
     private static final String ATTRIBUTE = UpstreamCall.class.getName();
 
-    final ExchangeState state;
-    final Ticket ticket;
+    public final ExchangeState state;
+ public final Ticket ticket;
 
     /** Null unless a policy learns from the upstream. */
     final @Nullable Feedback feedback;
 
     final @Nullable UploadTracker upload;
 
-    /** How often the balancer has picked for this try; 0 unless {@link SteeringFilter} would have it pick again. */
-    volatile int picks;
+    /** How often the balancer has picked for this try; 0 unless steering would have it pick again. */
+    public volatile int picks;
 
     private UpstreamCall(
             ExchangeState state, Ticket ticket, @Nullable Feedback feedback, @Nullable UploadTracker upload) {
@@ -65,25 +64,12 @@ public final class UpstreamCall {
         return exchange.getAttribute(ATTRIBUTE);
     }
 
-    /** Whether the routing filter is about to send the request. */
-    public static boolean goesOverHttp(ServerWebExchange exchange) {
-        URI url = exchange.getAttribute(ServerWebExchangeUtils.GATEWAY_REQUEST_URL_ATTR);
-        return url != null
-                && ("http".equalsIgnoreCase(url.getScheme()) || "https".equalsIgnoreCase(url.getScheme()))
-                && !isWebSocket(exchange);
-    }
-
-    public static boolean isWebSocket(ServerWebExchange exchange) {
-        return "websocket".equalsIgnoreCase(exchange.getRequest().getHeaders().getFirst(HttpHeaders.UPGRADE));
-    }
-
     public static boolean needsInstancePermit(Ticket ticket) {
         return ticket.duties().instances() && ticket.request().isLoadBalanced();
     }
 
     /** Starts the decision for the instance that the load balancer has picked. */
-    public void admitToInstance(ServerWebExchange exchange) {
-        URI url = exchange.getRequiredAttribute(ServerWebExchangeUtils.GATEWAY_REQUEST_URL_ATTR);
+    public void admitToInstance(URI url) {
         RateLimitEngine.admitToInstance(ticket, ServiceNames.authority(url), picks == 0 ? Integer.MAX_VALUE : picks);
     }
 }

@@ -1,21 +1,19 @@
 package io.github.headgate.internal.upstream;
+import io.github.headgate.internal.exchange.UpstreamAnswer;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.regex.Pattern;
-import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.MediaType;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
-import reactor.netty.Connection;
-import reactor.netty.http.client.HttpClientResponse;
 
 /** Keeps the chunk that has only the usage from a client that did not ask for it, since some fail on its empty choices. */
-final class UsageChunkFilter {
+public final class UsageChunkFilter {
 
     /** An event that has grown past this is no such chunk, and goes on as it comes. */
     private static final int LONGEST_HELD = 16 << 10;
@@ -32,32 +30,27 @@ final class UsageChunkFilter {
 
     private boolean inLongEvent;
 
-    private UsageChunkFilter() {}
-
-    static void apply(ServerWebExchange exchange, HttpClientResponse response) {
-        if (response.responseHeaders().get(HttpHeaders.CONTENT_TYPE, "").startsWith(MediaType.TEXT_EVENT_STREAM_VALUE)
-                && !response.responseHeaders().contains(HttpHeaders.CONTENT_ENCODING)) {
-            Connection connection = exchange.getRequiredAttribute(ServerWebExchangeUtils.CLIENT_RESPONSE_CONN_ATTR);
-            exchange.getAttributes()
-                    .put(
-                            ServerWebExchangeUtils.CLIENT_RESPONSE_CONN_ATTR,
-                            new ObservedConnection(connection, UsageChunkFilter::filter, Runnable::run));
-            exchange.getResponse().getHeaders().put(HttpHeaders.CONTENT_LENGTH, List.of());
-        }
+    public static boolean canFilter(UpstreamAnswer answer) {
+        return answer.headers().get(HttpHeaders.CONTENT_TYPE, "").startsWith(MediaType.TEXT_EVENT_STREAM_VALUE)
+                && !answer.headers().contains(HttpHeaders.CONTENT_ENCODING);
     }
 
-    static Flux<ByteBuf> filter(Flux<ByteBuf> body) {
+    public static Flux<ByteBuf> filter(Flux<ByteBuf> body) {
         UsageChunkFilter filter = new UsageChunkFilter();
-        return body.map(filter::pass)
-                .concatWith(Mono.fromSupplier(() -> bytesOf(filter.isUsageAlone(filter.held) ? "" : filter.held)))
-                .filter(ByteBuf::isReadable);
+        return body.map(filter::pass).concatWith(Mono.fromSupplier(filter::rest)).filter(ByteBuf::isReadable);
+    }
+
+    /** What is still to go on once the stream has ended. */
+    public ByteBuf rest() {
+        return bytesOf(isUsageAlone(held) ? "" : held);
     }
 
     private static ByteBuf bytesOf(String text) {
         return Unpooled.wrappedBuffer(text.getBytes(StandardCharsets.ISO_8859_1));
     }
 
-    private ByteBuf pass(ByteBuf bytes) {
+    /** What goes on now, which may be nothing. */
+ public ByteBuf pass(ByteBuf bytes) {
         String text = bytes.toString(StandardCharsets.ISO_8859_1);
         // Nearly every chunk is whole events with no usage, and goes on as it is.
         return held.isEmpty() && text.endsWith("\n\n") && !hasUsage(text) ? bytes : bytesOf(pass(text));

@@ -169,7 +169,8 @@ public final class RequestBody {
                 scan -> scanner.execute(scan::close));
     }
 
-    static byte[] drain(DataBuffer buffer) {
+    /** Its bytes. The buffer is released. */
+    public static byte[] drain(DataBuffer buffer) {
         byte[] bytes = new byte[buffer.readableByteCount()];
         buffer.read(bytes);
         DataBufferUtils.release(buffer);

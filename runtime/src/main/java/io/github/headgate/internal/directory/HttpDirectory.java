@@ -1,4 +1,7 @@
 package io.github.headgate.internal.directory;
+import io.github.headgate.internal.body.RequestBody;
+import org.springframework.http.HttpMethod;
+import org.springframework.http.client.reactive.ClientHttpConnector;
 
 import io.github.headgate.core.internal.policy.QuotaOptions;
 import io.github.headgate.internal.json.JsonCodec;
@@ -21,37 +24,24 @@ import org.springframework.http.codec.HttpMessageReader;
 import org.springframework.web.server.ResponseStatusException;
 import org.springframework.web.util.UriUtils;
 import reactor.core.publisher.Mono;
-import reactor.netty.http.client.HttpClient;
-import reactor.netty.resources.ConnectionProvider;
 
 /** The directory at {@code headgate.directory.url}. It follows no redirect, which would send its headers elsewhere. */
-public final class HttpDirectory implements AutoCloseable {
+public final class HttpDirectory {
 
     private static final int LONGEST_ANSWER = 64 * 1024;
 
-    /** Node.js and Apache close a connection that is idle for five seconds, and a call sent just then would fail. */
-    private static final Duration LONGEST_IDLE = Duration.ofSeconds(4);
-
-    private final ConnectionProvider connections = ConnectionProvider.builder("headgate-directory")
-            .maxConnections(DirectoryCalls.MOST_AT_ONCE)
-            .maxIdleTime(LONGEST_IDLE)
-            .build();
     private final Function<byte[], @Nullable Map<?, ?>> json;
-    private final HttpClient client = HttpClient.create(connections);
+    private final ClientHttpConnector client;
 
-    /** Blocks, to load the network classes before a request waits for them. */
-    public HttpDirectory(List<HttpMessageReader<?>> readers) {
-        json = JsonCodec.reader(
+    /** The {@code client} must follow no redirect. */
+    public HttpDirectory(List<HttpMessageReader<?>> readers, ClientHttpConnector client) {
+        this.json = JsonCodec.reader(
                 readers, "headgate.directory.url answers in JSON, but the application has no JSON codec. Add Jackson.");
-        client.warmup().block();
+        this.client = client;
     }
 
     public ConsumerDirectory at(URI url, Map<String, String> headers, Map<String, QuotaOptions> quotas) {
-        return new AtUrl(
-                quotas,
-                url + (url.getRawQuery() == null ? "?" : "&"),
-                client.headers(
-                        sent -> headers.forEach(sent.set(HttpHeaders.ACCEPT, MediaType.APPLICATION_JSON_VALUE)::set)));
+        return new AtUrl(quotas, url + (url.getRawQuery() == null ? "?" : "&"), headers);
     }
 
     /** Its methods never block. */
@@ -59,12 +49,12 @@ public final class HttpDirectory implements AutoCloseable {
 
         private final Map<String, QuotaOptions> quotas;
         private final String start;
-        private final HttpClient withHeaders;
+        private final Map<String, String> headers;
 
-        private AtUrl(Map<String, QuotaOptions> quotas, String start, HttpClient withHeaders) {
+        private AtUrl(Map<String, QuotaOptions> quotas, String start, Map<String, String> headers) {
             this.quotas = quotas;
             this.start = start;
-            this.withHeaders = withHeaders;
+            this.headers = headers;
         }
 
         @Override
@@ -83,19 +73,19 @@ public final class HttpDirectory implements AutoCloseable {
         }
 
         private Mono<ConsumerProfile> get(String query) {
-            return withHeaders
-                    .get()
-                    .uri(URI.create(start + query))
-                    .response((response, body) -> body.asByteArray()
+            return client.connect(HttpMethod.GET, URI.create(start + query), request -> {
+                        request.getHeaders().set(HttpHeaders.ACCEPT, MediaType.APPLICATION_JSON_VALUE);
+                        headers.forEach(request.getHeaders()::set);
+                        return request.setComplete();
+                    })
+                    .flatMap(response -> response.getBody()
+                            .map(RequestBody::drain)
                             .collect(ByteArrayOutputStream::new, HttpDirectory::append)
-                            .flatMap(bytes -> switch (response.status().code()) {
+                            .flatMap(bytes -> switch (response.getStatusCode().value()) {
                                 case 200 -> Mono.just(parse(bytes.toByteArray(), quotas));
                                 case 404 -> Mono.empty();
-                                default ->
-                                    Mono.error(new ResponseStatusException(HttpStatusCode.valueOf(
-                                            response.status().code())));
-                            }))
-                    .singleOrEmpty();
+                                default -> Mono.error(new ResponseStatusException(response.getStatusCode()));
+                            }));
         }
     }
 
@@ -115,8 +105,4 @@ public final class HttpDirectory implements AutoCloseable {
         }
     }
 
-    @Override
-    public void close() {
-        connections.dispose();
-    }
 }

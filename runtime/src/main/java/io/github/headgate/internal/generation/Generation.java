@@ -42,7 +42,7 @@ public final class Generation {
     private volatile List<RouteFacts> routes;
     private volatile RouteReadings routeReadings;
 
-    /** @param basePath {@code spring.webflux.base-path}, or empty */
+    /** @param basePath such as {@code spring.webflux.base-path}, or empty */
     public Generation(
             Settings settings,
             String basePath,

@@ -50,7 +50,7 @@ public final class Generations implements AutoCloseable {
     /**
      * {@link #reload} must follow, with the first settings.
      *
-     * @param basePath {@code spring.webflux.base-path}, or empty
+     * @param basePath such as {@code spring.webflux.base-path}, or empty
      * @param instanceName what other instances are to call this one
      */
     public Generations(

@@ -1,4 +1,6 @@
 package io.github.headgate.internal.generation;
+import java.util.function.Supplier;
+import org.springframework.http.client.reactive.ClientHttpConnector;
 
 import io.github.headgate.core.internal.admission.EngineState;
 import io.github.headgate.core.internal.policy.Policy;
@@ -33,6 +35,7 @@ public final class PlanServices implements AutoCloseable {
     private final String application;
     private final QuotaStores stores;
     private final ServerCodecConfigurer codecs;
+    private final Supplier<ClientHttpConnector> directoryClient;
     private final @Nullable ConsumerDirectory ownDirectory;
 
     private @Nullable HttpDirectory http;
@@ -48,13 +51,14 @@ public final class PlanServices implements AutoCloseable {
             Clock clock,
             Ticker ticker,
             ApplicationEventPublisher events,
-            ServerCodecConfigurer codecs,
-            @Nullable ConsumerDirectory ownDirectory) {
+            ServerCodecConfigurer codecs, Supplier<ClientHttpConnector> directoryClient,
+ @Nullable ConsumerDirectory ownDirectory) {
         this.application = application;
         this.clock = clock;
         this.ticker = ticker;
         this.stores = new QuotaStores(application, clock, events, ticker);
         this.codecs = codecs;
+this.directoryClient = directoryClient;
         this.ownDirectory = ownDirectory;
     }
 
@@ -82,7 +86,7 @@ public final class PlanServices implements AutoCloseable {
                             "headgate.usage.events are JSON, but the application has no JSON codec. Add Jackson."));
         }
         if (settings.directory().url() != null && ownDirectory == null && http == null) {
-            http = new HttpDirectory(codecs.getReaders());
+            http = new HttpDirectory(codecs.getReaders(), directoryClient.get());
         }
         if (settings.hasQuotaIn(Store.LOCAL)) {
             stores.openFile(settings.usage().file(), state.localUsage());
@@ -135,8 +139,6 @@ public final class PlanServices implements AutoCloseable {
             cache.close(); // First, since it saves its last answers.
         }
         stores.close();
-        if (http != null) {
-            http.close();
-        }
+        
     }
 }

@@ -29,7 +29,7 @@ public final class IdentityRules {
     /** By name, for the policies that have any. */
     final Map<String, PolicyConditions> conditions = new HashMap<>();
 
-    /** The {@code basePath} is {@code spring.webflux.base-path}, or empty. */
+    /** The {@code basePath} is one such as {@code spring.webflux.base-path}, or empty. */
     public IdentityRules(Settings properties, String basePath) {
         Settings.Client client = properties.client();
         this.proxies = client.trustedProxies().isEmpty()

@@ -14,7 +14,7 @@ public final class PathPatterns {
     /** Express, IIS and others ignore letter case, so that is one more reading of every path. */
     private final List<PathPattern> inAnyCase;
 
-    /** @param basePath {@code spring.webflux.base-path}, which the predicate also puts first */
+    /** @param basePath such as {@code spring.webflux.base-path}, which the predicate also puts first */
     public PathPatterns(List<String> patterns, String basePath, boolean ignoreCase) {
         this.inAnyCase = compile(patterns, basePath, false);
         this.exact = ignoreCase ? inAnyCase : compile(patterns, basePath, true);

@@ -26,7 +26,7 @@ public final class JsonCodec {
 
     /** {@code need} is the message of the exception, should the application have no such codec. */
     @SuppressWarnings("unchecked") // canWrite has just vouched for the type.
-    public static Function<Map<String, Object>, byte[]> writer(List<HttpMessageWriter<?>> writers, String need) {
+    public static <T> Function<T, byte[]> writer(List<HttpMessageWriter<?>> writers, String need) {
         Encoder<Object> encoder = writers.stream()
                 .filter(writer ->
                         writer instanceof EncoderHttpMessageWriter && writer.canWrite(MAP, MediaType.APPLICATION_JSON))
@@ -35,7 +35,7 @@ public final class JsonCodec {
                 .orElseThrow(() -> new IllegalStateException(need));
         return document -> {
             DataBuffer buffer = encoder.encodeValue(
-                    document, DefaultDataBufferFactory.sharedInstance, MAP, MediaType.APPLICATION_JSON, null);
+                    document, DefaultDataBufferFactory.sharedInstance, ResolvableType.forInstance(document), MediaType.APPLICATION_JSON, null);
             byte[] bytes = new byte[buffer.readableByteCount()];
             buffer.read(bytes);
             return bytes;

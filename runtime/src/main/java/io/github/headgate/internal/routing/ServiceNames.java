@@ -22,7 +22,7 @@ public final class ServiceNames {
 
     /** Empty for a route that stays inside the gateway. */
     public String of(RouteFacts route) {
-        String origin = origin(route.uri());
+        String origin = route.isServedHere() ? route.uri().getSchemeSpecificPart() : origin(route.uri());
         if (origin.isEmpty()) {
             // A placeholder such as no://op leaves the upstream to a filter such as SetRequestUri, so the route names
             // it.

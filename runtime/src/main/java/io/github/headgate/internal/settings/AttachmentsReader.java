@@ -21,6 +21,7 @@ import java.util.stream.Stream;
 final class AttachmentsReader {
 
     final List<Settings.Listener> listeners = new ArrayList<>();
+    final List<Settings.NamedRoute> namedRoutes = new ArrayList<>();
     final Map<String, List<URI>> serviceUris = new LinkedHashMap<>();
     final Map<String, String> apiKeyOwners = new HashMap<>();
 
@@ -29,6 +30,7 @@ final class AttachmentsReader {
 
     final Attachments attachments;
 
+    private final Server server;
     private final PolicyReferenceReader names;
     private final Map<URI, String> uriOwners = new HashMap<>();
 
@@ -37,14 +39,15 @@ final class AttachmentsReader {
      * @param alsoGlobal policies that are global without being listed
      */
     AttachmentsReader(
-            ConfigNode.Block root, PolicyReferenceReader names, Map<String, String> routeIds, List<String> alsoGlobal) {
-        this.names = names;
+            ConfigNode.Block root, Server server, PolicyReferenceReader names, Map<String, String> routeIds, List<String> alsoGlobal) {
+        this.server = server;
+ this.names = names;
         this.attachments = new Attachments(
                 Stream.concat(names.read(root.get("global-policies")).stream(), alsoGlobal.stream())
                         .toList(),
                 level(root.get("listeners"), SettingsSchema.ListenerBlock.class, Map.of(), this::listener),
                 level(root.get("services"), SettingsSchema.ServiceBlock.class, Map.of(), this::service),
-                level(root.get("routes"), SettingsSchema.RouteBlock.class, routeIds, (id, block) -> {}),
+                level(root.get("routes"), SettingsSchema.RouteBlock.class, routeIds, this::route),
                 level(root.get("consumers"), SettingsSchema.ConsumerBlock.class, Map.of(), this::consumer));
     }
 
@@ -82,6 +85,19 @@ final class AttachmentsReader {
             }
             return uri;
         }));
+    }
+
+    private void route(String name, ConfigNode.Block block) {
+        List<String> paths = ConditionsReader.anyOf(block.get("paths"), HttpValueParsers::pathPattern);
+        List<String> methods = ConditionsReader.anyOf(block.get("methods"), HttpValueParsers::method);
+        if (paths.isEmpty() && methods.isEmpty()) {
+            return;
+        }
+        if (!server.isService()) {
+            block.get(paths.isEmpty() ? "methods" : "paths")
+                    .reject("This is " + server + ", whose own predicates choose the route. Move this to the route's predicates, or to a policy's when.");
+        }
+        namedRoutes.add(new Settings.NamedRoute(name, paths, Set.copyOf(methods)));
     }
 
     private void consumer(String name, ConfigNode.Block block) {

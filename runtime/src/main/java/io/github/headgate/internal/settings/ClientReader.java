@@ -77,7 +77,9 @@ final class ClientReader {
 
     /** @param namedByRoutes the policies in the metadata of the declared routes */
     void checkAddresses(PolicySet set, Set<String> namedByRoutes, Environment environment, Surroundings surroundings) {
-        String policy = firstThatCountsByAddress(set, namedByRoutes).orElse(null);
+        Set<String> named = new HashSet<>(namedByRoutes);
+        named.addAll(surroundings.annotated().keySet());
+        String policy = firstThatCountsByAddress(set, named).orElse(null);
         if (policy == null) {
             return;
         }

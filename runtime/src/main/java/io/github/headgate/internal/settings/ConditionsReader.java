@@ -64,7 +64,7 @@ final class ConditionsReader {
         return value;
     }
 
-    private static List<String> anyOf(ConfigNode list, Function<ConfigNode, @Nullable String> read) {
+    static List<String> anyOf(ConfigNode list, Function<ConfigNode, @Nullable String> read) {
         return nonEmpty(list, node -> ValueParsers.each(node, read), List::isEmpty);
     }
 

@@ -23,7 +23,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one entry of {@code policies}. */
-record PolicyReader(PolicyReferenceReader names, RateRuleReader rules, QuotaReader quotaReader, int filterOrder) {
+record PolicyReader(PolicyReferenceReader names, RateRuleReader rules, QuotaReader quotaReader, int filterOrder, Server server) {
 
     @Nullable
     Policy read(String name, ConfigNode node) {
@@ -48,7 +48,7 @@ record PolicyReader(PolicyReferenceReader names, RateRuleReader rules, QuotaRead
             checkAdaptive(block, adaptive, rateLimits);
         }
         AdaptiveConcurrencyLimitOptions concurrency =
-                ConcurrencyReader.read(block.get("concurrency"), rules.selectors(), filterOrder);
+                ConcurrencyReader.read(block.get("concurrency"), rules.selectors(), filterOrder, server);
         Priority priority = ValueParsers.choice(block.get("priority"), Priority.class);
         Conditions when = ConditionsReader.read(block.get("when"));
         Conditions unless = ConditionsReader.read(block.get("unless"));

@@ -57,16 +57,16 @@ public final class RouteMetadataReader {
         }
     }
 
-    static Declared declaredIn(ConfigurableEnvironment environment, ReadContext context) {
+    static Declared declaredIn(ConfigurableEnvironment environment, Server server, ReadContext context) {
         Map<String, String> ids = new HashMap<>();
         Map<String, List<PropertyEntry>> lists = new LinkedHashMap<>();
         List<PropertyEntry> routes = PropertySourceScanner.under("spring", environment).stream()
-                .filter(entry -> routeSteps(entry) > 0)
+                .filter(entry -> routeSteps(entry, server) > 0)
                 .toList();
         int winner = routes.stream().mapToInt(PropertyEntry::rank).min().orElse(0);
         for (PropertyEntry entry :
                 routes.stream().filter(each -> each.rank() == winner).toList()) {
-            int steps = routeSteps(entry);
+            int steps = routeSteps(entry, server);
             String field = entry.path().get(steps).name();
             String key = field.equalsIgnoreCase("metadata") && entry.path().size() > steps + 1
                     ? entry.path().get(steps + 1).name()
@@ -96,10 +96,12 @@ public final class RouteMetadataReader {
     }
 
     /** The steps up to and including a route's index; 0 for a property that is not inside a route. */
-    private static int routeSteps(PropertyEntry entry) {
-        for (String prefix : List.of("cloud.gateway.server.webflux.routes", "cloud.gateway.routes")) {
+    private static int routeSteps(PropertyEntry entry, Server server) {
+        for (String prefix : server.gatewayPrefixes()) {
+            
             int steps = prefix.split("\\.", -1).length;
-            if (entry.path().size() > steps + 1 && entry.name(steps, ".").equalsIgnoreCase(prefix)) {
+            if (entry.path().size() > steps + 1
+                    && ("spring." + entry.name(steps, ".")).matches("(?i)" + prefix + "\\.routes(-?map)?")) {
                 return steps + 1;
             }
         }

@@ -21,6 +21,7 @@ import org.springframework.core.Ordered;
  * Everything under {@code headgate.*}, checked and with defaults filled in.
  *
  * @param listeners in the order written
+ * @param namedRoutes in the order written
  * @param serviceUris the {@code uris} of each service under {@code services}, possibly none
  * @param apiKeyOwners consumer names by the {@link Sha256} of their API keys
  * @param failureStatuses every status that counts as an error, with classes such as 5xx expanded
@@ -28,8 +29,10 @@ import org.springframework.core.Ordered;
  */
 public record Settings(
         PolicySet policySet,
-        List<Listener> listeners,
-        Map<String, List<URI>> serviceUris,
+        Server server,
+ List<Listener> listeners,
+ List<NamedRoute> namedRoutes,
+ Map<String, List<URI>> serviceUris,
         Map<String, String> apiKeyOwners,
         Client client,
         Response response,
@@ -47,6 +50,9 @@ public record Settings(
 
     /** Matches on the port, the lower-case host names, or both. */
     public record Listener(String name, @Nullable Integer port, Set<String> hosts) {}
+
+    /** A route of a service. With no paths or no methods, any will do. */
+    public record NamedRoute(String name, List<String> paths, Set<String> methods) {}
 
     /** {@code proxiesDeclared} tells {@code none} from a property that is not set. */
     public record Client(
@@ -102,8 +108,7 @@ public record Settings(
     public Settings withEachPolicy(UnaryOperator<Policy> change) {
         return new Settings(
                 policySet.withEach(change),
-                listeners,
-                serviceUris,
+                server, listeners, namedRoutes, serviceUris,
                 apiKeyOwners,
                 client,
                 response,

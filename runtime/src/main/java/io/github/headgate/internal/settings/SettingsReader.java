@@ -46,12 +46,6 @@ public final class SettingsReader {
                 otherwise);
     }
 
-    /** {@code spring.webflux.base-path}: empty, or with a leading slash and no trailing one. */
-    public static String basePath(Environment environment) {
-        String path = environment.getProperty("spring.webflux.base-path", "").strip();
-        return StringUtils.trimTrailingCharacter(path.startsWith("/") ? path : "/" + path, '/');
-    }
-
     /**
      * Checks everything, and fills in the defaults.
      *
@@ -62,7 +56,7 @@ public final class SettingsReader {
         ConfigNode rootNode = new ConfigNode(
                 context, "headgate", PropertySourceScanner.under("headgate", SettingsSchema.class, environment));
         ConfigNode.Block root = rootNode.block(SettingsSchema.class);
-        RouteMetadataReader.Declared routes = RouteMetadataReader.declaredIn(environment, context);
+        RouteMetadataReader.Declared routes = RouteMetadataReader.declaredIn(environment, surroundings.server(), context);
         ValueParsers.flag(root.get("enabled"));
 
         Map<String, ConfigNode> policyNodes = new LinkedHashMap<>(MapSplitter.blocks(
@@ -76,15 +70,16 @@ public final class SettingsReader {
         QuotaReader quotas = new QuotaReader(rules);
         int filterOrder = (int) ValueParsers.wholeNumber(
                 root.get("filter-order"), Integer.MIN_VALUE, Integer.MAX_VALUE - 3L, Settings.DEFAULT_FILTER_ORDER);
-        PolicyReader policyReader = new PolicyReader(names, rules, quotas, filterOrder);
+        PolicyReader policyReader = new PolicyReader(names, rules, quotas, filterOrder, surroundings.server());
         List<Policy> policies = policyNodes.entrySet().stream()
                 .map(named -> policyReader.read(named.getKey(), named.getValue()))
                 .filter(Objects::nonNull)
                 .toList();
         quotas.checkCosts();
         PolicyReader.checkReplacements(policies, policyNodes);
-        AttachmentsReader levels = new AttachmentsReader(root, names, routes.ids(), shorthands);
+        AttachmentsReader levels = new AttachmentsReader(root, surroundings.server(), names, routes.ids(), shorthands);
         routes.policyLists().forEach(names::checkExact);
+        checkAnnotations(surroundings, names, context);
 
         ClientReader clientReader = new ClientReader(root.get("client"));
         Settings.Client client = clientReader.client;
@@ -93,7 +88,7 @@ public final class SettingsReader {
         Settings settings = new Settings(
                 new PolicySet(
                         policies, levels.attachments, maxKeys, reveal(root.get("reveal"), selectors, client), prices),
-                List.copyOf(levels.listeners),
+                surroundings.server(), List.copyOf(levels.listeners), List.copyOf(levels.namedRoutes),
                 Map.copyOf(levels.serviceUris),
                 Map.copyOf(levels.apiKeyOwners),
                 client,
@@ -107,8 +102,29 @@ public final class SettingsReader {
                 PlanReader.directory(root.get("directory")),
                 PlanReader.usage(root.get("usage")));
         clientReader.checkAddresses(settings.policySet(), routes.policies(), environment, surroundings);
+        if (surroundings.server() != Server.WEBFLUX_GATEWAY) {
+            refuseIf(filterOrder != Settings.DEFAULT_FILTER_ORDER, root.get("filter-order"), "has global filters to stand among", surroundings.server());
+            refuseIf(settings.migrateRequestRateLimiter(), root.get("migrate-request-rate-limiter"), "has a RequestRateLimiter", surroundings.server());
+        }
         context.throwIfAnyMistake();
         return settings;
+    }
+
+    static void refuseIf(boolean set, ConfigNode property, String what, Server server) {
+        if (set) {
+            property.reject("Only the WebFlux gateway " + what + ", and this is " + server + ". Remove this.");
+        }
+    }
+
+    private static void checkAnnotations(Surroundings surroundings, PolicyReferenceReader names, ReadContext context) {
+        surroundings.annotated().forEach((policy, place) -> {
+            ConfigNode annotation = new ConfigNode(context, "@Limited on " + place, List.of(new PropertyEntry(List.of(), policy, 0, false, null)));
+            if (surroundings.server().isService()) {
+                names.checkExact(annotation);
+            } else {
+                annotation.reject("In a gateway, a controller is no route. Attach the policy globally, with the controller's paths under when.");
+            }
+        });
     }
 
     /**

@@ -28,7 +28,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param globalPolicies Policies that every request meets.
  * @param listeners Policies for the requests to a port or a host name.
  * @param services Policies for the routes to an upstream.
- * @param routes Policies by route id.
+ * @param routes Policies by route id. In a service, also the paths and methods that make a route.
  * @param consumers Policies by the name of a principal, or of the owner of an API key.
  * @param failureStatuses Upstream statuses, or classes such as 5xx, that count as errors.
  * @param reveal Selectors whose values may be shown to operators.
@@ -163,7 +163,7 @@ public record SettingsSchema(
 
     public record ServiceBlock(List<URI> uris, List<String> policies) {}
 
-    public record RouteBlock(List<String> policies) {}
+    public record RouteBlock(List<String> paths, Set<String> methods, List<String> policies) {}
 
     public record ConsumerBlock(
             List<String> apiKeys,

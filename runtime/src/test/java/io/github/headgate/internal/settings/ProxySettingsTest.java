@@ -1,4 +1,5 @@
 package io.github.headgate.internal.settings;
+import java.util.Map;
 
 import static io.github.headgate.internal.settings.TestConfigurations.environment;
 import static io.github.headgate.internal.settings.TestConfigurations.mistakes;
@@ -125,6 +126,6 @@ class ProxySettingsTest {
     private static Settings onTomcat(String surroundings) {
         return SettingsReader.read(
                 environment(List.of(yaml(LIMIT + "headgate.client.trusted-proxies: none\n" + surroundings))),
-                new Surroundings(false, Set.of(), true));
+                new Surroundings(Server.WEBFLUX_GATEWAY, false, Set.of(), true, Map.of()));
     }
 }

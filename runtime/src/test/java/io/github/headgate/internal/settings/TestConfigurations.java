@@ -37,8 +37,8 @@ import org.springframework.core.io.Resource;
 public final class TestConfigurations {
 
     static final Path PROJECT = Path.of("..");
-    static final Surroundings NO_REDIS = new Surroundings(false, Set.of("byTeam"), false);
-    static final Surroundings REDIS = new Surroundings(true, Set.of("byTeam"), false);
+    static final Surroundings NO_REDIS = new Surroundings(Server.WEBFLUX_GATEWAY, false, Set.of("byTeam"), false, Map.of());
+    static final Surroundings REDIS = new Surroundings(Server.WEBFLUX_GATEWAY, true, Set.of("byTeam"), false, Map.of());
     public static final String RULE = "rate-limits: [{selectors: [ip], windows: [{requests: 10, per: 1m}]}]";
 
     private TestConfigurations() {}

@@ -1,4 +1,5 @@
 package io.github.headgate.benchmarks.overload.limiters;
+import org.apache.catalina.connector.Request;
 
 import io.github.headgate.benchmarks.overload.simulation.Limiter;
 import io.github.headgate.core.internal.concurrency.ConcurrencyLimiter;
@@ -51,7 +52,7 @@ public final class HeadgateLimiter implements Limiter {
                 () -> Long.toString(request.client()),
                 endpoints.endpointOf("upstream", "GET", request.path()),
                 request.timeoutNanos(),
-                maxWaitNanos);
+                maxWaitNanos, 0);
     }
 
     private static @Nullable Permit permit(@Nullable HeldPermit held) {

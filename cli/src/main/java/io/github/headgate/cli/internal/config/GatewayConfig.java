@@ -1,4 +1,8 @@
 package io.github.headgate.cli.internal.config;
+import io.github.headgate.internal.settings.Server;
+import io.github.headgate.internal.routing.DeclaredRoute;
+import io.github.headgate.internal.routing.RoutingProperties;
+import io.github.headgate.internal.binding.PropertySourceScanner;
 
 import io.github.headgate.core.internal.admission.EngineState;
 import io.github.headgate.core.internal.policy.Store;
@@ -41,9 +45,6 @@ import org.springframework.core.env.MapPropertySource;
 public record GatewayConfig(
         ConfigurableEnvironment environment, Settings settings, List<DeclaredRoute> routes, List<String> fileWarnings) {
 
-    /** The first is today's. Spring Cloud 2025.0 also reads the second. */
-    static final List<String> GATEWAY_PREFIXES = List.of("spring.cloud.gateway.server.webflux", "spring.cloud.gateway");
-
     /** Throws {@link InvalidConfigurationException} with the mistakes that would stop a gateway's start-up. */
     public static GatewayConfig read(List<Path> files, List<String> profiles, Map<String, Object> defaults) {
         ConfigurableEnvironment environment = ConfigFiles.load(files, profiles);
@@ -77,12 +78,41 @@ public record GatewayConfig(
                 return true;
             }
         };
-        Settings settings = SettingsReader.read(environment, new Surroundings(true, anyBean, false));
-        return new GatewayConfig(environment, settings, DeclaredRoute.allIn(environment), warnings);
+        Server server = serverOf(environment);
+        Settings settings = SettingsReader.read(environment, new Surroundings(server, true, anyBean, false, Map.of()));
+        List<DeclaredRoute> routes = server.isService()
+                ? settings.namedRoutes().stream()
+                        .map(named -> DeclaredRoute.inService(
+                                RouteFacts.inService(named.name(), List.of(), named.paths(), environment),
+                                named.paths(),
+                                named.methods(),
+                                server.basePath(environment)))
+                        .toList()
+                : DeclaredRoute.allIn(environment, server);
+        return new GatewayConfig(environment, settings, routes, warnings);
+    }
+
+    /** No class path tells it here, so the properties must. */
+    private static Server serverOf(ConfigurableEnvironment environment) {
+        if (Server.MVC_GATEWAY.gatewayPrefixes().stream().anyMatch(prefix -> has(environment, prefix, ".*"))) {
+            return Server.MVC_GATEWAY;
+        }
+        boolean servlet = has(environment, "server.servlet", ".*") || has(environment, "spring.mvc", ".*");
+        if (has(environment, "spring.cloud.gateway", ".*")
+                || !(servlet || has(environment, "headgate.routes", ".+\\.(paths|methods)(\\.\\d+)?"))) {
+            return Server.WEBFLUX_GATEWAY;
+        }
+        return servlet ? Server.MVC_SERVICE : Server.WEBFLUX_SERVICE;
+    }
+
+    private static boolean has(ConfigurableEnvironment environment, String prefix, String rest) {
+        String[] steps = prefix.split("\\.", 2);
+        return PropertySourceScanner.under(steps[0], environment).stream()
+                .anyMatch(entry -> entry.name(entry.path().size(), ".").matches("(?i)" + steps[1] + "\\." + rest));
     }
 
     public String basePath() {
-        return SettingsReader.basePath(environment);
+        return settings.server().basePath(environment);
     }
 
     public boolean hasDirectory() {
@@ -105,29 +135,12 @@ public record GatewayConfig(
 
     /** Those of the files, and then those that a gateway logs when it starts. It takes what {@link #compile()} gave. */
     public List<String> warnings(Generation compiled) {
-        Duration timeout = gatewayProperty(environment, "httpclient.response-timeout", Bindable.of(Duration.class))
-                .orElse(null);
-        List<RouteFacts> built = routes.stream().map(DeclaredRoute::route).toList();
+        Duration timeout = RoutingProperties.timeout(environment, settings.server());
+List<RouteFacts> built = routes.stream().map(DeclaredRoute::route).toList();
         return Stream.concat(
                         fileWarnings.stream(),
                         new StartUpWarnings(compiled, built, timeout, hasDirectory()).all().stream())
                 .toList();
     }
 
-    static <T> Optional<T> gatewayProperty(Environment environment, String name, Bindable<T> type) {
-        try {
-            return GATEWAY_PREFIXES.stream()
-                    .map(prefix -> Binder.get(environment).bind(prefix + "." + name, type))
-                    .filter(BindResult::isBound)
-                    .map(BindResult::get)
-                    .findFirst();
-        } catch (BindException failure) {
-            throw new InvalidConfigurationException(List.of(new Mistake(
-                    failure.getName().toString(),
-                    null,
-                    "The gateway cannot read this: "
-                            + NestedExceptionUtils.getMostSpecificCause(failure).getMessage(),
-                    failure.getOrigin() == null ? null : failure.getOrigin().toString())));
-        }
-    }
 }

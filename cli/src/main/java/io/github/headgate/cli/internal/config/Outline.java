@@ -1,4 +1,5 @@
 package io.github.headgate.cli.internal.config;
+import io.github.headgate.internal.routing.DeclaredRoute;
 
 import io.github.headgate.core.internal.admission.ActivePolicy;
 import io.github.headgate.core.internal.policy.Policy;

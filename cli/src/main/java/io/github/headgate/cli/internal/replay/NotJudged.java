@@ -1,6 +1,6 @@
 package io.github.headgate.cli.internal.replay;
 
-import io.github.headgate.cli.internal.config.DeclaredRoute;
+import io.github.headgate.internal.routing.DeclaredRoute;
 import io.github.headgate.cli.internal.config.GatewayConfig;
 import io.github.headgate.cli.internal.config.PolicyText;
 import io.github.headgate.cli.internal.io.Text;

@@ -20,7 +20,7 @@ final class Router {
     /** Why a request meets no policy at all. */
     enum Exemption {
         MALFORMED("whose target is no valid URI, which the server refuses first"),
-        OUTSIDE_BASE_PATH("outside spring.webflux.base-path"),
+        OUTSIDE_BASE_PATH("outside the base path"),
         ACTUATOR("under the actuator's path, all of which is taken for its endpoints");
 
         final String explanation;
@@ -30,7 +30,7 @@ final class Router {
         }
     }
 
-    /** With no routes in the files they must come from code or discovery. One stands in for them, so that consumers' policies apply. */
+    /** With no routes in the files they must come from code or discovery. One stands in for them, and for a service's handlers, so that consumers' policies apply. */
     static final String ANY_ROUTE = "any";
 
     private final GatewayConfig config;
@@ -95,6 +95,9 @@ final class Router {
                                 line.path()),
                         variables);
             }
+        }
+        if (config.settings().server().isService()) {
+            return served(line, new Placement(ANY_ROUTE, List.of(), "", listeners), Map.of());
         }
         unrouted++;
         return served(line, running.place(null, listeners), Map.of());

@@ -40,6 +40,6 @@ public final class CallDescriber {
                 () -> KeyHasher.printable(label),
                 endpointOf(request),
                 request.responseTimeoutNanos(),
-                maxWait);
+                maxWait, request.queuedNanos());
     }
 }

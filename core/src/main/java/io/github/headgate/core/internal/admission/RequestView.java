@@ -84,6 +84,11 @@ public interface RequestView extends Caller {
         return 0;
     }
 
+    /** How long the request stood in its server's own queue, before any filter saw it. */
+    default long queuedNanos() {
+        return 0;
+    }
+
     /** Whether a load balancer will pick one of several instances of the service. */
     default boolean isLoadBalanced() {
         return false;

@@ -48,7 +48,7 @@ public final class TrackedCall {
         this.call = call;
         this.endpoint = endpoint;
         this.isolated = isolated;
-        this.arrivedAt = now;
+        this.arrivedAt = now - call.queuedNanos();
     }
 
     /** Null unless the law's limit applies to it. */
@@ -92,8 +92,7 @@ public final class TrackedCall {
         double useful = patience.longest(call);
 
         return new WaitTimes(
-                (long) patience.timeout(call), (long) useful, (long) Math.min(useful / 2, harmlessNanos()), (long)
-                        Math.min(LASTING_PATIENCES * patienceNanos(), patience.plausible()));
+                (long) patience.timeout(call), (long) useful, (long) Math.min(useful / 2, harmlessNanos()), (long) Math.min(LASTING_PATIENCES * patienceNanos(), patience.plausible()));
     }
 
     private double harmlessNanos() {
@@ -158,7 +157,8 @@ public final class TrackedCall {
         return callerLeft || (!endpoint.isPrompt(latency) && 2 * latency > patienceNanos());
     }
 
-    double patienceNanos() {
+    /** Most callers are thought to wait this long. */
+    public double patienceNanos() {
         return endpoint.patience.likely(call);
     }
 }

@@ -26,6 +26,7 @@ public final class ConcurrencyLimiter {
     private final PermitPool pool;
     private final WaitQueue queue = new WaitQueue();
     private final Backlog backlog = new Backlog();
+    private final ServerQueue serverQueue = new ServerQueue();
     private final DepartureJudge departures = new DepartureJudge();
     private @Nullable RankedCall latest;
 
@@ -50,12 +51,20 @@ public final class ConcurrencyLimiter {
         synchronized (this) {
             RankedCall ranked = pool.rank(call, now);
             latest = ranked;
-            HeldPermit permit = pool.tryTake(ranked, now);
+            if (ranked.tracked() != null) {
+                serverQueue.onCall(ranked.tracked(), call.queuedNanos(), now);
+            }
+            HeldPermit permit = isStale(ranked, now) ? null : pool.tryTake(ranked, now);
             if (permit != null && competesWithWaiters(ranked)) {
                 backlog.onOvertaking(queue.size());
             }
             return permit;
         }
+    }
+
+    /** Whether it has stood too long in the server's queue. */
+    private boolean isStale(RankedCall ranked, long now) {
+        return ranked.tracked() != null && serverQueue.refuses(ranked.tracked(), ranked.call().queuedNanos(), now);
     }
 
     private boolean competesWithWaiters(RankedCall ranked) {
@@ -83,7 +92,7 @@ public final class ConcurrencyLimiter {
 
     private @Nullable Waiter join(RankedCall ranked, Consumer<@Nullable HeldPermit> callback, long now) {
         WaitTimes times = waitTimes(ranked);
-        if (times.most() <= 0 || (ranked.tracked() != null && ranked.tracked().isCutOff(now))) {
+        if (times.most() <= 0 || isStale(ranked, now) || (ranked.tracked() != null && ranked.tracked().isCutOff(now))) {
             return null;
         }
         if (backlog.onArrival(queue.size(), times, pool.isLimitKnown(), now)) {
@@ -163,6 +172,10 @@ public final class ConcurrencyLimiter {
         synchronized (this) {
             evidence = isEvidence(permit.ranked, elapsedNanos, now);
             pool.onCallerLeft(permit, elapsedNanos, evidence, now);
+            TrackedCall tracked = permit.ranked.tracked();
+            if (evidence && tracked != null) {
+                serverQueue.onCallerGaveUp(tracked, permit.ranked.call().queuedNanos(), now);
+            }
             finished = serveWaiters(now);
         }
         Callbacks.run(finished);
@@ -211,8 +224,8 @@ public final class ConcurrencyLimiter {
                     pool.inFlight(),
                     queue.size(),
                     latest == null ? 0 : waitTimes(latest).most(),
-                    backlog.isShedding(now),
-                    pool.reason(),
+                    backlog.isShedding(now) || serverQueue.isShedding(now),
+ serverQueue.isShedding(now) ? "requests stand too long in the server's own queue" : pool.reason(),
                     pool.limitedGroups(now));
         }
     }

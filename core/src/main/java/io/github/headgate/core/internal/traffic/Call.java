@@ -11,6 +11,7 @@ import java.util.function.Supplier;
  * @param clientLabel the client as operators may see it. It is asked under no lock, and perhaps after the request ends
  * @param timeoutNanos the gateway's response timeout for the route; 0 if there is none
  * @param maxWaitNanos how long it may wait for a permit: {@link #AUTOMATIC}, or 0 if it will never be enqueued
+ * @param queuedNanos how long it stood in the queue of a service's own server, before it came here
  */
 public record Call(
         Priority priority,
@@ -19,18 +20,18 @@ public record Call(
         Supplier<String> clientLabel,
         Endpoint endpoint,
         long timeoutNanos,
-        long maxWaitNanos) {
+        long maxWaitNanos, long queuedNanos) {
 
     /** The wait that {@code capacity} finds for itself. With the other algorithms it is no wait. */
     public static final long AUTOMATIC = -1;
 
     /** A request of which nothing more is known, and which cannot wait. */
     public static Call of(Priority priority, long fairShareKey) {
-        return new Call(priority, fairShareKey, fairShareKey, () -> "unknown", Endpoint.UNKNOWN, 0, 0);
+        return new Call(priority, fairShareKey, fairShareKey, () -> "unknown", Endpoint.UNKNOWN, 0, 0, 0);
     }
 
     /** The same request, once it has had its one wait. */
     public Call withoutWait() {
-        return new Call(priority, fairShareKey, client, clientLabel, endpoint, timeoutNanos, 0);
+        return new Call(priority, fairShareKey, client, clientLabel, endpoint, timeoutNanos, 0, 0);
     }
 }

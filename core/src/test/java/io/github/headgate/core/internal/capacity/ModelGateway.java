@@ -59,7 +59,7 @@ final class ModelGateway {
 
     Call call(long endpoint, long client) {
         Endpoint named = new Endpoint(endpoint << 32, "shop", "GET");
-        return new Call(Priority.NORMAL, 0, client, () -> "client " + client, named, timeout, Call.AUTOMATIC);
+        return new Call(Priority.NORMAL, 0, client, () -> "client " + client, named, timeout, Call.AUTOMATIC, 0);
     }
 
     private void arrive(Traffic traffic) {

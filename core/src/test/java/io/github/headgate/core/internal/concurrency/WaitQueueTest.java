@@ -181,6 +181,6 @@ class WaitQueueTest {
     }
 
     private static Call call(Priority priority, long key, long maxWait) {
-        return new Call(priority, key, key, () -> "", Endpoint.UNKNOWN, 0, maxWait);
+        return new Call(priority, key, key, () -> "", Endpoint.UNKNOWN, 0, maxWait, 0);
     }
 }

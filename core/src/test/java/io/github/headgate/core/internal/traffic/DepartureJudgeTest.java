@@ -48,6 +48,6 @@ class DepartureJudgeTest {
     }
 
     private static Call call(long client, long endpoint) {
-        return new Call(Priority.NORMAL, 0, client, () -> "", new Endpoint(endpoint, "shop", "GET"), 0, 0);
+        return new Call(Priority.NORMAL, 0, client, () -> "", new Endpoint(endpoint, "shop", "GET"), 0, 0, 0);
     }
 }

@@ -1,0 +1,17 @@
+package io.github.headgate.spi.servlet;
+import org.jspecify.annotations.Nullable;
+
+import jakarta.servlet.http.HttpServletRequest;
+
+/**
+ * Names the consumer of a request, in place of the authenticated principal and the configured API keys. The name may be
+ * shown to operators, so it must not be a secret.
+ *
+ * <p><b>Application API.</b>
+ */
+@FunctionalInterface
+public interface ConsumerResolver {
+
+    /** Runs on the request's thread. Null or an exception makes the request anonymous. */
+    @Nullable String resolve(HttpServletRequest request);
+}

@@ -1,0 +1,18 @@
+package io.github.headgate.spi.servlet;
+import java.io.IOException;
+
+import io.github.headgate.spi.Refusal;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+
+/**
+ * Writes the body of a refusal, in place of the problem document. A gRPC caller gets its status instead.
+ *
+ * <p><b>Application API.</b>
+ */
+@FunctionalInterface
+public interface RefusalWriter {
+
+    /** The status and the rate-limit headers are already set. If this fails, the refusal goes out with no body. */
+    void write(HttpServletRequest request, HttpServletResponse response, Refusal refusal) throws IOException;
+}

@@ -1,0 +1,1 @@
+headgate.routes.tenants.paths: /tenants/**
