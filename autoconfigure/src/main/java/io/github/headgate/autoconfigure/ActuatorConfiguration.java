@@ -1,8 +1,8 @@
 package io.github.headgate.autoconfigure;
-import io.github.headgate.internal.actuate.ExchangeLocator;
 
 import io.github.headgate.internal.actuate.CrossSiteCheck;
 import io.github.headgate.internal.actuate.EndpointFilter;
+import io.github.headgate.internal.actuate.ExchangeLocator;
 import io.github.headgate.internal.actuate.HeadgateEndpoint;
 import io.github.headgate.internal.actuate.HeadgateHealth;
 import io.github.headgate.internal.endpoint.HeadgateMeters;
@@ -29,7 +29,6 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.env.Environment;
-import org.springframework.http.codec.ServerCodecConfigurer;
 
 /** The endpoint and the meters, each if the application has what it needs. */
 @Configuration(proxyBeanMethods = false)
@@ -47,9 +46,7 @@ final class ActuatorConfiguration {
         Operations headgateOperations(
                 Generations generations,
                 Notices notices,
-                
                 ExchangeRequests requests,
-                
                 ObjectProvider<Clock> clock,
                 Environment environment) {
             IntSupplier mainPort = () -> environment.getProperty("local.server.port", Integer.class, 0);
@@ -72,7 +69,6 @@ final class ActuatorConfiguration {
                 Operations operations,
                 PathMappedEndpoints paths,
                 EndpointAccessResolver access,
-                
                 ApplicationContext context) {
             Environment environment = context.getEnvironment();
             EndpointId id = EndpointId.of("headgate");
@@ -84,7 +80,8 @@ final class ActuatorConfiguration {
                             exchange -> context.equals(exchange.getApplicationContext()) == onMainPort,
                             access.accessFor(id, Access.READ_ONLY) == Access.UNRESTRICTED,
                             new CrossSiteCheck(environment)),
-                    operations, FilterConfiguration.codecsOf(context));
+                    operations,
+                    FilterConfiguration.codecsOf(context));
         }
     }
 

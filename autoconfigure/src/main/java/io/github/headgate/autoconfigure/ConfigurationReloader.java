@@ -1,5 +1,4 @@
 package io.github.headgate.autoconfigure;
-import java.util.Set;
 
 import io.github.headgate.core.internal.policy.Attachments;
 import io.github.headgate.internal.binding.InvalidConfigurationException;
@@ -10,10 +9,10 @@ import io.github.headgate.internal.reload.RefusedFileException;
 import io.github.headgate.internal.settings.Settings;
 import io.github.headgate.internal.settings.SettingsReader;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import org.springframework.context.ApplicationListener;
 
 /**
  * Compiles a new generation on each refresh, and when an edited file changes the settings. After a mistake the old one
@@ -58,7 +57,8 @@ final class ConfigurationReloader {
             return;
         }
         // Changed routes are audited once the gateway has built them. Until then, new ones would seem unknown.
-        if (changed.stream().noneMatch(key -> key.matches("spring\\.cloud\\.gateway\\.server\\.web(flux|mvc)\\.routes.*"))) {
+        if (changed.stream()
+                .noneMatch(key -> key.matches("spring\\.cloud\\.gateway\\.server\\.web(flux|mvc)\\.routes.*"))) {
             audit.runSoon();
         }
     }

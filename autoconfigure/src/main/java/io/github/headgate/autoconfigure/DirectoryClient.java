@@ -1,7 +1,7 @@
 package io.github.headgate.autoconfigure;
-import java.util.function.Supplier;
 
 import java.net.http.HttpClient;
+import java.util.function.Supplier;
 import org.springframework.http.client.reactive.ClientHttpConnector;
 import org.springframework.http.client.reactive.JdkClientHttpConnector;
 
@@ -10,6 +10,7 @@ record DirectoryClient(Supplier<ClientHttpConnector> connector) {
 
     /** For an application that has no Reactor Netty. */
     static DirectoryClient ofTheJdk() {
-        return new DirectoryClient(() -> new JdkClientHttpConnector(HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build()));
+        return new DirectoryClient(() -> new JdkClientHttpConnector(
+                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build()));
     }
 }

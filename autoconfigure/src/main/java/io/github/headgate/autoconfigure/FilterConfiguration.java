@@ -1,30 +1,30 @@
 package io.github.headgate.autoconfigure;
-import io.github.headgate.internal.filter.Gatekeeper;
-import io.github.headgate.internal.filter.Exemptions;
-import org.springframework.web.server.ServerWebExchange;
-import io.github.headgate.internal.refusal.Refusals;
-import org.springframework.http.codec.ServerCodecConfigurer;
-import java.util.Map;
+
 import io.github.headgate.internal.exchange.ClientLookup;
-import java.time.Clock;
-import io.github.headgate.internal.generation.Generations;
+import io.github.headgate.internal.exchange.ExchangeRequests;
 import io.github.headgate.internal.exchange.Routes;
-import reactor.core.publisher.Mono;
-import java.util.Optional;
-import org.springframework.context.annotation.Bean;
-import org.springframework.context.ApplicationContext;
-import org.springframework.context.annotation.Configuration;
+import io.github.headgate.internal.filter.Exemptions;
+import io.github.headgate.internal.filter.Gatekeeper;
+import io.github.headgate.internal.generation.Generations;
 import io.github.headgate.internal.logging.Notices;
-import org.springframework.web.server.WebFilter;
+import io.github.headgate.internal.refusal.ProblemWriter;
+import io.github.headgate.internal.refusal.Refusals;
+import io.github.headgate.spi.ConsumerResolver;
+import io.github.headgate.spi.RefusalWriter;
+import io.github.headgate.spi.RejectionListener;
+import java.time.Clock;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import org.springframework.beans.factory.ObjectProvider;
-import java.util.List;
-import io.github.headgate.internal.refusal.ProblemWriter;
-import io.github.headgate.internal.exchange.ExchangeRequests;
-
-import io.github.headgate.spi.RejectionListener;
-import io.github.headgate.spi.RefusalWriter;
-import io.github.headgate.spi.ConsumerResolver;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.http.codec.ServerCodecConfigurer;
+import org.springframework.web.server.ServerWebExchange;
+import org.springframework.web.server.WebFilter;
+import reactor.core.publisher.Mono;
 
 /** The beans on the request path that every server has. */
 @Configuration(proxyBeanMethods = false)
@@ -59,13 +59,25 @@ final class FilterConfiguration {
 
     @Bean
     ExchangeRequests headgateExchangeRequests(
-            ObjectProvider<ConsumerResolver> consumerResolver, Optional<KeyResolvers> keyResolvers, Notices notices, Routes routes) {
+            ObjectProvider<ConsumerResolver> consumerResolver,
+            Optional<KeyResolvers> keyResolvers,
+            Notices notices,
+            Routes routes) {
         return new ExchangeRequests(
-                new ClientLookup(consumerResolver.getIfAvailable(), keyResolvers.map(KeyResolvers::byName).orElse(Map.of()), notices), routes);
+                new ClientLookup(
+                        consumerResolver.getIfAvailable(),
+                        keyResolvers.map(KeyResolvers::byName).orElse(Map.of()),
+                        notices),
+                routes);
     }
 
     @Bean
-    Gatekeeper headgateGatekeeper(Generations generations, ExchangeRequests requests, Refusals refusals, ObjectProvider<Clock> clock, Notices notices) {
+    Gatekeeper headgateGatekeeper(
+            Generations generations,
+            ExchangeRequests requests,
+            Refusals refusals,
+            ObjectProvider<Clock> clock,
+            Notices notices) {
         return new Gatekeeper(generations, requests, refusals, wallClock(clock), notices);
     }
 

@@ -1,46 +1,40 @@
 package io.github.headgate.autoconfigure;
-import org.springframework.core.Ordered;
-import org.springframework.boot.autoconfigure.AutoConfigureOrder;
-import io.github.headgate.internal.exchange.Routes;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
-import io.github.headgate.internal.settings.Server;
 
 import io.github.headgate.core.policy.Ticker;
-import io.github.headgate.internal.exchange.ClientLookup;
-import io.github.headgate.internal.exchange.ExchangeRequests;
+import io.github.headgate.internal.exchange.Routes;
 import io.github.headgate.internal.fleet.FleetStore;
 import io.github.headgate.internal.generation.Generations;
 import io.github.headgate.internal.generation.PlanServices;
 import io.github.headgate.internal.generation.StartUpLine;
 import io.github.headgate.internal.lifecycle.ConfigPropsView;
-import io.github.headgate.internal.lifecycle.RefreshFailureReporter;
 import io.github.headgate.internal.logging.Notices;
 import io.github.headgate.internal.reload.ConfigurationFiles;
 import io.github.headgate.internal.reload.FileStamps;
+import io.github.headgate.internal.settings.Server;
 import io.github.headgate.internal.settings.Settings;
 import io.github.headgate.spi.ConsumerDirectory;
-import io.github.headgate.spi.ConsumerResolver;
 import java.time.Clock;
 import java.util.Optional;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.LazyInitializationExcludeFilter;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.AutoConfigureOrder;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportRuntimeHints;
-import org.springframework.http.codec.ServerCodecConfigurer;
+import org.springframework.core.Ordered;
 
 /** Reads the policies and keeps them current. */
 @AutoConfiguration(
         afterName = {
             "org.springframework.cloud.gateway.config.GatewayAutoConfiguration",
-"org.springframework.cloud.gateway.server.mvc.GatewayServerMvcAutoConfiguration",
+            "org.springframework.cloud.gateway.server.mvc.GatewayServerMvcAutoConfiguration",
             "org.springframework.boot.autoconfigure.data.redis.RedisAutoConfiguration",
             "org.springframework.boot.data.redis.autoconfigure.DataRedisAutoConfiguration"
         })
@@ -48,7 +42,14 @@ import org.springframework.http.codec.ServerCodecConfigurer;
 @AutoConfigureOrder(Ordered.LOWEST_PRECEDENCE)
 @Conditional(OnHeadgateEnabled.class)
 @ConditionalOnWebApplication
-@Import({FilterConfiguration.class, WebFluxConfiguration.class, ServletConfiguration.class, RefreshConfiguration.class, RedisStoreConfiguration.class, ActuatorConfiguration.class})
+@Import({
+    FilterConfiguration.class,
+    WebFluxConfiguration.class,
+    ServletConfiguration.class,
+    RefreshConfiguration.class,
+    RedisStoreConfiguration.class,
+    ActuatorConfiguration.class
+})
 @ImportRuntimeHints(NativeImageHints.class)
 public final class HeadgateAutoConfiguration {
 
@@ -76,7 +77,7 @@ public final class HeadgateAutoConfiguration {
 
     @Bean
     PropertiesLoader headgatePropertiesLoader(ConfigurableApplicationContext context, Server server) {
- return new PropertiesLoader(context, server);
+        return new PropertiesLoader(context, server);
     }
 
     /** It is made after the shared store, and so closed before it, while the last usage can still be sent. */
@@ -89,7 +90,7 @@ public final class HeadgateAutoConfiguration {
             ObjectProvider<Clock> clock,
             ObjectProvider<ConsumerDirectory> directory,
             ObjectProvider<DirectoryClient> directoryClient,
- ApplicationContext context) {
+            ApplicationContext context) {
         Settings settings = source.read();
         Generations generations = new Generations(
                 source.basePath(),
@@ -98,7 +99,12 @@ public final class HeadgateAutoConfiguration {
                         context.getEnvironment().getProperty("spring.application.name", ""),
                         clock.getIfUnique(Clock::systemUTC),
                         ticker,
-                        context, FilterConfiguration.codecsOf(context), () -> directoryClient.getIfAvailable(DirectoryClient::ofTheJdk).connector().get(),
+                        context,
+                        FilterConfiguration.codecsOf(context),
+                        () -> directoryClient
+                                .getIfAvailable(DirectoryClient::ofTheJdk)
+                                .connector()
+                                .get(),
                         directory.getIfAvailable()),
                 notices,
                 () -> context.getEnvironment()
@@ -120,10 +126,10 @@ public final class HeadgateAutoConfiguration {
 
     @Bean
     RouteAudit headgateRouteAudit(Generations generations, Routes routes) {
- return new RouteAudit(generations, routes);
- }
+        return new RouteAudit(generations, routes);
+    }
 
-@Bean
+    @Bean
     ConfigurationReloader headgateConfigurationReloader(
             PropertiesLoader source,
             Generations generations,

@@ -1,9 +1,10 @@
 package io.github.headgate.autoconfigure;
-import java.lang.invoke.MethodHandles;
-import org.springframework.util.ClassUtils;
 
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandleProxies;
+import java.lang.invoke.MethodHandles;
+import java.util.Objects;
+import org.springframework.beans.BeanUtils;
 import org.springframework.beans.factory.FactoryBean;
 
 /** A bean of a functional interface that Spring Boot 3 and 4 have in different packages, so that no class can name it. */
@@ -13,7 +14,11 @@ record MovedInterfaceBean<T>(Class<T> type, MethodHandle function) implements Fa
     static <T> T implement(Class<T> type, Object target, String name) {
         try {
             return MethodHandleProxies.asInterfaceInstance(
-                    type, MethodHandles.publicLookup().unreflect(ClassUtils.getMethod(target.getClass(), name, (Class<?>[]) null)).bindTo(target));
+                    type,
+                    MethodHandles.publicLookup()
+                            .unreflect(Objects.requireNonNull(
+                                    BeanUtils.findMethodWithMinimalParameters(target.getClass(), name)))
+                            .bindTo(target));
         } catch (IllegalAccessException e) {
             throw new IllegalStateException(e);
         }

@@ -1,12 +1,12 @@
 package io.github.headgate.autoconfigure;
-import java.util.Map;
-import io.github.headgate.internal.service.LimitedAnnotations;
-import io.github.headgate.internal.settings.Server;
 
 import io.github.headgate.internal.fleet.FleetStore;
+import io.github.headgate.internal.service.LimitedAnnotations;
+import io.github.headgate.internal.settings.Server;
 import io.github.headgate.internal.settings.Settings;
 import io.github.headgate.internal.settings.SettingsReader;
 import io.github.headgate.internal.settings.Surroundings;
+import java.util.Map;
 import java.util.Set;
 import org.springframework.boot.web.server.WebServerFactory;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -18,11 +18,11 @@ final class PropertiesLoader {
     private final ConfigurableApplicationContext context;
 
     private final Server server;
- private final Map<String, String> annotated;
+    private final Map<String, String> annotated;
 
- PropertiesLoader(ConfigurableApplicationContext context, Server server) {
- this.server = server;
- this.annotated = LimitedAnnotations.in(context.getBeanFactory());
+    PropertiesLoader(ConfigurableApplicationContext context, Server server) {
+        this.server = server;
+        this.annotated = LimitedAnnotations.in(context.getBeanFactory());
         this.context = context;
     }
 
@@ -32,8 +32,10 @@ final class PropertiesLoader {
 
     Settings read(ConfigurableEnvironment environment) {
         boolean redis = context.getBeanNamesForType(FleetStore.class).length > 0;
-        Set<String> keyResolvers = server == Server.WEBFLUX_GATEWAY ? WebFluxGatewayConfiguration.keyResolversIn(context) : Set.of();
-        return SettingsReader.read(environment, new Surroundings(server, redis, keyResolvers, hasServletContainer(), annotated));
+        Set<String> keyResolvers =
+                server == Server.WEBFLUX_GATEWAY ? WebFluxGatewayConfiguration.keyResolversIn(context) : Set.of();
+        return SettingsReader.read(
+                environment, new Surroundings(server, redis, keyResolvers, hasServletContainer(), annotated));
     }
 
     /** By the names of the classes, since Spring Boot 3 and 4 have the servers in different packages. */

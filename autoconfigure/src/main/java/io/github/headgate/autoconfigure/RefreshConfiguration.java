@@ -1,13 +1,13 @@
 package io.github.headgate.autoconfigure;
+
 import io.github.headgate.internal.generation.Generations;
-import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.Configuration;
 import io.github.headgate.internal.lifecycle.RefreshFailureReporter;
 import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.context.ApplicationListener;
-
-import org.springframework.cloud.context.environment.EnvironmentChangeEvent;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.cloud.context.environment.EnvironmentChangeEvent;
+import org.springframework.context.ApplicationListener;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
 
 /** Follows Spring Cloud's refresh, which a service need not have. */
 @Configuration(proxyBeanMethods = false)

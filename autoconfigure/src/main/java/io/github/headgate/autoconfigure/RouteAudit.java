@@ -1,23 +1,19 @@
 package io.github.headgate.autoconfigure;
-import io.github.headgate.internal.exchange.Routes;
-import io.github.headgate.internal.settings.Server;
-import org.springframework.context.event.ContextRefreshedEvent;
 
-import io.github.headgate.internal.exchange.ExchangeRequests;
+import io.github.headgate.internal.exchange.Routes;
 import io.github.headgate.internal.generation.Generation;
 import io.github.headgate.internal.generation.Generations;
 import io.github.headgate.internal.generation.StartUpWarnings;
-import io.github.headgate.internal.migration.MigrationWarnings;
 import io.github.headgate.internal.routing.RouteFacts;
+import io.github.headgate.internal.settings.Server;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.context.ApplicationListener;
-import reactor.core.publisher.Flux;
+import org.springframework.context.event.ContextRefreshedEvent;
 import reactor.core.scheduler.Schedulers;
 
 /** When routes or policies change, logs likely mistakes and frees the state of routes that are gone. */
@@ -62,7 +58,8 @@ final class RouteAudit implements ApplicationListener<ContextRefreshedEvent> {
         }
         finished = turn;
         Generation generation = generations.current();
-        List<RouteFacts> facts = current.stream().map(route -> route.binding().facts).toList();
+        List<RouteFacts> facts =
+                current.stream().map(route -> route.binding().facts).toList();
         generations.retain(facts);
         boolean hasDirectory = generation.consumers().directory() != null;
         Set<String> warnings = new LinkedHashSet<>(

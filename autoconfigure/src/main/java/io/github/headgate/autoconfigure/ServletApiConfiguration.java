@@ -1,24 +1,24 @@
 package io.github.headgate.autoconfigure;
-import io.github.headgate.internal.servlet.ServletExchange;
-import org.springframework.context.annotation.Bean;
-import org.springframework.context.ApplicationContext;
-import reactor.core.publisher.Mono;
-import org.springframework.web.server.ServerWebExchange;
-import org.springframework.context.annotation.Configuration;
-import io.github.headgate.internal.logging.Notices;
-import reactor.core.publisher.Flux;
-import java.util.List;
-import java.util.ArrayList;
-import org.springframework.web.server.WebFilter;
 
-import io.github.headgate.spi.RejectionListener;
-import io.github.headgate.spi.RefusalWriter;
+import io.github.headgate.internal.logging.Notices;
+import io.github.headgate.internal.servlet.ServletExchange;
 import io.github.headgate.spi.ConsumerResolver;
-import org.springframework.web.cors.UrlBasedCorsConfigurationSource;
+import io.github.headgate.spi.RefusalWriter;
+import io.github.headgate.spi.RejectionListener;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
-import org.springframework.web.filter.CorsFilter;
+import java.util.ArrayList;
+import java.util.List;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.web.cors.UrlBasedCorsConfigurationSource;
+import org.springframework.web.filter.CorsFilter;
+import org.springframework.web.server.ServerWebExchange;
+import org.springframework.web.server.WebFilter;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 /** Presents a servlet application's own beans in the reactive forms that the rest of Headgate knows. */
 @Configuration(proxyBeanMethods = false)
@@ -41,7 +41,8 @@ final class ServletApiConfiguration {
 
     @Bean
     @ConditionalOnBean(io.github.headgate.spi.servlet.RejectionListener.class)
-    RejectionListener headgateRejectionListener(List<io.github.headgate.spi.servlet.RejectionListener> own, Notices notices) {
+    RejectionListener headgateRejectionListener(
+            List<io.github.headgate.spi.servlet.RejectionListener> own, Notices notices) {
         return (exchange, refusal) -> Flux.fromIterable(own)
                 .flatMap(listener -> Mono.fromRunnable(() -> listener.onRejection(requestOf(exchange), refusal))
                         .doOnError(failure -> notices.beanFailed("A RejectionListener", failure))
@@ -52,11 +53,16 @@ final class ServletApiConfiguration {
     /** A filter's rules, and those of Spring Security's source. Spring MVC applies its own before Headgate decides. */
     @Bean
     FilterConfiguration.CorsRules headgateCorsRules(ApplicationContext context) {
-        List<Filter> filters = new ArrayList<>(context.getBeanProvider(CorsFilter.class).orderedStream().toList());
-        context.getBeanProvider(UrlBasedCorsConfigurationSource.class).ifUnique(source -> filters.add(new CorsFilter(source)));
+        List<Filter> filters = new ArrayList<>(
+                context.getBeanProvider(CorsFilter.class).orderedStream().toList());
+        context.getBeanProvider(UrlBasedCorsConfigurationSource.class)
+                .ifUnique(source -> filters.add(new CorsFilter(source)));
         return new FilterConfiguration.CorsRules(filters.stream()
                 .<WebFilter>map(filter -> (exchange, chain) -> Mono.fromCallable(() -> {
-                    filter.doFilter(requestOf(exchange), ServletExchange.behind(exchange).servletResponse(), (request, response) -> {});
+                    filter.doFilter(
+                            requestOf(exchange),
+                            ServletExchange.behind(exchange).servletResponse(),
+                            (request, response) -> {});
                     return null;
                 }))
                 .toList());

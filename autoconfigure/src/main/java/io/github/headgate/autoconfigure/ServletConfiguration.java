@@ -1,39 +1,39 @@
 package io.github.headgate.autoconfigure;
-import io.github.headgate.internal.filter.Gatekeeper;
+
 import io.github.headgate.internal.filter.Exemptions;
-import io.github.headgate.internal.mvc.AdmissionInterceptor;
-import io.github.headgate.internal.servlet.QueueProbe;
-import io.github.headgate.internal.servlet.HandlerFilter;
+import io.github.headgate.internal.filter.Gatekeeper;
 import io.github.headgate.internal.generation.Generations;
-import io.github.headgate.internal.servlet.TomcatHooks;
+import io.github.headgate.internal.mvc.AdmissionInterceptor;
 import io.github.headgate.internal.service.ServiceRoutes;
+import io.github.headgate.internal.servlet.EdgeFilter;
+import io.github.headgate.internal.servlet.HandlerFilter;
 import io.github.headgate.internal.servlet.JettyHooks;
-import io.github.headgate.internal.servlet.ServletRoutes;
-import org.springframework.context.annotation.Bean;
-import org.springframework.context.ApplicationContext;
-import io.github.headgate.internal.servlet.ServletAdmission;
-import org.springframework.context.annotation.Configuration;
-import java.util.stream.Stream;
 import io.github.headgate.internal.servlet.LateFilter;
-import org.springframework.util.ClassUtils;
-import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.context.annotation.Import;
-import org.springframework.util.function.SingletonSupplier;
-import org.springframework.util.ReflectionUtils;
-import org.springframework.boot.web.server.WebServerFactory;
-import org.springframework.boot.web.server.WebServerFactoryCustomizer;
+import io.github.headgate.internal.servlet.QueueProbe;
+import io.github.headgate.internal.servlet.ServletAdmission;
+import io.github.headgate.internal.servlet.ServletRoutes;
+import io.github.headgate.internal.servlet.TomcatHooks;
+import io.github.headgate.internal.settings.Server;
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.Filter;
 import java.lang.reflect.Array;
 import java.lang.reflect.Method;
-
-import io.github.headgate.internal.settings.Server;
-import io.github.headgate.internal.servlet.EdgeFilter;
-import org.springframework.web.servlet.handler.MappedInterceptor;
-import jakarta.servlet.Filter;
-import jakarta.servlet.DispatcherType;
-import org.springframework.boot.web.servlet.FilterRegistrationBean;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import java.util.stream.Stream;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.boot.web.server.WebServerFactory;
+import org.springframework.boot.web.server.WebServerFactoryCustomizer;
+import org.springframework.boot.web.servlet.FilterRegistrationBean;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+import org.springframework.util.function.SingletonSupplier;
+import org.springframework.web.servlet.handler.MappedInterceptor;
 
 /** The beans of the MVC gateway and of a servlet service. */
 @Configuration(proxyBeanMethods = false)
@@ -80,7 +80,8 @@ final class ServletConfiguration {
 
     @Bean
     FilterRegistrationBean<Filter> headgateEdgeFilter(ApplicationContext context, QueueProbe queue) {
-        FilterRegistrationBean<Filter> registration = new FilterRegistrationBean<>(new LateFilter(() -> new EdgeFilter(context.getBean(Gatekeeper.class), context.getBean(Exemptions.class), context, queue)));
+        FilterRegistrationBean<Filter> registration = new FilterRegistrationBean<>(new LateFilter(() ->
+                new EdgeFilter(context.getBean(Gatekeeper.class), context.getBean(Exemptions.class), context, queue)));
         registration.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC);
         registration.setOrder(EdgeFilter.ORDER);
         return registration;
@@ -88,8 +89,11 @@ final class ServletConfiguration {
 
     @Bean
     FilterRegistrationBean<Filter> headgateHandlerFilter(ApplicationContext context) {
-        FilterRegistrationBean<Filter> registration = new FilterRegistrationBean<>(new LateFilter(() -> new HandlerFilter(
-                context.getBean(ServletAdmission.class), context, hasSpringMvc(context) ? AdmissionInterceptor::willSee : request -> false)));
+        FilterRegistrationBean<Filter> registration =
+                new FilterRegistrationBean<>(new LateFilter(() -> new HandlerFilter(
+                        context.getBean(ServletAdmission.class),
+                        context,
+                        hasSpringMvc(context) ? AdmissionInterceptor::willSee : request -> false)));
         registration.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC, DispatcherType.FORWARD);
         registration.setMatchAfter(true);
         return registration;
@@ -119,7 +123,10 @@ final class ServletConfiguration {
 
         @Bean
         ServiceRoutes headgateRoutes(Generations generations, ApplicationContext context) {
-            return new ServiceRoutes(generations, context.getEnvironment(), () -> hasSpringMvc(context) ? AdmissionInterceptor.handlersIn(context) : Stream.empty());
+            return new ServiceRoutes(
+                    generations,
+                    context.getEnvironment(),
+                    () -> hasSpringMvc(context) ? AdmissionInterceptor.handlersIn(context) : Stream.empty());
         }
 
         @Bean

@@ -1,40 +1,40 @@
 package io.github.headgate.autoconfigure;
-import io.github.headgate.internal.filter.Gatekeeper;
-import io.github.headgate.internal.webflux.ServiceAdapter;
-import io.github.headgate.internal.filter.Exemptions;
-import java.util.Map;
-import java.time.Duration;
-import io.github.headgate.internal.generation.Generations;
-import java.lang.invoke.MethodType;
-import io.github.headgate.internal.service.ServiceRoutes;
-import java.lang.invoke.MethodHandles;
-import java.util.ArrayList;
-import org.springframework.web.cors.CorsConfiguration;
-import io.github.headgate.internal.webflux.UnroutedMapping;
-import org.springframework.context.annotation.Bean;
-import org.springframework.context.ApplicationContext;
-import org.springframework.context.annotation.Configuration;
-import org.springframework.web.server.WebFilter;
-import org.springframework.util.ClassUtils;
-import org.springframework.beans.factory.DisposableBean;
-import io.github.headgate.internal.exchange.ProxiedSource;
-import java.util.List;
-import org.springframework.context.annotation.Import;
 
+import io.github.headgate.internal.exchange.ProxiedSource;
+import io.github.headgate.internal.filter.Exemptions;
+import io.github.headgate.internal.filter.Gatekeeper;
+import io.github.headgate.internal.generation.Generations;
+import io.github.headgate.internal.service.ServiceRoutes;
 import io.github.headgate.internal.settings.Server;
 import io.github.headgate.internal.webflux.EdgeFilter;
-import org.springframework.web.reactive.HandlerMapping;
+import io.github.headgate.internal.webflux.ServiceAdapter;
+import io.github.headgate.internal.webflux.UnroutedMapping;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.springframework.beans.factory.DisposableBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+import org.springframework.http.client.reactive.ReactorClientHttpConnector;
+import org.springframework.util.ClassUtils;
+import org.springframework.web.cors.CorsConfiguration;
+import org.springframework.web.cors.reactive.CorsConfigurationSource;
+import org.springframework.web.cors.reactive.CorsWebFilter;
+import org.springframework.web.cors.reactive.UrlBasedCorsConfigurationSource;
 import org.springframework.web.reactive.HandlerAdapter;
+import org.springframework.web.reactive.HandlerMapping;
+import org.springframework.web.server.WebFilter;
 import reactor.netty.http.client.HttpClient;
 import reactor.netty.http.server.HttpServer;
 import reactor.netty.resources.ConnectionProvider;
-import org.springframework.web.cors.reactive.CorsWebFilter;
-import org.springframework.web.cors.reactive.CorsConfigurationSource;
-import org.springframework.web.cors.reactive.UrlBasedCorsConfigurationSource;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
-import org.springframework.http.client.reactive.ReactorClientHttpConnector;
 
 /** The beans of the WebFlux gateway and of a WebFlux service. */
 @Configuration(proxyBeanMethods = false)
@@ -53,16 +53,20 @@ final class WebFluxConfiguration {
 
     private static void refuseServletBeans(ApplicationContext context) {
         for (String name : List.of("ConsumerResolver", "RefusalWriter", "RejectionListener")) {
-            String[] beans = context.getBeanNamesForType(ClassUtils.resolveClassName("io.github.headgate.spi.servlet." + name, context.getClassLoader()));
- if (beans.length > 0) {
- throw new IllegalStateException("The bean '" + beans[0] + "' is the servlet form of " + name + ", and this application runs on WebFlux. Implement io.github.headgate.spi." + name + ".");
+            String[] beans = context.getBeanNamesForType(
+                    ClassUtils.resolveClassName("io.github.headgate.spi.servlet." + name, context.getClassLoader()));
+            if (beans.length > 0) {
+                throw new IllegalStateException("The bean '" + beans[0] + "' is the servlet form of " + name
+                        + ", and this application runs on WebFlux. Implement io.github.headgate.spi." + name + ".");
             }
         }
     }
 
     /** The three usual homes of CORS rules: a filter, Spring Security's source, and the gateway's properties. */
-    static FilterConfiguration.CorsRules corsRules(ApplicationContext context, Map<String, CorsConfiguration> ofTheGateway) {
-        List<WebFilter> rules = new ArrayList<>(context.getBeanProvider(CorsWebFilter.class).orderedStream().toList());
+    static FilterConfiguration.CorsRules corsRules(
+            ApplicationContext context, Map<String, CorsConfiguration> ofTheGateway) {
+        List<WebFilter> rules = new ArrayList<>(
+                context.getBeanProvider(CorsWebFilter.class).orderedStream().toList());
         context.getBeanProvider(CorsConfigurationSource.class).ifUnique(source -> rules.add(new CorsWebFilter(source)));
         UrlBasedCorsConfigurationSource source = new UrlBasedCorsConfigurationSource();
         source.setCorsConfigurations(ofTheGateway);
@@ -91,12 +95,15 @@ final class WebFluxConfiguration {
         }
 
         @Bean
-        UnroutedMapping headgateUnroutedMapping(Gatekeeper gatekeeper, Exemptions exemptions, ApplicationContext context) {
-            return new UnroutedMapping(gatekeeper, exemptions, handler -> true, context.getBeanProvider(HandlerMapping.class));
+        UnroutedMapping headgateUnroutedMapping(
+                Gatekeeper gatekeeper, Exemptions exemptions, ApplicationContext context) {
+            return new UnroutedMapping(
+                    gatekeeper, exemptions, handler -> true, context.getBeanProvider(HandlerMapping.class));
         }
 
         @Bean
-        ServiceAdapter headgateServiceAdapter(Gatekeeper gatekeeper, Exemptions exemptions, ServiceRoutes routes, ApplicationContext context) {
+        ServiceAdapter headgateServiceAdapter(
+                Gatekeeper gatekeeper, Exemptions exemptions, ServiceRoutes routes, ApplicationContext context) {
             return new ServiceAdapter(gatekeeper, exemptions, routes, context.getBeanProvider(HandlerAdapter.class));
         }
     }
@@ -135,7 +142,11 @@ final class WebFluxConfiguration {
         static MovedInterfaceBean<?> headgateProxiedSource() throws ReflectiveOperationException {
             return new MovedInterfaceBean<>(
                     Class.forName(BOOT_3_CUSTOMIZER),
-                    MethodHandles.lookup().findStatic(ProxiedSource.class, "keptBy", MethodType.methodType(HttpServer.class, HttpServer.class)));
+                    MethodHandles.lookup()
+                            .findStatic(
+                                    ProxiedSource.class,
+                                    "keptBy",
+                                    MethodType.methodType(HttpServer.class, HttpServer.class)));
         }
     }
 }

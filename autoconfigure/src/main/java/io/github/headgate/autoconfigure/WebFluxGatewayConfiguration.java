@@ -1,37 +1,37 @@
 package io.github.headgate.autoconfigure;
-import io.github.headgate.internal.filter.Gatekeeper;
+
 import io.github.headgate.internal.filter.Exemptions;
-import io.github.headgate.internal.gateway.ReleaseFilter;
-import org.springframework.web.server.ServerWebExchange;
-import java.util.Map;
-import io.github.headgate.internal.gateway.OutcomeFilter;
-import org.springframework.context.ApplicationListener;
-import java.util.HashMap;
-import reactor.core.publisher.Mono;
+import io.github.headgate.internal.filter.Gatekeeper;
 import io.github.headgate.internal.gateway.AdmissionFilter;
 import io.github.headgate.internal.gateway.GatewayRoutes;
-import java.util.Set;
-import io.github.headgate.internal.webflux.UnroutedMapping;
+import io.github.headgate.internal.gateway.OutcomeFilter;
+import io.github.headgate.internal.gateway.ReleaseFilter;
 import io.github.headgate.internal.gateway.SteeringFilter;
-import java.util.Optional;
-import org.springframework.context.annotation.Bean;
-import org.springframework.context.ApplicationContext;
-import org.springframework.context.annotation.Configuration;
 import io.github.headgate.internal.gateway.WebSocketConnects;
+import io.github.headgate.internal.settings.Server;
+import io.github.headgate.internal.webflux.UnroutedMapping;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import org.springframework.beans.factory.ObjectProvider;
-
-import io.github.headgate.internal.settings.Server;
-import org.springframework.web.reactive.HandlerMapping;
-import org.springframework.cloud.gateway.handler.FilteringWebHandler;
-import org.springframework.cloud.gateway.config.GlobalCorsProperties;
-import org.springframework.cloud.gateway.config.HttpClientProperties;
-import org.springframework.cloud.gateway.config.GatewayProperties;
-import org.springframework.cloud.gateway.event.RefreshRoutesResultEvent;
-import org.springframework.cloud.gateway.filter.ratelimit.KeyResolver;
-import org.springframework.cloud.gateway.route.RouteLocator;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.cloud.gateway.config.GatewayProperties;
+import org.springframework.cloud.gateway.config.GlobalCorsProperties;
+import org.springframework.cloud.gateway.config.HttpClientProperties;
+import org.springframework.cloud.gateway.event.RefreshRoutesResultEvent;
+import org.springframework.cloud.gateway.filter.ratelimit.KeyResolver;
+import org.springframework.cloud.gateway.handler.FilteringWebHandler;
+import org.springframework.cloud.gateway.route.RouteLocator;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.ApplicationListener;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.web.reactive.HandlerMapping;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
 
 /** The beans of the WebFlux gateway alone. */
 @Configuration(proxyBeanMethods = false)
@@ -56,11 +56,13 @@ final class WebFluxGatewayConfiguration {
 
     @Bean
     FilterConfiguration.CorsRules headgateCorsRules(ApplicationContext context, Optional<GlobalCorsProperties> global) {
-        return WebFluxConfiguration.corsRules(context, global.map(GlobalCorsProperties::getCorsConfigurations).orElse(Map.of()));
+        return WebFluxConfiguration.corsRules(
+                context, global.map(GlobalCorsProperties::getCorsConfigurations).orElse(Map.of()));
     }
 
     @Bean
-    GatewayRoutes headgateRoutes(ObjectProvider<RouteLocator> locator, GatewayProperties properties, HttpClientProperties client) {
+    GatewayRoutes headgateRoutes(
+            ObjectProvider<RouteLocator> locator, GatewayProperties properties, HttpClientProperties client) {
         return new GatewayRoutes(locator::getObject, properties, client);
     }
 
@@ -97,7 +99,11 @@ final class WebFluxGatewayConfiguration {
     @Bean
     UnroutedMapping headgateUnroutedMapping(Gatekeeper gatekeeper, Exemptions exemptions, ApplicationContext context) {
         // An injected provider would leave out this bean, which has to find its own place among the others.
-        return new UnroutedMapping(gatekeeper, exemptions, FilteringWebHandler.class::isInstance, context.getBeanProvider(HandlerMapping.class));
+        return new UnroutedMapping(
+                gatekeeper,
+                exemptions,
+                FilteringWebHandler.class::isInstance,
+                context.getBeanProvider(HandlerMapping.class));
     }
 
     @Bean

@@ -86,7 +86,10 @@ class PackageRulesTest {
         "internal.actuate, internal.actuate autoconfigure",
         "internal.endpoint, internal.endpoint internal.actuate autoconfigure",
         "internal.redis, internal.redis autoconfigure",
-        "internal.gateway, internal.gateway internal.migration internal.actuate autoconfigure"
+        "internal.gateway, internal.gateway internal.migration autoconfigure",
+        "internal.mvc, internal.mvc autoconfigure",
+        "internal.webflux, internal.webflux internal.gateway autoconfigure",
+        "internal.servlet, internal.servlet internal.mvc autoconfigure"
     })
     void anOuterPackageIsUsedOnlyFromFurtherOut(String outer, String users) {
         noClasses()
@@ -103,7 +106,10 @@ class PackageRulesTest {
         "io.lettuce.., internal.redis",
         "org.springframework.data.., internal.redis",
         "org.springframework.boot.actuate.., internal.actuate",
-        "org.springframework.security.., internal.identity"
+        "org.springframework.security.., internal.identity",
+        "org.springframework.cloud.gateway.server.mvc.., internal.mvc",
+        "org.springframework.web.servlet.., internal.servlet internal.mvc",
+        "org.apache.catalina.., internal.servlet"
     })
     void anOptionalDependencyStaysInItsPackage(String dependency, String home) {
         noClasses()

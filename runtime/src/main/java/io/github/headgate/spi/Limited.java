@@ -1,10 +1,10 @@
 package io.github.headgate.spi;
 
 import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
-import java.lang.annotation.ElementType;
 
 /**
  * Attaches policies to a service's controller or to one of its methods, at the level of the route. A method meets its

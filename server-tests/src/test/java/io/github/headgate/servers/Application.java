@@ -1,50 +1,49 @@
 package io.github.headgate.servers;
-import static org.awaitility.Awaitility.await;
-import static org.assertj.core.api.Assertions.assertThat;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.Map;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.github.headgate.servers.app.NoControllers;
+import io.github.headgate.servers.app.ReactiveApplication;
+import io.github.headgate.servers.app.ReactiveService;
+import io.github.headgate.servers.app.ServletApplication;
+import io.github.headgate.servers.app.ServletService;
+import io.github.headgate.testing.Ports;
+import io.github.headgate.testing.Programs;
+import io.github.headgate.testing.RedisServer;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.Socket;
-import java.util.concurrent.CompletableFuture;
-import java.nio.file.Files;
-import java.util.Optional;
-import java.time.Duration;
-import io.github.headgate.servers.app.NoControllers;
-import java.nio.file.Path;
-import java.util.function.UnaryOperator;
-import java.io.UncheckedIOException;
-import io.github.headgate.servers.app.ServletApplication;
 import java.net.URI;
-import io.github.headgate.servers.app.ReactiveService;
-import io.github.headgate.testing.Programs;
-import java.io.IOException;
-import io.github.headgate.testing.Ports;
-import java.util.regex.Pattern;
-import io.github.headgate.servers.app.ServletService;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import io.github.headgate.testing.RedisServer;
-import io.github.headgate.servers.app.ReactiveApplication;
-import org.yaml.snakeyaml.Yaml;
-import java.util.ArrayList;
-import java.util.List;
-
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.io.File;
-import org.junit.jupiter.api.Assumptions;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Assumptions;
+import org.yaml.snakeyaml.Yaml;
 
 /** One application in a process of its own. */
 final class Application implements AutoCloseable {
 
     static final String APACHE_CLIENT = "httpclient5|httpcore5";
-    private static final HttpClient CLIENT = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private static final HttpClient CLIENT =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private static final Map<Kind, Application> SHARED = new EnumMap<>(Kind.class);
     private static final String READY = "Application in ";
-    private static RedisServer redis;
+    private static final RedisServer REDIS = new RedisServer();
 
     final int port = Ports.free();
     private final Path routes;
@@ -53,27 +52,32 @@ final class Application implements AutoCloseable {
 
     /** @param lacks a pattern for the names of more jars to go without */
     Application(Kind kind, String lacks, Class<?> beans, String... arguments) {
-        redis = redis == null ? new RedisServer() : redis;
+
         String prefix = "spring.cloud.gateway.server." + (kind.isServlet() ? "webmvc" : "webflux");
-        routes = Programs.scratchFile("routes.yml", resource(kind.isGateway() ? "gateway.yml" : "service.yml").replace("PREFIX", prefix).replace("BREAKER", kind.isServlet() ? "id" : "name"));
+        routes = Programs.scratchFile(
+                "routes.yml",
+                resource(kind.isGateway() ? "gateway.yml" : "service.yml")
+                        .replace("PREFIX", prefix)
+                        .replace("BREAKER", kind.isServlet() ? "id" : "name"));
         log = routes.resolveSibling("log");
-        Pattern absent = Pattern.compile(kind.lacks + "|" + lacks);
+
         List<String> command = new ArrayList<>(List.of(
-                kind.isVirtual() ? newerJava() : Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                kind.isVirtual()
+                        ? newerJava()
+                        : Path.of(System.getProperty("java.home"), "bin", "java")
+                                .toString(),
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
                 "-Xmx256m",
                 "-cp",
-                Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
-                        .filter(jar -> !absent.matcher(Path.of(jar).getFileName().toString()).find())
-                        .collect(Collectors.joining(File.pathSeparator)),
+                Programs.classPathWithout(kind.lacks + "|" + lacks),
                 (kind.isServlet() ? ServletApplication.class : ReactiveApplication.class).getName(),
                 beans.getName(),
                 "--spring.config.location=classpath:headgate.yml,file:" + routes,
                 "--server.port=" + port,
                 "--upstream=" + Upstream.url(),
                 "--dead=" + Ports.free(),
-                "--spring.data.redis.port=" + redis.port(),
+                "--spring.data.redis.port=" + REDIS.port(),
                 "--spring.threads.virtual.enabled=" + kind.isVirtual(),
                 "--headgate.usage.file=" + routes.resolveSibling("usage.db")));
         command.addAll(List.of(arguments));
@@ -90,15 +94,12 @@ final class Application implements AutoCloseable {
 
     private static Application startShared(Kind kind) {
         Class<?> service = kind.isServlet() ? ServletService.class : ReactiveService.class;
-        return SHARED.computeIfAbsent(kind, absent -> new Application(kind, APACHE_CLIENT, kind.isGateway() ? NoControllers.class : service));
+        return SHARED.computeIfAbsent(
+                kind, absent -> new Application(kind, APACHE_CLIENT, kind.isGateway() ? NoControllers.class : service));
     }
 
     private static String newerJava() {
-        Optional<String> java = Stream.ofNullable(new File("/usr/lib/jvm").listFiles())
-                .flatMap(Stream::of)
-                .filter(home -> home.getName().matches("\\D*(2[1-9]|[3-9]\\d)\\b.*"))
-                .map(home -> home + "/bin/java")
-                .findFirst();
+        Optional<String> java = Programs.java21();
         Assumptions.assumeTrue(java.isPresent(), "Virtual threads need Java 21 or later, under /usr/lib/jvm");
         return java.orElseThrow();
     }
@@ -116,7 +117,9 @@ final class Application implements AutoCloseable {
     }
 
     Application started() {
-        await().atMost(Duration.ofMinutes(3)).pollDelay(Duration.ZERO).until(() -> !process.isAlive() || log().contains(READY));
+        await().atMost(Duration.ofMinutes(3))
+                .pollDelay(Duration.ZERO)
+                .until(() -> !process.isAlive() || log().contains(READY));
         assertThat(process.isAlive()).as("Running, by " + log).isTrue();
         return this;
     }
@@ -138,9 +141,13 @@ final class Application implements AutoCloseable {
 
     /** With no body it is a GET. */
     CompletableFuture<HttpResponse<String>> begin(String path, String body, String... headers) {
-        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path)).timeout(Duration.ofSeconds(30));
+        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
+                .timeout(Duration.ofSeconds(30));
         if (body != null) {
-            request.POST(HttpRequest.BodyPublishers.ofString(body)).header("Content-Type", body.startsWith("{") ? "application/json" : "application/x-www-form-urlencoded");
+            request.POST(HttpRequest.BodyPublishers.ofString(body))
+                    .header(
+                            "Content-Type",
+                            body.startsWith("{") ? "application/json" : "application/x-www-form-urlencoded");
         }
         for (int i = 0; i < headers.length; i += 2) {
             request.setHeader(headers[i], headers[i + 1]);
@@ -157,7 +164,9 @@ final class Application implements AutoCloseable {
     }
 
     List<Integer> statuses(int requests, String path, String... headers) {
-        return IntStream.range(0, requests).mapToObj(i -> get(path, headers).statusCode()).toList();
+        return IntStream.range(0, requests)
+                .mapToObj(i -> get(path, headers).statusCode())
+                .toList();
     }
 
     /** A GET on a bare socket, which can pick its address and leave. */

@@ -1,18 +1,19 @@
 package io.github.headgate.servers;
-import static org.awaitility.Awaitility.await;
+
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.UUID;
-import org.junit.jupiter.api.BeforeEach;
-import java.time.Duration;
-import org.junit.jupiter.api.AfterEach;
-import java.util.stream.Stream;
+import static org.awaitility.Awaitility.await;
 
 import java.net.http.HttpResponse;
-import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.Parameter;
-import org.junit.jupiter.params.provider.EnumSource;
+import java.time.Duration;
+import java.util.UUID;
+import java.util.stream.Stream;
 import org.awaitility.Awaitility;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** What the tests of every kind of application start from. */
 @Tag("slow")
@@ -33,7 +34,8 @@ abstract class Contract {
 
     /** The headers that put a request under this policy, with the test's own key. */
     String[] under(String policy, String... more) {
-        return Stream.concat(Stream.of("X-Policy", policy, "X-Key", key), Stream.of(more)).toArray(String[]::new);
+        return Stream.concat(Stream.of("X-Policy", policy, "X-Key", key), Stream.of(more))
+                .toArray(String[]::new);
     }
 
     static String header(HttpResponse<?> response, String name) {
@@ -46,7 +48,8 @@ abstract class Contract {
     }
 
     void awaitPermits(String figure, int requests) {
-        await().untilAsserted(() -> assertThat(application.figure("/headgate/permits", "concurrency/permits/" + figure)).isEqualTo(requests));
+        await().untilAsserted(() -> assertThat(application.figure("/headgate/permits", "concurrency/permits/" + figure))
+                .isEqualTo(requests));
     }
 
     @BeforeEach

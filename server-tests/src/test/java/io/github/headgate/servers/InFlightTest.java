@@ -1,21 +1,22 @@
 package io.github.headgate.servers;
-import java.io.BufferedReader;
-import java.io.InputStreamReader;
-import static org.awaitility.Awaitility.await;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.net.Socket;
-import java.time.Duration;
-import java.util.stream.IntStream;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.concurrent.CompletableFuture;
-import java.io.IOException;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.util.List;
 
-import java.net.http.HttpResponse;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.net.Socket;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a request holds, how it waits, and how each way of ending gives it back. */
 class InFlightTest extends Contract {
@@ -48,7 +49,8 @@ class InFlightTest extends Contract {
         Upstream.release();
 
         assertThat(holder.join().body()).isEqualTo("done");
-        assertThat(waiters).allSatisfy(waiter -> assertThat(waiter.join().body()).isEqualTo("ok"));
+        assertThat(waiters)
+                .allSatisfy(waiter -> assertThat(waiter.join().body()).isEqualTo("ok"));
         awaitPermits("inFlight", 0);
     }
 
@@ -110,10 +112,14 @@ class InFlightTest extends Contract {
 
             waiter.getOutputStream().write(Application.request("/api/ok"));
 
-            await().during(Duration.ofMillis(300)).untilAsserted(() -> awaitPermits("waiting", 1));
+            await().during(Duration.ofMillis(700)).untilAsserted(() -> awaitPermits("waiting", 1));
             Upstream.release();
-            assertThat(new BufferedReader(new InputStreamReader(waiter.getInputStream(), UTF_8)).lines().filter(line -> line.contains("HTTP/1.1 ")).limit(2))
- .hasSize(2).allMatch(line -> line.contains(" 200"));
+            assertThat(new BufferedReader(new InputStreamReader(waiter.getInputStream(), UTF_8))
+                            .lines()
+                            .filter(line -> line.contains("HTTP/1.1 "))
+                            .limit(2))
+                    .hasSize(2)
+                    .allMatch(line -> line.contains(" 200"));
         }
     }
 
@@ -121,10 +127,12 @@ class InFlightTest extends Contract {
     void aClientThatLeavesAStreamFreesItsPlaceAndTheUpstream() throws IOException {
         int before = Upstream.OPEN_STREAMS.get();
         try (Socket reader = application.open("127.0.0.1", "/api/events", under("places"))) {
-            assertThat(new String(reader.getInputStream().readNBytes(12), UTF_8)).endsWith("200");
+            assertThat(new String(reader.getInputStream().readNBytes(12), UTF_8))
+                    .endsWith("200");
         }
 
-        await().untilAsserted(() -> assertThat(application.statuses(1, "/api/ok", under("places"))).containsExactly(200));
+        await().untilAsserted(() ->
+                assertThat(application.statuses(1, "/api/ok", under("places"))).containsExactly(200));
         if (kind.isGateway()) {
             await().until(() -> Upstream.OPEN_STREAMS.get() <= before);
         }
@@ -139,7 +147,10 @@ class InFlightTest extends Contract {
         client.close();
         Upstream.release();
 
-        await().during(Duration.ofMillis(150)).untilAsserted(() -> assertThat(application.get("/quota", under("quota")).body()).contains("\"used\":1"));
+        await().during(Duration.ofMillis(150))
+                .untilAsserted(() -> assertThat(
+                                application.get("/quota", under("quota")).body())
+                        .contains("\"used\":1"));
     }
 
     @Test

@@ -1,6 +1,5 @@
 package io.github.headgate.servers;
 
-
 /** The applications under test, each with the jars that it goes without. */
 enum Kind {
     WEBFLUX_GATEWAY(Jars.SERVLET),
@@ -16,7 +15,8 @@ enum Kind {
         static final String TOMCAT = "tomcat-embed-(core|websocket)|spring-boot-tomcat";
         static final String JETTY = "jetty|jakarta.websocket";
         static final String SERVLET = "mvc|servlet|" + TOMCAT + "|" + JETTY;
-        static final String REACTIVE = "webflux|reactor-netty|reactor-resilience4j|resilience4j-reactor|gateway-server-\\d|http-codec|netty-codec-http[23]";
+        static final String REACTIVE =
+                "webflux|reactor-netty|reactor-resilience4j|resilience4j-reactor|gateway-server-\\d|http-codec|netty-codec-http[23]";
         static final String CLOUD = "spring-cloud|resilience4j";
     }
 

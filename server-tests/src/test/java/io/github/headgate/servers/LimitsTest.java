@@ -1,26 +1,29 @@
 package io.github.headgate.servers;
-import static org.awaitility.Awaitility.await;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.function.Supplier;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Base64;
-import java.io.IOException;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.util.ArrayList;
-import java.util.List;
 
-import java.net.http.HttpResponse;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.IOException;
+import java.net.http.HttpResponse;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Every kind of limit, with the same YAML. */
 class LimitsTest extends Contract {
 
     @Test
     void aRateLimitRefusesWithItsHeadersAndAProblem() {
-        assertThat(header(application.get("/api/ok", under("rate")), "X-RateLimit-Remaining")).isEqualTo("1");
-        assertThat(header(application.get("/api/async/ok", under("rate")), "X-RateLimit-Remaining")).isEqualTo("0");
+        assertThat(header(application.get("/api/ok", under("rate")), "X-RateLimit-Remaining"))
+                .isEqualTo("1");
+        assertThat(header(application.get("/api/async/ok", under("rate")), "X-RateLimit-Remaining"))
+                .isEqualTo("0");
 
         HttpResponse<String> refusal = application.get("/api/ok", under("rate"));
 
@@ -62,9 +65,14 @@ class LimitsTest extends Contract {
     @ParameterizedTest
     @ValueSource(strings = {"{\"user\":\"NAME\"}", "user=NAME"})
     void aBodyIsReadForItsKeyAndStillArrivesWhole(String body) {
-        assertThat(application.post("/api/echo", body, under("by-field")).body()).isEqualTo("/echo [] " + body);
-        assertThat(application.post("/api/echo", body, under("by-field")).statusCode()).isEqualTo(429);
-        assertThat(application.post("/api/echo", body.replace("NAME", "other"), under("by-field")).statusCode()).isEqualTo(200);
+        assertThat(application.post("/api/echo", body, under("by-field")).body())
+                .isEqualTo("/echo [] " + body);
+        assertThat(application.post("/api/echo", body, under("by-field")).statusCode())
+                .isEqualTo(429);
+        assertThat(application
+                        .post("/api/echo", body.replace("NAME", "other"), under("by-field"))
+                        .statusCode())
+                .isEqualTo(200);
     }
 
     @ParameterizedTest
@@ -72,7 +80,8 @@ class LimitsTest extends Contract {
     void aLargeBodyArrivesWhole(String policy) {
         String body = "{\"text\":\"" + "0123456789".repeat(20_000) + "\",\"user\":\"a\"}";
 
-        assertThat(application.post("/api/echo", body, under(policy)).body().equals("/echo [] " + body)).isTrue();
+        assertThat(application.post("/api/echo", body, under(policy)).body().equals("/echo [] " + body))
+                .isTrue();
     }
 
     @Test
@@ -81,7 +90,10 @@ class LimitsTest extends Contract {
         int before = (int) wouldReject.get();
 
         for (int i = 0; i < 2; i++) {
-            assertThat(application.post("/api/echo", "{\"user\":\"a\"}", under("trial")).statusCode()).isEqualTo(200);
+            assertThat(application
+                            .post("/api/echo", "{\"user\":\"a\"}", under("trial"))
+                            .statusCode())
+                    .isEqualTo(200);
         }
 
         await().untilAsserted(() -> assertThat(wouldReject.get()).isEqualTo(before + 1));
@@ -89,9 +101,11 @@ class LimitsTest extends Contract {
 
     @Test
     void aStreamIsChargedTheTokensThatItReports() {
-        String chat = "{\"model\":\"m\",\"stream\":true,\"max_tokens\":5000,\"messages\":[{\"role\":\"user\",\"content\":\"Hi\"}]}";
+        String chat =
+                "{\"model\":\"m\",\"stream\":true,\"max_tokens\":5000,\"messages\":[{\"role\":\"user\",\"content\":\"Hi\"}]}";
 
-        String stream = application.post("/api/chat/completions", chat, under("tokens")).body();
+        String stream =
+                application.post("/api/chat/completions", chat, under("tokens")).body();
 
         assertThat(stream).contains("Hi", "[DONE]");
         // A gateway has asked for the usage, and keeps it from the client that did not.
@@ -110,12 +124,23 @@ class LimitsTest extends Contract {
     void limitsSeeFailedLoginsAndThePrincipal() throws IOException {
         List<Integer> guesses = new ArrayList<>();
         for (String password : List.of("wrong", "wrong", "wrong", "right")) {
-            guesses.add(application.statusFrom("127.0.0.9", "/secure/ok", under("by-login", "Authorization", basic("ann", password), "X-Forwarded-For", "192.0.2." + guesses.size())));
+            guesses.add(application.statusFrom(
+                    "127.0.0.9",
+                    "/secure/ok",
+                    under(
+                            "by-login",
+                            "Authorization",
+                            basic("ann", password),
+                            "X-Forwarded-For",
+                            "192.0.2." + guesses.size())));
         }
 
         assertThat(guesses).containsExactly(401, 401, 429, 429);
-        assertThat(application.statuses(3, "/secure/ok", under("by-login", "Authorization", basic(key, "right")))).containsExactly(200, 200, 429);
-        assertThat(application.statuses(1, "/secure/ok", under("by-login", "Authorization", basic("other" + key, "right")))).containsExactly(200);
+        assertThat(application.statuses(3, "/secure/ok", under("by-login", "Authorization", basic(key, "right"))))
+                .containsExactly(200, 200, 429);
+        assertThat(application.statuses(
+                        1, "/secure/ok", under("by-login", "Authorization", basic("other" + key, "right"))))
+                .containsExactly(200);
     }
 
     private static String basic(String user, String password) {
@@ -124,7 +149,10 @@ class LimitsTest extends Contract {
 
     @Test
     void theDirectoryNamesTheConsumerAndAClientCannot() {
-        assertThat(application.get("/api/echo", "X-API-Key", "acme-key", "X-Consumer", "forged").body()).isEqualTo("/echo [acme] ");
+        assertThat(application
+                        .get("/api/echo", "X-API-Key", "acme-key", "X-Consumer", "forged")
+                        .body())
+                .isEqualTo("/echo [acme] ");
         assertThat(application.get("/api/echo", "X-Consumer", "forged").body()).isEqualTo("/echo [] ");
     }
 
@@ -132,7 +160,10 @@ class LimitsTest extends Contract {
     void anotherServletIsLimitedToo() {
         assumeTrue(kind.isServlet());
 
-        assertThat(application.get("/other/page", under("rate", "X-Tenant", "t")).body()).isEqualTo("allowed t");
+        assertThat(application
+                        .get("/other/page", under("rate", "X-Tenant", "t"))
+                        .body())
+                .isEqualTo("allowed t");
         assertThat(application.statuses(2, "/other/page", under("rate"))).containsExactly(200, 429);
     }
 }

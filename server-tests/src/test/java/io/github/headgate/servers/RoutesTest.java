@@ -1,10 +1,11 @@
 package io.github.headgate.servers;
-import static org.awaitility.Awaitility.await;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.Test;
-import java.io.IOException;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
 
 /** What only a gateway has, and how each kind of application takes a change. */
 class RoutesTest extends Contract {
@@ -13,7 +14,9 @@ class RoutesTest extends Contract {
     void anEditedFileTakesEffect() throws IOException {
         application.editRoutes(yaml -> yaml + "headgate.consumers.newcomer.api-keys: [" + key + "]\n");
 
-        await().untilAsserted(() -> assertThat(application.get("/api/echo", "X-API-Key", key).body()).contains("newcomer"));
+        await().untilAsserted(() -> assertThat(
+                        application.get("/api/echo", "X-API-Key", key).body())
+                .contains("newcomer"));
     }
 
     @Test
@@ -21,7 +24,8 @@ class RoutesTest extends Contract {
         assumeTrue(kind.isGateway());
         assertThat(application.statuses(2, "/before", "X-Key", key)).containsExactly(200, 200);
 
-        application.editRoutes(yaml -> yaml.replace("[\"Path=/before\"]", "[\"Path=/after\"], metadata.headgate-policies: [attached]"));
+        application.editRoutes(yaml ->
+                yaml.replace("[\"Path=/before\"]", "[\"Path=/after\"], metadata.headgate-policies: [attached]"));
         application.post("/actuator/refresh", "{}");
 
         await().until(() -> application.get("/before").statusCode() == 404);
@@ -32,7 +36,8 @@ class RoutesTest extends Contract {
     void aRouteWithNoPathIsKnown() {
         assumeTrue(kind.isGateway());
 
-        assertThat(application.statuses(2, "/any", "X-Route", "yes", "X-Key", key)).containsExactly(200, 429);
+        assertThat(application.statuses(2, "/any", "X-Route", "yes", "X-Key", key))
+                .containsExactly(200, 429);
     }
 
     @Test
@@ -56,8 +61,10 @@ class RoutesTest extends Contract {
         assumeTrue(kind.isGateway());
         await().until(() -> application.get("/breaker/ok").statusCode() == 200);
 
-        assertThat(application.get("/breaker/hold", under("quota")).statusCode()).isGreaterThanOrEqualTo(500);
-        assertThat(application.get("/breaker/hold", under("permits")).statusCode()).isGreaterThanOrEqualTo(500);
+        assertThat(application.get("/breaker/hold", under("quota")).statusCode())
+                .isGreaterThanOrEqualTo(500);
+        assertThat(application.get("/breaker/hold", under("permits")).statusCode())
+                .isGreaterThanOrEqualTo(500);
         awaitPermits("inFlight", 0);
         Upstream.release();
 
@@ -66,9 +73,15 @@ class RoutesTest extends Contract {
 
     @Test
     void theGuardKnowsEachUpstream() {
-        assertThat(application.get(kind.isGateway() ? "/stock/ok" : "/api/ok", under("guard")).body()).isEqualTo("ok");
+        assertThat(application
+                        .get(kind.isGateway() ? "/stock/ok" : "/api/ok", under("guard"))
+                        .body())
+                .isEqualTo("ok");
 
         assertThat(application.get("/actuator/headgate/guard").body())
-                .contains(kind.isGateway() ? new String[] {"stock", Upstream.url().replace("http://", "")} : new String[] {"shop"});
+                .contains(
+                        kind.isGateway()
+                                ? new String[] {"stock", Upstream.url().replace("http://", "")}
+                                : new String[] {"shop"});
     }
 }

@@ -1,18 +1,19 @@
 package io.github.headgate.servers;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import io.github.headgate.spi.Limited;
-import java.io.InputStream;
-import io.github.headgate.servers.app.RoutesInCode;
-import java.util.stream.Stream;
-import java.net.URI;
-import org.springframework.web.bind.annotation.GetMapping;
-import org.junit.jupiter.api.Test;
-import io.github.headgate.testing.Ports;
-import org.springframework.web.bind.annotation.RestController;
-import java.util.List;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.headgate.servers.app.RoutesInCode;
+import io.github.headgate.spi.Limited;
+import io.github.headgate.testing.Ports;
+import java.io.InputStream;
+import java.net.URI;
+import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RestController;
 
 /** What takes several applications, or one with a set-up of its own. */
 @Tag("slow")
@@ -20,9 +21,11 @@ class SetUpsTest {
 
     @Test
     void allFourShareOneBudgetThroughRedis() {
-        List<Integer> statuses = Stream.of(Kind.WEBFLUX_GATEWAY, Kind.MVC_GATEWAY, Kind.MVC_SERVICE, Kind.WEBFLUX_SERVICE)
+        List<Integer> statuses = Stream.of(
+                        Kind.WEBFLUX_GATEWAY, Kind.MVC_GATEWAY, Kind.MVC_SERVICE, Kind.WEBFLUX_SERVICE)
                 .map(Application::of)
-                .flatMap(application -> application.statuses(2, "/api/ok", "X-Policy", "shared", "X-Key", "all").stream())
+                .flatMap(application ->
+                        application.statuses(2, "/api/ok", "X-Policy", "shared", "X-Key", "all").stream())
                 .toList();
 
         assertThat(statuses).containsExactly(200, 200, 200, 200, 200, 429, 429, 429);
@@ -45,9 +48,13 @@ class SetUpsTest {
 
             // That client repeats a 503 by itself. The customer has still made one call.
             int before = Upstream.BUSY_ANSWERS.get();
-            assertThat(gateway.get("/shop/api/busy", "X-Policy", "quota", "X-Key", "a").statusCode()).isEqualTo(503);
+            assertThat(gateway.get("/shop/api/busy", "X-Policy", "quota", "X-Key", "a")
+                            .statusCode())
+                    .isEqualTo(503);
             assertThat(Upstream.BUSY_ANSWERS.get() - before).isEqualTo(2);
-            assertThat(gateway.get("/shop/quota", "X-Policy", "quota", "X-Key", "a").body()).contains("\"used\":1");
+            assertThat(gateway.get("/shop/quota", "X-Policy", "quota", "X-Key", "a")
+                            .body())
+                    .contains("\"used\":1");
             assertThat(gateway.log()).contains("Apache HttpClient").doesNotContain("unknown route 'coded'");
 
             URI csv = URI.create("http://127.0.0.1:" + management + "/actuator/headgate/reports/usage?format=csv");
@@ -67,10 +74,28 @@ class SetUpsTest {
                 "--headgate.migrate-request-rate-limiter=true",
                 "--headgate.policies.guard.concurrency.steer=true")) {
             assertThat(service.failure())
-                    .contains("headgate.filter-order", "headgate.migrate-request-rate-limiter", "concurrency.steer", "this is a servlet service")
+                    .contains(
+                            "headgate.filter-order",
+                            "headgate.migrate-request-rate-limiter",
+                            "concurrency.steer",
+                            "this is a servlet service")
                     .contains("@Limited on " + Mistaken.class.getName() + ".page", "'attached'");
         }
     }
+
+    @Test
+    void anAnnotationThatNoRequestWouldMeetStopsTheStart() {
+        try (Application service =
+                        new Application(Kind.WEBFLUX_SERVICE, Application.APACHE_CLIENT, NoController.class);
+                Application gateway = new Application(Kind.MVC_GATEWAY, Application.APACHE_CLIENT, Mistaken.class)) {
+            assertThat(service.failure())
+                    .contains("@Limited on " + NoController.class.getName(), "No request meets this");
+            assertThat(gateway.failure()).contains("@Limited on " + Mistaken.class.getName(), "the MVC gateway");
+        }
+    }
+
+    @Limited("attached")
+    public static class NoController {}
 
     @RestController
     public static class Mistaken {

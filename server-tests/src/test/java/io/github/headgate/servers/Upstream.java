@@ -1,18 +1,19 @@
 package io.github.headgate.servers;
-import static org.awaitility.Awaitility.await;
-import java.util.Objects;
-import java.util.concurrent.atomic.AtomicInteger;
-import reactor.core.publisher.Flux;
-import java.time.Duration;
-import java.util.stream.Stream;
-import reactor.netty.DisposableServer;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.Queue;
-import io.github.headgate.core.internal.policy.Sha256;
-import reactor.core.publisher.Sinks;
-import reactor.core.publisher.Mono;
-import org.reactivestreams.Publisher;
 
+import static org.awaitility.Awaitility.await;
+
+import io.github.headgate.core.internal.policy.Sha256;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.reactivestreams.Publisher;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
+import reactor.netty.DisposableServer;
 import reactor.netty.http.server.HttpServer;
 import reactor.netty.http.server.HttpServerRequest;
 import reactor.netty.http.server.HttpServerResponse;
@@ -26,7 +27,11 @@ final class Upstream {
     private static final DisposableServer SERVER = HttpServer.create()
             .host("127.0.0.1")
             .port(0)
-            .handle((request, response) -> request.receive().aggregate().asString().defaultIfEmpty("").flatMap(body -> Mono.from(answer(request, response, body))))
+            .handle((request, response) -> request.receive()
+                    .aggregate()
+                    .asString()
+                    .defaultIfEmpty("")
+                    .flatMap(body -> Mono.from(answer(request, response, body))))
             .bindNow();
 
     private Upstream() {}
@@ -39,20 +44,33 @@ final class Upstream {
         String path = request.fullPath();
         return switch (path.substring(path.lastIndexOf('/') + 1)) {
             case "hold" -> hold().then(response.sendString(Mono.just("done")).then());
-            case "echo" -> response.sendString(Mono.just(request.uri() + " " + request.requestHeaders().getAll("X-Consumer") + " " + body));
+            case "echo" ->
+                response.sendString(
+                        Mono.just(request.uri() + " " + request.requestHeaders().getAll("X-Consumer") + " " + body));
             case "fail" -> response.status(500).send();
             case "busy" -> {
                 BUSY_ANSWERS.incrementAndGet();
                 yield response.status(503).header("Retry-After", "1").send();
             }
-            case "directory" -> request.uri().contains(Sha256.hex("acme-key"))
-                    ? response.sendString(Mono.just("{\"name\": \"acme\"}"))
-                    : response.sendNotFound();
-            case "events" -> events(response, Flux.interval(Duration.ZERO, Duration.ofMillis(20)).map(String::valueOf).takeUntilOther(hold()));
-            case "completions" -> events(response, Flux.just(
-                    "{\"choices\":[{\"delta\":{\"content\":\"Hi\"},\"finish_reason\":\"stop\"}]}",
-                    body.contains("include_usage") ? "{\"choices\":[],\"usage\":{\"prompt_tokens\":700,\"completion_tokens\":77}}" : "{}",
-                    "[DONE]"));
+            case "directory" ->
+                request.uri().contains(Sha256.hex("acme-key"))
+                        ? response.sendString(Mono.just("{\"name\": \"acme\"}"))
+                        : response.sendNotFound();
+            case "events" ->
+                events(
+                        response,
+                        Flux.interval(Duration.ZERO, Duration.ofMillis(20))
+                                .map(String::valueOf)
+                                .takeUntilOther(hold()));
+            case "completions" ->
+                events(
+                        response,
+                        Flux.just(
+                                "{\"choices\":[{\"delta\":{\"content\":\"Hi\"},\"finish_reason\":\"stop\"}]}",
+                                body.contains("include_usage")
+                                        ? "{\"choices\":[],\"usage\":{\"prompt_tokens\":700,\"completion_tokens\":77}}"
+                                        : "{}",
+                                "[DONE]"));
             default -> response.sendString(Mono.just("ok"));
         };
     }

@@ -11,6 +11,8 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.opentest4j.TestAbortedException;
 
@@ -41,6 +43,23 @@ public final class Programs {
         }
         System.out.println("SKIPPED: tests that need " + name + ", which is not installed");
         return new TestAbortedException(name + " is not installed");
+    }
+
+    /** This JVM's class path, without the jars in whose names the pattern is found. */
+    public static String classPathWithout(String pattern) {
+        Pattern absent = Pattern.compile(pattern);
+        return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+                .filter(jar -> !absent.matcher(new File(jar).getName()).find())
+                .collect(Collectors.joining(File.pathSeparator));
+    }
+
+    /** A Java that has virtual threads, where Debian puts its JDKs. */
+    public static Optional<String> java21() {
+        return Stream.ofNullable(new File("/usr/lib/jvm").listFiles())
+                .flatMap(Stream::of)
+                .filter(home -> home.getName().matches("(java-1\\.|\\D*)(2[1-9]|[3-9]\\d)\\b.*"))
+                .map(home -> home + "/bin/java")
+                .findFirst();
     }
 
     /** Runs a command to its end, and returns all that it printed. */

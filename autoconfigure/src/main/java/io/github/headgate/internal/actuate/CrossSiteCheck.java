@@ -1,16 +1,16 @@
 package io.github.headgate.internal.actuate;
-import org.jspecify.annotations.Nullable;
-import org.springframework.web.server.ServerWebExchange;
-import org.springframework.boot.actuate.autoconfigure.endpoint.web.CorsEndpointProperties;
-import org.springframework.web.cors.reactive.DefaultCorsProcessor;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.actuate.autoconfigure.endpoint.web.CorsEndpointProperties;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.Environment;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.web.cors.CorsConfiguration;
+import org.springframework.web.cors.reactive.DefaultCorsProcessor;
+import org.springframework.web.server.ServerWebExchange;
 
 /**
  * Tells a request that a page of another site has made. CORS alone is not enough: gateways often allow every origin on every
@@ -21,11 +21,13 @@ public final class CrossSiteCheck {
     static final String ALLOWED_ORIGINS = "management.endpoints.web.cors.allowed-origins";
 
     private final CorsConfiguration allowed = new CorsConfiguration();
- private final @Nullable CorsConfiguration actuators;
+    private final @Nullable CorsConfiguration actuators;
 
     /** The origins that the actuator's own CORS settings name are no other site, but a bare {@code *} names none. */
     public CrossSiteCheck(Environment environment) {
- actuators = Binder.get(environment).bindOrCreate("management.endpoints.web.cors", CorsEndpointProperties.class).toCorsConfiguration();
+        actuators = Binder.get(environment)
+                .bindOrCreate("management.endpoints.web.cors", CorsEndpointProperties.class)
+                .toCorsConfiguration();
         allowed.setAllowedOrigins(named(environment, ALLOWED_ORIGINS));
         allowed.setAllowedOriginPatterns(named(environment, "management.endpoints.web.cors.allowed-origin-patterns"));
     }

@@ -1,34 +1,26 @@
 package io.github.headgate.internal.actuate;
-import org.jspecify.annotations.Nullable;
-import io.github.headgate.internal.exchange.PlainRequest;
 
 import io.github.headgate.internal.endpoint.lookup.DescribedRequest;
-import io.netty.handler.codec.http.cookie.ServerCookieDecoder;
+import io.github.headgate.internal.exchange.PlainRequest;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
-import java.net.URLDecoder;
-import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DefaultDataBufferFactory;
-import org.springframework.http.HttpCookie;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpMethod;
 import org.springframework.http.codec.ServerCodecConfigurer;
 import org.springframework.http.server.RequestPath;
 import org.springframework.http.server.reactive.AbstractServerHttpResponse;
-import org.springframework.http.server.reactive.ServerHttpRequest;
-import org.springframework.util.LinkedMultiValueMap;
-import org.springframework.util.MultiValueMap;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.adapter.DefaultServerWebExchange;
 import org.springframework.web.server.i18n.AcceptHeaderLocaleContextResolver;
 import org.springframework.web.server.session.DefaultWebSessionManager;
-import org.springframework.web.util.UriComponentsBuilder;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -86,10 +78,10 @@ final class DescribedExchange {
 
         @Override
         public @Nullable String rawQuery() {
- return getURI().getRawQuery();
- }
+            return getURI().getRawQuery();
+        }
 
-@Override
+        @Override
         public InetSocketAddress getRemoteAddress() {
             return new InetSocketAddress(described.peer(), 0);
         }

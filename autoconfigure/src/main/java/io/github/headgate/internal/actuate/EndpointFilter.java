@@ -1,12 +1,6 @@
 package io.github.headgate.internal.actuate;
-import org.springframework.http.server.reactive.ServerHttpResponse;
-import org.springframework.http.HttpStatusCode;
-import org.springframework.web.util.UriUtils;
-import java.util.stream.Stream;
-import io.github.headgate.internal.usage.UsageCsv;
-import io.github.headgate.internal.body.RequestBody;
-import org.springframework.web.cors.reactive.CorsUtils;
 
+import io.github.headgate.internal.body.RequestBody;
 import io.github.headgate.internal.endpoint.Operations;
 import io.github.headgate.internal.endpoint.lookup.DescribedRequest;
 import io.github.headgate.internal.endpoint.lookup.Fields;
@@ -14,40 +8,39 @@ import io.github.headgate.internal.endpoint.view.BadRequestException;
 import io.github.headgate.internal.endpoint.view.UsageReports;
 import io.github.headgate.internal.identity.CsrfTokens;
 import io.github.headgate.internal.json.JsonCodec;
+import io.github.headgate.internal.usage.UsageCsv;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.security.Principal;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
 import org.springframework.core.codec.CodecException;
-import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DataBufferLimitException;
 import org.springframework.core.io.buffer.DataBufferUtils;
-import org.springframework.core.io.buffer.DefaultDataBufferFactory;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpMethod;
 import org.springframework.http.HttpStatus;
+import org.springframework.http.HttpStatusCode;
 import org.springframework.http.MediaType;
-import org.springframework.http.codec.HttpMessageWriter;
 import org.springframework.http.codec.ServerCodecConfigurer;
 import org.springframework.http.server.PathContainer;
 import org.springframework.http.server.reactive.ServerHttpRequest;
-import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
-import org.springframework.web.server.MethodNotAllowedException;
+import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.web.cors.reactive.CorsUtils;
 import org.springframework.web.server.ResponseStatusException;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebFilterChain;
+import org.springframework.web.util.UriUtils;
 import org.springframework.web.util.pattern.PathPattern;
 import org.springframework.web.util.pattern.PathPatternParser;
-import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
@@ -61,8 +54,9 @@ public final class EndpointFilter implements WebFilter, Ordered {
     /** Room for the longest pasted request, were all of it escaped. */
     private static final int LARGEST_BODY = 512 * 1024;
 
-    private static final String NEEDS_JSON = "Headgate's endpoint speaks JSON, but the application has no JSON codec. Add Jackson.";
- private static final int BUFFERS_AHEAD = 8;
+    private static final String NEEDS_JSON =
+            "Headgate's endpoint speaks JSON, but the application has no JSON codec. Add Jackson.";
+    private static final int BUFFERS_AHEAD = 8;
 
     private static final byte[] NO_FIELDS = "{}".getBytes(StandardCharsets.UTF_8);
 
@@ -85,15 +79,15 @@ public final class EndpointFilter implements WebFilter, Ordered {
         this.endpoint = PathPatternParser.defaultInstance.parse(setup.path + "/**");
         this.operations = operations;
         this.toJson = JsonCodec.writer(codecs.getWriters(), NEEDS_JSON);
- this.json = JsonCodec.reader(codecs.getReaders(), NEEDS_JSON);
- }
+        this.json = JsonCodec.reader(codecs.getReaders(), NEEDS_JSON);
+    }
 
- String path() {
- return setup.path;
- }
+    String path() {
+        return setup.path;
+    }
 
- @Override
- public int getOrder() {
+    @Override
+    public int getOrder() {
         return Ordered.LOWEST_PRECEDENCE;
     }
 
@@ -130,7 +124,9 @@ public final class EndpointFilter implements WebFilter, Ordered {
                                         .filter(field -> !field.equals("request"))
                                         .toList());
             }
-            return below.equals("reports/usage") && request.getMethod().equals(HttpMethod.GET) ? usage(exchange, chain) : chain.filter(exchange);
+            return below.equals("reports/usage") && request.getMethod().equals(HttpMethod.GET)
+                    ? usage(exchange, chain)
+                    : chain.filter(exchange);
         }
         if (setup.sites.isFromAnotherSite(request)) {
             throw new ResponseStatusException(
@@ -139,7 +135,7 @@ public final class EndpointFilter implements WebFilter, Ordered {
                             + CrossSiteCheck.ALLOWED_ORIGINS);
         }
         setup.sites.allow(exchange);
- if (access) {
+        if (access) {
             return accessOf(exchange).flatMap(answer -> write(exchange, HttpStatus.OK, answer));
         }
         if (explain) {
@@ -149,19 +145,25 @@ public final class EndpointFilter implements WebFilter, Ordered {
             });
         }
         if (!setup.writable) {
-            throw new ResponseStatusException(HttpStatus.METHOD_NOT_ALLOWED, "The endpoint is read-only. To allow overrides, set management.endpoint.headgate.access: unrestricted");
+            throw new ResponseStatusException(
+                    HttpStatus.METHOD_NOT_ALLOWED,
+                    "The endpoint is read-only. To allow overrides, set management.endpoint.headgate.access: unrestricted");
         }
         if (below.equals("usage/import")) {
             return importUsage(exchange);
         }
-        String[] steps = Stream.of(below.split("/", -1)).map(step -> UriUtils.decode(step, StandardCharsets.UTF_8)).toArray(String[]::new);
+        String[] steps = Stream.of(below.split("/", -1))
+                .map(step -> UriUtils.decode(step, StandardCharsets.UTF_8))
+                .toArray(String[]::new);
         return operatorOf(exchange)
                 .zipWith(fieldsOf(request))
                 .publishOn(Schedulers.boundedElastic())
                 .mapNotNull(asked -> operations.act(asked.getT1(), steps[0], steps[1], asked.getT2()))
-                .switchIfEmpty(Mono.error(() -> new ResponseStatusException(
-                        HttpStatus.NOT_FOUND,
-                        "There is no such action. Post to overrides/ban, overrides/boost, overrides/credit, usage/import, or a policy's reset, pin or dry-run")))
+                .switchIfEmpty(
+                        Mono.error(
+                                () -> new ResponseStatusException(
+                                        HttpStatus.NOT_FOUND,
+                                        "There is no such action. Post to overrides/ban, overrides/boost, overrides/credit, usage/import, or a policy's reset, pin or dry-run")))
                 .flatMap(answer -> write(exchange, HttpStatus.OK, answer));
     }
 
@@ -173,9 +175,12 @@ public final class EndpointFilter implements WebFilter, Ordered {
     private Mono<Void> usage(ServerWebExchange exchange, WebFilterChain chain) {
         Fields fields = new Fields(exchange.getRequest().getQueryParams().toSingleValueMap());
         fields.allowOnly("The usage report", UsageReports.FIELDS);
-        String format = fields.read("format", "csv or json", text -> text.matches("(?i)csv|json") ? text.toLowerCase(Locale.ROOT) : null);
+        String format = fields.read(
+                "format", "csv or json", text -> text.matches("(?i)csv|json") ? text.toLowerCase(Locale.ROOT) : null);
         boolean csv = format == null
-                ? exchange.getRequest().getHeaders().getAccept().stream().limit(1).anyMatch(MediaType.valueOf(UsageCsv.TYPE)::equalsTypeAndSubtype)
+                ? exchange.getRequest().getHeaders().getAccept().stream()
+                        .limit(1)
+                        .anyMatch(MediaType.valueOf(UsageCsv.TYPE)::equalsTypeAndSubtype)
                 : format.equals("csv");
         if (!csv && format == null) {
             return chain.filter(exchange);
@@ -184,7 +189,8 @@ public final class EndpointFilter implements WebFilter, Ordered {
         ServerHttpResponse response = exchange.getResponse();
         return Mono.defer(() -> {
                     if (!csv) {
-                        return write(exchange, HttpStatus.OK, Objects.requireNonNull(operations.report("usage", fields)));
+                        return write(
+                                exchange, HttpStatus.OK, Objects.requireNonNull(operations.report("usage", fields)));
                     }
                     UsageCsv report = operations.usageAsCsv(fields);
                     response.getHeaders().set(HttpHeaders.CONTENT_TYPE, UsageCsv.TYPE);
@@ -200,7 +206,8 @@ public final class EndpointFilter implements WebFilter, Ordered {
             throw new ResponseStatusException(
                     HttpStatus.UNSUPPORTED_MEDIA_TYPE, "Send the report's CSV, with Content-Type: text/csv");
         }
-        return operatorOf(exchange).flatMap(operator -> Mono.fromCallable(() -> {
+        return operatorOf(exchange)
+                .flatMap(operator -> Mono.fromCallable(() -> {
                             try (InputStream csv =
                                     DataBufferUtils.subscriberInputStream(request.getBody(), BUFFERS_AHEAD)) {
                                 return operations.importUsage(operator, csv);
@@ -255,7 +262,11 @@ public final class EndpointFilter implements WebFilter, Ordered {
     }
 
     static Map<String, Object> reasonOf(ResponseStatusException refusal) {
-        return Map.of("status", refusal.getStatusCode().value(), "message", Objects.requireNonNullElse(refusal.getReason(), "The request is refused"));
+        return Map.of(
+                "status",
+                refusal.getStatusCode().value(),
+                "message",
+                Objects.requireNonNullElse(refusal.getReason(), "The request is refused"));
     }
 
     private Mono<Void> write(ServerWebExchange exchange, HttpStatusCode status, Object document) {

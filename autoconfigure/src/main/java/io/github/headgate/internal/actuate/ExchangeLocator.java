@@ -1,6 +1,4 @@
 package io.github.headgate.internal.actuate;
-import io.github.headgate.internal.exchange.RouteBinding;
-import io.github.headgate.internal.exchange.Routes;
 
 import io.github.headgate.core.internal.admission.RequestView;
 import io.github.headgate.core.internal.override.ClientOverrides;
@@ -10,6 +8,8 @@ import io.github.headgate.internal.endpoint.lookup.RequestLocator;
 import io.github.headgate.internal.endpoint.view.BadRequestException;
 import io.github.headgate.internal.exchange.ExchangeRequest;
 import io.github.headgate.internal.exchange.ExchangeRequests;
+import io.github.headgate.internal.exchange.RouteBinding;
+import io.github.headgate.internal.exchange.Routes;
 import io.github.headgate.internal.generation.Generation;
 import io.github.headgate.internal.generation.Generations;
 import io.github.headgate.internal.identity.FoundConsumer;
@@ -17,17 +17,15 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.IntSupplier;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.server.ServerWebExchange;
-import reactor.core.publisher.Mono;
 import reactor.util.context.Context;
 
 /** Finds where a described request goes and who sends it, as the application would for a real one. It blocks. */
-public record ExchangeLocator(Generations generations, ExchangeRequests requests, IntSupplier mainPort) implements RequestLocator {
+public record ExchangeLocator(Generations generations, ExchangeRequests requests, IntSupplier mainPort)
+        implements RequestLocator {
 
     private static final Duration TIMEOUT = Duration.ofSeconds(5);
 
@@ -37,8 +35,10 @@ public record ExchangeLocator(Generations generations, ExchangeRequests requests
     @Override
     public Result locate(DescribedRequest described) {
         Generation generation = generations.current();
-        List<Routes.Listed> all = Objects.requireNonNull(requests.routes.all().collectList().block(TIMEOUT));
-        ServerWebExchange exchange = DescribedExchange.of(described, mainPort.getAsInt(), generation.identity().basePath());
+        List<Routes.Listed> all =
+                Objects.requireNonNull(requests.routes.all().collectList().block(TIMEOUT));
+        ServerWebExchange exchange = DescribedExchange.of(
+                described, mainPort.getAsInt(), generation.identity().basePath());
         List<@Nullable Found> candidates = new ArrayList<>();
         Found found = described.isClientOnly() ? null : routeOf(described, exchange, all);
         candidates.add(found);
@@ -58,15 +58,16 @@ public record ExchangeLocator(Generations generations, ExchangeRequests requests
                             .flatMap(policy -> policy.resolvers().stream())
                             .collect(Collectors.toSet()))
                     .join();
-            places.add(new Located(route == null ? null : route.facts, candidate != null && candidate.route.hasFilters(), request));
+            places.add(new Located(
+                    route == null ? null : route.facts, candidate != null && candidate.route.hasFilters(), request));
         }
         // The routes after the one that matched make no difference.
         List<String> unsure = (found == null ? all : all.subList(0, all.indexOf(found.route) + 1))
                 .stream()
-                .filter(route -> !route.isSure(described.method() != null, described.host() != null))
-                .map(ExchangeLocator::idOf)
-                .distinct()
-                .toList();
+                        .filter(route -> !route.isSure(described.method() != null, described.host() != null))
+                        .map(ExchangeLocator::idOf)
+                        .distinct()
+                        .toList();
         return new Result(generation, places, all.size(), unsure);
     }
 
@@ -75,9 +76,12 @@ public record ExchangeLocator(Generations generations, ExchangeRequests requests
     }
 
     /** Matching leaves the path's variables in the exchange, so a route that is named is matched too. */
-    private static @Nullable Found routeOf(DescribedRequest described, ServerWebExchange exchange, List<Routes.Listed> all) {
+    private static @Nullable Found routeOf(
+            DescribedRequest described, ServerWebExchange exchange, List<Routes.Listed> all) {
         String id = described.route();
-        List<Routes.Listed> wanted = all.stream().filter(route -> id == null || idOf(route).equals(id)).toList();
+        List<Routes.Listed> wanted = all.stream()
+                .filter(route -> id == null || idOf(route).equals(id))
+                .toList();
         for (Routes.Listed route : wanted) {
             RouteBinding binding = route.match(exchange);
             if (binding != null) {
@@ -85,7 +89,9 @@ public record ExchangeLocator(Generations generations, ExchangeRequests requests
             }
         }
         if (id != null && wanted.isEmpty()) {
-            throw new BadRequestException("No route has this id. " + SpellingSuggestions.suggest(id, all.stream().map(ExchangeLocator::idOf).toList()));
+            throw new BadRequestException("No route has this id. "
+                    + SpellingSuggestions.suggest(
+                            id, all.stream().map(ExchangeLocator::idOf).toList()));
         }
         return id == null ? null : new Found(wanted.get(0), wanted.get(0).binding());
     }

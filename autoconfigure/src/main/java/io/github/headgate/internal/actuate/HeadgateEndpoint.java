@@ -1,6 +1,4 @@
 package io.github.headgate.internal.actuate;
-import java.util.function.Supplier;
-import org.springframework.web.server.ResponseStatusException;
 
 import io.github.headgate.internal.endpoint.Operations;
 import io.github.headgate.internal.endpoint.history.DashboardReport;
@@ -11,21 +9,16 @@ import io.github.headgate.internal.endpoint.view.DryRunReport;
 import io.github.headgate.internal.endpoint.view.GatewayOverview;
 import io.github.headgate.internal.endpoint.view.OverridePages;
 import io.github.headgate.internal.endpoint.view.UsageReports;
-import io.github.headgate.internal.usage.UsageCsv;
 import io.github.headgate.internal.usage.UsageReport;
-import java.security.Principal;
-import java.util.Map;
+import java.util.function.Supplier;
 import org.springframework.aot.hint.annotation.RegisterReflectionForBinding;
 import org.springframework.boot.actuate.endpoint.Access;
-import org.springframework.boot.actuate.endpoint.SecurityContext;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 import org.springframework.boot.actuate.endpoint.annotation.Selector;
-import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
 import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
 import org.springframework.lang.Nullable;
-import reactor.core.publisher.Mono;
-import reactor.core.scheduler.Schedulers;
+import org.springframework.web.server.ResponseStatusException;
 
 /** {@code /actuator/headgate}. Its operations block, so the actuator runs them away from the event loops. {@link EndpointFilter} adds the rest. */
 @WebEndpoint(id = "headgate", defaultAccess = Access.READ_ONLY)
@@ -133,8 +126,8 @@ public final class HeadgateEndpoint {
         try {
             return reports.equals("reports") ? operations.report(name, fields.get()) : null;
         } catch (ResponseStatusException refusal) {
-            return new WebEndpointResponse<>(EndpointFilter.reasonOf(refusal), refusal.getStatusCode().value());
+            return new WebEndpointResponse<>(
+                    EndpointFilter.reasonOf(refusal), refusal.getStatusCode().value());
         }
     }
-
 }

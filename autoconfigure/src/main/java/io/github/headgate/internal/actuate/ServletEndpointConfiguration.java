@@ -1,17 +1,17 @@
 package io.github.headgate.internal.actuate;
-import org.springframework.context.annotation.Bean;
-import org.springframework.context.ApplicationContext;
-import io.github.headgate.internal.servlet.WebFilterBridge;
-import org.springframework.beans.factory.ObjectProvider;
-import io.github.headgate.internal.servlet.LateFilter;
-import org.springframework.core.env.Environment;
-import org.springframework.boot.actuate.autoconfigure.web.server.ManagementPortType;
 
+import io.github.headgate.internal.servlet.LateFilter;
+import io.github.headgate.internal.servlet.WebFilterBridge;
 import io.github.headgate.internal.settings.Server;
-import org.springframework.boot.actuate.autoconfigure.web.ManagementContextConfiguration;
 import jakarta.servlet.Filter;
-import org.springframework.boot.web.servlet.FilterRegistrationBean;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.actuate.autoconfigure.web.ManagementContextConfiguration;
+import org.springframework.boot.actuate.autoconfigure.web.server.ManagementPortType;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.boot.web.servlet.FilterRegistrationBean;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.env.Environment;
 
 /** Puts the {@link EndpointFilter} into the servlet container that has the actuator, which may be the management port's. */
 @ManagementContextConfiguration(proxyBeanMethods = false)
@@ -19,7 +19,8 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplicat
 public final class ServletEndpointConfiguration {
 
     @Bean
-    FilterRegistrationBean<Filter> headgateServletEndpointFilter(ApplicationContext context, ObjectProvider<EndpointFilter> endpoint) {
+    FilterRegistrationBean<Filter> headgateServletEndpointFilter(
+            ApplicationContext context, ObjectProvider<EndpointFilter> endpoint) {
         return new FilterRegistrationBean<>(new LateFilter(() -> {
             EndpointFilter filter = endpoint.getIfAvailable();
             if (filter == null) {

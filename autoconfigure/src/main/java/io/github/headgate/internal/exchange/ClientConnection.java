@@ -1,21 +1,21 @@
 package io.github.headgate.internal.exchange;
+
+import io.github.headgate.core.internal.admission.RequestScheduler;
 import io.github.headgate.internal.identity.IpAddresses;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Future;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import reactor.core.publisher.Mono;
-import io.github.headgate.core.internal.admission.RequestScheduler;
-import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
-import org.springframework.web.server.ServerWebExchange;
-import java.util.List;
-import java.net.InetSocketAddress;
-import java.net.InetAddress;
-import java.time.Duration;
-import java.util.concurrent.Future;
-
 import org.springframework.http.HttpHeaders;
-import java.net.SocketAddress;
 import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
 import org.springframework.util.ClassUtils;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
 
 /**
  * The connection that a request came on, as its server knows it.
@@ -68,7 +68,8 @@ public class ClientConnection implements RequestScheduler {
     }
 
     /** The client that the peer named in a PROXY protocol header; null if it sent none. */
-    @Nullable InetAddress proxiedSource() {
+    @Nullable
+    InetAddress proxiedSource() {
         return null;
     }
 
@@ -81,7 +82,8 @@ public class ClientConnection implements RequestScheduler {
         return request.getHeaders().getValuesAsList(name);
     }
 
-    @Nullable String firstLine(String name) {
+    @Nullable
+    String firstLine(String name) {
         List<String> lines = headerLines(name);
         return lines.isEmpty() ? null : lines.get(0);
     }
@@ -115,7 +117,9 @@ public class ClientConnection implements RequestScheduler {
 
     @Override
     public Future<?> schedule(Runnable task, long delayNanos) {
-        return Mono.delay(Duration.ofNanos(delayNanos)).doOnNext(due -> task.run()).toFuture();
+        return Mono.delay(Duration.ofNanos(delayNanos))
+                .doOnNext(due -> task.run())
+                .toFuture();
     }
 
     static int portOf(@Nullable SocketAddress address) {

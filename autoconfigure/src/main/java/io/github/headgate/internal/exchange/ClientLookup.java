@@ -1,5 +1,4 @@
 package io.github.headgate.internal.exchange;
-import java.util.function.Function;
 
 import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.internal.directory.ConsumerFinder;
@@ -16,6 +15,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.server.ServerWebExchange;
@@ -35,7 +35,9 @@ public final class ClientLookup {
 
     /** @param keyResolvers by bean name */
     public ClientLookup(
-            @Nullable ConsumerResolver consumerResolver, Map<String, Function<ServerWebExchange, Mono<String>>> keyResolvers, Notices notices) {
+            @Nullable ConsumerResolver consumerResolver,
+            Map<String, Function<ServerWebExchange, Mono<String>>> keyResolvers,
+            Notices notices) {
         this.consumerResolver = consumerResolver;
         this.keyResolvers = keyResolvers;
         this.notices = notices;

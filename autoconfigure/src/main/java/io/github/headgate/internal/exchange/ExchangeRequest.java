@@ -138,7 +138,7 @@ public final class ExchangeRequest extends HttpRequestView {
     @Override
     public CompletableFuture<@Nullable BodyProblem> readBody(BodyNeeds needs) {
         ServerHttpRequest cached = requests.routes.cachedRequestOf(exchange);
-ServerWebExchange source =
+        ServerWebExchange source =
                 cached == null ? exchange : exchange.mutate().request(cached).build();
         RequestBody body = new RequestBody(source, needs, clientName());
         readings = Stream.concat(readings.stream(), Stream.of(body)).toList();
@@ -156,11 +156,13 @@ ServerWebExchange source =
         String type =
                 Objects.requireNonNullElse(header(HttpHeaders.CONTENT_TYPE), "").toLowerCase(Locale.ROOT);
         boolean mayBeReadAsForm = type.contains("x-www-form-urlencoded")
-                || (type.contains("multipart/") && (!isProxied() || placement().service().isEmpty()));
+                || (type.contains("multipart/")
+                        && (!isProxied() || placement().service().isEmpty()));
         if (connection.hasBody()
                 && !mayBeReadAsForm
                 && header(HttpHeaders.EXPECT) == null
-                && !connection.hasThread() && requests.routes.cachedRequestOf(exchange) == null) {
+                && !connection.hasThread()
+                && requests.routes.cachedRequestOf(exchange) == null) {
             IncomingBody.readAhead(exchange, clientName());
         }
     }
@@ -210,16 +212,17 @@ ServerWebExchange source =
     @Override
     public PathContainer path() {
         return requests.routes.pathOf(exchange);
- }
+    }
 
-@Override
+    @Override
     public @Nullable String header(String name) {
         return exchange.getRequest().getHeaders().getFirst(name);
     }
 
     @Override
     protected @Nullable String pathForLocalHandlers() {
-        return !isProxied() ? exchange.getRequest().getPath().pathWithinApplication().value()
+        return !isProxied()
+                ? exchange.getRequest().getPath().pathWithinApplication().value()
                 : null;
     }
 

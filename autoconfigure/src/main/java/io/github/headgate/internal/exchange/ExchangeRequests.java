@@ -3,14 +3,8 @@ package io.github.headgate.internal.exchange;
 import io.github.headgate.core.internal.admission.Placement;
 import io.github.headgate.core.internal.admission.RequestView;
 import io.github.headgate.internal.generation.Generation;
-import io.github.headgate.internal.routing.RouteFacts;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.util.context.Context;
@@ -35,7 +29,8 @@ public final class ExchangeRequests {
     public ExchangeRequest of(
             ServerWebExchange exchange,
             Generation generation,
-            @Nullable RouteBinding binding, ContextView context,
+            @Nullable RouteBinding binding,
+            ContextView context,
             RequestView.Purpose purpose) {
         ExchangeState state = ExchangeState.find(exchange);
         ClientConnection connection = state == null ? ClientConnection.of(exchange) : state.connection;
@@ -47,7 +42,7 @@ public final class ExchangeRequests {
                                 connection.localPort(),
                                 Objects.requireNonNullElse(
                                         exchange.getRequest().getURI().getHost(), ""));
-        
+
         Placement placement;
         if (purpose == RequestView.Purpose.READ_USAGE) {
             placement = generation.placeUsageRequest(listeners);
@@ -66,5 +61,4 @@ public final class ExchangeRequests {
     public ExchangeRequest read(ServerWebExchange exchange, Generation generation) {
         return of(exchange, generation, null, Context.empty(), RequestView.Purpose.SERVE);
     }
-
 }

@@ -1,5 +1,4 @@
 package io.github.headgate.internal.exchange;
-import reactor.core.publisher.Mono;
 
 import io.github.headgate.core.internal.admission.Milestone;
 import io.github.headgate.core.internal.admission.Ticket;
@@ -14,6 +13,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
 
 /**
  * What Headgate keeps for one exchange, over all of its routes and tries: the ticket, and how the request has gone so
@@ -35,13 +35,13 @@ public final class ExchangeState implements Receipt {
     private volatile boolean committed;
     private volatile boolean settlesAtConnect;
     private boolean awaitsCommit;
- private volatile @Nullable Runnable atCommit;
+    private volatile @Nullable Runnable atCommit;
     private boolean refusalWritten;
 
     /** Whether an upstream has been tried over HTTP, and the latest try's response as the upstream sent it. */
     private volatile boolean tried;
 
- private volatile boolean presumedSent;
+    private volatile boolean presumedSent;
 
     private volatile @Nullable UpstreamAnswer upstream;
     private volatile @Nullable Supplier<BodyReceipt> body;
@@ -49,7 +49,7 @@ public final class ExchangeState implements Receipt {
 
     private volatile @Nullable Handling handling;
 
- private ExchangeState(ServerWebExchange exchange, ClientConnection connection) {
+    private ExchangeState(ServerWebExchange exchange, ClientConnection connection) {
         this.exchange = exchange;
         this.connection = connection;
     }
@@ -182,10 +182,10 @@ public final class ExchangeState implements Receipt {
     }
 
     public boolean hasUpstreamAnswer() {
- return upstream != null;
- }
+        return upstream != null;
+    }
 
- public void onAnswer(UpstreamAnswer response) {
+    public void onAnswer(UpstreamAnswer response) {
         upstream = response;
     }
 
@@ -203,7 +203,9 @@ public final class ExchangeState implements Receipt {
      * Whether a request that went to no upstream over HTTP is billed. A route has not served a request that it fails before trying its upstream.
      */
     public boolean isServedHere(Ticket admitted) {
-        if (tried) { return presumedSent; }
+        if (tried) {
+            return presumedSent;
+        }
         if (admitted.request() instanceof ExchangeRequest request && request.isServedHere()) {
             return handling != null && isServedLocally();
         }

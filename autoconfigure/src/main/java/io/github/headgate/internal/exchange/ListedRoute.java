@@ -1,11 +1,11 @@
 package io.github.headgate.internal.exchange;
-import java.util.Objects;
-import org.springframework.web.server.ServerWebExchange;
-import org.jspecify.annotations.Nullable;
+
 import io.github.headgate.internal.routing.DeclaredRoute;
 import java.util.Map;
-
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.web.server.ServerWebExchange;
 
 /** A route that is matched by what is declared of it, for a server whose own predicates need a live request. */
 public record ListedRoute(DeclaredRoute declared, RouteBinding binding) implements Routes.Listed {
@@ -18,7 +18,9 @@ public record ListedRoute(DeclaredRoute declared, RouteBinding binding) implemen
     public @Nullable RouteBinding match(ServerWebExchange exchange) {
         ServerHttpRequest request = exchange.getRequest();
         Map<String, String> variables = declared.match(
-                request.getMethod().name(), Objects.requireNonNullElse(request.getURI().getHost(), ""), request::getPath);
+                request.getMethod().name(),
+                Objects.requireNonNullElse(request.getURI().getHost(), ""),
+                request::getPath);
         if (variables == null) {
             return null;
         }

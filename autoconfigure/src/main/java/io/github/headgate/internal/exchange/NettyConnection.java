@@ -1,17 +1,17 @@
 package io.github.headgate.internal.exchange;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import java.net.InetSocketAddress;
-import java.net.InetAddress;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
 
-import reactor.netty.http.server.HttpServerRequest;
-import reactor.netty.Connection;
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
 import io.netty.handler.codec.http2.Http2StreamChannel;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.reactive.ServerHttpRequest;
+import reactor.netty.Connection;
+import reactor.netty.http.server.HttpServerRequest;
 
 /** A connection of Reactor Netty. */
 final class NettyConnection extends ClientConnection {
@@ -25,7 +25,10 @@ final class NettyConnection extends ClientConnection {
         // Netty gives an HTTP/2 request with a body of unknown length a Transfer-Encoding too.
         super(springs, statesBody(request.requestHeaders()::get));
         this.request = request;
-        this.channel = request instanceof Connection connection && connection.channel().isRegistered() ? connection.channel() : null;
+        this.channel =
+                request instanceof Connection connection && connection.channel().isRegistered()
+                        ? connection.channel()
+                        : null;
     }
 
     /** Null for another server's request. */
@@ -39,7 +42,8 @@ final class NettyConnection extends ClientConnection {
     }
 
     @Override
-    @Nullable InetAddress proxiedSource() {
+    @Nullable
+    InetAddress proxiedSource() {
         if (channel == null) {
             return null;
         }
@@ -60,7 +64,8 @@ final class NettyConnection extends ClientConnection {
     }
 
     @Override
-    @Nullable String firstLine(String name) {
+    @Nullable
+    String firstLine(String name) {
         return request.requestHeaders().get(name);
     }
 

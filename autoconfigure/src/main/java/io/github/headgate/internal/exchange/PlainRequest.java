@@ -1,29 +1,32 @@
 package io.github.headgate.internal.exchange;
-import java.net.URLDecoder;
-import io.netty.handler.codec.http.cookie.ServerCookieDecoder;
-import org.springframework.web.util.UriComponentsBuilder;
-import org.springframework.util.MultiValueMap;
-import org.springframework.util.LinkedMultiValueMap;
-import org.jspecify.annotations.Nullable;
-import java.nio.charset.StandardCharsets;
 
-import org.springframework.http.HttpHeaders;
+import io.netty.handler.codec.http.cookie.ServerCookieDecoder;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpCookie;
+import org.springframework.http.HttpHeaders;
 import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.util.LinkedMultiValueMap;
+import org.springframework.util.MultiValueMap;
+import org.springframework.web.util.UriComponentsBuilder;
 
 /** A request whose query and cookies are parsed here, because no reactive server stands behind it. */
 public interface PlainRequest extends ServerHttpRequest {
 
-    @Nullable String rawQuery();
+    @Nullable
+    String rawQuery();
 
     @Override
     default MultiValueMap<String, String> getQueryParams() {
         MultiValueMap<String, String> decoded = new LinkedMultiValueMap<>();
         UriComponentsBuilder.newInstance()
-                .query(rawQuery())
+                .query(Objects.requireNonNullElse(rawQuery(), ""))
                 .build()
                 .getQueryParams()
-                .forEach((name, values) -> values.forEach(value -> decoded.add(decode(name), value == null ? null : decode(value))));
+                .forEach((name, values) ->
+                        values.forEach(value -> decoded.add(decode(name), value == null ? null : decode(value))));
         return decoded;
     }
 

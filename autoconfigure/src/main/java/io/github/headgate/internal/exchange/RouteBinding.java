@@ -1,10 +1,10 @@
 package io.github.headgate.internal.exchange;
-import io.github.headgate.internal.generation.Generation;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import io.github.headgate.internal.routing.RouteFacts;
-import io.github.headgate.core.internal.admission.Placement;
 
+import io.github.headgate.core.internal.admission.Placement;
+import io.github.headgate.internal.generation.Generation;
+import io.github.headgate.internal.routing.RouteFacts;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One route, with what follows from it under the running generation, worked out once for all of its requests. */
 public final class RouteBinding {

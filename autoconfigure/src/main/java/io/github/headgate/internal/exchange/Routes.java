@@ -1,13 +1,13 @@
 package io.github.headgate.internal.exchange;
-import java.time.Duration;
-import org.springframework.http.server.PathContainer;
-import org.springframework.web.server.ServerWebExchange;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import reactor.core.publisher.Flux;
-import java.util.stream.Stream;
 
+import java.time.Duration;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.server.PathContainer;
 import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Flux;
 
 /** The routes of one kind of application, and what its routing leaves in an exchange. */
 public interface Routes {
@@ -21,7 +21,8 @@ public interface Routes {
         RouteBinding binding();
 
         /** What a request to it is bound to, or null if the request is not for this route. It may block. */
-        @Nullable RouteBinding match(ServerWebExchange exchange);
+        @Nullable
+        RouteBinding match(ServerWebExchange exchange);
 
         /** Whether it tests nothing but the path, and these if they are known. */
         boolean isSure(boolean methodKnown, boolean hostKnown);

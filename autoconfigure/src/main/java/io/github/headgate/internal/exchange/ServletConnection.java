@@ -1,12 +1,12 @@
 package io.github.headgate.internal.exchange;
+
 import io.github.headgate.internal.identity.IpAddresses;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
+import jakarta.servlet.http.HttpServletRequest;
 import java.net.InetAddress;
 import java.util.Collections;
-
-import jakarta.servlet.http.HttpServletRequest;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 
 /** A connection of a servlet container, under WebFlux or not. */
@@ -35,7 +35,8 @@ public class ServletConnection extends ClientConnection {
 
     @Override
     public InetAddress peer() {
-        return Objects.requireNonNullElseGet(IpAddresses.parse(request.getRemoteAddr()), InetAddress::getLoopbackAddress);
+        return Objects.requireNonNullElseGet(
+                IpAddresses.parse(request.getRemoteAddr()), InetAddress::getLoopbackAddress);
     }
 
     @Override

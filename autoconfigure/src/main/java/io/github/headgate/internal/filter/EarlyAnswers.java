@@ -1,8 +1,8 @@
 package io.github.headgate.internal.filter;
-import io.github.headgate.core.internal.override.ClientOverrides;
 
 import io.github.headgate.core.internal.admission.RequestView;
 import io.github.headgate.core.internal.admission.Ticket;
+import io.github.headgate.core.internal.override.ClientOverrides;
 import io.github.headgate.internal.exchange.ExchangeState;
 import java.util.List;
 import java.util.function.Function;
@@ -12,7 +12,6 @@ import org.reactivestreams.Publisher;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DataBufferUtils;
 import org.springframework.http.HttpHeaders;
-import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -109,5 +108,4 @@ public final class EarlyAnswers {
         anyFailure = true;
         return true;
     }
-
 }

@@ -1,16 +1,16 @@
 package io.github.headgate.internal.filter;
-import org.springframework.beans.factory.SmartInitializingSingleton;
-import org.springframework.util.function.SingletonSupplier;
-import java.util.function.Supplier;
-import org.springframework.web.method.HandlerMethod;
 
 import io.github.headgate.internal.identity.PathReadings;
 import java.util.List;
+import java.util.function.Supplier;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.context.ApplicationContext;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.server.PathContainer;
 import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.util.function.SingletonSupplier;
 import org.springframework.web.cors.reactive.CorsUtils;
+import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.server.ServerWebExchange;
 
 /** The requests that no policy touches: the actuator's, and CORS preflights, which Spring answers itself. */
@@ -23,17 +23,18 @@ public final class Exemptions implements SmartInitializingSingleton {
     public Exemptions(ApplicationContext context, Supplier<List<String>> actuatorPaths) {
         this.context = context;
         this.actuatorPaths = SingletonSupplier.of(actuatorPaths);
- }
+    }
 
- @Override
- public void afterSingletonsInstantiated() {
- actuatorPaths.obtain();
- }
+    @Override
+    public void afterSingletonsInstantiated() {
+        actuatorPaths.obtain();
+    }
 
     /** By its handler, which also tells the health probes that are outside the actuator's path. */
     public static boolean coverHandler(Object handler) {
         Class<?> type = handler instanceof HandlerMethod method ? method.getBeanType() : handler.getClass();
-        return type.getName().startsWith("org.springframework.boot.") && type.getName().contains(".actuate.");
+        return type.getName().startsWith("org.springframework.boot.")
+                && type.getName().contains(".actuate.");
     }
 
     /** A separate management port has a context of its own, which inherits the filters of this one. */

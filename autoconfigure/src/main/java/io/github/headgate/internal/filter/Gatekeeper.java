@@ -1,9 +1,4 @@
 package io.github.headgate.internal.filter;
-import io.github.headgate.internal.upstream.HandlerCall;
-import io.github.headgate.internal.exchange.RouteBinding;
-import java.util.function.Function;
-import io.github.headgate.internal.upstream.ConsumerHeader;
-import io.github.headgate.internal.upstream.UpstreamCall;
 
 import io.github.headgate.core.internal.admission.Duties;
 import io.github.headgate.core.internal.admission.Milestone;
@@ -15,14 +10,19 @@ import io.github.headgate.internal.body.IncomingBody;
 import io.github.headgate.internal.exchange.ExchangeRequest;
 import io.github.headgate.internal.exchange.ExchangeRequests;
 import io.github.headgate.internal.exchange.ExchangeState;
+import io.github.headgate.internal.exchange.RouteBinding;
 import io.github.headgate.internal.generation.Generation;
 import io.github.headgate.internal.generation.Generations;
 import io.github.headgate.internal.logging.Notices;
 import io.github.headgate.internal.refusal.Refusals;
+import io.github.headgate.internal.upstream.ConsumerHeader;
+import io.github.headgate.internal.upstream.HandlerCall;
+import io.github.headgate.internal.upstream.UpstreamCall;
 import java.time.Clock;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatusCode;
@@ -38,9 +38,9 @@ import reactor.util.context.ContextView;
 public final class Gatekeeper {
 
     public final Generations generations;
- public final Ticker ticker;
- public final Clock clock;
- final Refusals refusals;
+    public final Ticker ticker;
+    public final Clock clock;
+    final Refusals refusals;
 
     private final ExchangeRequests requests;
     private final Notices notices;
@@ -60,16 +60,21 @@ public final class Gatekeeper {
     }
 
     /** Has a routed request decided. It is refused, or given to {@code next} as the exchange to go on with. */
-    public <T> Mono<T> pass(ServerWebExchange exchange, Supplier<@Nullable RouteBinding> route, Function<ServerWebExchange, Mono<T>> next) {
+    public <T> Mono<T> pass(
+            ServerWebExchange exchange,
+            Supplier<@Nullable RouteBinding> route,
+            Function<ServerWebExchange, Mono<T>> next) {
         return Mono.deferContextual(context -> {
             ExchangeState state = ExchangeState.of(exchange);
             Ticket ticket = admit(exchange, state, route, context, RequestView.Purpose.SERVE);
             if (ticket == null) {
                 return next.apply(onward(exchange, state, null));
             }
-            return whenDecided(ticket, () -> ticket.isRefused()
-                    ? refuse(exchange, ticket).then(Mono.empty())
-                    : next.apply(onward(exchange, state, ticket)));
+            return whenDecided(
+                    ticket,
+                    () -> ticket.isRefused()
+                            ? refuse(exchange, ticket).then(Mono.empty())
+                            : next.apply(onward(exchange, state, ticket)));
         });
     }
 
@@ -77,7 +82,8 @@ public final class Gatekeeper {
     public ServerWebExchange onward(ServerWebExchange exchange, ExchangeState state, @Nullable Ticket ticket) {
         // A request may yet have to wait for an instance, and have its body read ahead then.
         ServerWebExchange withBody = state.connection.hasBody()
-                        && (IncomingBody.isInUse(exchange) || (ticket != null && UpstreamCall.needsInstancePermit(ticket)))
+                        && (IncomingBody.isInUse(exchange)
+                                || (ticket != null && UpstreamCall.needsInstancePermit(ticket)))
                 ? IncomingBody.replaying(exchange)
                 : exchange;
         ServerWebExchange followed = null;
@@ -108,10 +114,15 @@ public final class Gatekeeper {
         return quietlyGet(() -> {
             RouteBinding binding = route.get();
             Ticket ticket = state.ticket();
-            // Retry may repeat a late filter, and a servlet request comes again after its wait. It is still the same one.
+            // Retry may repeat a late filter, and a servlet request comes again after its wait. It is still the same
+            // one.
             if (ticket != null
                     && (ticket.isRefused()
-                            || (!ticket.isEnded() && ticket.request().placement().route().equals(binding == null ? "" : binding.facts.id())))) {
+                            || (!ticket.isEnded()
+                                    && ticket.request()
+                                            .placement()
+                                            .route()
+                                            .equals(binding == null ? "" : binding.facts.id())))) {
                 return ticket;
             }
             Generation generation = generations.current();
@@ -150,10 +161,10 @@ public final class Gatekeeper {
         quietly(() -> {
             publish(exchange, ticket);
             state.awaitCommit(() -> quietly(() -> onCommit(exchange, state)));
- });
- }
+        });
+    }
 
-private void publish(ServerWebExchange exchange, Ticket ticket) {
+    private void publish(ServerWebExchange exchange, Ticket ticket) {
         List<String> wouldReject = ticket.findings().wouldReject();
         if (!wouldReject.isEmpty()) {
             notices.wouldReject(wouldReject.get(0), ticket.request());

@@ -1,10 +1,10 @@
 package io.github.headgate.internal.filter;
-import io.micrometer.observation.Observation;
 
 import io.github.headgate.core.internal.admission.Rejection;
 import io.github.headgate.core.internal.admission.Ticket;
 import io.github.headgate.spi.Verdict;
 import io.micrometer.common.KeyValue;
+import io.micrometer.observation.Observation;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -28,12 +28,13 @@ final class Verdicts {
         Verdict verdict = verdictOf(ticket, wouldReject);
         exchange.getAttributes().put(Verdict.ATTRIBUTE, verdict);
         // High-cardinality values reach spans only; the others would also become tags of the gateway's own meters.
-        if (exchange.getAttribute(ServerRequestObservationContext.CURRENT_OBSERVATION_CONTEXT_ATTRIBUTE) instanceof Observation.Context observation) {
+        if (exchange.getAttribute(ServerRequestObservationContext.CURRENT_OBSERVATION_CONTEXT_ATTRIBUTE)
+                instanceof Observation.Context observation) {
             observation.addHighCardinalityKeyValue(Objects.requireNonNull(OUTCOMES.get(verdict.result())));
             if (verdict.policy() != null) {
                 observation.addHighCardinalityKeyValue(KeyValue.of("headgate.policy", verdict.policy()));
- }
- }
+            }
+        }
     }
 
     private static Verdict verdictOf(Ticket ticket, List<String> wouldReject) {

@@ -1,14 +1,10 @@
 package io.github.headgate.internal.gateway;
-import io.github.headgate.internal.filter.Gatekeeper;
 
 import io.github.headgate.core.internal.admission.RateLimitEngine;
-import io.github.headgate.core.internal.admission.RequestView;
 import io.github.headgate.core.internal.admission.Ticket;
-import io.github.headgate.internal.body.IncomingBody;
 import io.github.headgate.internal.exchange.ExchangeState;
-import io.github.headgate.internal.upstream.ConsumerHeader;
+import io.github.headgate.internal.filter.Gatekeeper;
 import io.github.headgate.internal.upstream.UpstreamCall;
-import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.gateway.filter.GatewayFilterChain;
 import org.springframework.cloud.gateway.filter.GlobalFilter;
 import org.springframework.cloud.gateway.route.Route;
@@ -16,17 +12,16 @@ import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
 import org.springframework.core.Ordered;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
-import reactor.util.context.ContextView;
 
 /** Has the {@link RateLimitEngine} decide a routed request, and refuses it or passes it on. */
 public final class AdmissionFilter implements GlobalFilter, Ordered {
 
     private final Gatekeeper gatekeeper;
     private final GatewayRoutes routes;
- private final int order;
+    private final int order;
 
     public AdmissionFilter(Gatekeeper gatekeeper, GatewayRoutes routes) {
- this.routes = routes;
+        this.routes = routes;
         this.gatekeeper = gatekeeper;
         this.order = gatekeeper.generations.current().settings().filterOrder();
     }
@@ -47,6 +42,7 @@ public final class AdmissionFilter implements GlobalFilter, Ordered {
         if (ticket == null || !UpstreamCall.needsInstancePermit(ticket)) {
             return chain.filter(exchange);
         }
-        return chain.filter(exchange).then(Mono.defer(() -> ticket.isRefused() ? gatekeeper.refuse(exchange, ticket) : Mono.empty()));
+        return chain.filter(exchange)
+                .then(Mono.defer(() -> ticket.isRefused() ? gatekeeper.refuse(exchange, ticket) : Mono.empty()));
     }
 }

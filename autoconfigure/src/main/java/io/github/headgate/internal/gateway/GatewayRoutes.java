@@ -1,28 +1,28 @@
 package io.github.headgate.internal.gateway;
-import java.time.Duration;
-import org.springframework.http.server.PathContainer;
-import org.springframework.web.server.ServerWebExchange;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import reactor.core.publisher.Flux;
-import java.util.function.Supplier;
-import java.util.ArrayList;
-import java.util.stream.Stream;
-import java.util.concurrent.ConcurrentHashMap;
-import io.github.headgate.internal.migration.MigrationWarnings;
-import org.springframework.cloud.gateway.config.HttpClientProperties;
-import reactor.core.publisher.Mono;
-import org.springframework.cloud.gateway.route.RouteLocator;
-import io.github.headgate.internal.exchange.RouteBinding;
-import java.util.List;
-import org.springframework.cloud.gateway.config.GatewayProperties;
-import io.github.headgate.internal.routing.RouteFacts;
-import io.github.headgate.internal.exchange.Routes;
 
-import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
-import org.springframework.cloud.gateway.route.Route;
+import io.github.headgate.internal.exchange.RouteBinding;
+import io.github.headgate.internal.exchange.Routes;
+import io.github.headgate.internal.migration.MigrationWarnings;
+import io.github.headgate.internal.routing.RouteFacts;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.cloud.gateway.config.GatewayProperties;
+import org.springframework.cloud.gateway.config.HttpClientProperties;
 import org.springframework.cloud.gateway.handler.predicate.PathRoutePredicateFactory;
+import org.springframework.cloud.gateway.route.Route;
+import org.springframework.cloud.gateway.route.RouteLocator;
+import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
+import org.springframework.http.server.PathContainer;
 import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 /** The routes of the WebFlux gateway. Safe for any thread. */
 public final class GatewayRoutes implements Routes {
@@ -95,7 +95,8 @@ public final class GatewayRoutes implements Routes {
                 }
             });
             this.route = route;
-            this.binding = new RouteBinding(new RouteFacts(route.getId(), route.getUri(), route.getMetadata(), List.copyOf(paths)));
+            this.binding = new RouteBinding(
+                    new RouteFacts(route.getId(), route.getUri(), route.getMetadata(), List.copyOf(paths)));
         }
 
         @Override

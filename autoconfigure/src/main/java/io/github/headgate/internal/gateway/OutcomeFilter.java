@@ -1,20 +1,18 @@
 package io.github.headgate.internal.gateway;
-import io.github.headgate.internal.filter.Gatekeeper;
-import java.net.URI;
-import org.springframework.http.HttpHeaders;
 
 import io.github.headgate.core.internal.adaptive.AdaptiveController;
 import io.github.headgate.core.internal.admission.Ticket;
 import io.github.headgate.internal.exchange.ExchangeState;
 import io.github.headgate.internal.exchange.MonoOnTermination;
-import io.github.headgate.internal.upstream.UpstreamAttempt;
+import io.github.headgate.internal.filter.Gatekeeper;
 import io.github.headgate.internal.upstream.UpstreamCall;
 import io.github.headgate.internal.upstream.UsageRequests;
-import io.github.headgate.internal.gateway.WebSocketConnects;
+import java.net.URI;
 import org.springframework.cloud.gateway.filter.GatewayFilterChain;
 import org.springframework.cloud.gateway.filter.GlobalFilter;
 import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
 import org.springframework.core.Ordered;
+import org.springframework.http.HttpHeaders;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
@@ -61,7 +59,8 @@ public final class OutcomeFilter implements GlobalFilter, Ordered {
         if (!UpstreamCall.needsInstancePermit(ticket)) {
             return attempt(exchange, chain, call);
         }
-        gatekeeper.quietly(() -> call.admitToInstance(exchange.getRequiredAttribute(ServerWebExchangeUtils.GATEWAY_REQUEST_URL_ATTR)));
+        gatekeeper.quietly(() ->
+                call.admitToInstance(exchange.getRequiredAttribute(ServerWebExchangeUtils.GATEWAY_REQUEST_URL_ATTR)));
         // A refusal ends the chain with no error and no status, so that neither Retry nor CircuitBreaker takes it for
         // the upstream's failure. The admission filter then writes it.
         return gatekeeper.whenDecided(
@@ -73,7 +72,7 @@ public final class OutcomeFilter implements GlobalFilter, Ordered {
 
     private Mono<Void> attempt(ServerWebExchange exchange, GatewayFilterChain chain, UpstreamCall call) {
         ProxiedAttempt attempt = gatekeeper.quietlyGet(() -> new ProxiedAttempt(exchange, call, gatekeeper));
-return attempt == null
+        return attempt == null
                 ? chain.filter(exchange)
                 : new MonoOnTermination(attempt.send(chain, usageRequests), attempt);
     }

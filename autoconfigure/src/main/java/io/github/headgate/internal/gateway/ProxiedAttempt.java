@@ -1,37 +1,37 @@
 package io.github.headgate.internal.gateway;
-import java.util.function.Function;
-import java.util.function.UnaryOperator;
-import org.springframework.web.server.ServerWebExchange;
-import io.github.headgate.core.internal.admission.Duties;
-import io.github.headgate.internal.upstream.UpstreamCall;
-import io.github.headgate.internal.upstream.UpstreamAttempt;
-import java.net.URI;
-import reactor.core.publisher.Flux;
-import io.github.headgate.internal.upstream.UsageChunkFilter;
-import io.github.headgate.internal.upstream.ResponseBody;
-import java.util.function.Consumer;
-import org.springframework.cloud.gateway.filter.GatewayFilterChain;
-import reactor.core.scheduler.Schedulers;
-import org.springframework.core.io.buffer.DataBufferUtils;
-import reactor.core.publisher.Mono;
-import java.util.concurrent.Executor;
-import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
-import io.github.headgate.internal.exchange.UpstreamAnswer;
-import org.springframework.core.io.buffer.DataBuffer;
-import io.github.headgate.internal.exchange.MonoOnTermination;
-import io.github.headgate.internal.filter.Gatekeeper;
-import io.github.headgate.internal.upstream.UsageRequests;
-import java.util.List;
 
-import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
-import org.springframework.http.HttpHeaders;
+import io.github.headgate.core.internal.admission.Duties;
+import io.github.headgate.internal.exchange.MonoOnTermination;
+import io.github.headgate.internal.exchange.UpstreamAnswer;
+import io.github.headgate.internal.filter.Gatekeeper;
+import io.github.headgate.internal.upstream.ResponseBody;
+import io.github.headgate.internal.upstream.UpstreamAttempt;
+import io.github.headgate.internal.upstream.UpstreamCall;
+import io.github.headgate.internal.upstream.UsageChunkFilter;
+import io.github.headgate.internal.upstream.UsageRequests;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
+import java.net.URI;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.springframework.cloud.gateway.filter.GatewayFilterChain;
+import org.springframework.cloud.gateway.support.ServerWebExchangeUtils;
+import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.core.io.buffer.DataBufferUtils;
+import org.springframework.core.io.buffer.NettyDataBufferFactory;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 import reactor.netty.Connection;
 import reactor.netty.http.client.HttpClientResponse;
-import org.springframework.core.io.buffer.NettyDataBufferFactory;
-import org.springframework.http.server.reactive.ServerHttpRequest;
 
 /** One try of the routing filter: what goes to the upstream, and what is made of its answer. */
 final class ProxiedAttempt implements MonoOnTermination.Listener {
@@ -58,15 +58,19 @@ final class ProxiedAttempt implements MonoOnTermination.Listener {
         if (!duties.billed()) {
             return chain.filter(exchange);
         }
-        Function<ServerHttpRequest, Mono<Void>> upstream = leaving -> chain.filter(exchange.mutate().request(new BilledRequest(leaving, call.state)).build());
+        Function<ServerHttpRequest, Mono<Void>> upstream = leaving -> chain.filter(exchange.mutate()
+                .request(new BilledRequest(leaving, call.state))
+                .build());
         ServerHttpRequest sent = exchange.getRequest();
         if (duties.metering() != Duties.Metering.LIVE) {
             return upstream.apply(sent);
         }
-        URI url = UsageRequests.readable(exchange.<URI>getRequiredAttribute(ServerWebExchangeUtils.GATEWAY_REQUEST_URL_ATTR));
+        URI url = UsageRequests.readable(
+                exchange.<URI>getRequiredAttribute(ServerWebExchangeUtils.GATEWAY_REQUEST_URL_ATTR));
         exchange.getAttributes().put(ServerWebExchangeUtils.GATEWAY_REQUEST_URL_ATTR, url);
         Consumer<HttpHeaders> change = UsageRequests.readable(sent.getHeaders());
-        ServerHttpRequest request = change == null ? sent : sent.mutate().headers(change).build();
+        ServerHttpRequest request =
+                change == null ? sent : sent.mutate().headers(change).build();
         if (!UsageRequests.mayAsk(call.ticket, url, sent.getHeaders())) {
             return upstream.apply(request);
         }
@@ -75,7 +79,8 @@ final class ProxiedAttempt implements MonoOnTermination.Listener {
             Mono<Void> asItCame = Mono.defer(() -> upstream.apply(withBody(request, body)));
             Mono<UsageRequests.Asking> edit = Mono.fromSupplier(() -> usageRequests.ask(url, chunks));
             return (body.readableBytes() > LARGEST_ON_THE_LOOP ? edit.subscribeOn(Schedulers.parallel()) : edit)
-                    .map(asking -> upstream.apply(withBody(request.mutate().headers(asking::setHeaders).build(), asking.body))
+                    .map(asking -> upstream.apply(withBody(
+                                    request.mutate().headers(asking::setHeaders).build(), asking.body))
                             .then(Mono.defer(() -> sendAgainIfRefused(asking, asItCame))))
                     .defaultIfEmpty(asItCame)
                     .flatMap(Function.identity());
@@ -87,7 +92,8 @@ final class ProxiedAttempt implements MonoOnTermination.Listener {
         if (askedForUsage) {
             return Mono.empty();
         }
-        if (exchange.getAttributes().remove(ServerWebExchangeUtils.CLIENT_RESPONSE_CONN_ATTR) instanceof Connection refused) {
+        if (exchange.getAttributes().remove(ServerWebExchangeUtils.CLIENT_RESPONSE_CONN_ATTR)
+                instanceof Connection refused) {
             refused.dispose();
         }
         exchange.getAttributes().remove(ServerWebExchangeUtils.CLIENT_RESPONSE_ATTR);
@@ -112,7 +118,8 @@ final class ProxiedAttempt implements MonoOnTermination.Listener {
         return new ServerHttpRequestDecorator(request) {
             @Override
             public Flux<DataBuffer> getBody() {
-                return Flux.defer(() -> Flux.fromArray(body.nioBuffers())).map(exchange.getResponse().bufferFactory()::wrap);
+                return Flux.defer(() -> Flux.fromArray(body.nioBuffers()))
+                        .map(exchange.getResponse().bufferFactory()::wrap);
             }
         };
     }
@@ -158,7 +165,10 @@ final class ProxiedAttempt implements MonoOnTermination.Listener {
 
     private void observe(UnaryOperator<Flux<ByteBuf>> observer, Executor closer) {
         Connection connection = exchange.getRequiredAttribute(ServerWebExchangeUtils.CLIENT_RESPONSE_CONN_ATTR);
-        exchange.getAttributes().put(ServerWebExchangeUtils.CLIENT_RESPONSE_CONN_ATTR, new ObservedConnection(connection, observer, closer));
+        exchange.getAttributes()
+                .put(
+                        ServerWebExchangeUtils.CLIENT_RESPONSE_CONN_ATTR,
+                        new ObservedConnection(connection, observer, closer));
     }
 
     @Override

@@ -1,9 +1,8 @@
 package io.github.headgate.internal.gateway;
-import io.github.headgate.internal.upstream.ResponseBody;
 
 import io.github.headgate.internal.metering.ResponseMeter;
+import io.github.headgate.internal.upstream.ResponseBody;
 import io.netty.buffer.ByteBuf;
-import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +19,6 @@ import reactor.util.context.Context;
  * {@code finish_reason}. All that would end the reading waits in {@link #afterwards}. Safe for any thread.
  */
 final class ReadingOn {
-    
 
     private final ResponseMeter meter;
 
@@ -36,7 +34,9 @@ final class ReadingOn {
     void afterwards(Runnable ending) {
         Subscription rest = source;
         if (rest != null && meter.awaitsUsage() && !ended && begun.compareAndSet(false, true)) {
-            over.asMono().timeout(ResponseBody.LONGEST_READING_ON, Mono.fromRunnable(this::end)).subscribe();
+            over.asMono()
+                    .timeout(ResponseBody.LONGEST_READING_ON, Mono.fromRunnable(this::end))
+                    .subscribe();
             rest.request(Long.MAX_VALUE);
         }
         if (begun.get()) {

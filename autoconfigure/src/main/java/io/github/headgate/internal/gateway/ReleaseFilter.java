@@ -1,10 +1,10 @@
 package io.github.headgate.internal.gateway;
-import io.github.headgate.internal.filter.Gatekeeper;
 
 import io.github.headgate.core.internal.admission.Milestone;
 import io.github.headgate.core.internal.admission.Ticket;
 import io.github.headgate.internal.exchange.ExchangeState;
 import io.github.headgate.internal.exchange.MonoOnTermination;
+import io.github.headgate.internal.filter.Gatekeeper;
 import org.springframework.cloud.gateway.filter.GatewayFilterChain;
 import org.springframework.cloud.gateway.filter.GlobalFilter;
 import org.springframework.cloud.gateway.filter.NettyWriteResponseFilter;

@@ -1,6 +1,6 @@
 package io.github.headgate.internal.gateway;
-import io.github.headgate.internal.upstream.UpstreamCall;
 
+import io.github.headgate.internal.upstream.UpstreamCall;
 import java.net.URI;
 import org.springframework.cloud.gateway.filter.GatewayFilterChain;
 import org.springframework.cloud.gateway.filter.GlobalFilter;

@@ -1,5 +1,4 @@
 package io.github.headgate.internal.lifecycle;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnNotWebApplication;
 
 import io.github.headgate.internal.binding.PropertySourceScanner;
 import io.github.headgate.internal.settings.SettingsReader;
@@ -7,7 +6,7 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.beans.factory.InitializingBean;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnNotWebApplication;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.core.env.ConfigurableEnvironment;
@@ -17,7 +16,7 @@ import org.springframework.core.env.ConfigurableEnvironment;
 @ConditionalOnNotWebApplication
 public final class NoServerAutoConfiguration {
 
-private static final Log LOG = LogFactory.getLog("io.github.headgate");
+    private static final Log LOG = LogFactory.getLog("io.github.headgate");
 
     @Bean
     @Lazy(false)
@@ -28,7 +27,7 @@ private static final Log LOG = LogFactory.getLog("io.github.headgate");
             if (configured && SettingsReader.isOn(environment, "enabled", true)) {
                 LOG.error(
                         "Headgate is configured, but limits nothing: this is no web application. Add a web starter, or set headgate.enabled: false.");
-}
+            }
         };
     }
 }

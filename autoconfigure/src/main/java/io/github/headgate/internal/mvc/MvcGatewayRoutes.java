@@ -1,36 +1,36 @@
 package io.github.headgate.internal.mvc;
-import org.springframework.web.server.ServerWebExchange;
-import io.github.headgate.internal.routing.RouteFacts;
-import java.util.Map;
-import java.util.function.Consumer;
-import java.time.Duration;
-import io.github.headgate.internal.exchange.Routes;
-import io.github.headgate.internal.routing.RoutingProperties;
-import java.util.Objects;
-import io.github.headgate.internal.routing.DeclaredRoute;
-import io.github.headgate.internal.servlet.ServletRoutes;
-import io.github.headgate.internal.exchange.ListedRoute;
-import org.springframework.core.env.Environment;
-import java.util.LinkedHashMap;
-import java.util.Optional;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import io.github.headgate.internal.servlet.ServletExchange;
-import java.util.function.Function;
-import java.util.concurrent.ConcurrentHashMap;
-import reactor.core.publisher.Flux;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.github.headgate.internal.exchange.RouteBinding;
 
+import io.github.headgate.internal.exchange.ListedRoute;
+import io.github.headgate.internal.exchange.RouteBinding;
+import io.github.headgate.internal.exchange.Routes;
+import io.github.headgate.internal.routing.DeclaredRoute;
+import io.github.headgate.internal.routing.RouteFacts;
+import io.github.headgate.internal.routing.RoutingProperties;
+import io.github.headgate.internal.servlet.ServletExchange;
+import io.github.headgate.internal.servlet.ServletRoutes;
 import io.github.headgate.internal.settings.Server;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.cloud.gateway.server.mvc.common.MvcUtils;
+import org.springframework.core.env.Environment;
 import org.springframework.core.io.Resource;
-import org.springframework.web.servlet.function.ServerRequest;
+import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.servlet.function.HandlerFunction;
+import org.springframework.web.servlet.function.RequestPredicate;
 import org.springframework.web.servlet.function.RouterFunction;
 import org.springframework.web.servlet.function.RouterFunctions;
-import org.springframework.web.servlet.function.RequestPredicate;
-import org.springframework.cloud.gateway.server.mvc.common.MvcUtils;
+import org.springframework.web.servlet.function.ServerRequest;
+import reactor.core.publisher.Flux;
 
 /** The routes of the MVC gateway. Those of the properties are known in full, and those of Java code by their ids. Safe for any thread. */
 public final class MvcGatewayRoutes implements Routes, ServletRoutes {
@@ -46,7 +46,8 @@ public final class MvcGatewayRoutes implements Routes, ServletRoutes {
     private final @Nullable Duration timeout;
 
     /** @param onNewRoute runs when a request takes a route that has no id, and so could not be listed before */
-    public MvcGatewayRoutes(Environment environment, Supplier<Stream<RouterFunction<?>>> functions, Runnable onNewRoute) {
+    public MvcGatewayRoutes(
+            Environment environment, Supplier<Stream<RouterFunction<?>>> functions, Runnable onNewRoute) {
         this.environment = environment;
         this.functions = functions;
         this.onNewRoute = onNewRoute;
@@ -57,7 +58,8 @@ public final class MvcGatewayRoutes implements Routes, ServletRoutes {
     /** Reads the properties, as the gateway does after a refresh. */
     public void refresh() {
         Map<String, ListedRoute> fresh = new LinkedHashMap<>();
-        DeclaredRoute.allIn(environment, Server.MVC_GATEWAY).forEach(route -> fresh.put(route.route().id(), new ListedRoute(route)));
+        DeclaredRoute.allIn(environment, Server.MVC_GATEWAY)
+                .forEach(route -> fresh.put(route.route().id(), new ListedRoute(route)));
         declared = fresh;
     }
 
@@ -68,13 +70,15 @@ public final class MvcGatewayRoutes implements Routes, ServletRoutes {
         }
         if (name.equals(MvcUtils.GATEWAY_ROUTE_ID_ATTR)) {
             exchange.getAttributes().put(LAST_TESTED, value);
-        } else if (name.equals(RouterFunctions.MATCHING_PATTERN_ATTRIBUTE) && exchange.servletRequest().getAttribute(MvcUtils.GATEWAY_ROUTE_ID_ATTR) == null) {
+        } else if (name.equals(RouterFunctions.MATCHING_PATTERN_ATTRIBUTE)
+                && exchange.servletRequest().getAttribute(MvcUtils.GATEWAY_ROUTE_ID_ATTR) == null) {
             exchange.getAttributes().remove(LAST_TESTED); // A function with no id has matched.
         }
     }
 
     @Override
-    public @Nullable RouteBinding routeOf(ServletExchange exchange, @Nullable String pattern, @Nullable Object handler) {
+    public @Nullable RouteBinding routeOf(
+            ServletExchange exchange, @Nullable String pattern, @Nullable Object handler) {
         if (!(handler instanceof HandlerFunction)) {
             return null;
         }
@@ -89,21 +93,26 @@ public final class MvcGatewayRoutes implements Routes, ServletRoutes {
     }
 
     private RouteBinding bindInCode(String id) {
-        return inCode.computeIfAbsent(id, absent -> new RouteBinding(new RouteFacts(id, RouteFacts.SET_BY_A_FILTER, Map.of(), List.of())));
+        return inCode.computeIfAbsent(
+                id, absent -> new RouteBinding(new RouteFacts(id, RouteFacts.SET_BY_A_FILTER, Map.of(), List.of())));
     }
 
     @Override
     public Flux<Listed> all() {
         return Flux.fromStream(() -> {
             Map<String, ListedRoute> known = declared;
-            functions.get().forEach(function -> function.accept(new Ids(id -> {
-                if (!known.containsKey(id)) {
-                    bindInCode(id);
-                }
-            })));
+            functions
+                    .get()
+                    .forEach(function -> function.accept(new Ids(id -> {
+                        if (!known.containsKey(id)) {
+                            bindInCode(id);
+                        }
+                    })));
             return Stream.concat(
                     known.values().stream(),
-                    inCode.values().stream().filter(route -> !known.containsKey(route.facts.id())).map(InCode::new));
+                    inCode.values().stream()
+                            .filter(route -> !known.containsKey(route.facts.id()))
+                            .map(InCode::new));
         });
     }
 

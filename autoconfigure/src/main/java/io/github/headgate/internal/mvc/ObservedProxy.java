@@ -1,44 +1,44 @@
 package io.github.headgate.internal.mvc;
-import io.github.headgate.internal.filter.Gatekeeper;
-import java.io.InputStream;
-import io.github.headgate.internal.upstream.UpstreamAttempt;
-import java.io.UncheckedIOException;
-import io.github.headgate.internal.exchange.UpstreamAnswer;
-import io.github.headgate.internal.upstream.UsageChunkFilter;
-import io.github.headgate.internal.exchange.ExchangeState;
-import io.github.headgate.internal.servlet.BodyStream;
-import io.github.headgate.core.internal.admission.Ticket;
-import reactor.core.publisher.Mono;
-import java.util.Objects;
-import java.net.URI;
-import org.springframework.aop.framework.ProxyFactory;
-import io.github.headgate.internal.upstream.ConsumerHeader;
-import java.util.Optional;
-import io.github.headgate.internal.servlet.ServletAdmission;
-import java.util.stream.Stream;
-import org.aopalliance.intercept.MethodInterceptor;
-import io.github.headgate.internal.upstream.UpstreamCall;
-import io.github.headgate.internal.servlet.ServletExchange;
-import java.util.regex.Pattern;
-import io.github.headgate.core.internal.admission.Duties;
-import java.util.List;
-import io.github.headgate.internal.upstream.UsageRequests;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
 
+import io.github.headgate.core.internal.admission.Duties;
+import io.github.headgate.core.internal.admission.Ticket;
+import io.github.headgate.internal.exchange.ExchangeState;
+import io.github.headgate.internal.exchange.UpstreamAnswer;
+import io.github.headgate.internal.filter.Gatekeeper;
+import io.github.headgate.internal.servlet.BodyStream;
+import io.github.headgate.internal.servlet.ServletAdmission;
+import io.github.headgate.internal.servlet.ServletExchange;
+import io.github.headgate.internal.upstream.ConsumerHeader;
+import io.github.headgate.internal.upstream.UpstreamAttempt;
+import io.github.headgate.internal.upstream.UpstreamCall;
+import io.github.headgate.internal.upstream.UsageChunkFilter;
+import io.github.headgate.internal.upstream.UsageRequests;
+import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufInputStream;
-import org.springframework.aop.support.AopUtils;
+import io.netty.buffer.Unpooled;
 import jakarta.servlet.ServletInputStream;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.cloud.gateway.server.mvc.common.MvcUtils;
+import org.springframework.cloud.gateway.server.mvc.handler.GatewayServerResponse;
+import org.springframework.cloud.gateway.server.mvc.handler.ProxyExchange;
 import org.springframework.http.HttpHeaders;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import org.springframework.web.servlet.function.ServerRequest;
 import org.springframework.web.servlet.function.ServerResponse;
-import org.springframework.cloud.gateway.server.mvc.handler.ProxyExchange;
-import org.springframework.cloud.gateway.server.mvc.handler.GatewayServerResponse;
-import org.springframework.cloud.gateway.server.mvc.common.MvcUtils;
+import reactor.core.publisher.Mono;
 
 /**
  * Stands around the MVC gateway's client, where the instance is known and each try shows as it really went. It takes the
@@ -47,7 +47,8 @@ import org.springframework.cloud.gateway.server.mvc.common.MvcUtils;
 public final class ObservedProxy {
 
     /** With these, the upstream has had nothing. Each HTTP client has its own class for a connect that times out. */
-    private static final Pattern NOT_SENT = Pattern.compile(".*(Connect(Timeout)?|UnknownHost|UnresolvedAddress|NoRouteToHost|SSLHandshake|ClientAbort|Eof|IllegalArgument)Exception");
+    private static final Pattern NOT_SENT = Pattern.compile(
+            ".*(Connect(Timeout)?|UnknownHost|UnresolvedAddress|NoRouteToHost|SSLHandshake|ClientAbort|Eof|IllegalArgument)Exception");
 
     private final ServletAdmission admission;
     private final Gatekeeper gatekeeper;
@@ -67,7 +68,10 @@ public final class ObservedProxy {
         String consumerHeader = gatekeeper.consumerHeader();
         if (consumerHeader != null) {
             // A predicate may have made the gateway copy the headers before the request was decided.
-            ConsumerHeader.set(request.getHeaders(), consumerHeader, ExchangeState.of(exchange).ticket());
+            ConsumerHeader.set(
+                    request.getHeaders(),
+                    consumerHeader,
+                    ExchangeState.of(exchange).ticket());
         }
         UpstreamCall call = UpstreamCall.of(exchange);
         if (call == null) {
@@ -75,8 +79,10 @@ public final class ObservedProxy {
             return client.exchange(request);
         }
         URI url = Objects.requireNonNull(request.getUri());
-        if (call.ticket.isRefused() || (UpstreamCall.needsInstancePermit(call.ticket) && !admission.admitToInstance(exchange, call, url))) {
-            // No error and a status of 200 for now, so that neither Retry nor CircuitBreaker takes it for the upstream's failure.
+        if (call.ticket.isRefused()
+                || (UpstreamCall.needsInstancePermit(call.ticket) && !admission.admitToInstance(exchange, call, url))) {
+            // No error and a status of 200 for now, so that neither Retry nor CircuitBreaker takes it for the
+            // upstream's failure.
             return GatewayServerResponse.ok().build((same, response) -> {
                 if (call.ticket.isRefused()) {
                     admission.refuse(exchange, call.ticket);
@@ -109,7 +115,9 @@ public final class ObservedProxy {
             UpstreamAttempt attempt = new UpstreamAttempt(call, gatekeeper.ticker, gatekeeper.clock);
             ServerResponse response;
             try {
-                response = call.ticket.duties().metering() == Duties.Metering.LIVE ? sendForUsage(UsageRequests.readable(url)) : send(url, request.getHeaders(), null);
+                response = call.ticket.duties().metering() == Duties.Metering.LIVE
+                        ? sendForUsage(UsageRequests.readable(url))
+                        : send(url, request.getHeaders(), null);
             } catch (RuntimeException failure) {
                 gatekeeper.quietly(() -> failed(attempt, failure));
                 throw failure;
@@ -144,7 +152,10 @@ public final class ObservedProxy {
 
         private byte[] readBody() {
             try {
-                return request.getServerRequest().servletRequest().getInputStream().readAllBytes();
+                return request.getServerRequest()
+                        .servletRequest()
+                        .getInputStream()
+                        .readAllBytes();
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
@@ -155,7 +166,8 @@ public final class ObservedProxy {
         }
 
         private InputStream upstreamBody() {
-            return Objects.requireNonNull(MvcUtils.getAttribute(request.getServerRequest(), MvcUtils.CLIENT_RESPONSE_INPUT_STREAM_ATTR));
+            return Objects.requireNonNull(
+                    MvcUtils.getAttribute(request.getServerRequest(), MvcUtils.CLIENT_RESPONSE_INPUT_STREAM_ATTR));
         }
 
         /** With no {@code body}, the request keeps its own. */
@@ -165,14 +177,16 @@ public final class ObservedProxy {
                     .method(request.getMethod())
                     .uri(url)
                     .headers(headers)
-                    .responseConsumer((upstream, unused) -> answer = UpstreamAnswer.of(upstream.getStatusCode().value(), upstream.getHeaders()));
+                    .responseConsumer((upstream, unused) ->
+                            answer = UpstreamAnswer.of(upstream.getStatusCode().value(), upstream.getHeaders()));
             request.getResponseConsumers().forEach(builder::responseConsumer);
             return client.exchange(builder.build());
         }
 
         private void failed(UpstreamAttempt attempt, RuntimeException failure) {
             boolean sent = Stream.<Throwable>iterate(failure, Objects::nonNull, Throwable::getCause)
-                    .noneMatch(cause -> NOT_SENT.matcher(cause.getClass().getName()).matches());
+                    .noneMatch(cause ->
+                            NOT_SENT.matcher(cause.getClass().getName()).matches());
             if (sent && call.ticket.duties().billed()) {
                 call.ticket.onServed();
             }
@@ -191,7 +205,8 @@ public final class ObservedProxy {
             if (filtered) {
                 response.headers().put(HttpHeaders.CONTENT_LENGTH, List.of());
             }
-            UpstreamStream body = new UpstreamStream(upstreamBody(), call, sent, filtered ? new UsageChunkFilter() : null, gatekeeper::quietly);
+            UpstreamStream body = new UpstreamStream(
+                    upstreamBody(), call, sent, filtered ? new UsageChunkFilter() : null, gatekeeper::quietly);
             MvcUtils.putAttribute(request.getServerRequest(), MvcUtils.CLIENT_RESPONSE_INPUT_STREAM_ATTR, body);
             exchange.onWriteFailure(body::close);
         }
@@ -206,8 +221,10 @@ public final class ObservedProxy {
                 return stream;
             }
         };
-        return ProxyFactory.getProxy(ServerRequest.class, (MethodInterceptor) invocation -> invocation.getMethod().getName().equals("servletRequest")
-                ? replaced
-                : AopUtils.invokeJoinpointUsingReflection(request, invocation.getMethod(), invocation.getArguments()));
+        return ProxyFactory.getProxy(ServerRequest.class, (MethodInterceptor)
+                invocation -> invocation.getMethod().getName().equals("servletRequest")
+                        ? replaced
+                        : AopUtils.invokeJoinpointUsingReflection(
+                                request, invocation.getMethod(), invocation.getArguments()));
     }
 }

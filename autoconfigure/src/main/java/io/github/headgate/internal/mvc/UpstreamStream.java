@@ -1,19 +1,19 @@
 package io.github.headgate.internal.mvc;
-import io.github.headgate.internal.metering.ResponseMeter;
-import java.io.InputStream;
+
 import io.github.headgate.core.internal.admission.Milestone;
 import io.github.headgate.internal.exchange.UpstreamAnswer;
+import io.github.headgate.internal.metering.ResponseMeter;
 import io.github.headgate.internal.upstream.ResponseBody;
-import java.util.function.Consumer;
-import java.util.concurrent.Future;
-import io.github.headgate.internal.upstream.UsageChunkFilter;
 import io.github.headgate.internal.upstream.UpstreamCall;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-
-import org.springframework.util.StreamUtils;
+import io.github.headgate.internal.upstream.UsageChunkFilter;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.StreamUtils;
 
 /** The body of an upstream's response, on its way through the MVC gateway. */
 final class UpstreamStream extends InputStream {
@@ -30,7 +30,12 @@ final class UpstreamStream extends InputStream {
     /** From then on the end of the stream is not the upstream's doing. */
     private volatile boolean closed;
 
-    UpstreamStream(InputStream source, UpstreamCall call, UpstreamAnswer answer, @Nullable UsageChunkFilter filter, Consumer<Runnable> quietly) {
+    UpstreamStream(
+            InputStream source,
+            UpstreamCall call,
+            UpstreamAnswer answer,
+            @Nullable UsageChunkFilter filter,
+            Consumer<Runnable> quietly) {
         this.source = source;
         this.call = call;
         this.body = call.ticket.duties().untilBodyEnds() ? new ResponseBody(call, answer) : null;
@@ -103,7 +108,8 @@ final class UpstreamStream extends InputStream {
     public void close() {
         ResponseMeter meter = body == null ? null : body.meter;
         if (meter != null && !ended && !closed && meter.awaitsUsage()) {
-            Future<?> deadline = call.state.connection.schedule(this::closeSource, ResponseBody.LONGEST_READING_ON.toNanos());
+            Future<?> deadline =
+                    call.state.connection.schedule(this::closeSource, ResponseBody.LONGEST_READING_ON.toNanos());
             try {
                 byte[] chunk = new byte[StreamUtils.BUFFER_SIZE];
                 while (!ended && meter.awaitsUsage()) {

@@ -1,5 +1,4 @@
 package io.github.headgate.internal.refusal;
-import org.springframework.web.server.WebFilter;
 
 import io.github.headgate.core.internal.admission.Duties;
 import io.github.headgate.core.internal.admission.Reason;
@@ -18,8 +17,8 @@ import java.util.List;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatusCode;
 import org.springframework.http.server.reactive.ServerHttpResponse;
-import org.springframework.web.cors.reactive.CorsWebFilter;
 import org.springframework.web.server.ServerWebExchange;
+import org.springframework.web.server.WebFilter;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 

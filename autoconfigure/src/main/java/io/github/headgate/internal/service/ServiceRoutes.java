@@ -1,33 +1,33 @@
 package io.github.headgate.internal.service;
+
+import io.github.headgate.core.internal.admission.ConditionMatch;
+import io.github.headgate.internal.exchange.ListedRoute;
 import io.github.headgate.internal.exchange.RouteBinding;
-import org.springframework.web.server.ServerWebExchange;
-import org.jspecify.annotations.Nullable;
-import org.springframework.core.env.Environment;
-import java.util.Map;
-import reactor.core.publisher.Flux;
-import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import org.springframework.web.util.pattern.PathPatternParser;
-import java.util.Comparator;
-import java.util.stream.Stream;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Set;
+import io.github.headgate.internal.exchange.Routes;
+import io.github.headgate.internal.generation.Generation;
+import io.github.headgate.internal.generation.Generations;
+import io.github.headgate.internal.identity.PathPatterns;
 import io.github.headgate.internal.identity.PathReadings;
 import io.github.headgate.internal.routing.DeclaredRoute;
-import io.github.headgate.internal.generation.Generations;
-import io.github.headgate.internal.generation.Generation;
-import java.util.List;
-import io.github.headgate.internal.exchange.ListedRoute;
-import io.github.headgate.internal.identity.PathPatterns;
 import io.github.headgate.internal.routing.RouteFacts;
-import io.github.headgate.core.internal.admission.ConditionMatch;
-import io.github.headgate.internal.exchange.Routes;
-
-import org.springframework.web.method.HandlerMethod;
-import org.springframework.web.bind.annotation.RequestMethod;
-import java.lang.reflect.Method;
-import org.springframework.http.server.reactive.ServerHttpRequest;
 import io.github.headgate.internal.settings.Settings;
+import java.lang.reflect.Method;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.env.Environment;
+import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.web.bind.annotation.RequestMethod;
+import org.springframework.web.method.HandlerMethod;
+import org.springframework.web.server.ServerWebExchange;
+import org.springframework.web.util.pattern.PathPatternParser;
+import reactor.core.publisher.Flux;
 
 /**
  * The routes of a service. A request's route is the first under {@code headgate.routes} whose paths and methods match, or
@@ -60,7 +60,10 @@ public final class ServiceRoutes implements Routes {
 
     private record Compiled(Generation generation, List<Named> routes) {}
 
-    private record Key(String route, @Nullable Class<?> controller, @Nullable Method method) {}
+    private record Key(
+            String route,
+            @Nullable Class<?> controller,
+            @Nullable Method method) {}
 
     private final Generations generations;
     private final Environment environment;
@@ -87,7 +90,8 @@ public final class ServiceRoutes implements Routes {
         HandlerMethod method = handler instanceof HandlerMethod annotated ? annotated : null;
         return bindings.computeIfAbsent(
                 method == null ? new Key(route, null, null) : new Key(route, method.getBeanType(), method.getMethod()),
-                key -> new RouteBinding(RouteFacts.inService(route, method == null ? List.of() : LimitedAnnotations.on(method), List.of(), environment)));
+                key -> new RouteBinding(RouteFacts.inService(
+                        route, method == null ? List.of() : LimitedAnnotations.on(method), List.of(), environment)));
     }
 
     private List<Named> named() {
@@ -97,7 +101,10 @@ public final class ServiceRoutes implements Routes {
             latest = new Compiled(
                     running,
                     running.settings().namedRoutes().stream()
-                            .map(route -> new Named(route, new PathPatterns(route.paths(), running.identity().basePath(), false)))
+                            .map(route -> new Named(
+                                    route,
+                                    new PathPatterns(
+                                            route.paths(), running.identity().basePath(), false)))
                             .toList());
             compiled = latest;
         }
@@ -110,14 +117,19 @@ public final class ServiceRoutes implements Routes {
         return Flux.fromStream(() -> {
             List<Entry> byPattern = Stream.concat(
                             handlers.get()
-                                    .sorted(Comparator.comparing(handler -> PathPatternParser.defaultInstance.parse(handler.pattern)))
+                                    .sorted(Comparator.comparing(
+                                            handler -> PathPatternParser.defaultInstance.parse(handler.pattern)))
                                     .map(this::entryOf),
-                            Stream.of(new Entry(listed(bind(ANY_PATH, null).facts, List.of(), Set.of()), null, List.of())))
+                            Stream.of(new Entry(
+                                    listed(bind(ANY_PATH, null).facts, List.of(), Set.of()), null, List.of())))
                     .toList();
             Stream<Entry> named = named().stream()
                     .map(Named::route)
                     .map(route -> new Entry(
-                            listed(RouteFacts.inService(route.name(), List.of(), route.paths(), environment), route.paths(), route.methods()),
+                            listed(
+                                    RouteFacts.inService(route.name(), List.of(), route.paths(), environment),
+                                    route.paths(),
+                                    route.methods()),
                             null,
                             byPattern));
             return Stream.concat(named, byPattern.stream());
@@ -126,11 +138,15 @@ public final class ServiceRoutes implements Routes {
 
     private Entry entryOf(Handler handler) {
         Set<String> methods = handler.methods.stream().map(RequestMethod::name).collect(Collectors.toSet());
-        return new Entry(listed(bind(handler.pattern, handler.method).facts, List.of(handler.pattern), methods), handler.method, List.of());
+        return new Entry(
+                listed(bind(handler.pattern, handler.method).facts, List.of(handler.pattern), methods),
+                handler.method,
+                List.of());
     }
 
     private ListedRoute listed(RouteFacts facts, List<String> paths, Set<String> methods) {
-        return new ListedRoute(DeclaredRoute.inService(facts, paths, methods, generations.current().identity().basePath()));
+        return new ListedRoute(DeclaredRoute.inService(
+                facts, paths, methods, generations.current().identity().basePath()));
     }
 
     /** A route with its handler, or a named one with the handlers that may be behind it. */

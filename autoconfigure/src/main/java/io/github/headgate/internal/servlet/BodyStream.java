@@ -1,12 +1,12 @@
 package io.github.headgate.internal.servlet;
-import java.io.InputStream;
-import org.springframework.util.function.SingletonSupplier;
-import java.io.IOException;
-import java.util.function.Supplier;
 
-import jakarta.servlet.ServletRequest;
-import jakarta.servlet.ServletInputStream;
 import jakarta.servlet.ReadListener;
+import jakarta.servlet.ServletInputStream;
+import jakarta.servlet.ServletRequest;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.function.Supplier;
+import org.springframework.util.function.SingletonSupplier;
 
 /** A body that does not come straight from the container. It is opened at the first read, and always blocks. */
 public final class BodyStream extends ServletInputStream {

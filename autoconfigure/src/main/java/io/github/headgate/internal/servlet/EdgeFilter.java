@@ -1,24 +1,24 @@
 package io.github.headgate.internal.servlet;
-import io.github.headgate.internal.filter.Gatekeeper;
-import io.github.headgate.internal.filter.Exemptions;
-import org.springframework.core.Ordered;
-import org.springframework.context.ApplicationContext;
-import io.github.headgate.core.internal.admission.Ticket;
-import io.github.headgate.internal.generation.Generation;
-import reactor.core.publisher.Mono;
-import io.github.headgate.internal.filter.EarlyAnswers;
-import java.io.IOException;
 
+import io.github.headgate.core.internal.admission.Ticket;
+import io.github.headgate.internal.filter.EarlyAnswers;
+import io.github.headgate.internal.filter.Exemptions;
+import io.github.headgate.internal.filter.Gatekeeper;
+import io.github.headgate.internal.generation.Generation;
+import jakarta.servlet.AsyncEvent;
+import jakarta.servlet.AsyncListener;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletResponse;
-import jakarta.servlet.AsyncEvent;
-import jakarta.servlet.AsyncListener;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import org.springframework.context.ApplicationContext;
+import org.springframework.core.Ordered;
 import org.springframework.http.HttpHeaders;
+import reactor.core.publisher.Mono;
 
 /**
  * Stands before the application's filters. It refuses banned addresses, watches the answer, and ends every request's
@@ -48,7 +48,8 @@ public final class EdgeFilter implements Filter {
     }
 
     @Override
-    public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain) throws IOException, ServletException {
+    public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
+            throws IOException, ServletException {
         ServletExchange exchange = ServletExchange.of(request);
         if (exchange == null) {
             begin((HttpServletRequest) request, (HttpServletResponse) response, chain);
@@ -64,15 +65,24 @@ public final class EdgeFilter implements Filter {
         }
     }
 
-    private void begin(HttpServletRequest request, HttpServletResponse response, FilterChain chain) throws IOException, ServletException {
+    private void begin(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+            throws IOException, ServletException {
         Generation generation = gatekeeper.generations.current();
-        ServletExchange exchange = new ServletExchange(request, response, context, generation.identity().basePath(), queue);
-        WatchedResponse watched = new WatchedResponse(response, exchange, generation.limitsUnrouted() ? earlyAnswers : null);
+        ServletExchange exchange = new ServletExchange(
+                request, response, context, generation.identity().basePath(), queue);
+        WatchedResponse watched =
+                new WatchedResponse(response, exchange, generation.limitsUnrouted() ? earlyAnswers : null);
         exchange.attach();
         request.setAttribute(RESPONSE, watched);
         Mono<Ticket> refusal = earlyAnswers.refusalAtTheEdge(exchange);
         Ticket refused = refusal == null ? null : refusal.block();
-        dispatch(exchange, request, watched, refused == null ? chain : (same, unused) -> gatekeeper.refuse(exchange, refused).block());
+        dispatch(
+                exchange,
+                request,
+                watched,
+                refused == null
+                        ? chain
+                        : (same, unused) -> gatekeeper.refuse(exchange, refused).block());
     }
 
     private void dispatch(ServletExchange exchange, ServletRequest request, ServletResponse response, FilterChain chain)

@@ -1,22 +1,22 @@
 package io.github.headgate.internal.servlet;
-import java.util.Collections;
-import java.util.Objects;
-import java.util.List;
-import java.util.ArrayList;
-import org.springframework.core.io.buffer.DataBufferUtils;
-import java.util.function.BiConsumer;
-import org.jspecify.annotations.Nullable;
-import java.io.IOException;
 
 import jakarta.servlet.ServletInputStream;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Enumeration;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.io.buffer.DataBufferUtils;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.web.util.WebUtils;
-import java.io.BufferedReader;
-import java.io.InputStreamReader;
-import java.util.Enumeration;
 
 /** A request as its handler gets it: with the body that Headgate has read or follows, and with the consumer's header. */
 public final class HandlerRequest extends HttpServletRequestWrapper {
@@ -40,7 +40,9 @@ public final class HandlerRequest extends HttpServletRequestWrapper {
     }
 
     void takeBody(ServerHttpRequest onward) {
-        body = body == null ? new BodyStream(this, () -> DataBufferUtils.subscriberInputStream(onward.getBody(), 1)) : body;
+        body = body == null
+                ? new BodyStream(this, () -> DataBufferUtils.subscriberInputStream(onward.getBody(), 1))
+                : body;
     }
 
     @Override
@@ -75,7 +77,9 @@ public final class HandlerRequest extends HttpServletRequestWrapper {
     @Override
     public Enumeration<String> getHeaderNames() {
         HttpHeaders own = headers;
-        return own == null ? super.getHeaderNames() : Collections.enumeration(own.toSingleValueMap().keySet());
+        return own == null
+                ? super.getHeaderNames()
+                : Collections.enumeration(own.toSingleValueMap().keySet());
     }
 
     @Override
@@ -90,7 +94,9 @@ public final class HandlerRequest extends HttpServletRequestWrapper {
             return super.getReader();
         }
         if (reader == null) {
-            reader = new BufferedReader(new InputStreamReader(getInputStream(), Objects.requireNonNullElse(getCharacterEncoding(), WebUtils.DEFAULT_CHARACTER_ENCODING)));
+            reader = new BufferedReader(new InputStreamReader(
+                    getInputStream(),
+                    Objects.requireNonNullElse(getCharacterEncoding(), WebUtils.DEFAULT_CHARACTER_ENCODING)));
         }
         return reader;
     }

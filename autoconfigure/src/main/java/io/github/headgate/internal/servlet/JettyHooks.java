@@ -1,6 +1,6 @@
 package io.github.headgate.internal.servlet;
-import java.util.Objects;
 
+import java.util.Objects;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.util.VirtualThreads;
 
@@ -8,6 +8,7 @@ import org.eclipse.jetty.util.VirtualThreads;
 public record JettyHooks(QueueProbe queue) {
 
     public void customize(Server server) {
-        queue.watch(() -> Objects.requireNonNullElse(VirtualThreads.getVirtualThreadsExecutor(server.getThreadPool()), server.getThreadPool()));
+        queue.watch(() -> Objects.requireNonNullElse(
+                VirtualThreads.getVirtualThreadsExecutor(server.getThreadPool()), server.getThreadPool()));
     }
 }

@@ -1,13 +1,13 @@
 package io.github.headgate.internal.servlet;
-import org.springframework.util.function.SingletonSupplier;
-import java.io.IOException;
-import java.util.function.Supplier;
 
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletResponse;
+import java.io.IOException;
+import java.util.function.Supplier;
+import org.springframework.util.function.SingletonSupplier;
 
 /**
  * A filter that is made at the first request. The container makes its filters before the application's other beans, which
@@ -22,7 +22,8 @@ public final class LateFilter implements Filter {
     }
 
     @Override
-    public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain) throws IOException, ServletException {
+    public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
+            throws IOException, ServletException {
         filter.obtain().doFilter(request, response, chain);
     }
 }

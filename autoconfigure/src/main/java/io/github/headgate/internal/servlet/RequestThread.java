@@ -1,26 +1,26 @@
 package io.github.headgate.internal.servlet;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.CompletableFuture;
-import reactor.core.scheduler.Scheduler;
-import io.github.headgate.internal.exchange.ServletConnection;
-import java.util.Objects;
-import java.util.Queue;
-import reactor.core.scheduler.Schedulers;
-import java.util.function.Consumer;
-import java.util.ArrayDeque;
-import java.util.concurrent.Future;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Supplier;
 
-import java.util.concurrent.locks.ReentrantLock;
-import jakarta.servlet.ServletRequest;
+import io.github.headgate.internal.exchange.ServletConnection;
 import jakarta.servlet.AsyncContext;
+import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletRequestWrapper;
 import jakarta.servlet.http.HttpServletRequest;
-import org.springframework.http.server.reactive.ServerHttpRequest;
+import java.util.ArrayDeque;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.server.reactive.ServerHttpRequest;
+import reactor.core.scheduler.Scheduler;
+import reactor.core.scheduler.Schedulers;
 
 /**
  * The thread that serves a request, as its scheduler. While the decision is pending, the thread runs its steps. A platform
@@ -39,7 +39,8 @@ final class RequestThread extends ServletConnection {
     /** Redis and the directory mostly answer within this, which costs less than a second pass through the filters. */
     private static final long GRACE_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
-    private static final long LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    /** Between looks at a waiting request's connection. Each takes some of the processor that the service may be short of. */
+    private static final long LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
     /** As nginx logs a request whose client has left. */
     static final int CLIENT_LEFT = 499;
@@ -69,7 +70,9 @@ final class RequestThread extends ServletConnection {
     }
 
     private static HttpServletRequest containersOwn(ServletRequest request) {
-        return request instanceof ServletRequestWrapper wrapper ? containersOwn(wrapper.getRequest()) : (HttpServletRequest) request;
+        return request instanceof ServletRequestWrapper wrapper
+                ? containersOwn(wrapper.getRequest())
+                : (HttpServletRequest) request;
     }
 
     @Override
@@ -93,7 +96,9 @@ final class RequestThread extends ServletConnection {
 
     @Override
     public Future<?> schedule(Runnable step, long delayNanos) {
-        return delayNanos == 0 && offer(step) ? CompletableFuture.completedFuture(null) : super.schedule(step, delayNanos);
+        return delayNanos == 0 && offer(step)
+                ? CompletableFuture.completedFuture(null)
+                : super.schedule(step, delayNanos);
     }
 
     /** For reading the body, on a thread of the container's. */
@@ -134,8 +139,11 @@ final class RequestThread extends ServletConnection {
     /** Steps come to this thread from now until {@link #await} returns. */
     void beginDeciding() {
         lock.lock();
-        deciding = Thread.currentThread();
-        lock.unlock();
+        try {
+            deciding = Thread.currentThread();
+        } finally {
+            lock.unlock();
+        }
     }
 
     /**
@@ -180,13 +188,17 @@ final class RequestThread extends ServletConnection {
 
     /** False if there was none. If it was to be the {@code last}, the thread then takes no more. */
     private boolean runStep(boolean last, @Nullable AsyncContext parked) {
+        Runnable step;
         lock.lock();
-        Runnable step = steps.poll();
-        if (step == null && last) {
-            deciding = null;
-            parkedIn = parked;
+        try {
+            step = steps.poll();
+            if (step == null && last) {
+                deciding = null;
+                parkedIn = parked;
+            }
+        } finally {
+            lock.unlock();
         }
-        lock.unlock();
         if (step != null) {
             step.run();
         }

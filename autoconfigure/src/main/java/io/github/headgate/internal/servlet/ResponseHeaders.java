@@ -1,16 +1,16 @@
 package io.github.headgate.internal.servlet;
+
+import jakarta.servlet.http.HttpServletResponse;
+import java.util.AbstractMap;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.LinkedHashMap;
-import org.jspecify.annotations.Nullable;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.LinkedCaseInsensitiveMap;
-import jakarta.servlet.http.HttpServletResponse;
-import java.util.AbstractMap;
 import org.springframework.util.MultiValueMapAdapter;
 
 /** The headers of a servlet response, as a map that reads and writes through. */
@@ -31,7 +31,9 @@ final class ResponseHeaders extends MultiValueMapAdapter<String, String> {
         Map<String, List<String>> lines = new LinkedHashMap<>(new Lines(() -> response));
         response.reset();
         response.setStatus(status);
-        lines.entrySet().stream().filter(header -> kept.test(header.getKey())).forEach(header -> set(response, header.getKey(), header.getValue()));
+        lines.entrySet().stream()
+                .filter(header -> kept.test(header.getKey()))
+                .forEach(header -> set(response, header.getKey(), header.getValue()));
     }
 
     private static void set(HttpServletResponse response, String name, List<String> values) {
@@ -86,7 +88,9 @@ final class ResponseHeaders extends MultiValueMapAdapter<String, String> {
         @Override
         public Set<Entry<String, List<String>>> entrySet() {
             Map<String, List<String>> all = new LinkedCaseInsensitiveMap<>();
-            response.get().getHeaderNames().forEach(name -> all.put(name, List.copyOf(response.get().getHeaders(name))));
+            response.get()
+                    .getHeaderNames()
+                    .forEach(name -> all.put(name, List.copyOf(response.get().getHeaders(name))));
             return all.entrySet();
         }
     }

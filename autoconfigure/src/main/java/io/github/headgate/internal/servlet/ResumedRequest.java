@@ -1,7 +1,7 @@
 package io.github.headgate.internal.servlet;
 
-import jakarta.servlet.ServletRequest;
 import jakarta.servlet.DispatcherType;
+import jakarta.servlet.ServletRequest;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
 

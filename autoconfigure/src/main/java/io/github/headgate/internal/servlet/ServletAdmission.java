@@ -1,30 +1,34 @@
 package io.github.headgate.internal.servlet;
-import io.github.headgate.internal.filter.Gatekeeper;
-import io.github.headgate.internal.filter.Exemptions;
-import java.util.concurrent.CompletableFuture;
-import reactor.core.publisher.Mono;
+
 import io.github.headgate.core.internal.admission.RequestView;
 import io.github.headgate.core.internal.admission.Ticket;
-import java.net.URI;
-import io.github.headgate.internal.upstream.UpstreamCall;
 import io.github.headgate.internal.exchange.ExchangeState;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import io.github.headgate.internal.exchange.RouteBinding;
-
-import reactor.util.context.Context;
-import org.springframework.web.multipart.MultipartRequest;
-import jakarta.servlet.DispatcherType;
+import io.github.headgate.internal.filter.Exemptions;
+import io.github.headgate.internal.filter.Gatekeeper;
+import io.github.headgate.internal.upstream.UpstreamCall;
 import jakarta.servlet.AsyncContext;
+import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import java.net.URI;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.web.multipart.MultipartRequest;
+import reactor.core.publisher.Mono;
+import reactor.util.context.Context;
 
 /** Has a servlet request decided on its way to a handler, and carries that out. */
 public record ServletAdmission(Gatekeeper gatekeeper, Exemptions exemptions, ServletRoutes routes) {
 
     /** False if the request is not to be handled now: it is refused, it waits, or its client has left. */
-    public boolean admit(HttpServletRequest request, HttpServletResponse response, @Nullable String pattern, @Nullable Object handler) {
+    public boolean admit(
+            HttpServletRequest request,
+            HttpServletResponse response,
+            @Nullable String pattern,
+            @Nullable Object handler) {
         ServletExchange exchange = ServletExchange.of(request);
         HandlerRequest onward = exchange == null ? null : exchange.handlerRequest;
         DispatcherType type = request.getDispatcherType();
@@ -44,7 +48,10 @@ public record ServletAdmission(Gatekeeper gatekeeper, Exemptions exemptions, Ser
         }
         exchange.thread.beginDeciding();
         Ticket ticket = gatekeeper.admit(exchange, state, () -> route, Context.empty(), RequestView.Purpose.SERVE);
-        if (!await(exchange, ticket, mayPark(request) ? () -> request.startAsync(request, EdgeFilter.responseTo(request)) : null)) {
+        if (!await(
+                exchange,
+                ticket,
+                mayPark(request) ? () -> request.startAsync(request, EdgeFilter.responseTo(request)) : null)) {
             return false;
         }
         if (ticket != null && ticket.isRefused()) {
@@ -68,7 +75,9 @@ public record ServletAdmission(Gatekeeper gatekeeper, Exemptions exemptions, Ser
 
     /** Spring MVC deletes the files of an upload as the thread returns. */
     private static boolean mayPark(HttpServletRequest request) {
-        return request.isAsyncSupported() && request.getDispatcherType() == DispatcherType.REQUEST && !(request instanceof MultipartRequest);
+        return request.isAsyncSupported()
+                && request.getDispatcherType() == DispatcherType.REQUEST
+                && !(request instanceof MultipartRequest);
     }
 
     /** For the instance that a load balancer has picked. The route's filters are under way, so the thread stays. */
@@ -79,7 +88,9 @@ public record ServletAdmission(Gatekeeper gatekeeper, Exemptions exemptions, Ser
     }
 
     private boolean await(ServletExchange exchange, @Nullable Ticket ticket, @Nullable Supplier<AsyncContext> parking) {
-        CompletableFuture<?> decision = ticket == null || ticket.pending() == null ? null : gatekeeper.whenDecided(ticket, Mono::empty).toFuture();
+        CompletableFuture<?> decision = ticket == null || ticket.pending() == null
+                ? null
+                : gatekeeper.whenDecided(ticket, Mono::empty).toFuture();
         RequestThread.Waited waited = exchange.thread.await(decision, parking, () -> abandon(exchange));
         if (waited == RequestThread.Waited.CLIENT_LEFT) {
             abandon(exchange);

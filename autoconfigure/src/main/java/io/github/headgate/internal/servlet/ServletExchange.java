@@ -1,27 +1,27 @@
 package io.github.headgate.internal.servlet;
-import java.security.Principal;
-import org.springframework.util.MultiValueMap;
-import org.springframework.context.ApplicationContext;
-import org.springframework.web.server.ServerWebExchange;
-import java.util.function.Function;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Map;
-import reactor.core.publisher.Mono;
-import io.github.headgate.internal.exchange.ExchangeState;
-import java.time.Instant;
-import org.jspecify.annotations.Nullable;
 
-import org.springframework.http.codec.multipart.Part;
-import org.springframework.web.server.WebSession;
-import org.springframework.web.server.ServerWebExchangeDecorator;
-import org.springframework.context.i18n.LocaleContext;
+import io.github.headgate.internal.exchange.ExchangeState;
 import io.github.headgate.spi.Verdict;
-import org.springframework.http.server.reactive.observation.ServerRequestObservationContext;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import java.security.Principal;
+import java.time.Instant;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.i18n.LocaleContext;
+import org.springframework.http.codec.multipart.Part;
 import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.http.server.reactive.observation.ServerRequestObservationContext;
+import org.springframework.util.MultiValueMap;
 import org.springframework.web.filter.ServerHttpObservationFilter;
+import org.springframework.web.server.ServerWebExchange;
+import org.springframework.web.server.ServerWebExchangeDecorator;
+import org.springframework.web.server.WebSession;
+import reactor.core.publisher.Mono;
 
 /** A servlet request and its response, as an exchange. Filters wrap both on the way in, so it shows the latest that it has seen. */
 public final class ServletExchange implements ServerWebExchange {
@@ -42,7 +42,12 @@ public final class ServletExchange implements ServerWebExchange {
     /** Runs if a write finds that the client has left. */
     private volatile Runnable onWriteFailure = () -> {};
 
-    ServletExchange(HttpServletRequest request, HttpServletResponse response, ApplicationContext context, String basePath, QueueProbe queue) {
+    ServletExchange(
+            HttpServletRequest request,
+            HttpServletResponse response,
+            ApplicationContext context,
+            String basePath,
+            QueueProbe queue) {
         this.context = context;
         this.basePath = basePath;
         this.request = new ServletRequestView(this, request, basePath);
@@ -50,7 +55,8 @@ public final class ServletExchange implements ServerWebExchange {
         this.thread = new RequestThread(this.request, request, queue);
         this.state = ExchangeState.begin(this, thread);
         ServerHttpObservationFilter.findObservationContext(request)
-                .ifPresent(observation -> attributes.put(ServerRequestObservationContext.CURRENT_OBSERVATION_CONTEXT_ATTRIBUTE, observation));
+                .ifPresent(observation -> attributes.put(
+                        ServerRequestObservationContext.CURRENT_OBSERVATION_CONTEXT_ATTRIBUTE, observation));
     }
 
     /** Null for a request that Headgate does not follow, such as one to the management port. */
@@ -60,7 +66,9 @@ public final class ServletExchange implements ServerWebExchange {
 
     /** The one behind an exchange that may have been mutated. */
     public static ServletExchange behind(ServerWebExchange exchange) {
-        return exchange instanceof ServerWebExchangeDecorator mutated ? behind(mutated.getDelegate()) : (ServletExchange) exchange;
+        return exchange instanceof ServerWebExchangeDecorator mutated
+                ? behind(mutated.getDelegate())
+                : (ServletExchange) exchange;
     }
 
     void attach() {

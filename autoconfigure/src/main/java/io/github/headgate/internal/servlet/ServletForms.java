@@ -1,19 +1,19 @@
 package io.github.headgate.internal.servlet;
-import org.springframework.util.StringUtils;
-import org.springframework.core.io.buffer.DefaultDataBufferFactory;
-import org.springframework.util.LinkedMultiValueMap;
-import reactor.core.publisher.Flux;
-import java.util.List;
-import org.springframework.util.MultiValueMap;
-import org.springframework.core.io.buffer.DataBuffer;
-import org.springframework.core.io.buffer.DataBufferUtils;
-import java.io.IOException;
 
-import org.springframework.http.codec.multipart.Part;
-import org.springframework.util.StreamUtils;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.util.List;
+import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.core.io.buffer.DataBufferUtils;
+import org.springframework.core.io.buffer.DefaultDataBufferFactory;
 import org.springframework.http.HttpHeaders;
+import org.springframework.http.codec.multipart.Part;
+import org.springframework.util.LinkedMultiValueMap;
+import org.springframework.util.MultiValueMap;
+import org.springframework.util.StreamUtils;
+import org.springframework.util.StringUtils;
+import reactor.core.publisher.Flux;
 
 /** A form as the container has parsed it, which it does once for the filters, the handler and Headgate. */
 final class ServletForms {
@@ -56,7 +56,8 @@ final class ServletForms {
 
         @Override
         public Flux<DataBuffer> content() {
-            return DataBufferUtils.readInputStream(part::getInputStream, DefaultDataBufferFactory.sharedInstance, StreamUtils.BUFFER_SIZE);
+            return DataBufferUtils.readInputStream(
+                    part::getInputStream, DefaultDataBufferFactory.sharedInstance, StreamUtils.BUFFER_SIZE);
         }
     }
 }

@@ -1,23 +1,23 @@
 package io.github.headgate.internal.servlet;
-import org.springframework.http.server.RequestPath;
-import java.util.Collections;
-import java.nio.ByteBuffer;
-import java.net.URI;
-import reactor.core.publisher.Flux;
-import java.util.Map;
-import org.springframework.core.io.buffer.DefaultDataBufferFactory;
-import io.github.headgate.internal.exchange.PlainRequest;
-import org.springframework.core.io.buffer.DataBuffer;
-import org.jspecify.annotations.Nullable;
-import java.io.IOException;
 
-import org.springframework.http.server.ServletServerHttpRequest;
-import reactor.core.publisher.SynchronousSink;
-import org.springframework.util.StreamUtils;
+import io.github.headgate.internal.exchange.PlainRequest;
 import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.ByteBuffer;
+import java.util.Collections;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.core.io.buffer.DefaultDataBufferFactory;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpMethod;
+import org.springframework.http.server.RequestPath;
+import org.springframework.http.server.ServletServerHttpRequest;
+import org.springframework.util.StreamUtils;
 import org.springframework.web.util.ServletRequestPathUtils;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.SynchronousSink;
 
 /** A servlet request as a reactive one. It keeps what it has read, since the container recycles its request at the end. */
 final class ServletRequestView implements PlainRequest {
@@ -100,7 +100,9 @@ final class ServletRequestView implements PlainRequest {
         HandlerRequest replaying = exchange.handlerRequest;
         byte[] chunk = new byte[StreamUtils.BUFFER_SIZE];
         try {
-            int length = (replaying == null ? servlet : replaying.getRequest()).getInputStream().read(chunk);
+            int length = (replaying == null ? servlet : replaying.getRequest())
+                    .getInputStream()
+                    .read(chunk);
             if (length < 0) {
                 body.complete();
             } else {

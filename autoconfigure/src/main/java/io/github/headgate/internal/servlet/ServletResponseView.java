@@ -1,23 +1,23 @@
 package io.github.headgate.internal.servlet;
-import org.springframework.util.MultiValueMap;
-import java.util.Queue;
-import org.reactivestreams.Publisher;
-import reactor.core.publisher.Flux;
-import org.springframework.core.io.buffer.DefaultDataBufferFactory;
-import reactor.core.publisher.Mono;
-import org.springframework.core.io.buffer.DataBuffer;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Supplier;
 
-import org.springframework.core.io.buffer.DataBufferFactory;
 import io.github.headgate.internal.body.RequestBody;
 import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.core.io.buffer.DataBufferFactory;
+import org.springframework.core.io.buffer.DefaultDataBufferFactory;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatusCode;
 import org.springframework.http.ResponseCookie;
 import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.util.MultiValueMap;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 /** A servlet response as a reactive one. Its writes block. */
 public final class ServletResponseView implements ServerHttpResponse {

@@ -1,29 +1,31 @@
 package io.github.headgate.internal.servlet;
-import java.io.IOException;
-import java.util.stream.Stream;
-import org.apache.catalina.Engine;
 
+import jakarta.servlet.ServletException;
+import java.io.IOException;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.apache.catalina.Context;
+import org.apache.catalina.Engine;
 import org.apache.catalina.connector.Request;
 import org.apache.catalina.connector.Response;
 import org.apache.catalina.valves.ValveBase;
 import org.apache.coyote.ActionCode;
-import jakarta.servlet.ServletException;
-import java.util.function.BooleanSupplier;
 
 /** What only Tomcat's own classes tell: where its threads are, and whether a client has left. */
 public record TomcatHooks(QueueProbe queue) {
 
     public void customize(Context context) {
-        queue.watch(() -> Stream.of(((Engine) context.getParent().getParent()).getService().findConnectors())
+        queue.watch(() -> Stream.of(
+                        ((Engine) context.getParent().getParent()).getService().findConnectors())
                 .findFirst()
                 .map(connector -> connector.getProtocolHandler().getExecutor())
                 .orElse(null));
         context.getPipeline().addValve(new ValveBase(true) {
             @Override
             public void invoke(Request request, Response response) throws IOException, ServletException {
-                
-                request.setAttribute(QueueProbe.CLIENT_LEFT, (BooleanSupplier) () -> hasLeft(request.getCoyoteRequest()));
+
+                request.setAttribute(
+                        QueueProbe.CLIENT_LEFT, (BooleanSupplier) () -> hasLeft(request.getCoyoteRequest()));
                 getNext().invoke(request, response);
             }
         });

@@ -1,23 +1,23 @@
 package io.github.headgate.internal.servlet;
-import java.io.UncheckedIOException;
-import reactor.core.publisher.Flux;
-import reactor.core.publisher.Mono;
-import java.nio.charset.StandardCharsets;
-import io.github.headgate.internal.filter.EarlyAnswers;
-import java.util.concurrent.atomic.AtomicBoolean;
-import org.jspecify.annotations.Nullable;
-import java.io.IOException;
-import io.github.headgate.internal.exchange.Handling;
-import java.util.function.Supplier;
 
+import io.github.headgate.internal.exchange.Handling;
+import io.github.headgate.internal.filter.EarlyAnswers;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import jakarta.servlet.ServletOutputStream;
 import jakarta.servlet.WriteListener;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.HttpServletResponseWrapper;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
-import java.io.Writer;
+import java.io.IOException;
 import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.io.Writer;
+import java.nio.charset.StandardCharsets;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 /**
  * Finds the moment at which an answer begins, of which the servlet API tells nobody. It has the answer of another filter
@@ -57,7 +57,9 @@ final class WatchedResponse extends HttpServletResponseWrapper {
             if (earlyAnswers != null && !exchange.state.isClaimed()) {
                 exchange.see(exchange.servletRequest(), (HttpServletResponse) getResponse());
                 AtomicBoolean passed = new AtomicBoolean();
-                earlyAnswers.chargeThen(exchange, Flux.empty(), () -> Mono.fromRunnable(() -> passed.set(true))).block();
+                earlyAnswers
+                        .chargeThen(exchange, Flux.empty(), () -> Mono.fromRunnable(() -> passed.set(true)))
+                        .block();
                 replaced = !passed.get();
             }
             exchange.getResponse().runCommitActions();

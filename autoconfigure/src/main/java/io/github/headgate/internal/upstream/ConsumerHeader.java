@@ -1,11 +1,11 @@
 package io.github.headgate.internal.upstream;
-import org.springframework.http.HttpHeaders;
 
 import io.github.headgate.core.internal.admission.Ticket;
 import io.github.headgate.core.internal.policy.Selector;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.util.UriUtils;
 
@@ -19,7 +19,9 @@ public final class ConsumerHeader {
         if (name == null) {
             return exchange;
         }
-        return exchange.mutate().request(request -> request.headers(headers -> set(headers, name, ticket))).build();
+        return exchange.mutate()
+                .request(request -> request.headers(headers -> set(headers, name, ticket)))
+                .build();
     }
 
     public static void set(HttpHeaders headers, String name, @Nullable Ticket ticket) {
@@ -28,7 +30,9 @@ public final class ConsumerHeader {
                 .filter(sent -> sent.replace('_', '-').equalsIgnoreCase(name.replace('_', '-')))
                 .toList()
                 .forEach(sent -> headers.put(sent, List.of()));
-        String consumer = ticket == null || ticket.request().isUnknownConsumer() ? null : ticket.request().valueOf(Selector.CREDENTIAL);
+        String consumer = ticket == null || ticket.request().isUnknownConsumer()
+                ? null
+                : ticket.request().valueOf(Selector.CREDENTIAL);
         if (consumer != null) {
             headers.set(name, UriUtils.encodeFragment(consumer, StandardCharsets.UTF_8));
         }

@@ -1,6 +1,6 @@
 package io.github.headgate.internal.upstream;
-import io.github.headgate.internal.exchange.UpstreamAnswer;
 
+import io.github.headgate.internal.exchange.UpstreamAnswer;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
@@ -19,8 +19,8 @@ final class GrpcStatuses {
 
     /** gRPC-Web keeps its trailers inside the body, where they are not read. */
     static boolean comesInTrailers(UpstreamAnswer response) {
-        String type = String.valueOf(response.headers().get(HttpHeaders.CONTENT_TYPE))
-                .toLowerCase(Locale.ROOT);
+        String type =
+                String.valueOf(response.headers().get(HttpHeaders.CONTENT_TYPE)).toLowerCase(Locale.ROOT);
         return response.status() == 200
                 && type.startsWith("application/grpc")
                 && !type.startsWith("application/grpc-web")

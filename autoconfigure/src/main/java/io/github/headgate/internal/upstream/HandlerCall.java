@@ -1,14 +1,14 @@
 package io.github.headgate.internal.upstream;
+
 import io.github.headgate.core.policy.Ticker;
-import org.springframework.web.server.ServerWebExchange;
-import java.util.function.Consumer;
-import reactor.core.publisher.Mono;
-import org.jspecify.annotations.Nullable;
-import java.time.Clock;
 import io.github.headgate.internal.exchange.Handling;
 import io.github.headgate.internal.exchange.UpstreamAnswer;
-
 import io.netty.buffer.ByteBuf;
+import java.time.Clock;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Mono;
 
 /** A request in a service's own handler, which stands where a gateway has its upstream. */
 public final class HandlerCall implements Handling {
@@ -19,7 +19,8 @@ public final class HandlerCall implements Handling {
     private final Consumer<Runnable> quietly;
     private volatile @Nullable ResponseBody body;
 
-    private HandlerCall(ServerWebExchange exchange, UpstreamCall call, UpstreamAttempt attempt, Consumer<Runnable> quietly) {
+    private HandlerCall(
+            ServerWebExchange exchange, UpstreamCall call, UpstreamAttempt attempt, Consumer<Runnable> quietly) {
         this.exchange = exchange;
         this.call = call;
         this.attempt = attempt;
@@ -47,7 +48,8 @@ public final class HandlerCall implements Handling {
 
     @Override
     public void onCommit() {
-        UpstreamAnswer answer = UpstreamAnswer.of(call.state.status(), exchange.getResponse().getHeaders());
+        UpstreamAnswer answer =
+                UpstreamAnswer.of(call.state.status(), exchange.getResponse().getHeaders());
         attempt.learnFrom(answer, Mono::empty);
         if (call.ticket.duties().untilBodyEnds()) {
             body = new ResponseBody(call, answer);
@@ -61,7 +63,7 @@ public final class HandlerCall implements Handling {
 
     @Override
     public void onBytes(ByteBuf bytes) {
- call.state.commit(); // WebFlux takes the first bytes before it commits.
+        call.state.commit(); // WebFlux takes the first bytes before it commits.
         ResponseBody followed = body;
         if (followed != null) {
             quietly.accept(() -> followed.onBytes(bytes));
@@ -70,9 +72,9 @@ public final class HandlerCall implements Handling {
 
     @Override
     public void onBodyEnd(boolean whole) {
- if (whole) {
- call.state.commit();
- }
+        if (whole) {
+            call.state.commit();
+        }
         ResponseBody followed = body;
         if (followed != null) {
             quietly.accept(() -> followed.onEnd(whole));

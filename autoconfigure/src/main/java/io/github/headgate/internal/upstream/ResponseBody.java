@@ -1,15 +1,15 @@
 package io.github.headgate.internal.upstream;
-import io.github.headgate.internal.metering.ResponseMeter;
+
 import io.github.headgate.core.internal.admission.Duties;
 import io.github.headgate.core.internal.admission.Milestone;
-import org.jspecify.annotations.Nullable;
-import java.time.Duration;
-import io.github.headgate.internal.exchange.UpstreamAnswer;
 import io.github.headgate.core.internal.admission.Ticket;
-import java.util.concurrent.TimeUnit;
-
-import org.springframework.http.HttpHeaders;
+import io.github.headgate.internal.exchange.UpstreamAnswer;
+import io.github.headgate.internal.metering.ResponseMeter;
 import io.netty.buffer.ByteBuf;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
 
 /**
  * Follows the body of one try's response, for a request that holds places or reservations. They end at its last byte,
@@ -35,7 +35,9 @@ public final class ResponseBody {
         Duties duties = ticket.duties();
         String coding = String.join(",", answer.headers().getAll(HttpHeaders.CONTENT_ENCODING));
         String length = answer.headers().get(HttpHeaders.CONTENT_LENGTH);
-        this.meter = duties.metering() == Duties.Metering.NONE ? null : new ResponseMeter(answer.status(), coding, duties.costFields());
+        this.meter = duties.metering() == Duties.Metering.NONE
+                ? null
+                : new ResponseMeter(answer.status(), coding, duties.costFields());
         this.bytesLeft = length == null ? Long.MAX_VALUE : Long.parseLong(length);
         if (meter != null) {
             call.state.watchBody(meter::finish, Runnable::run);

@@ -1,9 +1,5 @@
 package io.github.headgate.internal.upstream;
-import java.util.function.Supplier;
-import io.github.headgate.internal.exchange.UpstreamAnswer;
-import java.util.concurrent.TimeUnit;
 
-import io.github.headgate.core.internal.admission.Duties;
 import io.github.headgate.core.internal.admission.Feedback;
 import io.github.headgate.core.internal.admission.Ticket;
 import io.github.headgate.core.internal.charge.BodyReceipt;
@@ -11,17 +7,17 @@ import io.github.headgate.core.internal.policy.AdaptiveOptions;
 import io.github.headgate.core.internal.signal.Outcome;
 import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.internal.exchange.ExchangeRequest;
-import io.github.headgate.internal.exchange.MonoOnTermination;
+import io.github.headgate.internal.exchange.UpstreamAnswer;
 import io.github.headgate.internal.response.ResponseRules;
 import io.netty.handler.codec.http.HttpHeaders;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
 /** One try at an upstream, or at a service's own handler. It tells the policies how that did. */
@@ -29,7 +25,7 @@ public final class UpstreamAttempt {
 
     private static final long NOBODY_LEAVES_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
- private final UpstreamCall call;
+    private final UpstreamCall call;
     private final Ticket ticket;
     private final Ticker ticker;
     private final Clock clock;
@@ -56,23 +52,25 @@ public final class UpstreamAttempt {
     void learnFrom(UpstreamAnswer answer, Supplier<Mono<HttpHeaders>> trailers) {
         Feedback feedback = call.feedback;
         if (isTooLate()) {
- learnFromNoAnswer(true);
- } else if (feedback != null) {
- report(ticker.read(), nanos -> recordStatus(feedback, answer, trailers, nanos));
+            learnFromNoAnswer(true);
+        } else if (feedback != null) {
+            report(ticker.read(), nanos -> recordStatus(feedback, answer, trailers, nanos));
             heedSignals(feedback, answer);
         }
     }
 
-    private void recordStatus(Feedback feedback, UpstreamAnswer answer, Supplier<Mono<HttpHeaders>> trailers, long latencyNanos) {
+    private void recordStatus(
+            Feedback feedback, UpstreamAnswer answer, Supplier<Mono<HttpHeaders>> trailers, long latencyNanos) {
         ResponseRules rules = ExchangeRequest.generationOf(ticket).responses();
-        Consumer<@Nullable String> record = grpcStatus -> feedback.recordOutcome(
-                rules.outcomeOf(GrpcStatuses.asHttp(answer.status(), grpcStatus)), latencyNanos);
+        Consumer<@Nullable String> record = grpcStatus ->
+                feedback.recordOutcome(rules.outcomeOf(GrpcStatuses.asHttp(answer.status(), grpcStatus)), latencyNanos);
         if (GrpcStatuses.comesInTrailers(answer)) {
             // A stream that ends with no trailers was cancelled or cut, which is no verdict on the upstream's load.
             trailers.get()
                     .onErrorComplete()
                     .singleOptional()
-                    .subscribe(last -> record.accept(last.map(found -> found.get(GrpcStatuses.HEADER)).orElse(null)));
+                    .subscribe(last -> record.accept(
+                            last.map(found -> found.get(GrpcStatuses.HEADER)).orElse(null)));
         } else {
             record.accept(answer.headers().get(GrpcStatuses.HEADER));
         }
@@ -112,7 +110,7 @@ public final class UpstreamAttempt {
     }
 
     private void heedSignals(Feedback feedback, UpstreamAnswer answer) {
- HttpHeaders headers = answer.headers();
+        HttpHeaders headers = answer.headers();
         // On 2xx and 3xx, Retry-After is a hint for polling.
         boolean refuses = answer.status() >= 400;
         if (refuses && feedback.heeds(AdaptiveOptions.OriginSignal.RETRY_AFTER)) {

@@ -8,7 +8,6 @@ import io.github.headgate.internal.exchange.ExchangeState;
 import io.github.headgate.internal.routing.ServiceNames;
 import java.net.URI;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.HttpHeaders;
 import org.springframework.web.server.ServerWebExchange;
 
 /**
@@ -20,7 +19,7 @@ public final class UpstreamCall {
     private static final String ATTRIBUTE = UpstreamCall.class.getName();
 
     public final ExchangeState state;
- public final Ticket ticket;
+    public final Ticket ticket;
 
     /** Null unless a policy learns from the upstream. */
     final @Nullable Feedback feedback;

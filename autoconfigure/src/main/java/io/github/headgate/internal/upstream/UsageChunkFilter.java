@@ -1,14 +1,12 @@
 package io.github.headgate.internal.upstream;
-import io.github.headgate.internal.exchange.UpstreamAnswer;
 
+import io.github.headgate.internal.exchange.UpstreamAnswer;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.nio.charset.StandardCharsets;
-import java.util.List;
 import java.util.regex.Pattern;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.MediaType;
-import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -37,7 +35,9 @@ public final class UsageChunkFilter {
 
     public static Flux<ByteBuf> filter(Flux<ByteBuf> body) {
         UsageChunkFilter filter = new UsageChunkFilter();
-        return body.map(filter::pass).concatWith(Mono.fromSupplier(filter::rest)).filter(ByteBuf::isReadable);
+        return body.map(filter::pass)
+                .concatWith(Mono.fromSupplier(filter::rest))
+                .filter(ByteBuf::isReadable);
     }
 
     /** What is still to go on once the stream has ended. */
@@ -50,7 +50,7 @@ public final class UsageChunkFilter {
     }
 
     /** What goes on now, which may be nothing. */
- public ByteBuf pass(ByteBuf bytes) {
+    public ByteBuf pass(ByteBuf bytes) {
         String text = bytes.toString(StandardCharsets.ISO_8859_1);
         // Nearly every chunk is whole events with no usage, and goes on as it is.
         return held.isEmpty() && text.endsWith("\n\n") && !hasUsage(text) ? bytes : bytesOf(pass(text));

@@ -1,26 +1,26 @@
 package io.github.headgate.internal.upstream;
-import java.time.Duration;
-import org.jspecify.annotations.Nullable;
-import io.github.headgate.internal.body.ContentDecoder;
-import java.net.URI;
-import io.github.headgate.core.internal.admission.Ticket;
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
-import java.nio.charset.StandardCharsets;
-import java.util.stream.Stream;
-import com.github.benmanes.caffeine.cache.Caffeine;
-import io.github.headgate.core.policy.Ticker;
-import java.util.Objects;
-import java.util.Set;
-import org.springframework.web.util.UriUtils;
-import java.util.List;
-import java.util.regex.Pattern;
-import io.github.headgate.internal.metering.UsageOption;
 
-import org.springframework.http.HttpHeaders;
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.github.headgate.core.internal.admission.Ticket;
+import io.github.headgate.core.policy.Ticker;
+import io.github.headgate.internal.body.ContentDecoder;
+import io.github.headgate.internal.metering.UsageOption;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
-import com.github.benmanes.caffeine.cache.Cache;
+import java.net.URI;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
+import org.springframework.web.util.UriUtils;
 
 /**
  * Changes a request to a model so that its answer has a usage that can be read. OpenAI's API leaves that out of a chat
@@ -33,7 +33,8 @@ public final class UsageRequests {
     private static final Pattern GOOGLE_PATH = Pattern.compile(":(streamG|g)enerateContent|/interactions");
 
     /** In the name of a header or a parameter, or in the scheme of {@code Authorization}. */
-    private static final Pattern SIGNED = Pattern.compile("signature|digest|hmac|content-(md5|sha256)", Pattern.CASE_INSENSITIVE);
+    private static final Pattern SIGNED =
+            Pattern.compile("signature|digest|hmac|content-(md5|sha256)", Pattern.CASE_INSENSITIVE);
 
     /** The URLs and models that have refused the option, and served the request without it. */
     private final Cache<List<String>, Boolean> refusing;
@@ -61,7 +62,9 @@ public final class UsageRequests {
     /** The same for the headers, in which it could also ask for Brotli. Null if they need no change. */
     public static @Nullable Consumer<HttpHeaders> readable(HttpHeaders sent) {
         List<String> asked = sent.getValuesAsList(HttpHeaders.ACCEPT_ENCODING);
-        List<String> readable = asked.stream().filter(item -> ContentDecoder.reads(item.split(";", -1)[0])).toList();
+        List<String> readable = asked.stream()
+                .filter(item -> ContentDecoder.reads(item.split(";", -1)[0]))
+                .toList();
         if (readable.size() == asked.size() && sent.getFirst(FIELD_MASK) == null) {
             return null;
         }
@@ -73,11 +76,14 @@ public final class UsageRequests {
 
     /** True only for a request whose body has been read, and so is of a bounded size. */
     public static boolean mayAsk(Ticket ticket, URI url, HttpHeaders headers) {
-        String scheme = Objects.requireNonNullElse(headers.getFirst(HttpHeaders.AUTHORIZATION), "").split(" ", 2)[0];
+        String scheme = Objects.requireNonNullElse(headers.getFirst(HttpHeaders.AUTHORIZATION), "")
+                .split(" ", 2)[0];
         return ticket.request().prompt().hasText()
                 && url.getPath().endsWith("/completions")
                 && headers.getFirst(HttpHeaders.CONTENT_ENCODING) == null
-                && Stream.concat(headers.toSingleValueMap().keySet().stream(), Stream.of(scheme, String.valueOf(url.getRawQuery())))
+                && Stream.concat(
+                                headers.toSingleValueMap().keySet().stream(),
+                                Stream.of(scheme, String.valueOf(url.getRawQuery())))
                         .noneMatch(text -> SIGNED.matcher(text).find());
     }
 

@@ -1,14 +1,12 @@
 package io.github.headgate.internal.webflux;
-import io.github.headgate.internal.filter.Exemptions;
-import io.github.headgate.internal.filter.EarlyAnswers;
-import io.github.headgate.internal.filter.Gatekeeper;
 
-import io.github.headgate.core.internal.admission.RequestView;
 import io.github.headgate.core.internal.admission.Ticket;
-import io.github.headgate.core.internal.override.ClientOverrides;
 import io.github.headgate.internal.body.IncomingBody;
 import io.github.headgate.internal.exchange.ExchangeState;
 import io.github.headgate.internal.exchange.MonoOnTermination;
+import io.github.headgate.internal.filter.EarlyAnswers;
+import io.github.headgate.internal.filter.Exemptions;
+import io.github.headgate.internal.filter.Gatekeeper;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -31,7 +29,8 @@ public final class EdgeFilter implements WebFilter, Ordered {
     private static final long LONGEST_WAIT_FOR_ANSWER = TimeUnit.SECONDS.toNanos(1);
 
     /** By name, since a service has no gateway. */
-    private static final String UPSTREAM_RESPONSE = "org.springframework.cloud.gateway.support.ServerWebExchangeUtils.gatewayClientResponse";
+    private static final String UPSTREAM_RESPONSE =
+            "org.springframework.cloud.gateway.support.ServerWebExchangeUtils.gatewayClientResponse";
 
     private final Gatekeeper gatekeeper;
     private final boolean inService;
@@ -53,7 +52,7 @@ public final class EdgeFilter implements WebFilter, Ordered {
         ExchangeState state = ExchangeState.of(exchange);
         boolean limitsUnrouted = gatekeeper.generations.current().limitsUnrouted();
         Mono<Ticket> refusal = earlyAnswers.refusalAtTheEdge(exchange);
-Mono<Void> handled = refusal == null
+        Mono<Void> handled = refusal == null
                 ? passOn(exchange, state, chain, limitsUnrouted)
                 : refusal.map(ticket -> gatekeeper.refuse(exchange, ticket))
                         .defaultIfEmpty(Mono.defer(() -> passOn(exchange, state, chain, limitsUnrouted)))
@@ -67,8 +66,11 @@ Mono<Void> handled = refusal == null
             return chain.filter(exchange);
         }
         // An unrouted request is admitted where its exchange can no longer be replaced.
-        ServerWebExchange onward = state.connection.hasBody() && !inService ? IncomingBody.replaying(exchange) : exchange;
-        return chain.filter(onward.mutate().response(new WatchedResponse(onward, state, earlyAnswers)).build());
+        ServerWebExchange onward =
+                state.connection.hasBody() && !inService ? IncomingBody.replaying(exchange) : exchange;
+        return chain.filter(onward.mutate()
+                .response(new WatchedResponse(onward, state, earlyAnswers))
+                .build());
     }
 
     private final class Ending implements MonoOnTermination.Listener {

@@ -1,30 +1,30 @@
 package io.github.headgate.internal.webflux;
-import io.github.headgate.internal.exchange.ExchangeState;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import io.github.headgate.core.internal.admission.Ticket;
-import io.github.headgate.internal.service.ServiceRoutes;
-import org.springframework.web.server.ServerWebExchange;
-import org.springframework.core.Ordered;
-import java.util.stream.Stream;
-import org.springframework.util.function.SingletonSupplier;
-import java.util.Objects;
-import io.github.headgate.internal.filter.UsagePath;
-import reactor.core.publisher.Mono;
-import org.springframework.beans.factory.SmartInitializingSingleton;
-import io.github.headgate.internal.filter.Gatekeeper;
-import org.springframework.web.util.pattern.PathPattern;
-import java.util.concurrent.Future;
-import org.springframework.context.ApplicationContext;
-import org.springframework.beans.factory.ObjectProvider;
-import io.github.headgate.internal.filter.Exemptions;
-import java.util.List;
-import io.github.headgate.internal.exchange.Routes;
 
-import org.springframework.web.reactive.HandlerMapping;
+import io.github.headgate.core.internal.admission.Ticket;
+import io.github.headgate.internal.exchange.ExchangeState;
+import io.github.headgate.internal.exchange.Routes;
+import io.github.headgate.internal.filter.Exemptions;
+import io.github.headgate.internal.filter.Gatekeeper;
+import io.github.headgate.internal.filter.UsagePath;
+import io.github.headgate.internal.service.ServiceRoutes;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Future;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.context.ApplicationContext;
+import org.springframework.core.Ordered;
+import org.springframework.util.function.SingletonSupplier;
 import org.springframework.web.reactive.HandlerAdapter;
+import org.springframework.web.reactive.HandlerMapping;
 import org.springframework.web.reactive.HandlerResult;
 import org.springframework.web.reactive.result.method.annotation.RequestMappingHandlerMapping;
+import org.springframework.web.server.ServerWebExchange;
+import org.springframework.web.util.pattern.PathPattern;
+import reactor.core.publisher.Mono;
 
 /**
  * Has a WebFlux service's requests decided. It stands before the other handler adapters and delegates to them, since
@@ -37,11 +37,17 @@ public final class ServiceAdapter implements HandlerAdapter, Ordered, SmartIniti
     private final ServiceRoutes routes;
     private final SingletonSupplier<List<HandlerAdapter>> others;
 
-    public ServiceAdapter(Gatekeeper gatekeeper, Exemptions exemptions, ServiceRoutes routes, ObjectProvider<HandlerAdapter> adapters) {
+    public ServiceAdapter(
+            Gatekeeper gatekeeper,
+            Exemptions exemptions,
+            ServiceRoutes routes,
+            ObjectProvider<HandlerAdapter> adapters) {
         this.gatekeeper = gatekeeper;
         this.exemptions = exemptions;
         this.routes = routes;
-        this.others = SingletonSupplier.of(() -> adapters.orderedStream().filter(adapter -> !adapter.equals(this)).toList());
+        this.others = SingletonSupplier.of(() -> adapters.orderedStream()
+                .filter(adapter -> !adapter.equals(this))
+                .toList());
     }
 
     /** The annotated handlers of an application. */
@@ -50,7 +56,9 @@ public final class ServiceAdapter implements HandlerAdapter, Ordered, SmartIniti
                 .flatMap(mapping -> mapping.getHandlerMethods().entrySet().stream())
                 .flatMap(mapped -> mapped.getKey().getPatternsCondition().getPatterns().stream()
                         .map(pattern -> new ServiceRoutes.Handler(
-                                pattern.getPatternString(), mapped.getKey().getMethodsCondition().getMethods(), mapped.getValue())));
+                                pattern.getPatternString(),
+                                mapped.getKey().getMethodsCondition().getMethods(),
+                                mapped.getValue())));
     }
 
     @Override
@@ -69,7 +77,10 @@ public final class ServiceAdapter implements HandlerAdapter, Ordered, SmartIniti
     }
 
     private @Nullable HandlerAdapter adapterOf(Object handler) {
-        return others.obtain().stream().filter(adapter -> adapter.supports(handler)).findFirst().orElse(null);
+        return others.obtain().stream()
+                .filter(adapter -> adapter.supports(handler))
+                .findFirst()
+                .orElse(null);
     }
 
     @Override
@@ -79,7 +90,10 @@ public final class ServiceAdapter implements HandlerAdapter, Ordered, SmartIniti
         if (state.isClaimed() || handler instanceof UsagePath || exemptions.coverAnyPathOf(exchange)) {
             return adapter.handle(exchange, handler);
         }
-        exchange.getAttributes().put(Routes.VARIABLES, exchange.getAttributeOrDefault(HandlerMapping.URI_TEMPLATE_VARIABLES_ATTRIBUTE, Map.of()));
+        exchange.getAttributes()
+                .put(
+                        Routes.VARIABLES,
+                        exchange.getAttributeOrDefault(HandlerMapping.URI_TEMPLATE_VARIABLES_ATTRIBUTE, Map.of()));
         PathPattern pattern = exchange.getAttribute(HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE);
         return gatekeeper.pass(
                 exchange,
@@ -88,7 +102,9 @@ public final class ServiceAdapter implements HandlerAdapter, Ordered, SmartIniti
                     gatekeeper.beginHandling(onward);
                     Ticket ticket = state.ticket();
                     Mono<HandlerResult> handling = Mono.defer(() -> adapter.handle(onward, handler));
-                    return ticket != null && ticket.duties().permits() ? nextTurn(state).then(handling) : handling;
+                    return ticket != null && ticket.duties().permits()
+                            ? nextTurn(state).then(handling)
+                            : handling;
                 });
     }
 

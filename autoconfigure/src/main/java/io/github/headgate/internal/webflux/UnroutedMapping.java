@@ -1,14 +1,14 @@
 package io.github.headgate.internal.webflux;
-import io.github.headgate.internal.filter.Exemptions;
-import io.github.headgate.internal.filter.UsagePath;
-import io.github.headgate.internal.filter.Gatekeeper;
-import java.util.function.Predicate;
 
 import io.github.headgate.core.internal.admission.RequestView;
 import io.github.headgate.core.internal.override.ClientOverrides;
 import io.github.headgate.internal.exchange.ExchangeState;
+import io.github.headgate.internal.filter.Exemptions;
+import io.github.headgate.internal.filter.Gatekeeper;
+import io.github.headgate.internal.filter.UsagePath;
 import io.github.headgate.internal.generation.Generation;
 import java.util.List;
+import java.util.function.Predicate;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.core.Ordered;
@@ -33,14 +33,18 @@ public final class UnroutedMapping implements HandlerMapping, Ordered, SmartInit
 
     private final Gatekeeper gatekeeper;
     private final Exemptions exemptions;
- private final Predicate<Object> isRoute;
+    private final Predicate<Object> isRoute;
     private final SingletonSupplier<List<HandlerMapping>> later;
 
     /** @param isRoute tells the handlers whose requests are decided later, with their route */
- public UnroutedMapping(Gatekeeper gatekeeper, Exemptions exemptions, Predicate<Object> isRoute, ObjectProvider<HandlerMapping> mappings) {
+    public UnroutedMapping(
+            Gatekeeper gatekeeper,
+            Exemptions exemptions,
+            Predicate<Object> isRoute,
+            ObjectProvider<HandlerMapping> mappings) {
         this.gatekeeper = gatekeeper;
         this.exemptions = exemptions;
- this.isRoute = isRoute;
+        this.isRoute = isRoute;
         this.later = SingletonSupplier.of(() -> mappings.orderedStream()
                 .dropWhile(mapping -> !mapping.equals(this))
                 .skip(1)

@@ -1,17 +1,17 @@
 package io.github.headgate.internal.webflux;
-import java.util.function.Supplier;
-import io.github.headgate.internal.filter.EarlyAnswers;
-import io.github.headgate.internal.exchange.ExchangeState;
-import reactor.core.publisher.Mono;
-import org.reactivestreams.Publisher;
-import org.springframework.web.server.ServerWebExchange;
-import io.github.headgate.internal.exchange.Handling;
-import reactor.core.publisher.Flux;
-import org.springframework.core.io.buffer.DataBuffer;
 
-import org.springframework.web.reactive.HandlerMapping;
+import io.github.headgate.internal.exchange.ExchangeState;
+import io.github.headgate.internal.exchange.Handling;
+import io.github.headgate.internal.filter.EarlyAnswers;
+import java.util.function.Supplier;
+import org.reactivestreams.Publisher;
+import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.NettyDataBufferFactory;
 import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
+import org.springframework.web.reactive.HandlerMapping;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 /** A response whose writing is watched: for an answer of another web filter, and for the body that a service's handler writes. */
 final class WatchedResponse extends ServerHttpResponseDecorator {
@@ -62,11 +62,13 @@ final class WatchedResponse extends ServerHttpResponseDecorator {
     private Mono<Void> charged(Publisher<? extends DataBuffer> unsent, Supplier<Mono<Void>> answer) {
         return state.isClaimed()
                 ? answer.get()
-                : Mono.defer(() -> isEarly(exchange, state) ? earlyAnswers.chargeThen(exchange, unsent, answer) : answer.get());
+                : Mono.defer(() ->
+                        isEarly(exchange, state) ? earlyAnswers.chargeThen(exchange, unsent, answer) : answer.get());
     }
 
     private static Flux<DataBuffer> shown(Publisher<? extends DataBuffer> body, Handling handling) {
-        return Flux.<DataBuffer>from(body).doOnNext(buffer -> handling.onBytes(NettyDataBufferFactory.toByteBuf(buffer)));
+        return Flux.<DataBuffer>from(body)
+                .doOnNext(buffer -> handling.onBytes(NettyDataBufferFactory.toByteBuf(buffer)));
     }
 
     private static Flux<DataBuffer> ending(Flux<DataBuffer> body, Handling handling) {

@@ -1,7 +1,7 @@
 package io.github.headgate.spi.servlet;
-import org.jspecify.annotations.Nullable;
 
 import jakarta.servlet.http.HttpServletRequest;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Names the consumer of a request, in place of the authenticated principal and the configured API keys. The name may be
@@ -13,5 +13,6 @@ import jakarta.servlet.http.HttpServletRequest;
 public interface ConsumerResolver {
 
     /** Runs on the request's thread. Null or an exception makes the request anonymous. */
-    @Nullable String resolve(HttpServletRequest request);
+    @Nullable
+    String resolve(HttpServletRequest request);
 }

@@ -1,9 +1,9 @@
 package io.github.headgate.spi.servlet;
-import java.io.IOException;
 
 import io.github.headgate.spi.Refusal;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
 
 /**
  * Writes the body of a refusal, in place of the problem document. A gRPC caller gets its status instead.

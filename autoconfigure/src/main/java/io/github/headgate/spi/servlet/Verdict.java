@@ -1,7 +1,7 @@
 package io.github.headgate.spi.servlet;
-import java.util.Optional;
 
 import jakarta.servlet.http.HttpServletRequest;
+import java.util.Optional;
 
 /**
  * Finds what Headgate decided about a servlet request.
@@ -14,6 +14,7 @@ public final class Verdict {
 
     /** Empty until the request is decided, and if no policy applied. */
     public static Optional<io.github.headgate.spi.Verdict> of(HttpServletRequest request) {
-        return Optional.ofNullable((io.github.headgate.spi.Verdict) request.getAttribute(io.github.headgate.spi.Verdict.ATTRIBUTE));
+        return Optional.ofNullable(
+                (io.github.headgate.spi.Verdict) request.getAttribute(io.github.headgate.spi.Verdict.ATTRIBUTE));
     }
 }

@@ -18,13 +18,13 @@ import java.util.Map;
 import java.util.Objects;
 import org.yaml.snakeyaml.Yaml;
 
-/** A {@link BenchGateway} in a JVM of its own. */
+/** A {@link BenchGateway}, or a servlet application, in a JVM of its own. */
 record GatewayProcess(Process process, int port, Path log, Duration startUp) implements AutoCloseable {
     private static final HttpClient CLIENT =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private static final String SETTINGS = """
         server: {address: 127.0.0.1, port: %d}
-        spring.main: {banner-mode: "off", web-application-type: reactive}
+        spring.main.banner-mode: "off"
         spring.cloud.loadbalancer.enabled: false
         spring.cloud.compatibility-verifier.enabled: false
         logging.level: {root: warn, org.hibernate.validator: error, io.github.headgate: info}
@@ -39,17 +39,23 @@ record GatewayProcess(Process process, int port, Path log, Duration startUp) imp
 
     /** The {@code wrapper} is a command that runs the JVM's. */
     static GatewayProcess start(String yaml, List<String> wrapper, String... flags) {
+        List<String> java = new ArrayList<>(wrapper);
+        java.add(jdkTool("java"));
+        java.addAll(List.of(flags));
+        return start(java, BenchGateway.class, "mvc|spring-boot-(tomcat|servlet|cache)|bucket4j-spring", yaml);
+    }
+
+    /** @param lacks a pattern for the names of the jars to go without */
+    static GatewayProcess start(List<String> java, Class<?> main, String lacks, String yaml) {
         int port = Ports.free();
         Path file = Programs.scratchFile("gateway.yml", SETTINGS.formatted(port) + yaml);
         Path ownFile = Programs.scratchFile("file.yml", "headgate.usage.file: " + file.resolveSibling("usage.db"));
-        List<String> command = new ArrayList<>(wrapper);
-        command.add(jdkTool("java"));
-        command.addAll(List.of(flags));
+        List<String> command = new ArrayList<>(java);
         command.addAll(List.of(
                 "-XX:+ExitOnOutOfMemoryError",
                 "-cp",
-                System.getProperty("java.class.path"),
-                BenchGateway.class.getName(),
+                Programs.classPathWithout(lacks),
+                main.getName(),
                 "--spring.config.location=file:" + ownFile + ",file:" + file));
         Path log = file.resolveSibling("gateway.log");
         long begun = System.nanoTime();

@@ -47,6 +47,9 @@ public final class LoadCommand {
         runs.put("usage", UsageReadingRun::run);
         runs.put("prices", UsageReadingRun::runWithPriceFile);
         runs.put("limits", () -> HeapLimitsRun.run(List.of(args).subList(1, args.length)));
+        runs.put("service", () -> ServiceOverloadRun.run(List.of(args).subList(1, args.length)));
+        runs.put("service-cost", ServletCostRun::runInService);
+        runs.put("mvc-cost", ServletCostRun::runInGateway);
         runs.put("restart", RestartRun::run);
         runs.put("bans", BansRun::run);
         runs.put("cost", () -> WholeProcessRun.run(List.of(args).subList(1, args.length)));

@@ -1,16 +1,13 @@
 package io.github.headgate.internal.directory;
-import io.github.headgate.internal.body.RequestBody;
-import org.springframework.http.HttpMethod;
-import org.springframework.http.client.reactive.ClientHttpConnector;
 
 import io.github.headgate.core.internal.policy.QuotaOptions;
+import io.github.headgate.internal.body.RequestBody;
 import io.github.headgate.internal.json.JsonCodec;
 import io.github.headgate.spi.ConsumerDirectory;
 import io.github.headgate.spi.ConsumerProfile;
 import java.io.ByteArrayOutputStream;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -18,8 +15,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.codec.CodecException;
 import org.springframework.http.HttpHeaders;
-import org.springframework.http.HttpStatusCode;
+import org.springframework.http.HttpMethod;
 import org.springframework.http.MediaType;
+import org.springframework.http.client.reactive.ClientHttpConnector;
 import org.springframework.http.codec.HttpMessageReader;
 import org.springframework.web.server.ResponseStatusException;
 import org.springframework.web.util.UriUtils;
@@ -104,5 +102,4 @@ public final class HttpDirectory {
             throw new MalformedAnswerException("it is not a JSON object");
         }
     }
-
 }

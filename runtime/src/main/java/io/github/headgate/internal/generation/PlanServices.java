@@ -1,6 +1,4 @@
 package io.github.headgate.internal.generation;
-import java.util.function.Supplier;
-import org.springframework.http.client.reactive.ClientHttpConnector;
 
 import io.github.headgate.core.internal.admission.EngineState;
 import io.github.headgate.core.internal.policy.Policy;
@@ -21,9 +19,11 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationEventPublisher;
+import org.springframework.http.client.reactive.ClientHttpConnector;
 import org.springframework.http.codec.ServerCodecConfigurer;
 import org.springframework.util.ClassUtils;
 
@@ -51,14 +51,15 @@ public final class PlanServices implements AutoCloseable {
             Clock clock,
             Ticker ticker,
             ApplicationEventPublisher events,
-            ServerCodecConfigurer codecs, Supplier<ClientHttpConnector> directoryClient,
- @Nullable ConsumerDirectory ownDirectory) {
+            ServerCodecConfigurer codecs,
+            Supplier<ClientHttpConnector> directoryClient,
+            @Nullable ConsumerDirectory ownDirectory) {
         this.application = application;
         this.clock = clock;
         this.ticker = ticker;
         this.stores = new QuotaStores(application, clock, events, ticker);
         this.codecs = codecs;
-this.directoryClient = directoryClient;
+        this.directoryClient = directoryClient;
         this.ownDirectory = ownDirectory;
     }
 
@@ -139,6 +140,5 @@ this.directoryClient = directoryClient;
             cache.close(); // First, since it saves its last answers.
         }
         stores.close();
-        
     }
 }

@@ -116,7 +116,9 @@ public record StartUpWarnings(
         Map<String, String> routeByPolicy = new TreeMap<>();
         for (RouteFacts route : routes) {
             Placement placement = generation.place(route, generation.listeners().names());
-            if (!placement.service().isEmpty() && !route.isServedHere() && ResponseTimeouts.nanosOf(route, defaultTimeout) == 0) {
+            if (!placement.service().isEmpty()
+                    && !route.isServedHere()
+                    && ResponseTimeouts.nanosOf(route, defaultTimeout) == 0) {
                 generation.engine().attachedTo(placement).keySet().stream()
                         .map(ActivePolicy::options)
                         .filter(policy -> policy.adaptive() != null
@@ -128,6 +130,7 @@ public record StartUpWarnings(
         }
         return routeByPolicy.entrySet().stream()
                 .map(found -> "Policy '" + found.getKey() + "' follows the upstream of route '" + found.getValue()
-                        + "', which has no response timeout, so a hung upstream would go unnoticed. Set " + generation.settings().server().timeoutProperties().get(0) + ".");
+                        + "', which has no response timeout, so a hung upstream would go unnoticed. Set "
+                        + generation.settings().server().timeoutProperties().get(0) + ".");
     }
 }

@@ -35,7 +35,11 @@ public final class JsonCodec {
                 .orElseThrow(() -> new IllegalStateException(need));
         return document -> {
             DataBuffer buffer = encoder.encodeValue(
-                    document, DefaultDataBufferFactory.sharedInstance, ResolvableType.forInstance(document), MediaType.APPLICATION_JSON, null);
+                    document,
+                    DefaultDataBufferFactory.sharedInstance,
+                    ResolvableType.forInstance(document),
+                    MediaType.APPLICATION_JSON,
+                    null);
             byte[] bytes = new byte[buffer.readableByteCount()];
             buffer.read(bytes);
             return bytes;

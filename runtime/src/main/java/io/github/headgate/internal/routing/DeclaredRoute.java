@@ -1,12 +1,10 @@
 package io.github.headgate.internal.routing;
-import io.github.headgate.internal.settings.Server;
-import java.util.ArrayList;
 
 import io.github.headgate.internal.binding.InvalidConfigurationException;
 import io.github.headgate.internal.binding.Mistake;
-import io.github.headgate.internal.routing.RouteFacts;
-import io.github.headgate.internal.settings.SettingsReader;
+import io.github.headgate.internal.settings.Server;
 import java.net.URI;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -50,7 +48,11 @@ public record DeclaredRoute(
     public static DeclaredRoute inService(RouteFacts route, List<String> paths, Set<String> methods, String basePath) {
         return new DeclaredRoute(
                 route,
-                paths.isEmpty() ? List.of() : List.of(paths.stream().map(pattern -> parse(basePath, pattern)).toList()),
+                paths.isEmpty()
+                        ? List.of()
+                        : List.of(paths.stream()
+                                .map(pattern -> parse(basePath, pattern))
+                                .toList()),
                 List.of(),
                 methods.isEmpty() ? List.of() : List.of(List.copyOf(methods)),
                 List.of(),
@@ -59,8 +61,9 @@ public record DeclaredRoute(
 
     /** Those of a gateway's properties, in the order in which they are tried. */
     public static List<DeclaredRoute> allIn(Environment environment, Server server) {
-        List<RouteEntry> definitions = new ArrayList<>(
-                RoutingProperties.bind(environment, server, "routes", Bindable.listOf(RouteEntry.class)).orElse(List.of()));
+        List<RouteEntry> definitions =
+                new ArrayList<>(RoutingProperties.bind(environment, server, "routes", Bindable.listOf(RouteEntry.class))
+                        .orElse(List.of()));
         RoutingProperties.bind(environment, server, "routes-map", Bindable.mapOf(String.class, RouteEntry.class))
                 .ifPresent(byId -> byId.forEach((id, definition) -> definitions.add(definition.withIdOr(id))));
         List<RouteEntry.FilterEntry> defaults = RoutingProperties.bind(
@@ -70,7 +73,9 @@ public record DeclaredRoute(
         return IntStream.range(0, definitions.size())
                 .filter(index -> definitions.get(index).enabled())
                 .boxed()
-                .sorted(Comparator.comparingInt(index -> server == Server.MVC_GATEWAY ? 0 : definitions.get(index).order()))
+                .sorted(Comparator.comparingInt(index -> server == Server.MVC_GATEWAY
+                        ? 0
+                        : definitions.get(index).order()))
                 .map(index -> of(definitions.get(index), index, defaults, server, server.basePath(environment)))
                 .toList();
     }
@@ -84,7 +89,9 @@ public record DeclaredRoute(
             return new DeclaredRoute(
                     new RouteFacts(
                             Objects.requireNonNullElse(definition.id(), place),
-                            definition.uri() == null && server == Server.MVC_GATEWAY ? RouteFacts.SET_BY_A_FILTER : uriOf(definition),
+                            definition.uri() == null && server == Server.MVC_GATEWAY
+                                    ? RouteFacts.SET_BY_A_FILTER
+                                    : uriOf(definition),
                             definition.metadata(),
                             argumentsOf(definition, "Path")
                                     .flatMap(List::stream)

@@ -1,12 +1,12 @@
 package io.github.headgate.internal.routing;
-import org.springframework.web.util.UriUtils;
-import org.springframework.core.env.Environment;
-import java.nio.charset.StandardCharsets;
 
 import io.github.headgate.internal.settings.RouteMetadataReader;
 import java.net.URI;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
+import org.springframework.core.env.Environment;
+import org.springframework.web.util.UriUtils;
 
 /** What Headgate needs of a route, on any server. The {@code paths} are the patterns of its {@code Path} predicates. */
 public record RouteFacts(String id, URI uri, Map<String, Object> metadata, List<String> paths) {
@@ -21,7 +21,8 @@ public record RouteFacts(String id, URI uri, Map<String, Object> metadata, List<
         String application = environment.getProperty("spring.application.name", "");
         return new RouteFacts(
                 id,
-                URI.create(SELF + ":" + UriUtils.encode(application.isBlank() ? "application" : application, StandardCharsets.UTF_8)),
+                URI.create(SELF + ":"
+                        + UriUtils.encode(application.isBlank() ? "application" : application, StandardCharsets.UTF_8)),
                 Map.of("headgate-policies", policies),
                 paths);
     }

@@ -1,19 +1,19 @@
 package io.github.headgate.internal.routing;
-import org.springframework.boot.context.properties.bind.Binder;
-import io.github.headgate.internal.binding.Mistake;
-import java.util.Optional;
-import org.springframework.core.NestedExceptionUtils;
-import io.github.headgate.internal.settings.Server;
-import org.springframework.core.env.Environment;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.time.Duration;
-import org.springframework.boot.context.properties.bind.BindResult;
-import org.springframework.boot.context.properties.bind.BindException;
-import org.springframework.boot.context.properties.bind.Bindable;
-import java.util.stream.Stream;
-import io.github.headgate.internal.binding.InvalidConfigurationException;
 
+import io.github.headgate.internal.binding.InvalidConfigurationException;
+import io.github.headgate.internal.binding.Mistake;
+import io.github.headgate.internal.settings.Server;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.bind.BindException;
+import org.springframework.boot.context.properties.bind.BindResult;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.core.NestedExceptionUtils;
+import org.springframework.core.env.Environment;
 
 /** Reads a gateway's own properties, with none of its classes. */
 public final class RoutingProperties {
@@ -22,7 +22,8 @@ public final class RoutingProperties {
 
     /** How long the gateway waits for an upstream, unless a route says otherwise; null if for ever. */
     public static @Nullable Duration timeout(Environment environment, Server server) {
-        return first(environment, server.timeoutProperties().stream(), Bindable.of(Duration.class)).orElse(null);
+        return first(environment, server.timeoutProperties().stream(), Bindable.of(Duration.class))
+                .orElse(null);
     }
 
     static <T> Optional<T> bind(Environment environment, Server server, String name, Bindable<T> type) {
@@ -39,7 +40,8 @@ public final class RoutingProperties {
             throw new InvalidConfigurationException(List.of(new Mistake(
                     failure.getName().toString(),
                     null,
-                    "The gateway cannot read this: " + NestedExceptionUtils.getMostSpecificCause(failure).getMessage(),
+                    "The gateway cannot read this: "
+                            + NestedExceptionUtils.getMostSpecificCause(failure).getMessage(),
                     failure.getOrigin() == null ? null : failure.getOrigin().toString())));
         }
     }

@@ -39,9 +39,13 @@ final class AttachmentsReader {
      * @param alsoGlobal policies that are global without being listed
      */
     AttachmentsReader(
-            ConfigNode.Block root, Server server, PolicyReferenceReader names, Map<String, String> routeIds, List<String> alsoGlobal) {
+            ConfigNode.Block root,
+            Server server,
+            PolicyReferenceReader names,
+            Map<String, String> routeIds,
+            List<String> alsoGlobal) {
         this.server = server;
- this.names = names;
+        this.names = names;
         this.attachments = new Attachments(
                 Stream.concat(names.read(root.get("global-policies")).stream(), alsoGlobal.stream())
                         .toList(),
@@ -95,7 +99,9 @@ final class AttachmentsReader {
         }
         if (!server.isService()) {
             block.get(paths.isEmpty() ? "methods" : "paths")
-                    .reject("This is " + server + ", whose own predicates choose the route. Move this to the route's predicates, or to a policy's when.");
+                    .reject(
+                            "This is " + server
+                                    + ", whose own predicates choose the route. Move this to the route's predicates, or to a policy's when.");
         }
         namedRoutes.add(new Settings.NamedRoute(name, paths, Set.copyOf(methods)));
     }

@@ -23,7 +23,8 @@ final class ConcurrencyReader {
     private ConcurrencyReader() {}
 
     /** Null when the block is off, or has a mistake. */
-    static @Nullable AdaptiveConcurrencyLimitOptions read(ConfigNode node, SelectorReader selectors, int filterOrder, Server server) {
+    static @Nullable AdaptiveConcurrencyLimitOptions read(
+            ConfigNode node, SelectorReader selectors, int filterOrder, Server server) {
         int before = node.mistakeCount();
         ConfigNode.Block block = node.block(SettingsSchema.ConcurrencyBlock.class);
         boolean enabled = ValueParsers.isEnabled(node, block);
@@ -49,7 +50,11 @@ final class ConcurrencyReader {
         List<Selector> fairShare = selectors.read(block.get("fair-share"));
         Duration maxWait = ValueParsers.waitTime(block.get("max-wait"), LONGEST_WAIT);
         boolean steer = steer(block, scope, filterOrder);
-        SettingsReader.refuseIf(steer && server != Server.WEBFLUX_GATEWAY, block.get("steer"), "can have its load balancer pick again", server);
+        SettingsReader.refuseIf(
+                steer && server != Server.WEBFLUX_GATEWAY,
+                block.get("steer"),
+                "can have its load balancer pick again",
+                server);
         return enabled
                 ? node.buildIfNoMistakeSince(
                         before,

@@ -109,7 +109,8 @@ final class PlanReader {
                 value.reject("Write a header's name, with no spaces or colon.");
             } else if (name.matches("(?i)connection|content-length|expect|upgrade")) {
                 value.reject("HTTP needs this header for itself. Remove it.");
-            } else if (text != null && value.context().mayHaveBeenConverted(value.entries().get(0))) {
+            } else if (text != null
+                    && value.context().mayHaveBeenConverted(value.entries().get(0))) {
                 value.reject("This value was read as a number, which may have changed it. Put it in quotes.");
             } else if (text != null) {
                 headers.put(name, text);

@@ -23,7 +23,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one entry of {@code policies}. */
-record PolicyReader(PolicyReferenceReader names, RateRuleReader rules, QuotaReader quotaReader, int filterOrder, Server server) {
+record PolicyReader(
+        PolicyReferenceReader names, RateRuleReader rules, QuotaReader quotaReader, int filterOrder, Server server) {
 
     @Nullable
     Policy read(String name, ConfigNode node) {

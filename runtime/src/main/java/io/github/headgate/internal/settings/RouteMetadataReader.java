@@ -98,7 +98,7 @@ public final class RouteMetadataReader {
     /** The steps up to and including a route's index; 0 for a property that is not inside a route. */
     private static int routeSteps(PropertyEntry entry, Server server) {
         for (String prefix : server.gatewayPrefixes()) {
-            
+
             int steps = prefix.split("\\.", -1).length;
             if (entry.path().size() > steps + 1
                     && ("spring." + entry.name(steps, ".")).matches("(?i)" + prefix + "\\.routes(-?map)?")) {

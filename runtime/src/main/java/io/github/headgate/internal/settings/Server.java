@@ -1,9 +1,9 @@
 package io.github.headgate.internal.settings;
-import java.util.stream.Collectors;
-import org.springframework.util.StringUtils;
-import java.util.List;
 
+import java.util.List;
+import java.util.stream.Collectors;
 import org.springframework.core.env.Environment;
+import org.springframework.util.StringUtils;
 
 /** The kinds of application that Headgate runs in. */
 public enum Server {
@@ -47,7 +47,9 @@ public enum Server {
     public List<String> timeoutProperties() {
         return this == MVC_GATEWAY
                 ? List.of("spring.http.clients.read-timeout", "spring.http.client.read-timeout")
-                : gatewayPrefixes().stream().map(prefix -> prefix + ".httpclient.response-timeout").toList();
+                : gatewayPrefixes().stream()
+                        .map(prefix -> prefix + ".httpclient.response-timeout")
+                        .toList();
     }
 
     @Override

@@ -30,9 +30,9 @@ import org.springframework.core.Ordered;
 public record Settings(
         PolicySet policySet,
         Server server,
- List<Listener> listeners,
- List<NamedRoute> namedRoutes,
- Map<String, List<URI>> serviceUris,
+        List<Listener> listeners,
+        List<NamedRoute> namedRoutes,
+        Map<String, List<URI>> serviceUris,
         Map<String, String> apiKeyOwners,
         Client client,
         Response response,
@@ -108,7 +108,10 @@ public record Settings(
     public Settings withEachPolicy(UnaryOperator<Policy> change) {
         return new Settings(
                 policySet.withEach(change),
-                server, listeners, namedRoutes, serviceUris,
+                server,
+                listeners,
+                namedRoutes,
+                serviceUris,
                 apiKeyOwners,
                 client,
                 response,

@@ -26,7 +26,6 @@ import java.util.stream.Stream;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.Environment;
-import org.springframework.util.StringUtils;
 
 /** Reads all of {@code headgate.*} in one pass: the general settings itself, and the rest through the other readers. */
 public final class SettingsReader {
@@ -56,7 +55,8 @@ public final class SettingsReader {
         ConfigNode rootNode = new ConfigNode(
                 context, "headgate", PropertySourceScanner.under("headgate", SettingsSchema.class, environment));
         ConfigNode.Block root = rootNode.block(SettingsSchema.class);
-        RouteMetadataReader.Declared routes = RouteMetadataReader.declaredIn(environment, surroundings.server(), context);
+        RouteMetadataReader.Declared routes =
+                RouteMetadataReader.declaredIn(environment, surroundings.server(), context);
         ValueParsers.flag(root.get("enabled"));
 
         Map<String, ConfigNode> policyNodes = new LinkedHashMap<>(MapSplitter.blocks(
@@ -88,7 +88,9 @@ public final class SettingsReader {
         Settings settings = new Settings(
                 new PolicySet(
                         policies, levels.attachments, maxKeys, reveal(root.get("reveal"), selectors, client), prices),
-                surroundings.server(), List.copyOf(levels.listeners), List.copyOf(levels.namedRoutes),
+                surroundings.server(),
+                List.copyOf(levels.listeners),
+                List.copyOf(levels.namedRoutes),
                 Map.copyOf(levels.serviceUris),
                 Map.copyOf(levels.apiKeyOwners),
                 client,
@@ -103,8 +105,16 @@ public final class SettingsReader {
                 PlanReader.usage(root.get("usage")));
         clientReader.checkAddresses(settings.policySet(), routes.policies(), environment, surroundings);
         if (surroundings.server() != Server.WEBFLUX_GATEWAY) {
-            refuseIf(filterOrder != Settings.DEFAULT_FILTER_ORDER, root.get("filter-order"), "has global filters to stand among", surroundings.server());
-            refuseIf(settings.migrateRequestRateLimiter(), root.get("migrate-request-rate-limiter"), "has a RequestRateLimiter", surroundings.server());
+            refuseIf(
+                    filterOrder != Settings.DEFAULT_FILTER_ORDER,
+                    root.get("filter-order"),
+                    "has global filters to stand among",
+                    surroundings.server());
+            refuseIf(
+                    settings.migrateRequestRateLimiter(),
+                    root.get("migrate-request-rate-limiter"),
+                    "has a RequestRateLimiter",
+                    surroundings.server());
         }
         context.throwIfAnyMistake();
         return settings;
@@ -118,11 +128,13 @@ public final class SettingsReader {
 
     private static void checkAnnotations(Surroundings surroundings, PolicyReferenceReader names, ReadContext context) {
         surroundings.annotated().forEach((policy, place) -> {
-            ConfigNode annotation = new ConfigNode(context, "@Limited on " + place, List.of(new PropertyEntry(List.of(), policy, 0, false, null)));
+            ConfigNode annotation = new ConfigNode(
+                    context, "@Limited on " + place, List.of(new PropertyEntry(List.of(), policy, 0, false, null)));
             if (surroundings.server().isService()) {
                 names.checkExact(annotation);
             } else {
-                annotation.reject("In a gateway, a controller is no route. Attach the policy globally, with the controller's paths under when.");
+                annotation.reject(
+                        "In a gateway, a controller is no route. Attach the policy globally, with the controller's paths under when.");
             }
         });
     }

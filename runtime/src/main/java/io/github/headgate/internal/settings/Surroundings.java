@@ -1,7 +1,7 @@
 package io.github.headgate.internal.settings;
+
 import java.util.Map;
 import java.util.Set;
-
 
 /**
  * What the application has that some properties depend on.
@@ -12,4 +12,8 @@ import java.util.Set;
  * @param annotated the policies that {@code @Limited} names, each with one class or method that does
  */
 public record Surroundings(
-        Server server, boolean redisAvailable, Set<String> keyResolverBeans, boolean servletContainer, Map<String, String> annotated) {}
+        Server server,
+        boolean redisAvailable,
+        Set<String> keyResolverBeans,
+        boolean servletContainer,
+        Map<String, String> annotated) {}

@@ -37,11 +37,12 @@ class DocumentationTest {
     @ParameterizedTest
     @MethodSource("blocks")
     void everyYamlBlockIsReadWithNoMistake(String yaml) {
+        Server server = yaml.startsWith("# In a service") ? Server.MVC_SERVICE : Server.WEBFLUX_GATEWAY;
         // The samples take their secrets from variables.
         Settings read = TestConfigurations.settings(
-                TestConfigurations.yaml(yaml.replaceAll("\\$\\{(\\w+_(KEY|TOKEN))}", "$1")));
+                TestConfigurations.yaml(yaml.replaceAll("\\$\\{(\\w+_(KEY|TOKEN))}", "$1")), server);
 
-        assertThat(!read.equals(TestConfigurations.settings(TestConfigurations.yaml(""))))
+        assertThat(!read.equals(TestConfigurations.settings(TestConfigurations.yaml(""), server)))
                 .as("sets something")
                 .isEqualTo(yaml.lines().anyMatch(line -> line.strip().matches("headgate[.:].*")));
     }

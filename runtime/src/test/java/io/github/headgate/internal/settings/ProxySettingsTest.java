@@ -1,5 +1,4 @@
 package io.github.headgate.internal.settings;
-import java.util.Map;
 
 import static io.github.headgate.internal.settings.TestConfigurations.environment;
 import static io.github.headgate.internal.settings.TestConfigurations.mistakes;
@@ -12,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.headgate.internal.binding.Mistake;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -37,7 +37,8 @@ import org.springframework.core.io.Resource;
 public final class TestConfigurations {
 
     static final Path PROJECT = Path.of("..");
-    static final Surroundings NO_REDIS = new Surroundings(Server.WEBFLUX_GATEWAY, false, Set.of("byTeam"), false, Map.of());
+    static final Surroundings NO_REDIS =
+            new Surroundings(Server.WEBFLUX_GATEWAY, false, Set.of("byTeam"), false, Map.of());
     static final Surroundings REDIS = new Surroundings(Server.WEBFLUX_GATEWAY, true, Set.of("byTeam"), false, Map.of());
     public static final String RULE = "rate-limits: [{selectors: [ip], windows: [{requests: 10, per: 1m}]}]";
 
@@ -112,7 +113,13 @@ public final class TestConfigurations {
     }
 
     static Settings settings(PropertySource<?> source) {
-        return SettingsReader.read(environment(List.of(source)), REDIS);
+        return settings(source, Server.WEBFLUX_GATEWAY);
+    }
+
+    static Settings settings(PropertySource<?> source, Server server) {
+        return SettingsReader.read(
+                environment(List.of(source)),
+                new Surroundings(server, true, REDIS.keyResolverBeans(), false, Map.of()));
     }
 
     /** Makes the settings ready for requests, with no Redis and no directory. */

@@ -1,16 +1,16 @@
 package io.github.headgate.servers.app;
-import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.Configuration;
-import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
-import org.springframework.boot.SpringApplication;
-import reactor.core.publisher.Mono;
 
 import io.github.headgate.spi.RejectionListener;
-import org.springframework.security.web.server.SecurityWebFilterChain;
+import org.springframework.boot.SpringApplication;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
 import org.springframework.security.config.Customizer;
 import org.springframework.security.config.web.server.ServerHttpSecurity;
-import org.springframework.security.core.userdetails.User;
 import org.springframework.security.core.userdetails.ReactiveUserDetailsService;
+import org.springframework.security.core.userdetails.User;
+import org.springframework.security.web.server.SecurityWebFilterChain;
+import reactor.core.publisher.Mono;
 
 /** What the WebFlux gateway and the WebFlux service have in common: a login. */
 @Configuration(proxyBeanMethods = false)
@@ -25,7 +25,11 @@ public class ReactiveApplication {
     SecurityWebFilterChain security(ServerHttpSecurity http) {
         return http.csrf(csrf -> csrf.disable())
                 .httpBasic(Customizer.withDefaults())
-                .authorizeExchange(exchanges -> exchanges.pathMatchers("/secure/**").authenticated().anyExchange().permitAll())
+                .authorizeExchange(exchanges -> exchanges
+                        .pathMatchers("/secure/**")
+                        .authenticated()
+                        .anyExchange()
+                        .permitAll())
                 .build();
     }
 
@@ -36,6 +40,7 @@ public class ReactiveApplication {
 
     @Bean
     RejectionListener listener() {
-        return (exchange, refusal) -> Mono.fromRunnable(() -> System.out.println("Heard of " + refusal.policy() + " for " + exchange.getRequest().getHeaders().getFirst("X-Key")));
+        return (exchange, refusal) -> Mono.fromRunnable(() -> System.out.println("Heard of " + refusal.policy()
+                + " for " + exchange.getRequest().getHeaders().getFirst("X-Key")));
     }
 }

@@ -1,17 +1,18 @@
 package io.github.headgate.servers.app;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
-import org.springframework.core.io.buffer.DataBufferUtils;
+
 import io.github.headgate.spi.Limited;
+import org.springframework.core.env.Environment;
+import org.springframework.core.io.buffer.DataBufferUtils;
+import org.springframework.http.MediaType;
+import org.springframework.http.ResponseEntity;
+import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Flux;
-import org.springframework.core.env.Environment;
-import org.springframework.web.bind.annotation.RestController;
 import reactor.core.publisher.Mono;
-
-import org.springframework.http.ResponseEntity;
-import org.springframework.web.bind.annotation.RequestMapping;
-import org.springframework.http.MediaType;
-import org.springframework.http.server.reactive.ServerHttpRequest;
 
 /** Each handler asks the test's upstream, so that it answers as a gateway's route would. */
 @RestController
@@ -31,7 +32,10 @@ public class ReactiveService {
                 .map(user -> "user=" + user)
                 .switchIfEmpty(DataBufferUtils.join(request.getBody()).map(bytes -> bytes.toString(UTF_8)))
                 .defaultIfEmpty("")
-                .flatMap(body -> Mono.fromFuture(relay.call(request.getPath().value(), request.getHeaders().getFirst("X-Consumer"), body), true));
+                .flatMap(body -> Mono.fromFuture(
+                        relay.call(
+                                request.getPath().value(), request.getHeaders().getFirst("X-Consumer"), body),
+                        true));
     }
 
     @Limited("attached")
@@ -45,7 +49,9 @@ public class ReactiveService {
         throw new IllegalStateException("As the test asked");
     }
 
-    @RequestMapping(path = {"/api/events", "/api/chat/completions"}, produces = MediaType.TEXT_EVENT_STREAM_VALUE)
+    @RequestMapping(
+            path = {"/api/events", "/api/chat/completions"},
+            produces = MediaType.TEXT_EVENT_STREAM_VALUE)
     Flux<String> stream(ServerHttpRequest request) {
         return relay.events(request.getPath().value());
     }

@@ -1,28 +1,28 @@
 package io.github.headgate.servers.app;
-import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.Configuration;
-import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
-import java.io.IOException;
-import org.springframework.boot.SpringApplication;
-import java.util.List;
 
 import io.github.headgate.spi.servlet.RejectionListener;
 import io.github.headgate.spi.servlet.Verdict;
-import jakarta.servlet.http.HttpServlet;
-import org.springframework.boot.web.servlet.ServletRegistrationBean;
-import org.springframework.security.web.SecurityFilterChain;
-import org.springframework.security.config.Customizer;
-import org.springframework.security.config.annotation.web.builders.HttpSecurity;
-import org.springframework.security.web.authentication.www.BasicAuthenticationFilter;
-import org.springframework.security.core.userdetails.User;
-import org.springframework.security.core.userdetails.UserDetailsService;
-import org.springframework.security.core.context.SecurityContextHolder;
-import org.springframework.security.authentication.UsernamePasswordAuthenticationToken;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.List;
+import org.springframework.boot.SpringApplication;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.web.servlet.ServletRegistrationBean;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.security.authentication.UsernamePasswordAuthenticationToken;
+import org.springframework.security.config.Customizer;
+import org.springframework.security.config.annotation.web.builders.HttpSecurity;
+import org.springframework.security.core.context.SecurityContextHolder;
+import org.springframework.security.core.userdetails.User;
+import org.springframework.security.core.userdetails.UserDetailsService;
+import org.springframework.security.web.SecurityFilterChain;
+import org.springframework.security.web.authentication.www.BasicAuthenticationFilter;
 import org.springframework.web.filter.OncePerRequestFilter;
 
 /** What the MVC gateway and the servlet service have in common: a login, and filters of their own. */
@@ -41,7 +41,10 @@ public class ServletApplication {
         return http.csrf(csrf -> csrf.disable())
                 .httpBasic(Customizer.withDefaults())
                 .addFilterBefore(new TokenLogin(), BasicAuthenticationFilter.class)
-                .authorizeHttpRequests(requests -> requests.requestMatchers("/secure/**").authenticated().anyRequest().permitAll())
+                .authorizeHttpRequests(requests -> requests.requestMatchers("/secure/**")
+                        .authenticated()
+                        .anyRequest()
+                        .permitAll())
                 .build();
     }
 
@@ -54,9 +57,12 @@ public class ServletApplication {
     private static final class TokenLogin extends OncePerRequestFilter {
 
         @Override
-        protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain) throws ServletException, IOException {
+        protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+                throws ServletException, IOException {
             if (request.getHeader("X-Token") != null) {
-                SecurityContextHolder.getContext().setAuthentication(UsernamePasswordAuthenticationToken.authenticated(request.getHeader("X-Token"), null, List.of()));
+                SecurityContextHolder.getContext()
+                        .setAuthentication(UsernamePasswordAuthenticationToken.authenticated(
+                                request.getHeader("X-Token"), null, List.of()));
             }
             chain.doFilter(request, response);
         }
@@ -77,7 +83,8 @@ public class ServletApplication {
 
     @Bean
     RejectionListener listener() {
-        return (request, refusal) -> System.out.println("Heard of " + refusal.policy() + " for " + request.getHeader("X-Key"));
+        return (request, refusal) ->
+                System.out.println("Heard of " + refusal.policy() + " for " + request.getHeader("X-Key"));
     }
 
     @Bean
@@ -86,7 +93,11 @@ public class ServletApplication {
                 new HttpServlet() {
                     @Override
                     protected void doGet(HttpServletRequest request, HttpServletResponse response) throws IOException {
-                        response.getWriter().print(Verdict.of(request).orElseThrow().result().label() + " " + TENANT.get());
+                        response.getWriter()
+                                .print(Verdict.of(request)
+                                                .orElseThrow()
+                                                .result()
+                                                .label() + " " + TENANT.get());
                     }
                 },
                 "/other/*");

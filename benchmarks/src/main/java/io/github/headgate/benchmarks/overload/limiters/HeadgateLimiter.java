@@ -1,5 +1,4 @@
 package io.github.headgate.benchmarks.overload.limiters;
-import org.apache.catalina.connector.Request;
 
 import io.github.headgate.benchmarks.overload.simulation.Limiter;
 import io.github.headgate.core.internal.concurrency.ConcurrencyLimiter;
@@ -11,6 +10,7 @@ import io.github.headgate.core.internal.signal.Outcome;
 import io.github.headgate.core.internal.traffic.Call;
 import io.github.headgate.core.internal.traffic.EndpointLearner;
 import java.util.function.Consumer;
+import org.apache.catalina.connector.Request;
 import org.jspecify.annotations.Nullable;
 
 /** Headgate's concurrency limiter, driven through the same calls as the gateway's filters make. */
@@ -52,7 +52,8 @@ public final class HeadgateLimiter implements Limiter {
                 () -> Long.toString(request.client()),
                 endpoints.endpointOf("upstream", "GET", request.path()),
                 request.timeoutNanos(),
-                maxWaitNanos, 0);
+                maxWaitNanos,
+                0);
     }
 
     private static @Nullable Permit permit(@Nullable HeldPermit held) {

@@ -1,17 +1,16 @@
 package io.github.headgate.cli.internal.config;
-import io.github.headgate.internal.settings.Server;
-import io.github.headgate.internal.routing.DeclaredRoute;
-import io.github.headgate.internal.routing.RoutingProperties;
-import io.github.headgate.internal.binding.PropertySourceScanner;
 
 import io.github.headgate.core.internal.admission.EngineState;
 import io.github.headgate.core.internal.policy.Store;
 import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.internal.binding.InvalidConfigurationException;
-import io.github.headgate.internal.binding.Mistake;
+import io.github.headgate.internal.binding.PropertySourceScanner;
 import io.github.headgate.internal.generation.Generation;
 import io.github.headgate.internal.generation.StartUpWarnings;
+import io.github.headgate.internal.routing.DeclaredRoute;
 import io.github.headgate.internal.routing.RouteFacts;
+import io.github.headgate.internal.routing.RoutingProperties;
+import io.github.headgate.internal.settings.Server;
 import io.github.headgate.internal.settings.Settings;
 import io.github.headgate.internal.settings.SettingsReader;
 import io.github.headgate.internal.settings.Surroundings;
@@ -22,18 +21,11 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.springframework.boot.context.properties.bind.BindException;
-import org.springframework.boot.context.properties.bind.BindResult;
-import org.springframework.boot.context.properties.bind.Bindable;
-import org.springframework.boot.context.properties.bind.Binder;
-import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.env.AbstractEnvironment;
 import org.springframework.core.env.ConfigurableEnvironment;
-import org.springframework.core.env.Environment;
 import org.springframework.core.env.MapPropertySource;
 
 /**
@@ -136,11 +128,10 @@ public record GatewayConfig(
     /** Those of the files, and then those that a gateway logs when it starts. It takes what {@link #compile()} gave. */
     public List<String> warnings(Generation compiled) {
         Duration timeout = RoutingProperties.timeout(environment, settings.server());
-List<RouteFacts> built = routes.stream().map(DeclaredRoute::route).toList();
+        List<RouteFacts> built = routes.stream().map(DeclaredRoute::route).toList();
         return Stream.concat(
                         fileWarnings.stream(),
                         new StartUpWarnings(compiled, built, timeout, hasDirectory()).all().stream())
                 .toList();
     }
-
 }

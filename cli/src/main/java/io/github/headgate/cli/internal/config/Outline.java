@@ -1,9 +1,9 @@
 package io.github.headgate.cli.internal.config;
-import io.github.headgate.internal.routing.DeclaredRoute;
 
 import io.github.headgate.core.internal.admission.ActivePolicy;
 import io.github.headgate.core.internal.policy.Policy;
 import io.github.headgate.internal.generation.Generation;
+import io.github.headgate.internal.routing.DeclaredRoute;
 import io.github.headgate.internal.routing.RouteFacts;
 import java.io.PrintWriter;
 import java.util.Set;

@@ -1,6 +1,5 @@
 package io.github.headgate.cli.internal.replay;
 
-import io.github.headgate.internal.routing.DeclaredRoute;
 import io.github.headgate.cli.internal.config.GatewayConfig;
 import io.github.headgate.cli.internal.config.PolicyText;
 import io.github.headgate.cli.internal.io.Text;
@@ -9,6 +8,7 @@ import io.github.headgate.core.internal.policy.KeyedLimit;
 import io.github.headgate.core.internal.policy.Policy;
 import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.internal.endpoint.view.Phrases;
+import io.github.headgate.internal.routing.DeclaredRoute;
 import io.github.headgate.internal.settings.Settings;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;

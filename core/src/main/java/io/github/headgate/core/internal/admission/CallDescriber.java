@@ -40,6 +40,7 @@ public final class CallDescriber {
                 () -> KeyHasher.printable(label),
                 endpointOf(request),
                 request.responseTimeoutNanos(),
-                maxWait, request.queuedNanos());
+                maxWait,
+                request.queuedNanos());
     }
 }

@@ -92,7 +92,8 @@ public final class TrackedCall {
         double useful = patience.longest(call);
 
         return new WaitTimes(
-                (long) patience.timeout(call), (long) useful, (long) Math.min(useful / 2, harmlessNanos()), (long) Math.min(LASTING_PATIENCES * patienceNanos(), patience.plausible()));
+                (long) patience.timeout(call), (long) useful, (long) Math.min(useful / 2, harmlessNanos()), (long)
+                        Math.min(LASTING_PATIENCES * patienceNanos(), patience.plausible()));
     }
 
     private double harmlessNanos() {

@@ -64,7 +64,8 @@ public final class ConcurrencyLimiter {
 
     /** Whether it has stood too long in the server's queue. */
     private boolean isStale(RankedCall ranked, long now) {
-        return ranked.tracked() != null && serverQueue.refuses(ranked.tracked(), ranked.call().queuedNanos(), now);
+        return ranked.tracked() != null
+                && serverQueue.refuses(ranked.tracked(), ranked.call().queuedNanos(), now);
     }
 
     private boolean competesWithWaiters(RankedCall ranked) {
@@ -92,7 +93,9 @@ public final class ConcurrencyLimiter {
 
     private @Nullable Waiter join(RankedCall ranked, Consumer<@Nullable HeldPermit> callback, long now) {
         WaitTimes times = waitTimes(ranked);
-        if (times.most() <= 0 || isStale(ranked, now) || (ranked.tracked() != null && ranked.tracked().isCutOff(now))) {
+        if (times.most() <= 0
+                || isStale(ranked, now)
+                || (ranked.tracked() != null && ranked.tracked().isCutOff(now))) {
             return null;
         }
         if (backlog.onArrival(queue.size(), times, pool.isLimitKnown(), now)) {
@@ -225,7 +228,7 @@ public final class ConcurrencyLimiter {
                     queue.size(),
                     latest == null ? 0 : waitTimes(latest).most(),
                     backlog.isShedding(now) || serverQueue.isShedding(now),
- serverQueue.isShedding(now) ? "requests stand too long in the server's own queue" : pool.reason(),
+                    serverQueue.isShedding(now) ? "requests stand too long in the server's own queue" : pool.reason(),
                     pool.limitedGroups(now));
         }
     }

@@ -1,4 +1,5 @@
 package io.github.headgate.core.internal.concurrency;
+
 import io.github.headgate.core.internal.capacity.TrackedCall;
 
 /**

@@ -20,7 +20,8 @@ public record Call(
         Supplier<String> clientLabel,
         Endpoint endpoint,
         long timeoutNanos,
-        long maxWaitNanos, long queuedNanos) {
+        long maxWaitNanos,
+        long queuedNanos) {
 
     /** The wait that {@code capacity} finds for itself. With the other algorithms it is no wait. */
     public static final long AUTOMATIC = -1;

@@ -18,7 +18,8 @@ class PatienceTest {
     private static final double SECOND = 1e9;
 
     private static Call callWith(double timeoutSeconds, long maxWait) {
-        return new Call(Priority.NORMAL, 0, 0, () -> "", Endpoint.UNKNOWN, (long) (timeoutSeconds * SECOND), maxWait, 0);
+        return new Call(
+                Priority.NORMAL, 0, 0, () -> "", Endpoint.UNKNOWN, (long) (timeoutSeconds * SECOND), maxWait, 0);
     }
 
     private static TrackedCall tracked(double baselineSeconds, Call call) {
