@@ -111,4 +111,16 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- The two gateways cannot start side by side. server-tests has this one. -->
+          <classpathDependencyExcludes>org.springframework.cloud:spring-cloud-gateway-server-webmvc</classpathDependencyExcludes>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -28,7 +28,7 @@ headgate:
       in-flight: [{selectors: ["header:X-Key"], limit: 1}]
     turns:
       when.headers.X-Policy: turns
-      in-flight: [{selectors: ["header:X-Key"], limit: 1, max-wait: 1m}]
+      in-flight: [{selectors: ["header:X-Key"], limit: 1, max-wait: 1m, store: redis}]
     permits:
       when.headers.X-Policy: permits
       concurrency: {algorithm: fixed, max-limit: 1, initial-limit: 1, max-wait: 1m, scope: policy}

@@ -63,7 +63,7 @@ final class RouteAudit implements ApplicationListener<ContextRefreshedEvent> {
         generations.retain(facts);
         boolean hasDirectory = generation.consumers().directory() != null;
         Set<String> warnings = new LinkedHashSet<>(
-                new StartUpWarnings(generation, facts, routes.defaultTimeout(), hasDirectory).all());
+                new StartUpWarnings(generation, facts, routes.defaultTimeout(), hasDirectory, true).all());
         current.stream().flatMap(Routes.Listed::warnings).forEach(warnings::add);
         warnings.stream().filter(warning -> !warned.contains(warning)).forEach(LOG::warn);
         warned = warnings;

@@ -89,7 +89,7 @@ class PackageRulesTest {
         "internal.gateway, internal.gateway internal.migration autoconfigure",
         "internal.mvc, internal.mvc autoconfigure",
         "internal.webflux, internal.webflux internal.gateway autoconfigure",
-        "internal.servlet, internal.servlet internal.mvc autoconfigure"
+        "internal.servlet, internal.servlet internal.mvc internal.actuate autoconfigure"
     })
     void anOuterPackageIsUsedOnlyFromFurtherOut(String outer, String users) {
         noClasses()

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Option;
 
-/** The option that {@code check} and {@code replay} share. */
+/** The options that {@code check} and {@code replay} share. */
 final class ProfileOption {
 
     @Option(
@@ -18,7 +18,10 @@ final class ProfileOption {
             description = "A Spring profile to make active.")
     private List<String> profiles = new ArrayList<>();
 
+    @Option(names = "--service", description = "The files are a plain service's, whose controllers may attach policies.")
+    private boolean service;
+
     GatewayConfig read(List<Path> files, Map<String, Object> defaults) {
-        return GatewayConfig.read(files, profiles, defaults);
+        return GatewayConfig.read(files, profiles, service, defaults);
     }
 }

@@ -1,4 +1,5 @@
 package io.github.headgate.cli;
+import org.junit.jupiter.api.Test;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -39,8 +40,16 @@ class ServersTest {
         assertThat(run.out())
                 .contains(
                         "headgate.routes.orders.paths",
-                        "headgate.routes.orders.methods",
+                        
                         "whose own predicates choose the route");
+    }
+
+    @Test
+    void aServiceMayAttachAPolicyByAnAnnotation() {
+        String file = Run.file("application.yml", POLICY);
+
+        assertThat(Run.of("check", "--strict", file).out()).contains("attached nowhere");
+        assertThat(Run.of("check", "--strict", "--service", file).status()).isZero();
     }
 
     private static Run check(String yaml) {

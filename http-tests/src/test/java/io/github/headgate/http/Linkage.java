@@ -35,6 +35,10 @@ final class Linkage extends MethodVisitor {
         };
         for (Resource file :
                 new PathMatchingResourcePatternResolver().getResources("classpath*:io/github/headgate/**/*.class")) {
+            // These need a servlet container. server-tests runs them on each line.
+            if (file.getURL().getPath().matches("(?i).*/headgate/.*(servlet|mvc).*")) {
+                continue;
+            }
             try (InputStream bytes = file.getInputStream()) {
                 new ClassReader(bytes).accept(methods, ClassReader.SKIP_DEBUG);
             }

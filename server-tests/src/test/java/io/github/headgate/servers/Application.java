@@ -177,6 +177,15 @@ final class Application implements AutoCloseable {
         return socket;
     }
 
+    /** A POST on a bare socket, whose body is short of its length by so many bytes. */
+    Socket upload(String path, String body, int missing, String... headers) throws IOException {
+        Socket socket = new Socket(InetAddress.getLoopbackAddress(), port);
+        String type = body.startsWith("--") ? "multipart/form-data; boundary=B" : "text/plain";
+        String head = new String(request(path, headers), UTF_8).replaceFirst("GET", "POST").strip();
+        socket.getOutputStream().write("%s\r\nContent-Type: %s\r\nContent-Length: %d\r\n\r\n%s".formatted(head, type, body.length() + missing, body).getBytes(UTF_8));
+        return socket;
+    }
+
     static byte[] request(String path, String... headers) {
         StringBuilder head = new StringBuilder("GET " + path + " HTTP/1.1\r\nHost: shop\r\n");
         for (int i = 0; i < headers.length; i += 2) {

@@ -9,6 +9,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.net.Socket;
+import java.net.SocketException;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;
@@ -20,6 +21,40 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a request holds, how it waits, and how each way of ending gives it back. */
 class InFlightTest extends Contract {
+
+    private static final String PART = "--B\r\nContent-Disposition: form-data; name=\"f\"; filename=\"f\"\r\n\r\nabc";
+
+    @ParameterizedTest
+    @ValueSource(strings = {PART, "abc"})
+    void aBodyThatBreaksOffIsNotBilled(String start) throws IOException {
+        try (Socket client = application.upload("/api/echo", start, 1000, under("quota"))) {
+            application.get("/api/ok"); // Gives the upload the time to begin.
+            client.shutdownOutput();
+            client.getInputStream().readAllBytes();
+        } catch (SocketException reset) {
+            // Some servers end it in this way.
+        }
+
+        await().untilAsserted(() -> assertThat(application.get("/quota", under("quota")).body()).contains("\"used\":0"));
+    }
+
+    @Test
+    void anUploadThatLeavesWhileItWaitsInRedisIsNotServed() throws IOException {
+        assumeTrue(kind == Kind.MVC_SERVICE || kind == Kind.MVC_SERVICE_ON_VIRTUAL_THREADS);
+        CompletableFuture<?> holder = application.begin("/api/hold", null, under("turns"));
+        Upstream.awaitHeld(1);
+        int before = Upstream.BUSY_ANSWERS.get();
+        Socket waiter = application.upload("/api/busy", PART + "\r\n--B--\r\n", 0, under("turns"));
+        await().until(() -> application.figure("/headgate/turns", "waiting").equals(1));
+
+        waiter.close();
+
+        await().until(() -> application.figure("/headgate/turns", "waiting").equals(0));
+        Upstream.release();
+        holder.join();
+        assertThat(Upstream.BUSY_ANSWERS).hasValue(before);
+    }
+
 
     @ParameterizedTest
     @ValueSource(strings = {"/api/hold", "/api/async/hold", "/api/events"})

@@ -48,6 +48,7 @@ class OperatingTest extends Contract {
                                 "{\"path\":\"/attached\",\"headers\":\"X-Key=" + key + "\"}")
                         .body())
                 .contains("\"policy\":\"attached\"", "429");
+        assertThat(application.get("/actuator/headgate/reports/explain?path=/attached").body()).doesNotContain("by-method");
     }
 
     @Test

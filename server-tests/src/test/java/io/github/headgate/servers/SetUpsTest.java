@@ -1,4 +1,5 @@
 package io.github.headgate.servers;
+import static org.awaitility.Awaitility.await;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -29,6 +30,8 @@ class SetUpsTest {
                 .toList();
 
         assertThat(statuses).containsExactly(200, 200, 200, 200, 200, 429, 429, 429);
+        await().untilAsserted(() -> assertThat(Application.of(Kind.WEBFLUX_SERVICE).get("/actuator/headgate/reports/fleet").body())
+                .contains("\"sameApplication\":false", "\"sameConfiguration\":true"));
     }
 
     @Test

@@ -48,6 +48,7 @@ public final class ExchangeState implements Receipt {
     private volatile Executor ender = Runnable::run;
 
     private volatile @Nullable Handling handling;
+ private volatile boolean brokenBody;
 
     private ExchangeState(ServerWebExchange exchange, ClientConnection connection) {
         this.exchange = exchange;
@@ -144,6 +145,11 @@ public final class ExchangeState implements Receipt {
         return handling;
     }
 
+    /** A service's handler has not got the whole request, as an upstream would not have. */
+    public void onBrokenBody() {
+        brokenBody = true;
+    }
+
     public void onTry() {
         tried = true;
         upstream = null;
@@ -207,7 +213,7 @@ public final class ExchangeState implements Receipt {
             return presumedSent;
         }
         if (admitted.request() instanceof ExchangeRequest request && request.isServedHere()) {
-            return handling != null && isServedLocally();
+            return handling != null && !brokenBody && isServedLocally();
         }
         return admitted.request().placement().service().isEmpty() ? isServedLocally() : status() > 0 && status() < 400;
     }

@@ -1,4 +1,5 @@
 package io.github.headgate.internal.exchange;
+import org.springframework.http.server.RequestPath;
 
 import io.github.headgate.internal.routing.DeclaredRoute;
 import java.util.Map;
@@ -26,6 +27,11 @@ public record ListedRoute(DeclaredRoute declared, RouteBinding binding) implemen
         }
         exchange.getAttributes().put(Routes.VARIABLES, variables);
         return binding;
+    }
+
+    @Override
+    public boolean mayTake(RequestPath path) {
+        return declared.paths().stream().allMatch(any -> any.stream().anyMatch(pattern -> pattern.matches(path)));
     }
 
     @Override

@@ -1,4 +1,7 @@
 package io.github.headgate.internal.exchange;
+import org.springframework.web.util.pattern.PathPatternParser;
+import org.springframework.http.server.RequestPath;
+import java.util.List;
 
 import java.time.Duration;
 import java.util.Map;
@@ -26,6 +29,12 @@ public interface Routes {
 
         /** Whether it tests nothing but the path, and these if they are known. */
         boolean isSure(boolean methodKnown, boolean hostKnown);
+
+        /** False if its patterns alone rule the path out. */
+        default boolean mayTake(RequestPath path) {
+            List<String> patterns = binding().facts.paths();
+            return patterns.isEmpty() || patterns.stream().anyMatch(pattern -> PathPatternParser.defaultInstance.parse(pattern).matches(path.pathWithinApplication()));
+        }
 
         default boolean hasFilters() {
             return false;

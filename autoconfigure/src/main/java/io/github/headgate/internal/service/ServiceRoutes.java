@@ -1,4 +1,5 @@
 package io.github.headgate.internal.service;
+import org.springframework.http.server.RequestPath;
 
 import io.github.headgate.core.internal.admission.ConditionMatch;
 import io.github.headgate.internal.exchange.ListedRoute;
@@ -177,6 +178,11 @@ public final class ServiceRoutes implements Routes {
                             .findFirst()
                             .map(entry -> bind(own.facts.id(), entry.handler))
                             .orElse(own);
+        }
+
+        @Override
+        public boolean mayTake(RequestPath path) {
+            return route.mayTake(path);
         }
 
         @Override

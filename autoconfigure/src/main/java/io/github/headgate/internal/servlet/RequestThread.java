@@ -63,6 +63,9 @@ final class RequestThread extends ServletConnection {
 
     private long queuedNanos = -1;
 
+    /** Whether it has waited since its connection was last looked at. */
+    private volatile boolean unseen;
+
     RequestThread(ServerHttpRequest view, HttpServletRequest request, QueueProbe queue) {
         super(view, containersOwn(request));
         this.clientLeft = (BooleanSupplier) request.getAttribute(QueueProbe.CLIENT_LEFT);
@@ -154,31 +157,40 @@ final class RequestThread extends ServletConnection {
     @SuppressWarnings("FutureReturnValueIgnored") // The decision has reported its own fault.
     Waited await(@Nullable CompletableFuture<?> decision, @Nullable Supplier<AsyncContext> parking, Runnable onLeft) {
         if (decision == null) {
-            endDeciding(null);
-            return Waited.DECIDED;
+            return decided();
         }
         Thread own = Thread.currentThread();
         decision.whenComplete((done, fault) -> LockSupport.unpark(own));
         boolean parks = parking != null && !isVirtual(own);
         long idleSince = System.nanoTime();
+        long lookedAt = idleSince;
         while (!decision.isDone()) {
-            long idleLeft = (parks ? GRACE_NANOS : LOOK_NANOS) - (System.nanoTime() - idleSince);
-            if (runStep(false, null)) {
+            long now = System.nanoTime();
+            unseen |= now - lookedAt > GRACE_NANOS;
+            if (own.isInterrupted() || now - lookedAt >= LOOK_NANOS) {
+                if (own.isInterrupted() || hasClientLeft()) {
+                    endDeciding(null);
+                    return Waited.CLIENT_LEFT;
+                }
+                lookedAt = now;
+            } else if (runStep(false, null)) {
                 idleSince = System.nanoTime();
-            } else if (idleLeft > 0 && !own.isInterrupted()) {
-                LockSupport.parkNanos(idleLeft);
-            } else if (own.isInterrupted() || hasClientLeft()) {
-                endDeciding(null);
-                return Waited.CLIENT_LEFT;
-            } else if (parks) {
+            } else if (parks && now - idleSince >= GRACE_NANOS) {
                 park(Objects.requireNonNull(parking).get(), decision, onLeft);
                 return Waited.PARKED;
             } else {
-                idleSince = System.nanoTime();
+                LockSupport.parkNanos(parks ? idleSince + GRACE_NANOS - now : lookedAt + LOOK_NANOS - now);
             }
         }
+        unseen |= System.nanoTime() - lookedAt > GRACE_NANOS;
+        return decided();
+    }
+
+    private Waited decided() {
         endDeciding(null);
-        return Waited.DECIDED;
+        boolean left = unseen && hasClientLeft();
+        unseen = false;
+        return left ? Waited.CLIENT_LEFT : Waited.DECIDED;
     }
 
     /** Java 17 has no method that tells. */

@@ -1,4 +1,6 @@
 package io.github.headgate.internal.servlet;
+import java.io.IOException;
+import jakarta.servlet.RequestDispatcher;
 
 import io.github.headgate.core.internal.admission.RequestView;
 import io.github.headgate.core.internal.admission.Ticket;
@@ -65,6 +67,10 @@ public record ServletAdmission(Gatekeeper gatekeeper, Exemptions exemptions, Ser
         }
         if (state.connection.hasBody() && !changed.equals(exchange.getRequest())) {
             onward.takeBody(changed);
+        }
+        // Tomcat notes this of an upload that breaks off, and Spring MVC then goes on without its parts.
+        if (request.getAttribute(RequestDispatcher.ERROR_EXCEPTION) instanceof IOException) {
+            state.onBrokenBody();
         }
         if (servedHere && !gatekeeper.beginHandling(exchange)) {
             abandon(exchange);

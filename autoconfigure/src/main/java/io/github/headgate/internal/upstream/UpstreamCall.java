@@ -1,4 +1,5 @@
 package io.github.headgate.internal.upstream;
+import io.github.headgate.internal.exchange.ExchangeRequest;
 
 import io.github.headgate.core.internal.admission.Feedback;
 import io.github.headgate.core.internal.admission.RateLimitEngine;
@@ -49,13 +50,13 @@ public final class UpstreamCall {
                 ? new UploadTracker(exchange.getRequest(), ticker)
                 : null;
         exchange.getAttributes().put(ATTRIBUTE, new UpstreamCall(state, ticket, feedback, upload));
-        if (upload == null) {
-            return exchange;
-        }
-        if (ticket.duties().permits()) {
+        if (upload != null && ticket.duties().permits()) {
             upload.releasePermitsIfSlow(state.connection, ticket, 0);
         }
-        return exchange.mutate().request(upload).build();
+        ServerWebExchange onward = upload == null ? exchange : exchange.mutate().request(upload).build();
+        return state.connection.hasBody() && ticket.duties().billed() && ticket.request() instanceof ExchangeRequest request && request.isServedHere()
+                ? new HandlerUpload(onward, state)
+                : onward;
     }
 
     /** Null unless the request is being followed. */

@@ -1,4 +1,5 @@
 package io.github.headgate.internal.fleet;
+import java.lang.reflect.Member;
 
 import io.github.headgate.core.internal.override.Fleet;
 import java.time.Duration;
@@ -18,7 +19,7 @@ public final class MemberReports {
     /** Three reports, so that a late one does not drop its instance. */
     private static final Duration LIFE = Duration.ofSeconds(3);
 
-    /** A report is {@code ID NAME CONFIGURATION}, then {@code OUTCOME TOTAL PER_SECOND} for each outcome. */
+    /** A report is {@code ID NAME CONFIGURATION@APPLICATION}, then {@code OUTCOME TOTAL PER_SECOND} for each outcome. */
     private static final int WORDS = 3;
 
     public final String ownId = UUID.randomUUID().toString();
@@ -32,7 +33,7 @@ public final class MemberReports {
     }
 
     public void exchange(StoredScript reports, Fleet.Self self, long nanos) {
-        List<Object> words = new ArrayList<>(List.of(ownId, self.name(), self.configuration()));
+        List<Object> words = new ArrayList<>(List.of(ownId, self.name(), self.configuration() + "@" + self.application()));
         double seconds = (double) Math.max(1, nanos - nanosBefore) / 1e9;
         self.total()
                 .forEach((outcome, total) -> words.addAll(List.of(
@@ -57,7 +58,8 @@ public final class MemberReports {
                 total.put(words.get(i), Long.valueOf(words.get(i + 1)));
                 perSecond.put(words.get(i), Double.valueOf(words.get(i + 2)));
             }
-            return new Fleet.Member(words.get(0), words.get(1), words.get(2), total, perSecond);
+            String[] digests = words.get(2).split("@", 2);
+ return new Fleet.Member(words.get(0), words.get(1), digests.length > 1 ? digests[1] : "", digests[0], total, perSecond);
         } catch (IllegalArgumentException | IndexOutOfBoundsException unreadable) {
             return null;
         }

@@ -32,7 +32,7 @@ public final class PlanServices implements AutoCloseable {
 
     final Clock clock;
     final Ticker ticker;
-    private final String application;
+    final String application;
     private final QuotaStores stores;
     private final ServerCodecConfigurer codecs;
     private final Supplier<ClientHttpConnector> directoryClient;

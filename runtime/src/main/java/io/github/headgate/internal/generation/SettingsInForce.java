@@ -47,7 +47,11 @@ public final class SettingsInForce {
                                 Policy::name,
                                 policy -> List.of(
                                         policy.when().headers(), policy.unless().headers())))));
-        return Sha256.hex(new TreeMap<>(settings).toString()).substring(0, DIGEST_DIGITS);
+        return digestOf(new TreeMap<>(settings).toString());
+    }
+
+    static String digestOf(String text) {
+        return Sha256.hex(text).substring(0, DIGEST_DIGITS);
     }
 
     /** Without secrets. It follows the records, so a new property needs nothing here. */

@@ -22,12 +22,16 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What is legal but probably not meant. Policies and routes that do not fit only warn, because routes may appear at run time. */
+/**
+ * What is legal but probably not meant. Policies and routes that do not fit only warn, because routes may appear at run time.
+ *
+ * @param allRoutes false if the controllers of a service are not among them
+ */
 public record StartUpWarnings(
         Generation generation,
         List<RouteFacts> routes,
         @Nullable Duration defaultTimeout,
-        boolean hasDirectory) {
+        boolean hasDirectory, boolean allRoutes) {
 
     public List<String> all() {
         return Stream.of(
@@ -61,8 +65,8 @@ public record StartUpWarnings(
     }
 
     private Stream<String> attachedNowhere() {
-        if (hasDirectory) {
-            return Stream.empty(); // Its answers may name any policy.
+        if (hasDirectory || !allRoutes) {
+ return Stream.empty(); // Its answers, or an annotation, may name any policy.
         }
         Attachments attachments = generation.settings().policySet().attachments();
         Set<String> attached = new HashSet<>(attachments.global());
@@ -79,7 +83,7 @@ public record StartUpWarnings(
     private Stream<String> unknownRoutes() {
         Set<String> ids = routes.stream().map(RouteFacts::id).collect(Collectors.toSet());
         return generation.settings().policySet().attachments().routes().keySet().stream()
-                .filter(id -> !ids.contains(id))
+                .filter(id -> !ids.contains(id) && (allRoutes || !id.startsWith("/")))
                 .sorted()
                 .map(id -> "headgate.routes names the unknown route '" + id
                         + "'. Its policies apply once a route has that id."

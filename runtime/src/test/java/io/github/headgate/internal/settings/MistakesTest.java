@@ -123,7 +123,7 @@ class MistakesTest {
             global-policies: [per-clinet]           | global-policies[0]        | per-clinet | Did you mean 'per-client'?
             routes.a.policies: [other]              | routes.a.policies[0]      | other      | Use one of: per-client.
             routes.a.polcies: [per-client]          | routes.a.polcies          |            | Did you mean 'policies'?
-            routes.a: [per-client]                  | routes.a                  | per-client | It takes: policies.
+            routes.a: [per-client]                  | routes.a                  | per-client | It takes: paths, methods, policies.
             routes: [a]                             | routes                    |            | each name as a key
             max-key: 5                              | max-key                   | 5          | Did you mean 'max-keys'?
             max-keys: 100000001                     | max-keys                  | 100000001  | to 100000000

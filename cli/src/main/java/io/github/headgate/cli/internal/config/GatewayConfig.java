@@ -38,7 +38,7 @@ public record GatewayConfig(
         ConfigurableEnvironment environment, Settings settings, List<DeclaredRoute> routes, List<String> fileWarnings) {
 
     /** Throws {@link InvalidConfigurationException} with the mistakes that would stop a gateway's start-up. */
-    public static GatewayConfig read(List<Path> files, List<String> profiles, Map<String, Object> defaults) {
+    public static GatewayConfig read(List<Path> files, List<String> profiles, boolean service, Map<String, Object> defaults) {
         ConfigurableEnvironment environment = ConfigFiles.load(files, profiles);
         List<String> warnings = new ArrayList<>();
         ConfigFiles.unusedProfiles(environment, profiles)
@@ -52,17 +52,17 @@ public record GatewayConfig(
             warnings.add("headgate.enabled is false, so a gateway would apply none of this.");
         }
         environment.getPropertySources().addLast(new MapPropertySource("defaults", defaults));
-        return of(environment, warnings);
+        return of(environment, serverOf(environment, service), warnings);
     }
 
     /** One with no routes, and with no regard to environment variables. */
     public static GatewayConfig of(Map<String, Object> properties) {
         ConfigurableEnvironment environment = new AbstractEnvironment() {};
         environment.getPropertySources().addFirst(new MapPropertySource("command line", properties));
-        return of(environment, List.of());
+        return of(environment, Server.WEBFLUX_GATEWAY, List.of());
     }
 
-    private static GatewayConfig of(ConfigurableEnvironment environment, List<String> warnings) {
+    private static GatewayConfig of(ConfigurableEnvironment environment, Server server, List<String> warnings) {
         // The application's beans are not here to be seen, so it is taken to have all that the files name.
         Set<String> anyBean = new HashSet<>() {
             @Override
@@ -70,7 +70,7 @@ public record GatewayConfig(
                 return true;
             }
         };
-        Server server = serverOf(environment);
+        
         Settings settings = SettingsReader.read(environment, new Surroundings(server, true, anyBean, false, Map.of()));
         List<DeclaredRoute> routes = server.isService()
                 ? settings.namedRoutes().stream()
@@ -85,13 +85,13 @@ public record GatewayConfig(
     }
 
     /** No class path tells it here, so the properties must. */
-    private static Server serverOf(ConfigurableEnvironment environment) {
+    private static Server serverOf(ConfigurableEnvironment environment, boolean service) {
         if (Server.MVC_GATEWAY.gatewayPrefixes().stream().anyMatch(prefix -> has(environment, prefix, ".*"))) {
             return Server.MVC_GATEWAY;
         }
         boolean servlet = has(environment, "server.servlet", ".*") || has(environment, "spring.mvc", ".*");
         if (has(environment, "spring.cloud.gateway", ".*")
-                || !(servlet || has(environment, "headgate.routes", ".+\\.(paths|methods)(\\.\\d+)?"))) {
+                || !(service || servlet || has(environment, "headgate.routes", ".+\\.(paths|methods)(\\.\\d+)?"))) {
             return Server.WEBFLUX_GATEWAY;
         }
         return servlet ? Server.MVC_SERVICE : Server.WEBFLUX_SERVICE;
@@ -131,7 +131,7 @@ public record GatewayConfig(
         List<RouteFacts> built = routes.stream().map(DeclaredRoute::route).toList();
         return Stream.concat(
                         fileWarnings.stream(),
-                        new StartUpWarnings(compiled, built, timeout, hasDirectory()).all().stream())
+                        new StartUpWarnings(compiled, built, timeout, hasDirectory(), !settings.server().isService()).all().stream())
                 .toList();
     }
 }

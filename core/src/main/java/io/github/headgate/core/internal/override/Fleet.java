@@ -11,15 +11,16 @@ public interface Fleet {
     /**
      * What an instance tells the others about itself.
      *
+     * @param application a digest of which application it is an instance of; empty from an older release
      * @param configuration a digest of its settings
      * @param total requests since it started, by outcome
      * @param perSecond the same in its last second
      */
     record Member(
-            String id, String name, String configuration, Map<String, Long> total, Map<String, Double> perSecond) {}
+            String id, String name, String application, String configuration, Map<String, Long> total, Map<String, Double> perSecond) {}
 
     /** This instance, as it is now. */
-    record Self(String name, String configuration, Map<String, Long> total) {}
+    record Self(String name, String application, String configuration, Map<String, Long> total) {}
 
     /**
      * Loads the fleet's overrides into the table, and keeps the two in step from now on. A second call does nothing.

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The instances that share Redis. Requests are by outcome, and are those that met a policy or a ban.
  *
+ * @param sameConfiguration among the instances of this application, since others that share its Redis have their own
  * @param unreported the instances that are alive but send no figures, as those of older releases do not
  * @param problem why overrides cannot be exchanged, although Redis is reachable
  */
@@ -26,7 +27,7 @@ public record FleetView(
 
     /** {@code configuration} is a digest of all that it has under {@code headgate}. */
     public record Instance(
-            String name, boolean self, String configuration, Map<String, Long> total, Map<String, Double> perSecond) {}
+            String name, boolean self, boolean sameApplication, String configuration, Map<String, Long> total, Map<String, Double> perSecond) {}
 
     /** Null without Redis. */
     public static @Nullable FleetView of(Generations generations) {
@@ -42,18 +43,20 @@ public record FleetView(
             member.total().forEach((outcome, count) -> total.merge(outcome, count, Long::sum));
             member.perSecond().forEach((outcome, rate) -> perSecond.merge(outcome, rate, Double::sum));
         }
-        return new FleetView(
-                members.stream()
+        List<String> own = members.stream().filter(member -> member.id().equals(fleet.ownId())).map(Fleet.Member::application).toList();
+        List<Instance> instances = members.stream()
                         .map(member -> new Instance(
                                 member.name(),
                                 member.id().equals(fleet.ownId()),
+                                member.application().isEmpty() || own.contains(member.application()),
                                 member.configuration(),
                                 member.total(),
                                 member.perSecond()))
-                        .toList(),
+                        .toList();
+        return new FleetView(instances,
                 total,
                 perSecond,
-                members.stream().map(Fleet.Member::configuration).distinct().count() <= 1,
+                instances.stream().filter(Instance::sameApplication).map(Instance::configuration).distinct().count() <= 1,
                 members.isEmpty() ? 0 : Math.max(0, store.instances() - members.size()),
                 fleet.problem());
     }

@@ -3,7 +3,8 @@ import { byId, element } from "./dom.js";
 import { exact, rounded } from "./format.js";
 import { Styled, figure, showList, table } from "./table.js";
 
-function verdictOn({ instances, sameConfiguration, unreported }) {
+function verdictOn({ instances: all, sameConfiguration, unreported }) {
+  const instances = all.filter((instance) => instance.sameApplication);
   const configurations = new Set(instances.map((instance) => instance.configuration)).size;
   const verdict = sameConfiguration
     ? `${instances.length === 1 ? "One instance" : `All ${instances.length} instances run the same configuration`}.`
@@ -12,6 +13,7 @@ function verdictOn({ instances, sameConfiguration, unreported }) {
     "p",
     { class: sameConfiguration ? "muted" : "amber" },
     verdict,
+    all.length > instances.length && ` Other applications have ${all.length - instances.length} more.`,
     unreported > 0 && ` Another ${unreported} sent no figures, and may run an older release.`,
   );
 }
@@ -30,7 +32,8 @@ export function showFleet({ fleet, gateway }) {
     [
       "Configuration",
       "key whole",
-      ({ configuration = own }) => new Styled(configuration, configuration === own ? "" : "amber"),
+      ({ configuration, sameApplication }) =>
+        new Styled(configuration, sameApplication && configuration !== own ? "amber" : ""),
     ],
     ["Allowed/s", "n", rate("allowed")],
     ["Limited/s", "n", rate("limited", "amber")],

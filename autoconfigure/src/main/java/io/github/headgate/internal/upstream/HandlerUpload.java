@@ -1,0 +1,45 @@
+package io.github.headgate.internal.upstream;
+import io.github.headgate.internal.exchange.ExchangeState;
+
+import org.springframework.web.server.ServerWebExchangeDecorator;
+import org.springframework.web.server.ServerWebExchange;
+import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
+import org.springframework.http.codec.multipart.Part;
+import org.springframework.util.MultiValueMap;
+import org.springframework.core.io.buffer.DataBuffer;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import org.springframework.http.server.reactive.ServerHttpRequest;
+
+/** The exchange of a service's handler, which is not billed if it cannot read the request's body. */
+final class HandlerUpload extends ServerWebExchangeDecorator {
+
+    private final ExchangeState state;
+    private final ServerHttpRequest request;
+
+    HandlerUpload(ServerWebExchange exchange, ExchangeState state) {
+        super(exchange);
+        this.state = state;
+        this.request = new ServerHttpRequestDecorator(exchange.getRequest()) {
+            @Override
+            public Flux<DataBuffer> getBody() {
+                return super.getBody().doOnError(failure -> state.onBrokenBody());
+            }
+        };
+    }
+
+    @Override
+    public ServerHttpRequest getRequest() {
+        return request;
+    }
+
+    @Override
+    public Mono<MultiValueMap<String, String>> getFormData() {
+        return super.getFormData().doOnError(failure -> state.onBrokenBody());
+    }
+
+    @Override
+    public Mono<MultiValueMap<String, Part>> getMultipartData() {
+        return super.getMultipartData().doOnError(failure -> state.onBrokenBody());
+    }
+}
