@@ -93,7 +93,7 @@ class SetUpsTest {
                 Application gateway = new Application(Kind.MVC_GATEWAY, Application.APACHE_CLIENT, Mistaken.class)) {
             assertThat(service.failure())
                     .contains("@Limited on " + NoController.class.getName(), "No request meets this");
-            assertThat(gateway.failure()).contains("@Limited on " + Mistaken.class.getName(), "the MVC gateway");
+            assertThat(gateway.failure()).contains("@Limited on " + Mistaken.class.getName(), "a controller is no route");
         }
     }
 
