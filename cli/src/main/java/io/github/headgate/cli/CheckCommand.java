@@ -68,6 +68,9 @@ final class CheckCommand implements Callable<Integer> {
         }
         Outline.print(config, compiled, out);
         out.println(StartUpLine.of(config.settings(), config.environment()));
+        if (!config.leftOut().isEmpty()) {
+            out.println("Left out, since only the build or a server has it: " + Phrases.list(config.leftOut()) + ".");
+        }
         warnings.forEach(warning -> out.println("Warning: " + warning));
         out.println(
                 warnings.isEmpty()

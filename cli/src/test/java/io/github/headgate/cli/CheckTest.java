@@ -90,6 +90,29 @@ class CheckTest {
     }
 
     @Test
+    void routesUnderAnOldPrefixAreAWarning() {
+        String limit = "headgate.limit: 1/1s\n";
+
+        assertThat(check(limit + ROUTES.replace(".server.webflux", "")).out()).contains("Move them to spring.cloud.gateway.server.webflux.routes", "1 warning");
+        assertThat(check(limit + ROUTES.replace("server.webflux", "mvc")).out()).contains("Move them to spring.cloud.gateway.server.webmvc.routes", "1 warning");
+    }
+
+    @Test
+    void whatOnlyTheBuildOrAServerHasIsLeftOutAndNamed() {
+        String yaml = ROUTES.replace("\"http://orders\"", "@orders.url@") + """
+                spring.application.name: @artifactId@
+                spring.config.import: "configserver:http://ann:s3cret@config.invalid, optional:vault://"
+                headgate: {limit: 1/1s, consumers.ann.api-keys: [a@b@c]}
+                """;
+
+        Run run = check(yaml, "--strict");
+
+        assertThat(run.status()).as(run.out() + run.err()).isZero();
+        assertThat(run.out()).contains("Route orders: default-limit", "@orders.url@", "@artifactId@", "configserver:", "vault:").doesNotContain("s3cret", "@b@");
+        assertThat(Run.replay(yaml, Run.line("192.0.2.1", 0)).notJudged()).contains("configserver:");
+    }
+
+    @Test
     void mistakesAreThoseOfStartUp() {
         Run run = check("headgate:\n  limit: 100/1M\n  gaurd: true\n");
 

@@ -1,4 +1,5 @@
 package io.github.headgate.cli;
+import java.util.Collections;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -36,12 +37,29 @@ class LogFormatsTest {
     private static final String COMMON =
             "192.0.2.7 - - [02/Mar/2026:01:00:05 +0100] \"POST /login?a=1 HTTP/1.1\" 404 12";
 
+    private static final String KUBERNETES = "2026-03-02T00:00:09.123456789Z stdout ";
+    private static final String ENVOY = "[2026-03-02T00:00:05.000Z] \"POST /login HTTP/2\" 404 - 154 0 226 100 \"192.0.2.7\" \"curl 8\" \"cc21d9b0\" \"shop\" \"10.0.2.1:80\"";
+
     static Stream<Arguments> logs() {
         return Stream.of(
                 Arguments.of("", COMMON),
                 Arguments.of("", "  " + COMMON + " \"-\" \"say \\\"hi\\\"\" 0.004  "),
                 Arguments.of("", COMMON + " \"-\" \"a quote left open"),
                 Arguments.of("", "example.com:443 " + COMMON),
+                Arguments.of("", COMMON.replace(".7 ", ".7, 203.0.113.1 ")),
+                Arguments.of("", "example.com:443 unknown, " + COMMON.replace(".7 ", ".7,10.0.0.1, 2001:db8::1 ")),
+                Arguments.of("", KUBERNETES + "F " + COMMON),
+                Arguments.of("", ENVOY),
+                Arguments.of("", KUBERNETES + "F " + ENVOY),
+                Arguments.of("", "envoy-1  | " + ENVOY),
+                Arguments.of("", KUBERNETES + "P " + ENVOY.substring(0, 40) + "\n" + KUBERNETES + "F " + ENVOY.substring(40)),
+                Arguments.of("", "{\"log\":\"" + COMMON.replace("\"", "\\\"") + "\\n\",\"stream\":\"stdout\",\"time\":\"2026-03-02T00:00:09Z\"}"),
+                Arguments.of("", "[2026-03-02T00:00:05.000Z] \"POST /login HTTP/1.1\" 404 - via_upstream - \"-\" 0 12 4 3 \"-\" \"curl 8\" \"84961386\" \"shop:8000\" \"10.44.1.27:80\" inbound|8000|| 127.0.0.1:41854 10.44.1.27:80 192.0.2.7:37652 - default"),
+                Arguments.of("", "Mar  2 00:00:05 edge haproxy[14]: 192.0.2.7:33317 [02/Mar/2026:00:00:05.000] www~ shop/a 1/0/3/6/10 404 12 - - ---- 1/1/1/1/0 0/0 {a b} \"POST /login HTTP/1.1\""),
+                Arguments.of("", "2026/03/02 00:00:05.000\tINFO\thttp.log.access.log0\thandled request\t{\"request\": {\"remote_ip\": \"10.0.0.1\", \"client_ip\": \"192.0.2.7\", \"method\": \"POST\", \"uri\": \"/login\"}, \"status\": 404}"),
+                Arguments.of("", "{\"ClientAddr\":\"10.0.0.1:4711\",\"ClientHost\":\"192.0.2.7, 10.0.0.2\",\"DownstreamStatus\":404,\"RequestMethod\":\"POST\",\"RequestPath\":\"/login\",\"StartUTC\":\"2026-03-02T00:00:05Z\"}"),
+                Arguments.of("#Version: 1.0\n#Fields: date time x-edge-location c-ip cs-method cs(Host) cs-uri-stem sc-status cs-uri-query\n", "2026-03-02\t00:00:05\tFRA2\t192.0.2.7\tPOST\td1.example\t/login\t404\t-"),
+                Arguments.of("#Software: IIS\n#fields:  date time cs-method cs-uri-stem c-ip sc-status \n", "2026-03-02 00:00:05 POST /login 192.0.2.7 404"),
                 Arguments.of(
                         "",
                         "2026-03-02T00:00:09.1Z  INFO 7 --- [ctor-http-nio-2] reactor.netty.http.server.AccessLog      : "
@@ -114,6 +132,44 @@ class LogFormatsTest {
     }
 
     @Test
+    void aJsonArrayIsReadHoweverItIsPrinted() {
+        String request = "{\n  \"ts\": 1772409605.000, \"ip\": \"192.0.2.7\",\n  \"request\": \"POST /login\", \"status\": 404\n}";
+        String array = "[" + String.join(",", Collections.nCopies(5000, request)) + "]";
+
+        assertRead(Run.replay(YAML, array), 5000);
+        assertRead(Run.replay(YAML, " " + array.replace("\n", "")), 5000);
+        assertRead(Run.replay(YAML, (request + "\r\n").repeat(2)), 2);
+        assertThat(Run.replay(YAML, "[" + request + ", {\"key\": s3cret}]").err()).contains("JSON is broken at line 4").doesNotContain("s3cret");
+        assertThat(Run.replay(YAML, "[" + request + ", {\"a\": \"" + "x".repeat(700_000) + "\"}]").err()).contains("over 262,144 characters");
+    }
+
+    @Test
+    void cloudFrontGivesTheClientsHostAndQuery() {
+        String yaml = """
+                spring.cloud.gateway.server.webflux.routes: [{id: a, uri: 'http://a', predicates: [Host=shop.example], metadata.headgate-policies: [p]}]
+                headgate: {reveal: ['query:n'], policies.p.rate-limits: [{selectors: ['query:n'], windows: [1/1m]}]}
+                """;
+        String line = "{\"date\":\"2026-03-02\",\"time\":\"00:00:05\",\"c-ip\":\"192.0.2.7\",\"cs(Host)\":\"d1.example\",\"x-host-header\":\"shop.example\",\"cs-uri-stem\":\"/\",\"cs-uri-query\":\"n=ann\"}\n";
+
+        assertThat(Run.replay(yaml, line.repeat(2)).keys("p")).singleElement().asString().endsWith("ann 1/2");
+    }
+
+    @Test
+    void aListOfAddressesIsPointedOut() {
+        assertThat(Run.replay(YAML, COMMON).err()).doesNotContain("forwarded");
+        assertThat(Run.replay(YAML, COMMON.replace(".7 ", ".7, 10.0.0.1 ")).err()).contains("forwarded addresses, the first is the client");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"12:00:01.5 INFO access", "app stdout F", "main INFO - -", "unknown, unknown - -"})
+    void aWordIsNotTakenForAnAddress(String start) {
+        Run run = Run.replay(YAML, COMMON + "\n" + COMMON.replace("192.0.2.7 - -", start));
+
+        assertThat(Stream.of("/requests", "/skipped").map(run::number)).containsExactly(1L, 1L);
+        assertThat(run.err()).contains("no client's address");
+    }
+
+    @Test
     void unusualColumnsAndTimesMayBeDescribed() {
         String log = "wann,wer,ip,was,status\n"
                 + "02.03.2026 01:00:05,192.0.2.7,10.0.0.1,POST /login HTTP/1.1,404\n".repeat(2);
@@ -148,6 +204,9 @@ class LogFormatsTest {
                 "2026/03/02 00:00:05| 2026-03-02T00:00:05Z",
                 "2026-03-02T01:00+01:00[Europe/Berlin]| 2026-03-02T00:00:00Z",
                 "[02/MAR/2026:00:00:05.250 +0000]| 2026-03-02T00:00:05.250Z",
+                "2 Mar 2026 10:00:01| 2026-03-02T10:00:01Z",
+                "02-MARCH-2026, 10:00:01 +0100| 2026-03-02T09:00:01Z",
+                "Mar 2, 2026 @ 10:00:01.250| 2026-03-02T10:00:01.250Z",
                 "Mon, 2 Mar 2026 00:00:05 GMT| 2026-03-02T00:00:05Z"
             })
     void aTimeIsReadExactly(String time, String instant) {
@@ -189,7 +248,7 @@ class LogFormatsTest {
                 "1772409605,192.0.2.7,/a,b,200| more columns",
                 "1772409605,192.0.2.7| fewer columns",
                 "1772409605,192.0.2.7,\"/a,200| left open",
-                "1772409605,\"192.0.2.7, 10.0.0.1\",/a,200| not one address",
+                "1772409605,\"192.0.2.7 10.0.0.1\",/a,200| not one address",
                 "1772409605,-,/a,200| no client",
                 "1772409605,192.0.2.7,/a,OK| status",
                 "1772409605,192.0.2.7,\\x16\\x03,400| no path"

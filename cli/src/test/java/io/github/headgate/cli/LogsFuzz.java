@@ -47,7 +47,7 @@ class LogsFuzz {
               policies.p:
                 unless: {paths: [/a/**], cidrs: [10.0.0.0/8]}
                 rate-limits: [{selectors: [consumer, "query:a", "cookie:c", "header:User-Agent", "path-variable:p"], windows: [1/1m]}]
-            """)), List.of(), Map.of());
+            """)), List.of(), false, Map.of());
 
     private static final Policy POLICY =
             CONFIG.settings().policySet().policies().get(0);

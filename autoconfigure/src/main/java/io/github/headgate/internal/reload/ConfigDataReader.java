@@ -1,4 +1,5 @@
 package io.github.headgate.internal.reload;
+import io.github.headgate.internal.binding.RemoteImports;
 
 import java.io.File;
 import java.lang.reflect.Method;

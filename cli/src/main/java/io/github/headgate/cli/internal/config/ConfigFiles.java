@@ -1,4 +1,6 @@
 package io.github.headgate.cli.internal.config;
+import io.github.headgate.internal.binding.RemoteImports;
+import java.util.Set;
 
 import io.github.headgate.cli.internal.io.UnusableInputException;
 import io.github.headgate.internal.binding.PropertySourceScanner;
@@ -33,24 +35,34 @@ final class ConfigFiles {
 
     private ConfigFiles() {}
 
-    /** A later file overrides an earlier one. */
-    static ConfigurableEnvironment load(List<Path> files, List<String> profiles) {
+    /**
+     * A later file overrides an earlier one.
+     *
+     * @param leftOut is given what only the build or a server could fill in
+     */
+    static ConfigurableEnvironment load(List<Path> files, List<String> profiles, Set<String> leftOut) {
         Map<String, Object> locations = new HashMap<>();
         files.forEach(file -> locations.put("spring.config.location[" + locations.size() + "]", locationOf(file)));
         ConfigurableEnvironment environment = new StandardEnvironment();
         environment.getPropertySources().addFirst(new MapPropertySource("command line", locations));
-        if (!profiles.isEmpty()) {
+        locations.put(RemoteImports.SKIP, true);
+ if (!profiles.isEmpty()) {
             locations.put("spring.profiles.active", String.join(",", profiles));
         }
         RandomValuePropertySource.addToEnvironment(environment);
         ConfigurationPropertySources.attach(environment);
         try {
-            ConfigDataEnvironmentPostProcessor.applyTo(environment);
+            ConfigDataEnvironmentPostProcessor.applyTo(environment, new UnfilteredResources(leftOut), null);
         } catch (RuntimeException failure) {
             // The types are many: Spring's own, the YAML parser's, and those of I/O inside either.
             throw new UnusableInputException(files.stream().map(Path::toString).collect(Collectors.joining(", "))
                     + " cannot be loaded: " + reasonOf(failure));
         }
+        loaded(environment)
+                .flatMap(source -> Stream.of(source.getPropertyNames())
+                        .filter(name -> name.startsWith("spring.config.import"))
+                        .flatMap(name -> RemoteImports.prefixesIn(String.valueOf(source.getProperty(name)))))
+                .forEach(prefix -> leftOut.add("the import " + prefix));
         return environment;
     }
 

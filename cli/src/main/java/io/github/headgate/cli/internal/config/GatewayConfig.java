@@ -1,4 +1,5 @@
 package io.github.headgate.cli.internal.config;
+import java.util.LinkedHashSet;
 
 import io.github.headgate.core.internal.admission.EngineState;
 import io.github.headgate.core.internal.policy.Store;
@@ -33,13 +34,15 @@ import org.springframework.core.env.MapPropertySource;
  *
  * @param routes in the order in which they are tried
  * @param fileWarnings those that only the command line has, because it is told which files to read
+ * @param leftOut the imports and the build's placeholders that were not read
  */
 public record GatewayConfig(
-        ConfigurableEnvironment environment, Settings settings, List<DeclaredRoute> routes, List<String> fileWarnings) {
+        ConfigurableEnvironment environment, Settings settings, List<DeclaredRoute> routes, List<String> fileWarnings, Set<String> leftOut) {
 
     /** Throws {@link InvalidConfigurationException} with the mistakes that would stop a gateway's start-up. */
     public static GatewayConfig read(List<Path> files, List<String> profiles, boolean service, Map<String, Object> defaults) {
-        ConfigurableEnvironment environment = ConfigFiles.load(files, profiles);
+        Set<String> leftOut = new LinkedHashSet<>();
+ ConfigurableEnvironment environment = ConfigFiles.load(files, profiles, leftOut);
         List<String> warnings = new ArrayList<>();
         ConfigFiles.unusedProfiles(environment, profiles)
                 .forEach(profile ->
@@ -51,18 +54,24 @@ public record GatewayConfig(
         if (!SettingsReader.isOn(environment, "enabled", true)) {
             warnings.add("headgate.enabled is false, so a gateway would apply none of this.");
         }
+        for (Server server : List.of(Server.WEBFLUX_GATEWAY, Server.MVC_GATEWAY)) {
+            List<String> prefixes = server.gatewayPrefixes();
+            if (has(environment, prefixes.get(1), "routes.*")) {
+                warnings.add("Spring Boot 4 loads no routes from " + prefixes.get(1) + ".routes. Move them to " + prefixes.get(0) + ".routes, which 3.5 reads too.");
+            }
+        }
         environment.getPropertySources().addLast(new MapPropertySource("defaults", defaults));
-        return of(environment, serverOf(environment, service), warnings);
+        return of(environment, serverOf(environment, service), warnings, leftOut);
     }
 
     /** One with no routes, and with no regard to environment variables. */
     public static GatewayConfig of(Map<String, Object> properties) {
         ConfigurableEnvironment environment = new AbstractEnvironment() {};
         environment.getPropertySources().addFirst(new MapPropertySource("command line", properties));
-        return of(environment, Server.WEBFLUX_GATEWAY, List.of());
+        return of(environment, Server.WEBFLUX_GATEWAY, List.of(), Set.of());
     }
 
-    private static GatewayConfig of(ConfigurableEnvironment environment, Server server, List<String> warnings) {
+    private static GatewayConfig of(ConfigurableEnvironment environment, Server server, List<String> warnings, Set<String> leftOut) {
         // The application's beans are not here to be seen, so it is taken to have all that the files name.
         Set<String> anyBean = new HashSet<>() {
             @Override
@@ -81,7 +90,7 @@ public record GatewayConfig(
                                 server.basePath(environment)))
                         .toList()
                 : DeclaredRoute.allIn(environment, server);
-        return new GatewayConfig(environment, settings, routes, warnings);
+        return new GatewayConfig(environment, settings, routes, warnings, leftOut);
     }
 
     /** No class path tells it here, so the properties must. */

@@ -51,7 +51,7 @@ final class Columns {
             return FIELDS.get(slot).usualNames;
         }
         String header = relaxed(labels.get(slot).substring(HEADER.length()));
-        return Stream.of("http", "requestheaders", "headers", "request", "")
+        return Stream.of("http", "requestheaders", "headers", "request", "cs", "")
                 .map(prefix -> prefix + header)
                 .toList();
     }

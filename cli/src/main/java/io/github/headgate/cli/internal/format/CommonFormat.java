@@ -1,4 +1,6 @@
 package io.github.headgate.cli.internal.format;
+import io.github.headgate.internal.identity.IpAddresses;
+import org.apache.commons.lang3.StringUtils;
 
 import java.util.List;
 import java.util.regex.Pattern;
@@ -28,19 +30,23 @@ record CommonFormat(LogOptions options) implements LineFormat {
         Words before = new Words(line, timeStart);
         String user = before.previous();
         // Next comes what identd once told, which is now a dash. So any other word is of a name with spaces.
-        int dash = before.previous().equals("-") ? -1 : line.lastIndexOf(" - ", timeStart - " - ".length());
+        boolean noIdent = before.previous().equals("-");
+        int dash = noIdent ? -1 : line.lastIndexOf(" - ", timeStart - " - ".length());
         if (dash >= 0) {
             user = line.substring(dash + " - ".length(), timeStart);
             before = new Words(line, dash);
         }
         raw.set(Field.USER, user);
-        raw.set(Field.ADDRESS, before.previous());
+        String address = before.previousList();
         String host = before.previous();
-        if (!host.isEmpty()
-                && before.previous().isEmpty()
-                && VIRTUAL_HOST.matcher(host).matches()) {
-            raw.set(Field.HOST, host);
+        boolean hasHost = !host.isEmpty() && before.previous().isEmpty() && VIRTUAL_HOST.matcher(host).matches();
+        // Behind a prefix, a plain word is more likely of that prefix than a client's name.
+        boolean isClient = (noIdent || dash >= 0) && (host.isEmpty() || hasHost || StringUtils.containsAny(address, '.', ':'));
+        if (!isClient && IpAddresses.parse(address) == null) {
+            throw new UnreadableLineException("it has no client's address before its time");
         }
+        raw.set(Field.ADDRESS, address);
+        raw.set(Field.HOST, hasHost ? host : null);
         Words after = new Words(line, timeEnd + 1);
         raw.set(Field.PATH, after.next());
         String status = after.next();

@@ -10,14 +10,16 @@ enum Field {
     /** Joined to a time of day, or else a time of its own. */
     DATE("date"),
     ADDRESS(
-            "clientip clientaddress clientaddr requestclientip remoteaddr remoteaddress remoteip ip ipaddress sourceip srcip cip clienthost remotehost requestremoteip httprequestremoteip downstreamremoteaddress address client"),
+            "clientip clienthost clientaddress clientaddr requestclientip remoteaddr remoteaddress remoteip ip ipaddress sourceip srcip cip remotehost requestremoteip httprequestremoteip downstreamremoteaddress address client"),
     USER("consumer consumerusername remoteuser authuser user username userid clientusername csusername principal"),
     METHOD(
             "method requestmethod httpmethod httprequestmethod httprequestrequestmethod clientrequestmethod csmethod requestverb verb"),
     /** A path, a URL, or a whole request line. */
     PATH(
             "requesturi clientrequesturi request requestline requesturl httprequestrequesturl urloriginal url uri requestpath path urlpath httppath csuristem"),
-    HOST("httphost host requesthost clientrequesthost authority urldomain vhost servername domainname cshost"),
+    /** Joined to a path that has none. */
+    QUERY("csuriquery querystring urlquery args"),
+    HOST("httphost host requesthost clientrequesthost authority urldomain vhost servername domainname xhostheader cshost"),
     STATUS(
             "status statuscode responsecode responsestatus httpstatus httpresponsestatuscode httprequeststatus downstreamstatus edgeresponsestatus elbstatuscode scstatus response");
 

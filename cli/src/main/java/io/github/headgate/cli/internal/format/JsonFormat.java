@@ -17,6 +17,9 @@ final class JsonFormat implements LineFormat {
     /** A log may use values as names, and then there is no end to them. */
     private static final int MOST_NAMES = 10_000;
 
+    /** Caddy's console format has the time first, and the rest as JSON after this. */
+    private static final String CADDY = "\thandled request\t{";
+
     private static final JsonFactory JSON = new JsonFactory();
 
     private final LogOptions options;
@@ -35,7 +38,9 @@ final class JsonFormat implements LineFormat {
     }
 
     @Override
-    public @Nullable RawLine read(String line) throws UnreadableLineException {
+    public @Nullable RawLine read(String text) throws UnreadableLineException {
+        int caddy = text.startsWith("{") ? -1 : text.indexOf(CADDY);
+        String line = caddy < 0 ? text : "{\"ts\":\"" + text.substring(0, text.indexOf('\t')) + "\"," + text.substring(caddy + CADDY.length());
         if (!line.startsWith("{")) {
             return null;
         }

@@ -1,4 +1,6 @@
 package io.github.headgate.cli.internal.format;
+import java.util.stream.Stream;
+import io.github.headgate.internal.identity.IpAddresses;
 
 import io.netty.handler.codec.http.HttpHeaderValidationUtil;
 import java.util.Arrays;
@@ -57,6 +59,9 @@ final class RawLine {
         splitRequestLine();
         splitUrl();
         String target = get(Field.PATH);
+        if (!get(Field.QUERY).isEmpty() && target.startsWith("/") && !target.contains("?")) {
+            target += get(Field.QUERY).startsWith("?") ? get(Field.QUERY) : "?" + get(Field.QUERY);
+        }
         int query = options.keepQuery() ? -1 : target.indexOf('?');
         int status = status();
         return new LogEntry(
@@ -110,12 +115,20 @@ final class RawLine {
         return host.endsWith(":80") || host.endsWith(":443") ? host.substring(0, host.lastIndexOf(':')) : host;
     }
 
+    /** Whether the client is named by a list, as in {@code X-Forwarded-For}. */
+    boolean isForwarded() {
+        return get(Field.ADDRESS).indexOf(',') >= 0;
+    }
+
     private String address() throws UnreadableLineException {
-        String address = get(Field.ADDRESS);
+        // Each proxy adds to the end. Some write a word for an address that they do not know.
+        String address = isForwarded()
+                ? Stream.of(get(Field.ADDRESS).split(",", -1)).map(String::strip).filter(each -> IpAddresses.parse(each) != null).findFirst().orElse("")
+                : get(Field.ADDRESS);
         boolean single = !address.isEmpty() && address.length() <= LONGEST_ADDRESS;
         for (int i = 0; single && i < address.length(); i++) {
             char c = address.charAt(i);
-            single = c > ' ' && c <= '~' && c != ',' && c != '"' && c != '\'';
+            single = c > ' ' && c <= '~' && c != '"' && c != '\'';
         }
         if (!single) {
             throw new UnreadableLineException(

@@ -16,6 +16,9 @@ final class TableFormat implements LineFormat {
 
     private static final List<Character> SEPARATORS = List.of(',', '\t', ';', '|');
 
+    /** Starts the header of CloudFront and IIS. Spaces divide its names, and tabs or spaces the values under it. */
+    private static final String FIELDS = "#Fields:";
+
     private final LogOptions options;
     private final RFC4180Parser parser;
     private final String header;
@@ -59,12 +62,17 @@ final class TableFormat implements LineFormat {
         for (char separator : SEPARATORS) {
             RFC4180Parser parser =
                     new RFC4180ParserBuilder().withSeparator(separator).build();
-            String[] names = cells(parser, header);
+            String[] names = cells(parser, isExtended(header)
+                    ? header.substring(FIELDS.length()).strip().replaceAll("\\s+", "\t") : header);
             if (names.length > 1 && Stream.of(names).anyMatch(name -> columns.match(name) != null)) {
                 return new TableFormat(options, columns, parser, header, names);
             }
         }
         return null;
+    }
+
+    static boolean isExtended(String header) {
+        return header.regionMatches(true, 0, FIELDS, 0, FIELDS.length());
     }
 
     /** Those before any quote that is left open. Each line stands alone, so that such a quote cannot swallow the rest of the file. */
@@ -87,8 +95,8 @@ final class TableFormat implements LineFormat {
 
     @Override
     public RawLine read(String line) throws UnreadableLineException {
-        String[] cells = cells(parser, line);
-        if (cells.length <= lastNeeded) {
+        String[] cells = cells(parser, isExtended(header) && line.indexOf('\t') < 0 ? line.strip().replace(' ', '\t') : line);
+ if (cells.length <= lastNeeded) {
             throw new UnreadableLineException("it has fewer columns than the header, or a quote is left open");
         }
         for (int i = width; i < cells.length; i++) {

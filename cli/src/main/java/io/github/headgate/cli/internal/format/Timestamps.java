@@ -39,6 +39,8 @@ final class Timestamps {
             formatOf("d/MMM/uuuu:HH:mm:ss" + ZONE),
             formatOf("uuuu-MM-dd['T'][ ]HH:mm:ss" + ZONE),
             formatOf("uuuu/MM/dd HH:mm:ss" + ZONE),
+            formatOf("d[ ][-][/][MMMM][MMM][ ][-][/]uuuu[,] HH:mm:ss" + ZONE),
+            formatOf("[MMMM][MMM] d[,] uuuu[,][ '@'] HH:mm:ss" + ZONE),
             // ZonedDateTime prints no seconds if they are zero.
             DateTimeFormatter.ISO_ZONED_DATE_TIME,
             DateTimeFormatter.RFC_1123_DATE_TIME);

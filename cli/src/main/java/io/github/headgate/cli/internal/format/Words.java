@@ -1,4 +1,5 @@
 package io.github.headgate.cli.internal.format;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Steps through the values of a line, which spaces divide unless they are in quotes. A regular expression says the
@@ -45,6 +46,29 @@ final class Words {
         int end = at;
         at = line.lastIndexOf(' ', end - 1) + 1;
         return line.substring(at, end);
+    }
+
+    /** As {@link #previous}, with all words before it that end in a comma. */
+    String previousList() {
+        String list = previous();
+        int end = at + list.length();
+        while (line.startsWith(", ", at - 2)) {
+            previous();
+        }
+        return line.substring(at, end);
+    }
+
+    /** The first value in quotes that follows at least so many with none, or null. */
+    @Nullable String quotedAfter(int plainValues) {
+        int plain = 0;
+        for (skipSpaces(); at < line.length(); skipSpaces()) {
+            if (isAtQuote() && plain >= plainValues) {
+                return next();
+            }
+            plain = isAtQuote() ? 0 : plain + 1;
+            skip(1);
+        }
+        return null;
     }
 
     private boolean isAtQuote() {

@@ -42,10 +42,7 @@ final class FileScan implements Consumer<String> {
     @Override
     public void accept(String line) {
         lines++;
-        if (line.length() > LogInput.LONGEST_LINE) {
-            skip(line, "it has over " + Text.number(LogInput.LONGEST_LINE) + " characters");
-            return;
-        }
+        
         try {
             LogEntry entry = parser.parse(line);
             if (entry != null) {
@@ -94,7 +91,7 @@ final class FileScan implements Consumer<String> {
                     + " unpack anything else into a pipe, and give - as the file.");
         }
         return new UnusableInputException(name + " is no access log that can be read:" + samples
-                + "\nA log has a request on each line: in the common or combined format, as Reactor Netty or an AWS load balancer"
+                + "\nA log has a request on each line: in the common or combined format, as Reactor Netty, Envoy, HAProxy, Caddy or AWS"
                 + " writes it, as a JSON object, or as CSV or TSV under a line that names the columns.");
     }
 }

@@ -1,4 +1,6 @@
 package io.github.headgate.cli.internal.log;
+import static io.github.headgate.cli.internal.format.LineParser.LONGEST_LINE;
+import java.io.BufferedReader;
 
 import java.io.BufferedInputStream;
 import java.io.Closeable;
@@ -15,10 +17,8 @@ import org.jspecify.annotations.Nullable;
 /** The lines of one file or stream, which may be gzipped. A line may end in LF, CRLF or CR. */
 final class LogInput implements Closeable {
 
-    /** Far above any request line that a server accepts. A file with no line ends must not fill the memory. */
-    static final int LONGEST_LINE = 256 * 1024;
-
     private final Reader reader;
+    private final @Nullable JsonObjects json;
     private final char[] buffer = new char[2 * LONGEST_LINE];
     private int start;
     private int end;
@@ -41,12 +41,16 @@ final class LogInput implements Closeable {
                                 : bytes)
                 .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
                 .get();
-        reader = new InputStreamReader(text, Objects.requireNonNullElse(text.getBOMCharsetName(), "UTF-8"));
+        reader = new BufferedReader(new InputStreamReader(text, Objects.requireNonNullElse(text.getBOMCharsetName(), "UTF-8")));
+        json = JsonObjects.beginAt(reader) ? new JsonObjects(reader) : null;
     }
 
     /** Null at the end. Of a line over the limit it gives only the start, which is one character over. */
     @Nullable
     String readLine() throws IOException {
+        if (json != null) {
+            return json.next();
+        }
         if (afterCarriageReturn && (start < end || fill()) && buffer[start] == '\n') {
             start++;
         }

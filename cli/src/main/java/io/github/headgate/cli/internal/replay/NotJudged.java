@@ -165,6 +165,7 @@ final class NotJudged {
     }
 
     private void noteGateway() {
+        config.leftOut().forEach(what -> add(true, "What only the build or a server has is left out", what));
         add(
                 config.routes().isEmpty(),
                 "The files declare no routes, so all requests are taken to be for one, which has no policies of its own");

@@ -1,4 +1,5 @@
 package io.github.headgate.cli.internal.replay;
+import io.github.headgate.core.internal.policy.Policy;
 
 import io.github.headgate.cli.internal.config.GatewayConfig;
 import io.github.headgate.cli.internal.format.LogEntry;
@@ -109,6 +110,12 @@ public final class OfflineGateway {
             usage.sweep(clock.instant().getEpochSecond());
             forgetDecided();
         }
+    }
+
+    /** Whether any of the policy's limits is left in. */
+    boolean judges(Policy policy) {
+        Policy kept = running.engine().policy(policy.name()).orElseThrow().options();
+        return kept.requireConsumer() || kept.keyedLimits().findAny().isPresent();
     }
 
     /** The policies that have limited requests by their address, because they had no room for more keys. */

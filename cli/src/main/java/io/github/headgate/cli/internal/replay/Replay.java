@@ -46,7 +46,7 @@ public final class Replay {
             }
             gateway.finish();
             List<ReplayResult.OfPolicy> policies = settings.policySet().policies().stream()
-                    .map(policy -> tally.resultOf(policy, PolicyText.of(policy)))
+                    .map(policy -> tally.resultOf(policy, PolicyText.of(policy), gateway.judges(policy)))
                     .sorted(Comparator.comparingLong(policy -> -policy.counts().refused()))
                     .toList();
             return new ReplayResult(

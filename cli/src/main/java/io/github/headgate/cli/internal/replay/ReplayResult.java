@@ -26,8 +26,11 @@ public record ReplayResult(
     /** Clients are counted up to here, which is just under what fills a table of two million slots. */
     public static final int MOST_COUNTED = 1_500_000;
 
-    /** Its keys are those that it refused, the most refused first. */
-    public record OfPolicy(String name, String limits, boolean dryRun, RequestCounts counts, List<Key> keys) {}
+    /**
+     * @param judged whether it has any limit that a log can judge
+     * @param keys those that it refused, the most refused first
+     */
+    public record OfPolicy(String name, String limits, boolean dryRun, boolean judged, RequestCounts counts, List<Key> keys) {}
 
     /** The times are those of its first and last refusal. */
     public record Key(String name, long requests, long refused, long first, long last) {}

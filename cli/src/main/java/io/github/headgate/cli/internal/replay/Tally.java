@@ -150,11 +150,11 @@ final class Tally {
         known.last = Math.max(known.last, time);
     }
 
-    ReplayResult.OfPolicy resultOf(Policy policy, String limits) {
+    ReplayResult.OfPolicy resultOf(Policy policy, String limits, boolean judged) {
         OfPolicy own = policies.get(policy.name());
         if (own == null) {
             return new ReplayResult.OfPolicy(
-                    policy.name(), limits, policy.dryRun(), new RequestCounts(timeline), List.of());
+                    policy.name(), limits, policy.dryRun(), judged, new RequestCounts(timeline), List.of());
         }
         List<ReplayResult.Key> keys = own.refused.entrySet().stream()
                 .map(each -> new ReplayResult.Key(
@@ -168,6 +168,6 @@ final class Tally {
                         .thenComparing(ReplayResult.Key::name)
                         .thenComparingLong(ReplayResult.Key::first))
                 .toList();
-        return new ReplayResult.OfPolicy(policy.name(), limits, policy.dryRun(), own.counts, keys);
+        return new ReplayResult.OfPolicy(policy.name(), limits, policy.dryRun(), judged, own.counts, keys);
     }
 }

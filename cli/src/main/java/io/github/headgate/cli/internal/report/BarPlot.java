@@ -15,7 +15,10 @@ final class BarPlot {
     /** A single refusal must show beside thousands. */
     private static final double LOWEST_BAR = 1.5;
 
-    private BarPlot() {}
+    /** So many fit a phone. */
+ private static final int MOST_LABELS = 4;
+
+ private BarPlot() {}
 
     static String of(String title, Timeline timeline, IntUnaryOperator countIn) {
         int highest = IntStream.range(0, timeline.slots()).map(countIn).max().orElseThrow();
@@ -41,7 +44,7 @@ final class BarPlot {
                 <figure class="%s">
                 <figcaption>%s</figcaption>
                 <svg role="img" aria-label="%2$s" viewBox="0 0 %d %d" preserveAspectRatio="none">%s</svg>
-                <div class="axis"><span>%s</span><span>%s</span></div>
+                <div class="axis">%s</div>
                 </figure>
                 """,
                 title.toLowerCase(Locale.ROOT),
@@ -49,7 +52,20 @@ final class BarPlot {
                 timeline.slots(),
                 HEIGHT,
                 bars,
-                Text.time(timeline.start()),
-                Text.time(timeline.startOf(timeline.slots())));
+                axis(timeline));
+    }
+
+    /** Each label starts at its time, and has the date under it where that is new. */
+    private static String axis(Timeline timeline) {
+        int step = (timeline.slots() + MOST_LABELS - 1) / MOST_LABELS;
+        StringBuilder labels = new StringBuilder();
+        String lastDate = "";
+        for (int slot = 0; slot + step <= timeline.slots(); slot += step) {
+            String[] dateAndTime = Text.time(timeline.startOf(slot)).split(" ", 2);
+            labels.append(String.format(Locale.ROOT, "<span style=\"width:%.2f%%\">%s<br>%s</span>",
+                    100.0 * step / timeline.slots(), dateAndTime[1], dateAndTime[0].equals(lastDate) ? "" : dateAndTime[0]));
+            lastDate = dateAndTime[0];
+        }
+        return labels.toString();
     }
 }

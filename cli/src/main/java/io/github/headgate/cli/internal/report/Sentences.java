@@ -1,4 +1,5 @@
 package io.github.headgate.cli.internal.report;
+import java.util.stream.Collectors;
 
 import io.github.headgate.cli.internal.io.Text;
 import io.github.headgate.cli.internal.replay.ReplayResult;
@@ -9,7 +10,10 @@ import io.github.headgate.internal.endpoint.view.Phrases;
 /** What the text and the page both say. */
 final class Sentences {
 
-    private Sentences() {}
+    /** In the headline. Those that refuse the most come first. */
+ private static final int MOST_DRY_RUNS = 3;
+
+ private Sentences() {}
 
     static String scope(ReplayResult result) {
         return Phrases.count(result.total().requests(), "request") + " from "
@@ -23,20 +27,30 @@ final class Sentences {
         String waited = result.waited() == 0
                 ? ""
                 : " " + Phrases.count(result.waited(), "request") + " would pass after a wait.";
-        if (total.refused() == 0) {
-            return "No request would be refused." + waited;
+        String dryRuns = result.policies().stream()
+                .filter(policy -> policy.dryRun() && policy.counts().refused() > 0)
+                .limit(MOST_DRY_RUNS)
+                .map(policy -> "The dry run " + policy.name() + " would refuse " + Phrases.count(policy.counts().refused(), "request")
+                        + " (" + Text.percent(policy.counts().refused(), total.requests()) + ").")
+                .collect(Collectors.joining(" "));
+        if (result.policies().stream().noneMatch(policy -> policy.judged() && policy.counts().requests() > 0) && total.refused() == 0) {
+            return "Nothing was judged: no request meets a limit that a log can judge.";
+        } else if (total.refused() == 0) {
+            return (dryRuns.isEmpty() ? "No request would be refused." : dryRuns + " No live policy would refuse any.") + waited;
         }
         return Phrases.count(total.refused(), "request") + " (" + Text.percent(total.refused(), total.requests())
                 + ") from " + clients(result.clientsRefused())
                 + (result.clients() < ReplayResult.MOST_COUNTED
                         ? " (" + Text.percent(result.clientsRefused(), result.clients()) + ")"
                         : "")
-                + " would be refused." + waited;
+                + " would be refused." + waited + (dryRuns.isEmpty() ? "" : " " + dryRuns);
     }
 
     static String outcome(ReplayResult.OfPolicy policy, Timeline timeline) {
         RequestCounts counts = policy.counts();
-        if (counts.refused() == 0) {
+        if (!policy.judged()) {
+            return "It has no limit that a log can judge.";
+        } else if (counts.refused() == 0) {
             return counts.requests() == 0
                     ? "No request meets it."
                     : "It refuses none of " + Phrases.count(counts.requests(), "request") + ".";

@@ -1,4 +1,6 @@
-package io.github.headgate.internal.reload;
+package io.github.headgate.internal.binding;
+import java.util.stream.Stream;
+import java.util.regex.Matcher;
 
 import java.util.List;
 import java.util.regex.Pattern;
@@ -12,18 +14,26 @@ import org.springframework.boot.context.config.ConfigDataResource;
 import org.springframework.core.Ordered;
 
 /**
- * Passes over imports such as {@code configserver:} and {@code vault:} while the files are read again, so that an edit
+ * Passes over imports such as {@code configserver:} and {@code vault:} while the files are checked or read again, which then
  * neither calls those servers nor needs them to be up. Start-up and a refresh never set {@link #SKIP}.
  */
-final class RemoteImports
+public final class RemoteImports
         implements ConfigDataLocationResolver<RemoteImports.Skipped>, ConfigDataLoader<RemoteImports.Skipped>, Ordered {
 
-    static final String SKIP = "headgate-internal.skip-remote-imports";
+    public static final String SKIP = "headgate-internal.skip-remote-imports";
 
     /** A prefix of one letter is a Windows drive. */
     private static final Pattern REMOTE = Pattern.compile("(?!(file|classpath|configtree):)[a-zA-Z][\\w+.-]+:");
 
-    static final class Skipped extends ConfigDataResource {}
+    public static final class Skipped extends ConfigDataResource {}
+
+    /** The prefixes of the remote locations in a value of {@code spring.config.import}. The rest may hold a password. */
+    public static Stream<String> prefixesIn(String imports) {
+        return Stream.of(imports.split("[,;]", -1))
+                .map(location -> REMOTE.matcher(location.strip().replaceFirst("^optional:", "")))
+                .filter(Matcher::lookingAt)
+                .map(Matcher::group);
+    }
 
     @Override
     public int getOrder() {
