@@ -10,12 +10,46 @@ groups:
         annotations:
           summary: "{{ $labels.policy }} sheds {{ $value | humanizePercentage }} of its requests"
 
+      - alert: HeadgateRefusesMany
+        expr: >
+          sum by (job, policy) (rate(headgate_requests_total{outcome="limited"}[5m]))
+          / (sum by (job, policy) (rate(headgate_requests_total[5m])) > 1) > 0.25
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.policy }} refuses {{ $value | humanizePercentage }} of its requests"
+
+      - alert: HeadgateQuotaRefusalsRise
+        expr: >
+          (sum by (job, quota) (rate(headgate_quota_refused_total[15m])) > 0.1)
+          > 3 * sum by (job, quota) (rate(headgate_quota_refused_total[1d]))
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.quota }} refuses over three times as many requests as on the past day's average"
+
+      - alert: HeadgateChargesEstimated
+        expr: >
+          sum by (job, policy) (rate(headgate_charges_estimated_total[15m]))
+          / sum by (job, policy) (rate(headgate_requests_total{outcome="allowed"}[15m])) > 0.1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.policy }} charges an estimate for {{ $value | humanizePercentage }} of its calls, whose responses give no usage"
+
+      - alert: HeadgateRequestsWait
+        expr: headgate_waiting > 0 or headgate_concurrency_waiting > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "Requests have been waiting under {{ $labels.policy }}{{ $labels.name }} on {{ $labels.instance }} for 15 minutes"
+
       - alert: HeadgateQuotaTightened
         expr: min by (job, policy, upstream) (headgate_factor) < 0.5
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.policy }} gives {{ $value | humanizePercentage }} of its quota for {{ $labels.upstream }}"
+          summary: "{{ $labels.policy }} gives {{ $value | humanizePercentage }} of its rate limits for {{ $labels.upstream }}"
 
       - alert: HeadgateKeysUntracked
         expr: increase(headgate_keys_untracked_total[5m]) > 0
