@@ -35,8 +35,8 @@ final class Linkage extends MethodVisitor {
         };
         for (Resource file :
                 new PathMatchingResourcePatternResolver().getResources("classpath*:io/github/headgate/**/*.class")) {
-            // These need a servlet container. server-tests runs them on each line.
-            if (file.getURL().getPath().matches("(?i).*/headgate/.*(servlet|mvc).*")) {
+            // These need a servlet container, which server-tests has on each line, or Micrometer Tracing.
+            if (file.getURL().getPath().matches("(?i).*/headgate/.*(servlet|mvc|TraceIds).*")) {
                 continue;
             }
             try (InputStream bytes = file.getInputStream()) {

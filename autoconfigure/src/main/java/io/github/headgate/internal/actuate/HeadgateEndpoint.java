@@ -1,4 +1,5 @@
 package io.github.headgate.internal.actuate;
+import io.github.headgate.internal.endpoint.lookup.RefusalReport;
 
 import io.github.headgate.internal.endpoint.Operations;
 import io.github.headgate.internal.endpoint.history.DashboardReport;
@@ -23,7 +24,7 @@ import org.springframework.web.server.ResponseStatusException;
 /** {@code /actuator/headgate}. Its operations block, so the actuator runs them away from the event loops. {@link EndpointFilter} adds the rest. */
 @WebEndpoint(id = "headgate", defaultAccess = Access.READ_ONLY)
 @RegisterReflectionForBinding({
-    Explanation.class,
+    Explanation.class, RefusalReport.class,
     DashboardReport.class,
     OverridePages.Page.class,
     DryRunReport.class,
@@ -62,8 +63,7 @@ public final class HeadgateEndpoint {
     Object report(
             @Selector String reports,
             @Selector String name,
-            @Nullable String policy,
-            @Nullable String route,
+            @Nullable String id, @Nullable String policy, @Nullable String route,
             @Nullable String consumer,
             @Nullable String address,
             @Nullable String method,
@@ -83,8 +83,7 @@ public final class HeadgateEndpoint {
             @Nullable String filter,
             @Nullable String overrideFilter) {
         Supplier<Fields> fields = () -> Fields.of(
-                "policy",
-                policy,
+                "id", id, "policy", policy,
                 "route",
                 route,
                 "consumer",

@@ -1,4 +1,7 @@
 package io.github.headgate.internal.refusal;
+import io.github.headgate.internal.logging.RecentRefusals;
+import java.nio.charset.StandardCharsets;
+import java.nio.ByteBuffer;
 
 import io.github.headgate.core.internal.admission.Reason;
 import io.github.headgate.internal.json.JsonCodec;
@@ -6,7 +9,6 @@ import io.github.headgate.spi.Refusal;
 import io.github.headgate.spi.RefusalWriter;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -27,11 +29,16 @@ public final class ProblemWriter implements RefusalWriter {
     private static final String TYPES = "https://iana.org/assignments/http-problem-types#";
     private static final int MAX_CACHED = 1024;
 
+    /** Keeps the place of the id, which alone differs between the refusals of one problem. */
+    private static final String NO_ID = "~".repeat(RecentRefusals.ID_LENGTH);
+
+    private record Document(ByteBuffer bytes, int idAt) {}
+
     /** All that a document depends on, so that a flood of refusals encodes nothing. */
     record Problem(Reason reason, int status, String policy, List<String> violated, String detail, boolean forSdks) {}
 
     private final Function<Map<String, Object>, byte[]> json;
-    private final Map<Problem, byte[]> documents = new ConcurrentHashMap<>();
+    private final Map<Problem, Document> documents = new ConcurrentHashMap<>();
 
     public ProblemWriter(List<HttpMessageWriter<?>> writers) {
         json = JsonCodec.writer(
@@ -49,18 +56,20 @@ public final class ProblemWriter implements RefusalWriter {
     @Override
     public Mono<Void> write(ServerWebExchange exchange, Refusal refusal) {
         Problem problem = exchange.getRequiredAttribute(PROBLEM);
-        byte[] document = documents.get(problem);
+        Document document = documents.get(problem);
         if (document == null) {
             if (documents.size() >= MAX_CACHED) {
                 documents.clear();
             }
-            document = encode(problem);
+            byte[] encoded = encode(problem);
+            document = new Document(ByteBuffer.wrap(encoded), new String(encoded, StandardCharsets.ISO_8859_1).indexOf(NO_ID));
             documents.put(problem, document);
         }
+        ByteBuffer body = ByteBuffer.wrap(document.bytes.array().clone()).put(document.idAt, refusal.id().getBytes(StandardCharsets.US_ASCII));
         ServerHttpResponse response = exchange.getResponse();
         response.getHeaders().set(HttpHeaders.CONTENT_TYPE, MediaType.APPLICATION_PROBLEM_JSON_VALUE);
-        response.getHeaders().setContentLength(document.length);
-        return response.writeWith(Mono.just(response.bufferFactory().wrap(document)));
+        response.getHeaders().setContentLength(body.remaining());
+        return response.writeWith(Mono.just(response.bufferFactory().wrap(body)));
     }
 
     private byte[] encode(Problem problem) {
@@ -96,7 +105,8 @@ public final class ProblemWriter implements RefusalWriter {
                     case DIRECTORY_UNREACHABLE -> "The request's credentials cannot be checked now.";
                     default -> "Policy '" + policy + "' cannot take the request now.";
                 });
-        document.put("policy", policy);
+        document.put("id", NO_ID);
+ document.put("policy", policy);
         document.put("violated-policies", problem.violated());
         if (problem.forSdks()) {
             Map<String, Object> error = new LinkedHashMap<>();
@@ -108,7 +118,7 @@ public final class ProblemWriter implements RefusalWriter {
                         case 429 -> "rate_limit_error";
                         default -> problem.status() < 500 ? "invalid_request_error" : "api_error";
                     });
-            error.put("code", problem.reason().name().toLowerCase(Locale.ROOT));
+            error.put("code", problem.reason().label());
             error.put("message", document.get("detail"));
             document.put("error", error);
         }

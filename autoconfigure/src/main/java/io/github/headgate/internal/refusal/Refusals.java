@@ -1,4 +1,7 @@
 package io.github.headgate.internal.refusal;
+import io.github.headgate.internal.logging.RecentRefusals;
+import io.github.headgate.core.internal.table.KeyHasher;
+import io.github.headgate.core.internal.admission.RequestView;
 
 import io.github.headgate.core.internal.admission.Duties;
 import io.github.headgate.core.internal.admission.Reason;
@@ -50,7 +53,7 @@ public final class Refusals {
     public Mono<Void> write(ServerWebExchange exchange, Ticket ticket) {
         Rejection rejection = ticket.findings().rejection();
         ResponseRules rules = ExchangeRequest.generationOf(ticket).responses();
-        Refusal refusal = describe(rejection, rules);
+        Refusal refusal = describe(rejection, rules, record(exchange, ticket, rejection, rules));
         exchange.getAttributes()
                 .put(
                         ProblemWriter.PROBLEM,
@@ -74,7 +77,18 @@ public final class Refusals {
         rules.writeRefusal(ticket, rejection, response.getHeaders(), clock);
     }
 
-    private static Refusal describe(Rejection rejection, ResponseRules rules) {
+    /** Gives the refusal's id. */
+    private String record(ServerWebExchange exchange, Ticket ticket, Rejection rejection, ResponseRules rules) {
+        RequestView request = ticket.request();
+        String client = request.clientName();
+        return notices.refusals.add(
+                new RecentRefusals.Cause(rejection.reason(), rules.statusOf(rejection.reason()), rejection.policy(), ticket.findings().refusedKey(),
+                        client.equals(request.address()) ? null : KeyHasher.printable(client), request.address()),
+                TraceIds.of(exchange),
+                clock.millis());
+    }
+
+    private static Refusal describe(Rejection rejection, ResponseRules rules, String id) {
         Reason reason = rejection.reason();
         Refusal.Kind notShed = reason.blamesClient() ? Refusal.Kind.LIMITED : Refusal.Kind.UNAVAILABLE;
         return new Refusal(
@@ -83,7 +97,7 @@ public final class Refusals {
                 rejection.policies(),
                 rules.statusOf(reason),
                 rejection.limit(),
-                rejection.retryAfter());
+                rejection.retryAfter(), id);
     }
 
     private Mono<Void> tellListeners(ServerWebExchange exchange, Refusal refusal) {

@@ -55,7 +55,8 @@ class IncidentPageTest {
         Upstreams.reset();
         Time.pass(Duration.ofDays(31));
         page.browser().emulate(1366, 768, "light");
-    }
+ page.browser().console(); // Drops what an earlier test has left there.
+ }
 
     /** The 40th has room for one request, and the one with the long name for 1,255 a day. */
     private static String manyPolicies(int count) {
@@ -171,6 +172,81 @@ class IncidentPageTest {
         undo("The boost of 203.0.113.9 ends", "ended the boost");
         assertThat(GATEWAY.endpoint("/reports/overrides").each("overrides", "kind"))
                 .isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {
+        "rate-limits: [{selectors: ['header:X-Tenant', route], windows: [1/1h]}]",
+        "rate-limits: [{selectors: ['body:user'], windows: [1/1h]}]",
+        "rate-limits: [{selectors: [], windows: [1/1h]}]",
+        "quotas: [{name: pasted, selectors: ['header:X-Tenant', 'body:user'], limit: 1, per: day}]"})
+    void aPastedErrorLeadsToTheKeyThatWasRefusedAndLiftsIt(String limit) {
+        GATEWAY.run(policy(limit));
+        Supplier<Reply> call = () -> GATEWAY.post("/b", "{\"user\": \"s3cret\"}", "X-Tenant", "s3cret", "X-API-Key", "acme-key");
+        call.get();
+        Reply refusal = call.get();
+        GATEWAY.statuses(3, "/b", fromAddress("203.0.113.77"));
+        page.open(GATEWAY);
+        page.awaitText("#refusals", "203.0.113.77");
+
+        page.browser().driver().findElement(By.id("refusal-filter")).sendKeys("Error 429 {\"id\":\"" + refusal.json("id") + "\"}");
+
+        await().until(() -> !page.browser().text("#refusals").contains("203.0.113.77"));
+        page.awaitText("#refusals", "acme", "429: it", " of p");
+        assertThat(GATEWAY.endpoint("/reports/refusals").body()).doesNotContain("s3cret", "acme-key");
+        page.press("refusals", "Reset");
+        page.confirm("has its whole limit again", "reset key");
+        assertThat(List.of(call.get().status(), call.get().status())).containsExactly(200, 429);
+        page.press("refusals", "Look up");
+        page.awaitText("#explanation", "Refused lately", "429: it");
+    }
+
+    @Test
+    void aBanIsSaidAndOneThatIsReplacedComesBack() {
+        GATEWAY.run("");
+        act(GATEWAY, "overrides/ban", "{'address': '203.0.113.5', 'duration': '2d', 'reason': 'the first'}");
+        GATEWAY.get("/a", fromAddress("203.0.113.5"));
+        page.open(GATEWAY);
+        page.awaitText("#attention", "A ban refuses requests, last from 203.0.113.5.");
+
+        page.press("override-actions", "Ban a client");
+        page.type("203.0.113.*", Keys.TAB, Keys.TAB, "the second", Keys.ENTER);
+        page.awaitText("#affects", "CIDR range such as 192.0.2.0/24");
+        page.browser().driver().findElement(By.name("client")).sendKeys(Keys.END, Keys.BACK_SPACE, "5", Keys.ENTER);
+        page.confirm("gets 403 for 1 h", "banned 203.0.113.5 for 1 h");
+        undo("gets 403 for 2 days", "banned 203.0.113.5 for 2 days");
+
+        page.awaitText("#overrides", "the first");
+    }
+
+    @Test
+    void aConfirmThatIsUnderWayCannotBeCancelled() {
+        GATEWAY.run(policy(limit("ip", 2, "1h")));
+        page.open(GATEWAY);
+        page.press("policy-actions", "Switch to a dry run");
+        page.type(Keys.TAB, "an incident", Keys.ENTER);
+        page.awaitText("#affects", "Every client of p passes");
+        page.run("const send = fetch, held = new Promise((go) => (window.go = go));"
+                + " window.fetch = (url, how) => (how.method ? held.then(() => send(url, how)) : send(url, how))");
+
+        page.press("action", "Confirm");
+
+        page.awaitText("#affects", "can no longer be cancelled");
+        assertThat(page.browser().driver().findElement(By.id("cancel")).isEnabled()).isFalse();
+        page.run("go()");
+        page.awaitText("#result", "switched to a dry run");
+    }
+
+    @Test
+    void aLookUpNamesTheRefusingPolicyFirstAndInTheConfigurationsWords() {
+        GATEWAY.run(policy(limit("consumer", 1, "1h"), "routes.b.policies: [wide]", "policies.wide: {" + limit("ip", 9, "1h") + "}"));
+        GATEWAY.get("/b", OperatorGateways.ACME);
+        page.open(GATEWAY);
+
+        page.browser().driver().findElement(By.name("route")).sendKeys("b");
+        page.browser().driver().findElement(By.name("consumer")).sendKeys("acme", Keys.ENTER);
+
+        page.awaitText("#explanation table:last-child tbody tr", "1/1h by consumer", "Reset");
     }
 
     private static void undo(String affects, String result) {

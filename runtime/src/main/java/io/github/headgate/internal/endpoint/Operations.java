@@ -1,4 +1,5 @@
 package io.github.headgate.internal.endpoint;
+import io.github.headgate.internal.endpoint.lookup.RefusalReport;
 
 import io.github.headgate.internal.endpoint.history.DashboardReport;
 import io.github.headgate.internal.endpoint.history.Recorder;
@@ -44,7 +45,7 @@ public final class Operations implements AutoCloseable {
         this.explainer = new RequestExplainer(generations, locator, clock);
         this.usage = new UsageReports(generations, clock);
         this.recorder = new Recorder(generations, notices, clock);
-        this.steering = new Steering(explainer, recorder.changes, clock);
+        this.steering = new Steering(explainer, notices.refusals, recorder.changes, clock);
         recorder.start();
     }
 
@@ -69,7 +70,8 @@ public final class Operations implements AutoCloseable {
             case "dashboard" -> DashboardReport.of(DashboardReport.Question.of(fields), recorder, generations, clock);
             case "usage" -> usage.json(fields::text);
             case "overrides" -> new OverridePages(generations, clock).page(fields.text("next"));
-            case "fleet" -> FleetView.of(generations);
+            case "refusals" -> RefusalReport.of(notices.refusals, fields);
+ case "fleet" -> FleetView.of(generations);
             case "dry-run" -> DryRunReport.of(generations);
             case "history" -> recorder.history.report(fields.text("policy"), recorder.changes.all());
             default -> null;

@@ -11,7 +11,9 @@ public final class Notices {
 
     private record UndeclaredProxy(String advice, List<String> trusted) {}
 
-    private final LongAdder faults = new LongAdder();
+    public final RecentRefusals refusals = new RecentRefusals();
+
+ private final LongAdder faults = new LongAdder();
     private final LongAdder proxyRefusals = new LongAdder();
     private final ThrottledLog throttled;
     private volatile @Nullable UndeclaredProxy undeclaredProxy;

@@ -63,14 +63,12 @@ public final class PolicyText {
                         : " (burst " + window.unit().shown(window.burst()) + ")");
     }
 
-    public static String label(Selector selector) {
-        return selector.plain().equals(Selector.CREDENTIAL) ? "consumer" : selector.toString();
-    }
+    
 
     private static String by(List<Selector> selectors) {
         return selectors.isEmpty()
                 ? " for all together"
-                : selectors.stream().map(PolicyText::label).collect(Collectors.joining(" and ", " by ", ""));
+                : selectors.stream().map(Selector::label).collect(Collectors.joining(" and ", " by ", ""));
     }
 
     private static String cost(long cost, @Nullable Charge charge) {

@@ -1,7 +1,6 @@
 package io.github.headgate.cli.internal.replay;
 
 import io.github.headgate.cli.internal.config.GatewayConfig;
-import io.github.headgate.cli.internal.config.PolicyText;
 import io.github.headgate.cli.internal.io.Text;
 import io.github.headgate.core.internal.policy.Conditions;
 import io.github.headgate.core.internal.policy.KeyedLimit;
@@ -111,7 +110,7 @@ final class NotJudged {
                         || selector.bodyField() != null)
                 .forEach(selector -> add(
                         true,
-                        "A log has no " + PolicyText.label(selector) + ", so the address stands in for it",
+                        "A log has no " + selector.label() + ", so the address stands in for it",
                         policy.name()));
         LogNeeds.headersOf(policy)
                 .forEach(header -> add(

@@ -7,4 +7,7 @@ import java.time.Duration;
  *
  * @param backoff how much longer the upstream has asked to be left alone
  */
-public record FactorState(double factor, double errorRate, double latencyMs, Duration backoff, String reason) {}
+public record FactorState(double factor, double errorRate, double latencyMs, Duration backoff, String reason) {
+
+    public static final String HEALTHY = "upstream is healthy";
+}

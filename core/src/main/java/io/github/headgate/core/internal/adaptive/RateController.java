@@ -156,7 +156,7 @@ final class RateController {
 
     String reason(AdaptiveOptions options) {
         return switch (finding) {
-            case HEALTHY -> "upstream is healthy";
+            case HEALTHY -> FactorState.HEALTHY;
             case STEERING ->
                 "steering latency of " + Figures.time(lastLatency) + " to " + Figures.time(target(options));
             case FAILING ->

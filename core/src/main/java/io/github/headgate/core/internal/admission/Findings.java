@@ -1,4 +1,7 @@
 package io.github.headgate.core.internal.admission;
+import io.github.headgate.core.internal.usage.QuotaKey;
+import io.github.headgate.core.internal.table.KeyHasher;
+import io.github.headgate.core.internal.table.NamedKey;
 
 import io.github.headgate.core.internal.policy.Boost;
 import io.github.headgate.core.internal.policy.Selector;
@@ -110,6 +113,26 @@ public final class Findings {
             String detail = named instanceof FixedClaim fixed ? fixed.detail : "";
             return new Rejection(
                     reason, List.copyOf(policies), List.copyOf(limits), named.size(), wholeSeconds(retryNanos), detail);
+        }
+    }
+
+    /** Only for a refused request. It is that of the policy that {@link #rejection} names. */
+    public RefusedKey refusedKey() {
+        synchronized (ticket) {
+            Claim named = named(ticket, Objects.requireNonNull(ticket.reason()));
+            if (named == null) {
+                return new RefusedKey("", "", null);
+            }
+            RequestView request = named.round.request;
+            Set<Selector> reveal = ticket.plan.engine.policySet().reveal();
+            if (named instanceof RateClaim claim) {
+                ActiveRule rule = claim.rate.rule;
+                NamedKey key = rule.name(claim.key, request, reveal);
+                return new RefusedKey((claim.window == null ? rule.windows().get(0) : claim.window.named()).name(), key.shown(), key);
+            } else if (named instanceof QuotaClaim claim) {
+                return new RefusedKey(claim.check.quota().options().name(), QuotaKey.of(named.limit.selectors, request, reveal).shown(), null);
+            }
+            return new RefusedKey("", named.limit.selectors.isEmpty() ? "" : KeyHasher.name(named.limit.selectors, request, reveal), null);
         }
     }
 

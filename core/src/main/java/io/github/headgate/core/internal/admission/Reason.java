@@ -1,4 +1,5 @@
 package io.github.headgate.core.internal.admission;
+import java.util.Locale;
 
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +49,11 @@ public enum Reason {
 
     Reason(Group group) {
         this.group = group;
+    }
+
+    /** As operators and SDKs are told it, such as {@code over_rate}. */
+    public String label() {
+        return name().toLowerCase(Locale.ROOT);
     }
 
     /** Whether it is for what the client did, and not for the state of the gateway or the upstream. */

@@ -75,6 +75,11 @@ public record Selector(Kind kind, String name, boolean ignoreCase) {
         return name.isEmpty() ? kind.label() : kind.label() + ":" + name;
     }
 
+    /** As people are shown it. The other spelling of {@code consumer} is in stored keys. */
+    public String label() {
+        return kind == Kind.CREDENTIAL ? "consumer" : toString();
+    }
+
     public Selector(Kind kind, String name) {
         this(kind, name, false);
     }

@@ -100,6 +100,12 @@ public record KeyInspector(List<ActiveRule> rules, Ticker ticker, Set<Selector> 
         return refills(ranked().filter(found -> found.key.shown().equals(name)), found -> found.key.fingerprint());
     }
 
+    /** A key that a request from this address has had. */
+    public List<Refill> refillsOf(NamedKey key, String address) {
+        long overflow = KeyHasher.fingerprint(List.of(Selector.IP), () -> address);
+        return rules.stream().<Refill>map(rule -> new KeyRefill(rule, key, overflow, ticker)).toList();
+    }
+
     private List<Refill> refills(Stream<Found> keys, ToLongFunction<Found> address) {
         return keys.<Refill>map(found -> new KeyRefill(found.rule, found.key, address.applyAsLong(found), ticker))
                 .toList();

@@ -1,4 +1,8 @@
 package io.github.headgate.internal.endpoint.history;
+import io.github.headgate.internal.logging.RecentRefusals;
+import io.github.headgate.core.internal.adaptive.FactorState;
+import io.github.headgate.core.internal.admission.Reason;
+import java.util.Objects;
 
 import io.github.headgate.core.internal.signal.Figures;
 import io.github.headgate.core.internal.statistics.AffectedRequests;
@@ -26,8 +30,11 @@ record AttentionFinder(Generations generations, Notices notices) {
     /** Some client is always over its limit, so a smaller share of a policy's requests is no cause for alarm. */
     private static final double NOTABLE_SHARE = 0.05;
 
-    List<Attention> find(GatewayOverview gateway, Map<String, RecentTraffic.Change> traffic) {
+    List<Attention> find(GatewayOverview gateway, Map<String, RecentTraffic.Change> traffic, boolean bannedLately) {
         List<Attention> found = new ArrayList<>();
+        if (bannedLately) {
+            addBan(found);
+        }
         addFailures(gateway, found);
         FleetView fleet = FleetView.of(generations);
         if (fleet != null) {
@@ -91,6 +98,15 @@ record AttentionFinder(Generations generations, Notices notices) {
         }
     }
 
+    private void addBan(List<Attention> found) {
+        notices.refusals.latest().stream()
+                .map(RecentRefusals.Refused::cause)
+                .filter(cause -> cause.reason() == Reason.BANNED)
+                .limit(1)
+                .map(cause -> Objects.requireNonNullElse(cause.consumer(), cause.address()))
+                .forEach(client -> found.add(new Attention(Attention.Severity.NOTICE, null, "A ban refuses requests, last from " + client + ".", client, 0)));
+    }
+
     private static void addFleet(FleetView fleet, List<Attention> found) {
         if (!fleet.sameConfiguration()) {
             found.add(Attention.ofGateway(
@@ -109,6 +125,11 @@ record AttentionFinder(Generations generations, Notices notices) {
                 String sentence = "Instance " + other.name() + " sheds " + Phrases.percent(shed / all)
                         + " of its requests. Its own page says why.";
                 found.add(new Attention(Attention.Severity.CRITICAL, null, sentence, null, 0));
+            }
+            double refused = other.perSecond().getOrDefault("limited", 0.0) + other.perSecond().getOrDefault("banned", 0.0);
+            if (!other.self() && refused > 0) {
+                String sentence = "Instance " + other.name() + " refuses " + Phrases.percent(refused / all) + " of its requests. Its own page says whose.";
+                found.add(new Attention(Attention.Severity.NOTICE, null, sentence, null, 0));
             }
         }
     }
@@ -203,7 +224,7 @@ record AttentionFinder(Generations generations, Notices notices) {
                     who + " asked for a pause, so " + cut + " for another " + time(state.backoffSeconds()) + ".";
             found.add(new Attention(Attention.Severity.WARNING, policy, sentence, null, Integer.MAX_VALUE));
         } else if (state.factor() < 1) {
-            String sentence = cut + (service.isEmpty() ? "" : " for " + service) + ": " + state.reason() + ".";
+            String sentence = cut + (service.isEmpty() ? "" : " for " + service) + ": " + (state.reason().equals(FactorState.HEALTHY) ? "the upstream is well again, and they are rising" : state.reason()) + ".";
             found.add(new Attention(Attention.Severity.WARNING, policy, sentence, null, Integer.MAX_VALUE));
         }
     }

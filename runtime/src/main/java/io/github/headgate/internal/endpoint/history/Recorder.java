@@ -17,7 +17,9 @@ public final class Recorder implements AutoCloseable {
     /** The gateway at the last look. */
     public record Look(GatewayOverview gateway, Map<String, RecentTraffic.Change> traffic, List<Attention> attention) {}
 
-    public final ChangeLog changes;
+    private static final int RECENT_LOOKS = 10;
+
+ public final ChangeLog changes;
     public final MetricsHistory history = new MetricsHistory();
 
     private final Generations generations;
@@ -26,6 +28,9 @@ public final class Recorder implements AutoCloseable {
     private final RecentTraffic traffic = new RecentTraffic();
     private final Scheduler thread = Schedulers.newBoundedElastic(1, 1, "headgate-history", 60, true);
     private volatile @Nullable Look latest;
+
+    /** For so many more looks, a request that a ban has refused is recent. */
+    private int banIsRecentFor;
 
     public Recorder(Generations generations, Notices notices, Clock clock) {
         this.generations = generations;
@@ -49,7 +54,9 @@ public final class Recorder implements AutoCloseable {
         history.observe(now.policies(), clock.millis(), nanos);
         changes.observe(now);
         Map<String, RecentTraffic.Change> recent = traffic.observe(generations.policies(), nanos);
-        Look look = new Look(now, recent, new AttentionFinder(generations, notices).find(now, recent));
+        Look before = latest;
+        banIsRecentFor = now.banned() > (before == null ? 0 : before.gateway.banned()) ? RECENT_LOOKS : Math.max(0, banIsRecentFor - 1);
+        Look look = new Look(now, recent, new AttentionFinder(generations, notices).find(now, recent, banIsRecentFor > 0));
         latest = look;
         return look;
     }

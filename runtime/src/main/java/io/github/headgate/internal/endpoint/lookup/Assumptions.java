@@ -191,7 +191,7 @@ final class Assumptions {
     }
 
     private void noteSelector(ActivePolicy policy, Selector selector, HttpRequestView request) {
-        String counts = policy.name() + " counts by " + selector.toString();
+        String counts = policy.name() + " counts by " + selector.label();
         addIf(selector.equals(Selector.METHOD) && described.method() == null, counts + ", and GET is assumed.");
         addIf(selector.kind() == Selector.Kind.RESOLVER, counts + ", which saw only what was given, and no login.");
         if (request.valueOf(selector) != null) {

@@ -52,12 +52,11 @@ final class Outcomes {
                         .toList(),
                 retryAfter.toSeconds(),
                 (clientOnly ? "This client gets " : "This request would get ") + status + where + wait + ": "
-                        + reasonOf(first) + ".");
+                        + reasonOf(first.reason(), first.policy()) + ".");
     }
 
-    private static String reasonOf(Rejection refusal) {
-        String policy = refusal.policy();
-        return switch (refusal.reason()) {
+    static String reasonOf(Reason reason, String policy) {
+ return switch (reason) {
             case BANNED -> "it is banned";
             case OVER_RATE -> "it is over the rate limit of " + policy;
             case OVER_QUOTA -> "it has used up the quota of " + policy;
@@ -70,7 +69,8 @@ final class Outcomes {
             case NO_PRICE -> policy + " has no price for its model";
             case UNMETERED -> policy + " cannot learn what it would cost";
             case STOPPING -> "the gateway is shutting down";
-            case BAD_BODY, BODY_TOO_LARGE, BODY_TOO_SLOW, NO_ROOM_FOR_BODY, NEVER_FITS ->
+            case NEVER_FITS -> "its prompt is larger than the whole budget of " + policy;
+ case BAD_BODY, BODY_TOO_LARGE, BODY_TOO_SLOW, NO_ROOM_FOR_BODY ->
                 policy + " cannot take its body";
         };
     }

@@ -1,4 +1,5 @@
 package io.github.headgate.internal.endpoint.steering;
+import java.util.regex.Pattern;
 
 import io.github.headgate.core.internal.override.OperatorOverride;
 import io.github.headgate.core.internal.override.Target;
@@ -28,6 +29,10 @@ record ClientActions(Generations generations, OverrideWriter writer) {
 
     private static final Duration LONGEST = Duration.ofDays(30);
     private static final int LONGEST_NAME = 256;
+
+    /** With a wildcard, as a span or as a list, such as {@code 192.0.2.*}. */
+    private static final Pattern LIKE_ADDRESSES = Pattern.compile("(?i)(?=.*[*x,\\s-])(\\d{1,3}\\.[\\d.*x/,\\s-]+|[\\da-f]{1,4}:[\\da-f:]*\\*)");
+
     private static final List<String> OF_A_BAN = List.of("address", "consumer", "duration", "reason", Answers.PREVIEW);
     private static final List<String> OF_A_BOOST =
             List.of("address", "consumer", "factor", "duration", "reason", Answers.PREVIEW);
@@ -80,6 +85,9 @@ record ClientActions(Generations generations, OverrideWriter writer) {
                 "a name of at most " + LONGEST_NAME + " characters",
                 text -> text.length() <= LONGEST_NAME ? text : null));
         refuseApiKey(generations, name);
+        if (LIKE_ADDRESSES.matcher(name).matches()) {
+            throw new BadRequestException("That looks like addresses, and not like a consumer. Give one address, or a CIDR range such as 192.0.2.0/24");
+        }
         return new Target.ConsumerName(name);
     }
 

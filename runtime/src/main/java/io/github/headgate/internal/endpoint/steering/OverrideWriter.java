@@ -1,4 +1,5 @@
 package io.github.headgate.internal.endpoint.steering;
+import io.github.headgate.internal.endpoint.view.OverrideView;
 
 import io.github.headgate.core.internal.override.Fleet;
 import io.github.headgate.core.internal.override.OperatorOverride;
@@ -73,6 +74,7 @@ record OverrideWriter(Generations generations, AuditLog audit, Clock clock) {
 
     Map<String, Object> write(
             OperatorOverride.Id id, double factor, String operator, String reason, boolean forFleet, Duration time) {
+        OperatorOverride before = generations.state().overrides().inForce(id);
         OperatorOverride override = generations
                 .state()
                 .overrides()
@@ -84,6 +86,9 @@ record OverrideWriter(Generations generations, AuditLog audit, Clock clock) {
         }
         Fleet fleet = generations.fleet();
         Map<String, Object> more = new HashMap<>(Map.of("seconds", Phrases.seconds(time), "fleet", forFleet));
+        if (before != null && !time.isZero()) {
+            more.put("replaced", OverrideView.of(before, generations, clock));
+        }
         if (forFleet && fleet != null && !fleet.share(override)) {
             more.put(
                     "warning",

@@ -1,4 +1,7 @@
 package io.github.headgate.internal.endpoint.steering;
+import io.github.headgate.internal.logging.RecentRefusals;
+import io.github.headgate.core.internal.admission.RefusedKey;
+import io.github.headgate.internal.endpoint.lookup.RefusalReport;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -40,7 +43,7 @@ final class Resets {
     private static final Duration UNDONE_WITHIN = Duration.ofHours(1);
     private static final int MOST_KEPT = 1000;
     private static final List<String> FIELDS = Stream.concat(
-                    DescribedRequest.FIELDS.stream(), Stream.of("key", "limit", "undo", "reason", Answers.PREVIEW))
+                    DescribedRequest.FIELDS.stream(), Stream.of("key", "refusal", "limit", "undo", "reason", Answers.PREVIEW))
             .toList();
 
     private record Chosen(KeyInspector rules, List<ActiveQuota> quotas) {}
@@ -48,11 +51,13 @@ final class Resets {
     private record Done(String policy, List<Refill> refills) {}
 
     private final RequestExplainer explainer;
-    private final Credits credits;
+    private final RecentRefusals refusals;
+ private final Credits credits;
     private final AuditLog audit;
     private final Cache<String, Done> undoable;
 
-    Resets(RequestExplainer explainer, Credits credits, AuditLog audit, Ticker ticker) {
+    Resets(RequestExplainer explainer, RecentRefusals refusals, Credits credits, AuditLog audit, Ticker ticker) {
+ this.refusals = refusals;
         this.explainer = explainer;
         this.credits = credits;
         this.audit = audit;
@@ -66,12 +71,12 @@ final class Resets {
     Map<String, Object> act(ActivePolicy policy, String operator, Fields fields) {
         fields.allowOnly("reset", FIELDS);
         boolean describes = DescribedRequest.FIELDS.stream().anyMatch(fields::has);
-        if (Stream.of(describes, fields.has("key"), fields.has("undo"))
+        if (Stream.of(describes, fields.has("key"), fields.has("refusal"), fields.has("undo"))
                         .filter(given -> given)
                         .count()
                 != 1) {
             throw new BadRequestException(
-                    "Give either the key as the policy shows it, or what explain takes, such as an address or a consumer");
+                    "Give either the key as the policy shows it, the id of a refusal, or what explain takes, such as an address or a consumer");
         }
         try {
             String undo = fields.text("undo");
@@ -85,12 +90,12 @@ final class Resets {
     private Map<String, Object> reset(ActivePolicy policy, String operator, Fields fields) {
         String name = policy.name();
         String key = fields.text("key");
-        DescribedRequest described = key == null ? DescribedRequest.of(fields) : null;
+        RecentRefusals.Cause refusal = refusalIn(fields, name);
+ DescribedRequest described = key == null && refusal == null ? DescribedRequest.of(fields) : null;
         String reason = OverrideWriter.reasonIn(fields);
-        Chosen limits = choose(policy, fields.text("limit"));
+        Chosen limits = choose(policy, refusal == null ? fields.text("limit") : refusal.key().limit());
         QuotaRefill.Giver giver = giverFor(operator, "reset", reason);
-        List<Refill> refills = described == null
-                ? refillsOf(limits, Objects.requireNonNull(key), giver)
+        List<Refill> refills = refusal != null ? refillsOf(limits, refusal, giver) : described == null ? refillsOf(limits, Objects.requireNonNull(key), giver)
                 : refillsOf(limits, described, giver);
         if (Answers.isPreview(fields) && !refills.isEmpty()) {
             return Answers.preview("Under " + name + ", " + keysOf(refills) + " has its whole limit again."
@@ -106,12 +111,27 @@ final class Resets {
             more.put("warning", after.sentence());
         }
         if (held.isEmpty()) {
-            return Answers.nothingChanged(whyNotHeld(policy, described == null), more);
+            return Answers.nothingChanged(refusal == null ? whyNotHeld(policy, described == null) : "its key has its whole limit by now", more);
         }
         String id = UUID.randomUUID().toString();
         undoable.put(id, new Done(name, held));
         more.put("undo", id);
         return Answers.done(audit.record(name, operator, "reset key " + keysOf(held), reason), more);
+    }
+
+    private RecentRefusals.@Nullable Cause refusalIn(Fields fields, String policy) {
+        String id = RefusalReport.idIn(fields, "refusal");
+        return id == null ? null : refusals.find(id)
+                .map(RecentRefusals.Refused::cause)
+                .filter(cause -> cause.policy().equals(policy) && RefusalReport.isResettable(cause))
+                .orElseThrow(() -> new BadRequestException("This instance knows no refusal of that id by a rate limit or a quota of this policy"));
+    }
+
+    private static List<Refill> refillsOf(Chosen limits, RecentRefusals.Cause refusal, QuotaRefill.Giver giver) {
+        RefusedKey key = refusal.key();
+        return key.ofRate() != null
+                ? limits.rules().refillsOf(key.ofRate(), refusal.address())
+                : limits.quotas().stream().<Refill>map(quota -> new QuotaRefill(quota, quota.termsOf(key.key()), refusal.address(), giver)).toList();
     }
 
     private QuotaRefill.Giver giverFor(String operator, String act, String reason) {
@@ -134,7 +154,7 @@ final class Resets {
         List<String> selectors = policy.options()
                 .keyedLimits()
                 .flatMap(limit -> limit.selectors().stream())
-                .map(Selector::toString)
+                .map(Selector::label)
                 .distinct()
                 .toList();
         if (policy.options().rateLimits().isEmpty() && policy.quotas().isEmpty()) {

@@ -1,4 +1,5 @@
 package io.github.headgate.internal.endpoint.steering;
+import io.github.headgate.internal.logging.RecentRefusals;
 
 import io.github.headgate.core.internal.override.OperatorOverride;
 import io.github.headgate.internal.endpoint.history.ChangeLog;
@@ -20,14 +21,14 @@ public final class Steering {
     private final Credits credits;
     private final AuditLog audit;
 
-    public Steering(RequestExplainer explainer, ChangeLog changes, Clock clock) {
+    public Steering(RequestExplainer explainer, RecentRefusals refusals, ChangeLog changes, Clock clock) {
         this.generations = explainer.generations();
         this.audit = new AuditLog(changes);
         OverrideWriter writer = new OverrideWriter(generations, audit, clock);
         this.clients = new ClientActions(generations, writer);
         this.policies = new PolicyActions(generations, writer);
         this.credits = new Credits(explainer, audit, clock);
-        this.resets = new Resets(explainer, credits, audit, generations.state().overrides()::now);
+        this.resets = new Resets(explainer, refusals, credits, audit, generations.state().overrides()::now);
         generations.state().overrides().listen((override, fromAnotherInstance) -> {
             if (fromAnotherInstance) {
                 writer.noteArrival(override);

@@ -39,7 +39,7 @@ public record KeyView(
         return new KeyView(
                 standing.key(),
                 balances.get(0).window().name(),
-                standing.selectors().stream().map(Selector::toString).toList(),
+                standing.selectors().stream().map(Selector::label).toList(),
                 standing.requests(),
                 standing.refused(),
                 report.wouldRefuse(),

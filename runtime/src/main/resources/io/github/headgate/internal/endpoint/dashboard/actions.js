@@ -41,6 +41,12 @@ const ending = (kind, policy, { address, consumer }) => ({
   fields: () => ({ address, consumer, duration: "0s" }),
 });
 
+const restoring = ({ kind, policy, address, consumer, factor, reason, seconds, fleet }) => ({
+  title: "Bring it back",
+  path: pathOf(kind, policy),
+  fields: () => ({ address, consumer, factor, reason, duration: seconds + "s", fleet: policy ? fleet : undefined }),
+});
+
 function clientAction(kind, label, target) {
   const inputs = [
     !target && { name: "client", label: "Address, range or consumer", placeholder: "192.0.2.7, 192.0.2.0/24 or acme" },
@@ -53,7 +59,7 @@ function clientAction(kind, label, target) {
     path: pathOf(kind),
     inputs: inputs.filter(Boolean),
     fields: ({ client, ...rest }) => ({ ...(target ?? clientField(client)), ...rest }),
-    undo: (body) => ending(kind, null, body),
+    undo: (body, { replaced }) => (replaced ? restoring(replaced) : ending(kind, null, body)),
   };
 }
 
@@ -79,7 +85,7 @@ export function policyButtons(policy, hasFleet) {
       ...(hasFleet ? [{ name: "fleet", label: "On every instance", value: true }] : []),
     ],
     fields: (typed) => typed,
-    undo: () => ending(kind, policy, {}),
+    undo: (body, { replaced }) => (replaced ? restoring(replaced) : ending(kind, policy, {})),
   });
   const factor = { name: "factor", label: "Factor, by which its rate limits are multiplied", value: "0.5" };
   return (
@@ -90,10 +96,9 @@ export function policyButtons(policy, hasFleet) {
   );
 }
 
-export function endButton({ kind, policy, address, consumer, factor, reason, seconds, fleet }) {
-  const end = ending(kind, policy, { address, consumer });
-  const again = { address, consumer, factor, reason, duration: seconds + "s", fleet: policy ? fleet : undefined };
-  const undo = () => ({ title: "Bring it back", path: end.path, fields: () => again });
+export function endButton(override) {
+  const end = ending(override.kind, override.policy, override);
+  const undo = () => restoring(override);
   return writable && link("End", () => openAction({ ...end, undo }), { "aria-label": end.title });
 }
 

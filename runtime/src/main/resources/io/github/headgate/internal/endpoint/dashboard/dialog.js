@@ -47,6 +47,8 @@ export function openAction({ title, path, inputs = [], fields, undo }) {
   const step = async () => {
     const body = fields(typedValues());
     const confirmed = JSON.stringify(body) === reviewed;
+    byId("cancel").disabled = confirmed;
+    if (confirmed) showStep("This has been sent, and can no longer be cancelled.", "Wait");
     const answer = await post(path, confirmed ? body : { ...body, preview: true });
     if (answer.affects) {
       reviewed = JSON.stringify(body);
@@ -62,12 +64,17 @@ export function openAction({ title, path, inputs = [], fields, undo }) {
     await step().catch((failure) => {
       reviewed = null;
       showStep(failure.message, "Review", "red");
+      // A browser lets a second Escape close any dialog.
+      if (!dialog.open && byId("cancel").disabled)
+        showResult({ done: title + " has failed", warning: failure.message });
     });
+    byId("cancel").disabled = false;
     busy = false;
   };
   byId("action-title").textContent = title;
   byId("action-fields").replaceChildren(...inputs.map(input));
   byId("cancel").onclick = () => dialog.close();
+  dialog.oncancel = (event) => byId("cancel").disabled && event.preventDefault();
   dialog.oninput = () => {
     reviewed = null;
     showStep("", "Review");

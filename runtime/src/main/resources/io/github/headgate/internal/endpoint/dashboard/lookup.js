@@ -1,13 +1,15 @@
 // Looks up a client or a request, and shows all that it meets.
 import { clientButtons, clientField, resetButton } from "./actions.js";
-import { post } from "./api.js";
+import { post, read } from "./api.js";
 import { actionEvents } from "./dialog.js";
 import { buttons, byId, element, render } from "./dom.js";
 import { exact, leftOf, ruleOf, timeOfDay } from "./format.js";
 import { overrideTable } from "./overrides.js";
+import { refusalTable } from "./refusals.js";
 import { table } from "./table.js";
 
 const MOST_ROUTES_NAMED = 4;
+const MOST_REFUSALS = 3;
 let asked = null;
 
 function routesOf({ routes }) {
@@ -32,7 +34,7 @@ function standingOf({ keys, quotas, inFlight, concurrency }) {
   ];
 }
 
-const findingTable = (findings, fields) =>
+const findingTable = (findings, fields, refusing) =>
   table(
     [
       [
@@ -45,15 +47,22 @@ const findingTable = (findings, fields) =>
       ["Left", "", standingOf],
       ["", "", (found) => buttons(found.keys.length + found.quotas.length > 0 && resetButton(found.policy, fields))],
     ],
-    findings.toSorted((one, other) => other.applies - one.applies),
+    findings.toSorted(
+      (one, other) => refusing.includes(other.policy) - refusing.includes(one.policy) || other.applies - one.applies,
+    ),
     (found) => found.policy + found.routes,
   );
 
-function showExplanation({ outcome, route, consumer, assumptions, overrides, policies }, fields) {
+function showExplanation({ outcome, route, consumer, assumptions, overrides, policies }, refusals, fields) {
   const facts = [consumer && "Consumer " + consumer, route && "Route " + route, "As of " + timeOfDay(Date.now())];
   const targets = [consumer && { consumer }, fields.address && { address: fields.address }].filter(Boolean);
   render(
     byId("explanation"),
+    refusals.length > 0 && [
+      element("h3", {}, "Refused lately"),
+      refusalTable(refusals.slice(0, MOST_REFUSALS)),
+      element("h3", {}, "Now, by what was given"),
+    ],
     element(
       "div",
       { class: "finding " + (outcome.refused ? "warning" : "fine") },
@@ -71,7 +80,9 @@ function showExplanation({ outcome, route, consumer, assumptions, overrides, pol
     ],
     overrides.length > 0 && [element("h3", {}, "Overrides"), overrideTable(overrides)],
     element("h3", {}, "Policies"),
-    policies.length ? findingTable(policies, fields) : element("p", { class: "muted" }, "None is attached."),
+    policies.length
+      ? findingTable(policies, fields, outcome.policies)
+      : element("p", { class: "muted" }, "None is attached."),
   );
 }
 
@@ -79,7 +90,9 @@ async function ask(fields) {
   asked = fields;
   try {
     const explanation = await post("/reports/explain", fields);
-    if (asked === fields) showExplanation(explanation, fields);
+    const { consumer, address } = explanation;
+    const { refusals } = await read("/reports/refusals", consumer ? { consumer } : { address });
+    if (asked === fields) showExplanation(explanation, refusals, fields);
   } catch (failure) {
     if (asked === fields) render(byId("explanation"), element("p", { class: "red" }, failure.message));
   }

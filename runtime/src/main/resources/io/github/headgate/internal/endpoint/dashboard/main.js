@@ -9,9 +9,10 @@ import { actionEvents } from "./dialog.js";
 import { showFleet } from "./fleet.js";
 import { byId, render } from "./dom.js";
 import { exact, timeOfDay } from "./format.js";
-import { startLookUp } from "./lookup.js";
+import { lookUp, startLookUp } from "./lookup.js";
 import { showOverrides } from "./overrides.js";
 import { showPolicies } from "./policies.js";
+import { showRefusals } from "./refusals.js";
 
 let paused = false;
 let failure = null;
@@ -62,6 +63,7 @@ async function refresh() {
     [showSummary, showAttention, showPolicies, showChosen, showOverrides, showFleet, showChanges].forEach((show) =>
       show(report),
     );
+    await showRefusals(lookUp);
   } catch (error) {
     failure = error.message;
   }
@@ -81,6 +83,7 @@ byId("pause").onclick = () => {
 };
 byId("filter").oninput = refresh;
 byId("override-filter").oninput = refresh;
+byId("refusal-filter").oninput = refresh;
 addEventListener("hashchange", refresh);
 actionEvents.addEventListener("done", refresh);
 startCharts();
