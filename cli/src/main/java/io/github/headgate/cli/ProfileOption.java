@@ -18,7 +18,9 @@ final class ProfileOption {
             description = "A Spring profile to make active.")
     private List<String> profiles = new ArrayList<>();
 
-    @Option(names = "--service", description = "The files are a plain service's, whose controllers may attach policies.")
+    @Option(
+            names = "--service",
+            description = "The files are a plain service's, whose controllers may attach policies.")
     private boolean service;
 
     GatewayConfig read(List<Path> files, Map<String, Object> defaults) {

@@ -93,8 +93,10 @@ class CheckTest {
     void routesUnderAnOldPrefixAreAWarning() {
         String limit = "headgate.limit: 1/1s\n";
 
-        assertThat(check(limit + ROUTES.replace(".server.webflux", "")).out()).contains("Move them to spring.cloud.gateway.server.webflux.routes", "1 warning");
-        assertThat(check(limit + ROUTES.replace("server.webflux", "mvc")).out()).contains("Move them to spring.cloud.gateway.server.webmvc.routes", "1 warning");
+        assertThat(check(limit + ROUTES.replace(".server.webflux", "")).out())
+                .contains("Move them to spring.cloud.gateway.server.webflux.routes", "1 warning");
+        assertThat(check(limit + ROUTES.replace("server.webflux", "mvc")).out())
+                .contains("Move them to spring.cloud.gateway.server.webmvc.routes", "1 warning");
     }
 
     @Test
@@ -108,7 +110,9 @@ class CheckTest {
         Run run = check(yaml, "--strict");
 
         assertThat(run.status()).as(run.out() + run.err()).isZero();
-        assertThat(run.out()).contains("Route orders: default-limit", "@orders.url@", "@artifactId@", "configserver:", "vault:").doesNotContain("s3cret", "@b@");
+        assertThat(run.out())
+                .contains("Route orders: default-limit", "@orders.url@", "@artifactId@", "configserver:", "vault:")
+                .doesNotContain("s3cret", "@b@");
         assertThat(Run.replay(yaml, Run.line("192.0.2.1", 0)).notJudged()).contains("configserver:");
     }
 

@@ -52,8 +52,12 @@ class HtmlReportTest {
                 browser.screenshot("report-" + width);
                 assertThat(browser.clipped()).isEmpty();
                 assertThat(browser.driver().findElements(By.cssSelector("td:first-child, th, .axis span")))
-                        .allSatisfy(text -> assertThat(Double.parseDouble(text.getCssValue("font-size").replace("px", ""))).isGreaterThan(13));
-                assertThat(browser.text(".axis").split("\\s+", -1)).contains("2026-03-02", "00:00:00").hasSizeGreaterThan(3);
+                        .allSatisfy(text -> assertThat(Double.parseDouble(
+                                        text.getCssValue("font-size").replace("px", "")))
+                                .isGreaterThan(13));
+                assertThat(browser.text(".axis").split("\\s+", -1))
+                        .contains("2026-03-02", "00:00:00")
+                        .hasSizeGreaterThan(3);
             }
             assertThat(browser.console()).isEmpty();
         }

@@ -1,5 +1,4 @@
 package io.github.headgate.cli;
-import java.util.Collections;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,6 +9,7 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
@@ -38,7 +38,8 @@ class LogFormatsTest {
             "192.0.2.7 - - [02/Mar/2026:01:00:05 +0100] \"POST /login?a=1 HTTP/1.1\" 404 12";
 
     private static final String KUBERNETES = "2026-03-02T00:00:09.123456789Z stdout ";
-    private static final String ENVOY = "[2026-03-02T00:00:05.000Z] \"POST /login HTTP/2\" 404 - 154 0 226 100 \"192.0.2.7\" \"curl 8\" \"cc21d9b0\" \"shop\" \"10.0.2.1:80\"";
+    private static final String ENVOY =
+            "[2026-03-02T00:00:05.000Z] \"POST /login HTTP/2\" 404 - 154 0 226 100 \"192.0.2.7\" \"curl 8\" \"cc21d9b0\" \"shop\" \"10.0.2.1:80\"";
 
     static Stream<Arguments> logs() {
         return Stream.of(
@@ -52,14 +53,31 @@ class LogFormatsTest {
                 Arguments.of("", ENVOY),
                 Arguments.of("", KUBERNETES + "F " + ENVOY),
                 Arguments.of("", "envoy-1  | " + ENVOY),
-                Arguments.of("", KUBERNETES + "P " + ENVOY.substring(0, 40) + "\n" + KUBERNETES + "F " + ENVOY.substring(40)),
-                Arguments.of("", "{\"log\":\"" + COMMON.replace("\"", "\\\"") + "\\n\",\"stream\":\"stdout\",\"time\":\"2026-03-02T00:00:09Z\"}"),
-                Arguments.of("", "[2026-03-02T00:00:05.000Z] \"POST /login HTTP/1.1\" 404 - via_upstream - \"-\" 0 12 4 3 \"-\" \"curl 8\" \"84961386\" \"shop:8000\" \"10.44.1.27:80\" inbound|8000|| 127.0.0.1:41854 10.44.1.27:80 192.0.2.7:37652 - default"),
-                Arguments.of("", "Mar  2 00:00:05 edge haproxy[14]: 192.0.2.7:33317 [02/Mar/2026:00:00:05.000] www~ shop/a 1/0/3/6/10 404 12 - - ---- 1/1/1/1/0 0/0 {a b} \"POST /login HTTP/1.1\""),
-                Arguments.of("", "2026/03/02 00:00:05.000\tINFO\thttp.log.access.log0\thandled request\t{\"request\": {\"remote_ip\": \"10.0.0.1\", \"client_ip\": \"192.0.2.7\", \"method\": \"POST\", \"uri\": \"/login\"}, \"status\": 404}"),
-                Arguments.of("", "{\"ClientAddr\":\"10.0.0.1:4711\",\"ClientHost\":\"192.0.2.7, 10.0.0.2\",\"DownstreamStatus\":404,\"RequestMethod\":\"POST\",\"RequestPath\":\"/login\",\"StartUTC\":\"2026-03-02T00:00:05Z\"}"),
-                Arguments.of("#Version: 1.0\n#Fields: date time x-edge-location c-ip cs-method cs(Host) cs-uri-stem sc-status cs-uri-query\n", "2026-03-02\t00:00:05\tFRA2\t192.0.2.7\tPOST\td1.example\t/login\t404\t-"),
-                Arguments.of("#Software: IIS\n#fields:  date time cs-method cs-uri-stem c-ip sc-status \n", "2026-03-02 00:00:05 POST /login 192.0.2.7 404"),
+                Arguments.of(
+                        "",
+                        KUBERNETES + "P " + ENVOY.substring(0, 40) + "\n" + KUBERNETES + "F " + ENVOY.substring(40)),
+                Arguments.of(
+                        "",
+                        "{\"log\":\"" + COMMON.replace("\"", "\\\"")
+                                + "\\n\",\"stream\":\"stdout\",\"time\":\"2026-03-02T00:00:09Z\"}"),
+                Arguments.of(
+                        "",
+                        "[2026-03-02T00:00:05.000Z] \"POST /login HTTP/1.1\" 404 - via_upstream - \"-\" 0 12 4 3 \"-\" \"curl 8\" \"84961386\" \"shop:8000\" \"10.44.1.27:80\" inbound|8000|| 127.0.0.1:41854 10.44.1.27:80 192.0.2.7:37652 - default"),
+                Arguments.of(
+                        "",
+                        "Mar  2 00:00:05 edge haproxy[14]: 192.0.2.7:33317 [02/Mar/2026:00:00:05.000] www~ shop/a 1/0/3/6/10 404 12 - - ---- 1/1/1/1/0 0/0 {a b} \"POST /login HTTP/1.1\""),
+                Arguments.of(
+                        "",
+                        "2026/03/02 00:00:05.000\tINFO\thttp.log.access.log0\thandled request\t{\"request\": {\"remote_ip\": \"10.0.0.1\", \"client_ip\": \"192.0.2.7\", \"method\": \"POST\", \"uri\": \"/login\"}, \"status\": 404}"),
+                Arguments.of(
+                        "",
+                        "{\"ClientAddr\":\"10.0.0.1:4711\",\"ClientHost\":\"192.0.2.7, 10.0.0.2\",\"DownstreamStatus\":404,\"RequestMethod\":\"POST\",\"RequestPath\":\"/login\",\"StartUTC\":\"2026-03-02T00:00:05Z\"}"),
+                Arguments.of(
+                        "#Version: 1.0\n#Fields: date time x-edge-location c-ip cs-method cs(Host) cs-uri-stem sc-status cs-uri-query\n",
+                        "2026-03-02\t00:00:05\tFRA2\t192.0.2.7\tPOST\td1.example\t/login\t404\t-"),
+                Arguments.of(
+                        "#Software: IIS\n#fields:  date time cs-method cs-uri-stem c-ip sc-status \n",
+                        "2026-03-02 00:00:05 POST /login 192.0.2.7 404"),
                 Arguments.of(
                         "",
                         "2026-03-02T00:00:09.1Z  INFO 7 --- [ctor-http-nio-2] reactor.netty.http.server.AccessLog      : "
@@ -133,14 +151,19 @@ class LogFormatsTest {
 
     @Test
     void aJsonArrayIsReadHoweverItIsPrinted() {
-        String request = "{\n  \"ts\": 1772409605.000, \"ip\": \"192.0.2.7\",\n  \"request\": \"POST /login\", \"status\": 404\n}";
+        String request =
+                "{\n  \"ts\": 1772409605.000, \"ip\": \"192.0.2.7\",\n  \"request\": \"POST /login\", \"status\": 404\n}";
         String array = "[" + String.join(",", Collections.nCopies(5000, request)) + "]";
 
         assertRead(Run.replay(YAML, array), 5000);
         assertRead(Run.replay(YAML, " " + array.replace("\n", "")), 5000);
         assertRead(Run.replay(YAML, (request + "\r\n").repeat(2)), 2);
-        assertThat(Run.replay(YAML, "[" + request + ", {\"key\": s3cret}]").err()).contains("JSON is broken at line 4").doesNotContain("s3cret");
-        assertThat(Run.replay(YAML, "[" + request + ", {\"a\": \"" + "x".repeat(700_000) + "\"}]").err()).contains("over 262,144 characters");
+        assertThat(Run.replay(YAML, "[" + request + ", {\"key\": s3cret}]").err())
+                .contains("JSON is broken at line 4")
+                .doesNotContain("s3cret");
+        assertThat(Run.replay(YAML, "[" + request + ", {\"a\": \"" + "x".repeat(700_000) + "\"}]")
+                        .err())
+                .contains("over 262,144 characters");
     }
 
     @Test
@@ -149,15 +172,20 @@ class LogFormatsTest {
                 spring.cloud.gateway.server.webflux.routes: [{id: a, uri: 'http://a', predicates: [Host=shop.example], metadata.headgate-policies: [p]}]
                 headgate: {reveal: ['query:n'], policies.p.rate-limits: [{selectors: ['query:n'], windows: [1/1m]}]}
                 """;
-        String line = "{\"date\":\"2026-03-02\",\"time\":\"00:00:05\",\"c-ip\":\"192.0.2.7\",\"cs(Host)\":\"d1.example\",\"x-host-header\":\"shop.example\",\"cs-uri-stem\":\"/\",\"cs-uri-query\":\"n=ann\"}\n";
+        String line =
+                "{\"date\":\"2026-03-02\",\"time\":\"00:00:05\",\"c-ip\":\"192.0.2.7\",\"cs(Host)\":\"d1.example\",\"x-host-header\":\"shop.example\",\"cs-uri-stem\":\"/\",\"cs-uri-query\":\"n=ann\"}\n";
 
-        assertThat(Run.replay(yaml, line.repeat(2)).keys("p")).singleElement().asString().endsWith("ann 1/2");
+        assertThat(Run.replay(yaml, line.repeat(2)).keys("p"))
+                .singleElement()
+                .asString()
+                .endsWith("ann 1/2");
     }
 
     @Test
     void aListOfAddressesIsPointedOut() {
         assertThat(Run.replay(YAML, COMMON).err()).doesNotContain("forwarded");
-        assertThat(Run.replay(YAML, COMMON.replace(".7 ", ".7, 10.0.0.1 ")).err()).contains("forwarded addresses, the first is the client");
+        assertThat(Run.replay(YAML, COMMON.replace(".7 ", ".7, 10.0.0.1 ")).err())
+                .contains("forwarded addresses, the first is the client");
     }
 
     @ParameterizedTest

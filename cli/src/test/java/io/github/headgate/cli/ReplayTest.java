@@ -45,13 +45,20 @@ class ReplayTest {
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', value = {
-        "{limit: 1/1m, policies.default-limit.dry-run: true}| The dry run default-limit would refuse 2 requests (66%). No live policy",
-        "{guard: true}| Nothing was judged",
-        "{limit: 1/1m, policies.default-limit.when.paths: [/other]}| Nothing was judged",
-        "{limit: 9/1m, guard: true}| No request would be refused."})
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "{limit: 1/1m, policies.default-limit.dry-run: true}| The dry run default-limit would refuse 2 requests (66%). No live policy",
+                "{guard: true}| Nothing was judged",
+                "{limit: 1/1m, policies.default-limit.when.paths: [/other]}| Nothing was judged",
+                "{limit: 9/1m, guard: true}| No request would be refused."
+            })
     void theHeadlineSaysWhatWasJudged(String yaml, String headline) {
-        Run run = Run.of("replay", "--config", Run.file("a.yml", "headgate: " + yaml), Run.file("a.log", Run.line(ANN, 0).repeat(3)));
+        Run run = Run.of(
+                "replay",
+                "--config",
+                Run.file("a.yml", "headgate: " + yaml),
+                Run.file("a.log", Run.line(ANN, 0).repeat(3)));
 
         assertThat(run.out().lines()).element(1).asString().startsWith(headline);
     }

@@ -1,8 +1,8 @@
 package io.github.headgate.cli;
-import org.junit.jupiter.api.Test;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -37,11 +37,7 @@ class ServersTest {
                 POLICY + NAMED + "spring.cloud.gateway.server." + server + ".routes: [{id: orders, " + ORDERS + "}]");
 
         assertThat(run.status()).isOne();
-        assertThat(run.out())
-                .contains(
-                        "headgate.routes.orders.paths",
-                        
-                        "whose own predicates choose the route");
+        assertThat(run.out()).contains("headgate.routes.orders.paths", "whose own predicates choose the route");
     }
 
     @Test

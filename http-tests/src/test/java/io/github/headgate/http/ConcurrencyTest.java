@@ -137,7 +137,9 @@ class ConcurrencyTest extends SharedGateway {
         CompletableFuture<Reply> held = hold("/live/hold");
 
         assertThat(GATEWAY.get("/a").status()).isEqualTo(529);
-        assertThat(heard).usingRecursiveFieldByFieldElementComparatorIgnoringFields("id").containsExactly(new Refusal(Refusal.Kind.SHED, "p", List.of("p"), 529, 1, Duration.ofSeconds(1)));
+        assertThat(heard)
+                .usingRecursiveFieldByFieldElementComparatorIgnoringFields("id")
+                .containsExactly(new Refusal(Refusal.Kind.SHED, "p", List.of("p"), 529, 1, Duration.ofSeconds(1)));
         finish(held);
     }
 

@@ -16,13 +16,19 @@ import java.util.List;
  * @param id by which operators can look this refusal up; empty if the application has made it
  */
 public record Refusal(
-        Kind kind, String policy, List<String> violatedPolicies, int status, long limit, Duration retryAfter, String id) {
+        Kind kind,
+        String policy,
+        List<String> violatedPolicies,
+        int status,
+        long limit,
+        Duration retryAfter,
+        String id) {
 
     /** With no id. */
-    public Refusal(Kind kind, String policy, List<String> violatedPolicies, int status, long limit, Duration retryAfter) {
+    public Refusal(
+            Kind kind, String policy, List<String> violatedPolicies, int status, long limit, Duration retryAfter) {
         this(kind, policy, violatedPolicies, status, limit, retryAfter, "");
     }
-
 
     public enum Kind {
         /** The client is over a rate limit, a quota or an in-flight limit. With status 401 it is not the consumer that a policy requires, with 403 it is banned, and with 400, 408 or 413 a policy cannot take its body. */

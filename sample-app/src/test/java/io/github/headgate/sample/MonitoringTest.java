@@ -36,7 +36,8 @@ class MonitoringTest {
             assertThat(scrape.lines().filter(line -> line.startsWith("# HELP headgate_")))
                     .hasSizeGreaterThan(30)
                     .allMatch(line -> line.matches("# HELP \\w+ \\w.{10,}"));
-            assertThat(scrape).contains("headgate_requests_total{outcome=\"allowed\",policy=\"gold-plan\"} 1.0")
+            assertThat(scrape)
+                    .contains("headgate_requests_total{outcome=\"allowed\",policy=\"gold-plan\"} 1.0")
                     .doesNotContain("demo-key");
         }
     }

@@ -181,8 +181,13 @@ final class Application implements AutoCloseable {
     Socket upload(String path, String body, int missing, String... headers) throws IOException {
         Socket socket = new Socket(InetAddress.getLoopbackAddress(), port);
         String type = body.startsWith("--") ? "multipart/form-data; boundary=B" : "text/plain";
-        String head = new String(request(path, headers), UTF_8).replaceFirst("GET", "POST").strip();
-        socket.getOutputStream().write("%s\r\nContent-Type: %s\r\nContent-Length: %d\r\n\r\n%s".formatted(head, type, body.length() + missing, body).getBytes(UTF_8));
+        String head = new String(request(path, headers), UTF_8)
+                .replaceFirst("GET", "POST")
+                .strip();
+        socket.getOutputStream()
+                .write("%s\r\nContent-Type: %s\r\nContent-Length: %d\r\n\r\n%s"
+                        .formatted(head, type, body.length() + missing, body)
+                        .getBytes(UTF_8));
         return socket;
     }
 

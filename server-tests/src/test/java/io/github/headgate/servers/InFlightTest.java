@@ -35,7 +35,8 @@ class InFlightTest extends Contract {
             // Some servers end it in this way.
         }
 
-        await().untilAsserted(() -> assertThat(application.get("/quota", under("quota")).body()).contains("\"used\":0"));
+        await().untilAsserted(() ->
+                assertThat(application.get("/quota", under("quota")).body()).contains("\"used\":0"));
     }
 
     @Test
@@ -54,7 +55,6 @@ class InFlightTest extends Contract {
         holder.join();
         assertThat(Upstream.BUSY_ANSWERS).hasValue(before);
     }
-
 
     @ParameterizedTest
     @ValueSource(strings = {"/api/hold", "/api/async/hold", "/api/events"})

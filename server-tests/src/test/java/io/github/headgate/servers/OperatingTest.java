@@ -48,7 +48,10 @@ class OperatingTest extends Contract {
                                 "{\"path\":\"/attached\",\"headers\":\"X-Key=" + key + "\"}")
                         .body())
                 .contains("\"policy\":\"attached\"", "429");
-        assertThat(application.get("/actuator/headgate/reports/explain?path=/attached").body()).doesNotContain("by-method");
+        assertThat(application
+                        .get("/actuator/headgate/reports/explain?path=/attached")
+                        .body())
+                .doesNotContain("by-method");
     }
 
     @Test

@@ -1,8 +1,8 @@
 package io.github.headgate.servers;
-import static org.awaitility.Awaitility.await;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.github.headgate.servers.app.RoutesInCode;
 import io.github.headgate.spi.Limited;
@@ -30,7 +30,9 @@ class SetUpsTest {
                 .toList();
 
         assertThat(statuses).containsExactly(200, 200, 200, 200, 200, 429, 429, 429);
-        await().untilAsserted(() -> assertThat(Application.of(Kind.WEBFLUX_SERVICE).get("/actuator/headgate/reports/fleet").body())
+        await().untilAsserted(() -> assertThat(Application.of(Kind.WEBFLUX_SERVICE)
+                        .get("/actuator/headgate/reports/fleet")
+                        .body())
                 .contains("\"sameApplication\":false", "\"sameConfiguration\":true"));
     }
 
@@ -93,7 +95,8 @@ class SetUpsTest {
                 Application gateway = new Application(Kind.MVC_GATEWAY, Application.APACHE_CLIENT, Mistaken.class)) {
             assertThat(service.failure())
                     .contains("@Limited on " + NoController.class.getName(), "No request meets this");
-            assertThat(gateway.failure()).contains("@Limited on " + Mistaken.class.getName(), "a controller is no route");
+            assertThat(gateway.failure())
+                    .contains("@Limited on " + Mistaken.class.getName(), "a controller is no route");
         }
     }
 

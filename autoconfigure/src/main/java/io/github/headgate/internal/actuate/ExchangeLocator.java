@@ -65,7 +65,8 @@ public record ExchangeLocator(Generations generations, ExchangeRequests requests
         List<String> unsure = (found == null ? all : all.subList(0, all.indexOf(found.route) + 1))
                 .stream()
                         .filter(route -> !route.isSure(described.method() != null, described.host() != null))
-.filter(route -> described.target() == null || route.mayTake(exchange.getRequest().getPath()))
+                        .filter(route -> described.target() == null
+                                || route.mayTake(exchange.getRequest().getPath()))
                         .map(ExchangeLocator::idOf)
                         .distinct()
                         .toList();

@@ -1,11 +1,11 @@
 package io.github.headgate.internal.actuate;
-import io.github.headgate.internal.endpoint.lookup.RefusalReport;
 
 import io.github.headgate.internal.endpoint.Operations;
 import io.github.headgate.internal.endpoint.history.DashboardReport;
 import io.github.headgate.internal.endpoint.history.MetricsHistory;
 import io.github.headgate.internal.endpoint.lookup.Explanation;
 import io.github.headgate.internal.endpoint.lookup.Fields;
+import io.github.headgate.internal.endpoint.lookup.RefusalReport;
 import io.github.headgate.internal.endpoint.view.DryRunReport;
 import io.github.headgate.internal.endpoint.view.GatewayOverview;
 import io.github.headgate.internal.endpoint.view.OverridePages;
@@ -24,7 +24,8 @@ import org.springframework.web.server.ResponseStatusException;
 /** {@code /actuator/headgate}. Its operations block, so the actuator runs them away from the event loops. {@link EndpointFilter} adds the rest. */
 @WebEndpoint(id = "headgate", defaultAccess = Access.READ_ONLY)
 @RegisterReflectionForBinding({
-    Explanation.class, RefusalReport.class,
+    Explanation.class,
+    RefusalReport.class,
     DashboardReport.class,
     OverridePages.Page.class,
     DryRunReport.class,
@@ -63,7 +64,9 @@ public final class HeadgateEndpoint {
     Object report(
             @Selector String reports,
             @Selector String name,
-            @Nullable String id, @Nullable String policy, @Nullable String route,
+            @Nullable String id,
+            @Nullable String policy,
+            @Nullable String route,
             @Nullable String consumer,
             @Nullable String address,
             @Nullable String method,
@@ -83,7 +86,10 @@ public final class HeadgateEndpoint {
             @Nullable String filter,
             @Nullable String overrideFilter) {
         Supplier<Fields> fields = () -> Fields.of(
-                "id", id, "policy", policy,
+                "id",
+                id,
+                "policy",
+                policy,
                 "route",
                 route,
                 "consumer",

@@ -48,7 +48,7 @@ public final class ExchangeState implements Receipt {
     private volatile Executor ender = Runnable::run;
 
     private volatile @Nullable Handling handling;
- private volatile boolean brokenBody;
+    private volatile boolean brokenBody;
 
     private ExchangeState(ServerWebExchange exchange, ClientConnection connection) {
         this.exchange = exchange;

@@ -1,10 +1,10 @@
 package io.github.headgate.internal.exchange;
-import org.springframework.http.server.RequestPath;
 
 import io.github.headgate.internal.routing.DeclaredRoute;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import org.springframework.http.server.RequestPath;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.web.server.ServerWebExchange;
 

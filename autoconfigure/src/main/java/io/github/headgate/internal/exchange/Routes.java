@@ -1,15 +1,15 @@
 package io.github.headgate.internal.exchange;
-import org.springframework.web.util.pattern.PathPatternParser;
-import org.springframework.http.server.RequestPath;
-import java.util.List;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.PathContainer;
+import org.springframework.http.server.RequestPath;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.web.server.ServerWebExchange;
+import org.springframework.web.util.pattern.PathPatternParser;
 import reactor.core.publisher.Flux;
 
 /** The routes of one kind of application, and what its routing leaves in an exchange. */
@@ -33,7 +33,11 @@ public interface Routes {
         /** False if its patterns alone rule the path out. */
         default boolean mayTake(RequestPath path) {
             List<String> patterns = binding().facts.paths();
-            return patterns.isEmpty() || patterns.stream().anyMatch(pattern -> PathPatternParser.defaultInstance.parse(pattern).matches(path.pathWithinApplication()));
+            return patterns.isEmpty()
+                    || patterns.stream()
+                            .anyMatch(pattern -> PathPatternParser.defaultInstance
+                                    .parse(pattern)
+                                    .matches(path.pathWithinApplication()));
         }
 
         default boolean hasFilters() {

@@ -1,12 +1,12 @@
 package io.github.headgate.internal.refusal;
-import io.github.headgate.internal.logging.RecentRefusals;
-import java.nio.charset.StandardCharsets;
-import java.nio.ByteBuffer;
 
 import io.github.headgate.core.internal.admission.Reason;
 import io.github.headgate.internal.json.JsonCodec;
+import io.github.headgate.internal.logging.RecentRefusals;
 import io.github.headgate.spi.Refusal;
 import io.github.headgate.spi.RefusalWriter;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -62,10 +62,12 @@ public final class ProblemWriter implements RefusalWriter {
                 documents.clear();
             }
             byte[] encoded = encode(problem);
-            document = new Document(ByteBuffer.wrap(encoded), new String(encoded, StandardCharsets.ISO_8859_1).indexOf(NO_ID));
+            document = new Document(
+                    ByteBuffer.wrap(encoded), new String(encoded, StandardCharsets.ISO_8859_1).indexOf(NO_ID));
             documents.put(problem, document);
         }
-        ByteBuffer body = ByteBuffer.wrap(document.bytes.array().clone()).put(document.idAt, refusal.id().getBytes(StandardCharsets.US_ASCII));
+        ByteBuffer body = ByteBuffer.wrap(document.bytes.array().clone())
+                .put(document.idAt, refusal.id().getBytes(StandardCharsets.US_ASCII));
         ServerHttpResponse response = exchange.getResponse();
         response.getHeaders().set(HttpHeaders.CONTENT_TYPE, MediaType.APPLICATION_PROBLEM_JSON_VALUE);
         response.getHeaders().setContentLength(body.remaining());
@@ -106,7 +108,7 @@ public final class ProblemWriter implements RefusalWriter {
                     default -> "Policy '" + policy + "' cannot take the request now.";
                 });
         document.put("id", NO_ID);
- document.put("policy", policy);
+        document.put("policy", policy);
         document.put("violated-policies", problem.violated());
         if (problem.forSdks()) {
             Map<String, Object> error = new LinkedHashMap<>();

@@ -1,15 +1,15 @@
 package io.github.headgate.internal.refusal;
-import io.github.headgate.internal.logging.RecentRefusals;
-import io.github.headgate.core.internal.table.KeyHasher;
-import io.github.headgate.core.internal.admission.RequestView;
 
 import io.github.headgate.core.internal.admission.Duties;
 import io.github.headgate.core.internal.admission.Reason;
 import io.github.headgate.core.internal.admission.Rejection;
+import io.github.headgate.core.internal.admission.RequestView;
 import io.github.headgate.core.internal.admission.Ticket;
+import io.github.headgate.core.internal.table.KeyHasher;
 import io.github.headgate.internal.exchange.ExchangeRequest;
 import io.github.headgate.internal.identity.HttpRequestView;
 import io.github.headgate.internal.logging.Notices;
+import io.github.headgate.internal.logging.RecentRefusals;
 import io.github.headgate.internal.response.ResponseRules;
 import io.github.headgate.spi.Refusal;
 import io.github.headgate.spi.RefusalWriter;
@@ -82,8 +82,13 @@ public final class Refusals {
         RequestView request = ticket.request();
         String client = request.clientName();
         return notices.refusals.add(
-                new RecentRefusals.Cause(rejection.reason(), rules.statusOf(rejection.reason()), rejection.policy(), ticket.findings().refusedKey(),
-                        client.equals(request.address()) ? null : KeyHasher.printable(client), request.address()),
+                new RecentRefusals.Cause(
+                        rejection.reason(),
+                        rules.statusOf(rejection.reason()),
+                        rejection.policy(),
+                        ticket.findings().refusedKey(),
+                        client.equals(request.address()) ? null : KeyHasher.printable(client),
+                        request.address()),
                 TraceIds.of(exchange),
                 clock.millis());
     }
@@ -97,7 +102,8 @@ public final class Refusals {
                 rejection.policies(),
                 rules.statusOf(reason),
                 rejection.limit(),
-                rejection.retryAfter(), id);
+                rejection.retryAfter(),
+                id);
     }
 
     private Mono<Void> tellListeners(ServerWebExchange exchange, Refusal refusal) {

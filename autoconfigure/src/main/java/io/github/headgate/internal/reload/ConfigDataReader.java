@@ -1,6 +1,6 @@
 package io.github.headgate.internal.reload;
-import io.github.headgate.internal.binding.RemoteImports;
 
+import io.github.headgate.internal.binding.RemoteImports;
 import java.io.File;
 import java.lang.reflect.Method;
 import java.nio.file.Files;

@@ -1,5 +1,4 @@
 package io.github.headgate.internal.service;
-import org.springframework.http.server.RequestPath;
 
 import io.github.headgate.core.internal.admission.ConditionMatch;
 import io.github.headgate.internal.exchange.ListedRoute;
@@ -23,6 +22,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.env.Environment;
+import org.springframework.http.server.RequestPath;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.web.bind.annotation.RequestMethod;
 import org.springframework.web.method.HandlerMethod;

@@ -1,6 +1,4 @@
 package io.github.headgate.internal.servlet;
-import java.io.IOException;
-import jakarta.servlet.RequestDispatcher;
 
 import io.github.headgate.core.internal.admission.RequestView;
 import io.github.headgate.core.internal.admission.Ticket;
@@ -11,8 +9,10 @@ import io.github.headgate.internal.filter.Gatekeeper;
 import io.github.headgate.internal.upstream.UpstreamCall;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.DispatcherType;
+import jakarta.servlet.RequestDispatcher;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
 import java.net.URI;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;

@@ -1,15 +1,15 @@
 package io.github.headgate.internal.upstream;
-import io.github.headgate.internal.exchange.ExchangeState;
 
-import org.springframework.web.server.ServerWebExchangeDecorator;
-import org.springframework.web.server.ServerWebExchange;
-import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
-import org.springframework.http.codec.multipart.Part;
-import org.springframework.util.MultiValueMap;
+import io.github.headgate.internal.exchange.ExchangeState;
 import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.http.codec.multipart.Part;
+import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
+import org.springframework.util.MultiValueMap;
+import org.springframework.web.server.ServerWebExchange;
+import org.springframework.web.server.ServerWebExchangeDecorator;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
-import org.springframework.http.server.reactive.ServerHttpRequest;
 
 /** The exchange of a service's handler, which is not billed if it cannot read the request's body. */
 final class HandlerUpload extends ServerWebExchangeDecorator {

@@ -1,10 +1,10 @@
 package io.github.headgate.internal.upstream;
-import io.github.headgate.internal.exchange.ExchangeRequest;
 
 import io.github.headgate.core.internal.admission.Feedback;
 import io.github.headgate.core.internal.admission.RateLimitEngine;
 import io.github.headgate.core.internal.admission.Ticket;
 import io.github.headgate.core.policy.Ticker;
+import io.github.headgate.internal.exchange.ExchangeRequest;
 import io.github.headgate.internal.exchange.ExchangeState;
 import io.github.headgate.internal.routing.ServiceNames;
 import java.net.URI;
@@ -53,8 +53,12 @@ public final class UpstreamCall {
         if (upload != null && ticket.duties().permits()) {
             upload.releasePermitsIfSlow(state.connection, ticket, 0);
         }
-        ServerWebExchange onward = upload == null ? exchange : exchange.mutate().request(upload).build();
-        return state.connection.hasBody() && ticket.duties().billed() && ticket.request() instanceof ExchangeRequest request && request.isServedHere()
+        ServerWebExchange onward =
+                upload == null ? exchange : exchange.mutate().request(upload).build();
+        return state.connection.hasBody()
+                        && ticket.duties().billed()
+                        && ticket.request() instanceof ExchangeRequest request
+                        && request.isServedHere()
                 ? new HandlerUpload(onward, state)
                 : onward;
     }

@@ -1,14 +1,15 @@
 package io.github.headgate.internal.refusal;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.Test;
-import io.micrometer.tracing.test.simple.SimpleTracer;
+
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.tracing.handler.DefaultTracingObservationHandler;
-import org.springframework.mock.web.server.MockServerWebExchange;
-import org.springframework.mock.http.server.reactive.MockServerHttpRequest;
+import io.micrometer.tracing.test.simple.SimpleTracer;
+import org.junit.jupiter.api.Test;
 import org.springframework.http.server.reactive.observation.ServerRequestObservationContext;
+import org.springframework.mock.http.server.reactive.MockServerHttpRequest;
+import org.springframework.mock.web.server.MockServerWebExchange;
 
 class TraceIdsTest {
 
@@ -20,8 +21,13 @@ class TraceIdsTest {
         MockServerWebExchange exchange = MockServerWebExchange.from(MockServerHttpRequest.get("/"));
         assertThat(TraceIds.of(exchange)).isNull();
 
-        exchange.getAttributes().put(ServerRequestObservationContext.CURRENT_OBSERVATION_CONTEXT_ATTRIBUTE, Observation.start("request", registry).getContext());
+        exchange.getAttributes()
+                .put(
+                        ServerRequestObservationContext.CURRENT_OBSERVATION_CONTEXT_ATTRIBUTE,
+                        Observation.start("request", registry).getContext());
 
-        assertThat(TraceIds.of(exchange)).isNotEmpty().isEqualTo(tracer.lastSpan().context().traceId());
+        assertThat(TraceIds.of(exchange))
+                .isNotEmpty()
+                .isEqualTo(tracer.lastSpan().context().traceId());
     }
 }

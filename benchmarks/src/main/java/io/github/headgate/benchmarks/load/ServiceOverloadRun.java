@@ -11,7 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** A Tomcat service under healthy bursts, and then at three times its capacity, with each limiter in a process of its own. It has one core, and the callers another. */
+/** A Tomcat service under healthy bursts, and then at three times its capacity, with each limiter in a process of its own. One that computes has one core, and the callers another. */
 final class ServiceOverloadRun {
 
     private static final List<String> THREADS = List.of("platform", "virtual");
@@ -53,9 +53,9 @@ final class ServiceOverloadRun {
         for (String threads : chosen(THREADS, names)) {
             for (String bottleneck : chosen(BOTTLENECKS, names)) {
                 double capacity = capacityOf(threads, bottleneck);
-                // A pool leaves the processors idle, so its contenders can run side by side.
+                // A pool leaves the processors nearly idle, so a few of its contenders can share them.
                 List<String> limiters = chosen(LIMITERS, names);
-                int together = bottleneck.equals("pool") ? 5 : 1;
+                int together = bottleneck.equals("pool") ? 3 : 1;
                 for (int first = 0; first < limiters.size(); first += together) {
                     measure(
                                     threads,
@@ -122,7 +122,7 @@ final class ServiceOverloadRun {
                 List.of(
                         "taskset",
                         "-c",
-                        "0",
+                        bottleneck.equals("cpu") ? "0" : "0,1",
                         Programs.java21().orElseThrow(),
                         "-Xmx1g",
                         "-Dcsp.sentinel.log.dir=" + LoadCommand.OUTPUT.resolve("sentinel")),

@@ -55,8 +55,8 @@ class IncidentPageTest {
         Upstreams.reset();
         Time.pass(Duration.ofDays(31));
         page.browser().emulate(1366, 768, "light");
- page.browser().console(); // Drops what an earlier test has left there.
- }
+        page.browser().console(); // Drops what an earlier test has left there.
+    }
 
     /** The 40th has room for one request, and the one with the long name for 1,255 a day. */
     private static String manyPolicies(int count) {
@@ -175,21 +175,27 @@ class IncidentPageTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "rate-limits: [{selectors: ['header:X-Tenant', route], windows: [1/1h]}]",
-        "rate-limits: [{selectors: ['body:user'], windows: [1/1h]}]",
-        "rate-limits: [{selectors: [], windows: [1/1h]}]",
-        "quotas: [{name: pasted, selectors: ['header:X-Tenant', 'body:user'], limit: 1, per: day}]"})
+    @ValueSource(
+            strings = {
+                "rate-limits: [{selectors: ['header:X-Tenant', route], windows: [1/1h]}]",
+                "rate-limits: [{selectors: ['body:user'], windows: [1/1h]}]",
+                "rate-limits: [{selectors: [], windows: [1/1h]}]",
+                "quotas: [{name: pasted, selectors: ['header:X-Tenant', 'body:user'], limit: 1, per: day}]"
+            })
     void aPastedErrorLeadsToTheKeyThatWasRefusedAndLiftsIt(String limit) {
         GATEWAY.run(policy(limit));
-        Supplier<Reply> call = () -> GATEWAY.post("/b", "{\"user\": \"s3cret\"}", "X-Tenant", "s3cret", "X-API-Key", "acme-key");
+        Supplier<Reply> call =
+                () -> GATEWAY.post("/b", "{\"user\": \"s3cret\"}", "X-Tenant", "s3cret", "X-API-Key", "acme-key");
         call.get();
         Reply refusal = call.get();
         GATEWAY.statuses(3, "/b", fromAddress("203.0.113.77"));
         page.open(GATEWAY);
         page.awaitText("#refusals", "203.0.113.77");
 
-        page.browser().driver().findElement(By.id("refusal-filter")).sendKeys("Error 429 {\"id\":\"" + refusal.json("id") + "\"}");
+        page.browser()
+                .driver()
+                .findElement(By.id("refusal-filter"))
+                .sendKeys("Error 429 {\"id\":\"" + refusal.json("id") + "\"}");
 
         await().until(() -> !page.browser().text("#refusals").contains("203.0.113.77"));
         page.awaitText("#refusals", "acme", "429: it", " of p");
@@ -232,14 +238,18 @@ class IncidentPageTest {
         page.press("action", "Confirm");
 
         page.awaitText("#affects", "can no longer be cancelled");
-        assertThat(page.browser().driver().findElement(By.id("cancel")).isEnabled()).isFalse();
+        assertThat(page.browser().driver().findElement(By.id("cancel")).isEnabled())
+                .isFalse();
         page.run("go()");
         page.awaitText("#result", "switched to a dry run");
     }
 
     @Test
     void aLookUpNamesTheRefusingPolicyFirstAndInTheConfigurationsWords() {
-        GATEWAY.run(policy(limit("consumer", 1, "1h"), "routes.b.policies: [wide]", "policies.wide: {" + limit("ip", 9, "1h") + "}"));
+        GATEWAY.run(policy(
+                limit("consumer", 1, "1h"),
+                "routes.b.policies: [wide]",
+                "policies.wide: {" + limit("ip", 9, "1h") + "}"));
         GATEWAY.get("/b", OperatorGateways.ACME);
         page.open(GATEWAY);
 

@@ -1,9 +1,9 @@
 package io.github.headgate.internal.binding;
-import java.util.stream.Stream;
-import java.util.regex.Matcher;
 
 import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.springframework.boot.context.config.ConfigData;
 import org.springframework.boot.context.config.ConfigDataLoader;
 import org.springframework.boot.context.config.ConfigDataLoaderContext;

@@ -97,8 +97,14 @@ public final class HeadgateMeters implements MeterBinder {
         ToDoubleFunction<HeadgateMeters> read =
                 self -> self.readers.getOrDefault(id, () -> 0).getAsDouble();
         return id.counter()
-                ? FunctionCounter.builder(id.name(), this, read).description(MeterHelp.of(id.name())).tags(id.tags()).register(registry)
-                : Gauge.builder(id.name(), this, read).description(MeterHelp.of(id.name())).tags(id.tags()).register(registry);
+                ? FunctionCounter.builder(id.name(), this, read)
+                        .description(MeterHelp.of(id.name()))
+                        .tags(id.tags())
+                        .register(registry)
+                : Gauge.builder(id.name(), this, read)
+                        .description(MeterHelp.of(id.name()))
+                        .tags(id.tags())
+                        .register(registry);
     }
 
     private static void describe(ActivePolicy policy, Map<Id, DoubleSupplier> meters) {

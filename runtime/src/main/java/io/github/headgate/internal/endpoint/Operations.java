@@ -1,11 +1,11 @@
 package io.github.headgate.internal.endpoint;
-import io.github.headgate.internal.endpoint.lookup.RefusalReport;
 
 import io.github.headgate.internal.endpoint.history.DashboardReport;
 import io.github.headgate.internal.endpoint.history.Recorder;
 import io.github.headgate.internal.endpoint.lookup.DescribedRequest;
 import io.github.headgate.internal.endpoint.lookup.Explanation;
 import io.github.headgate.internal.endpoint.lookup.Fields;
+import io.github.headgate.internal.endpoint.lookup.RefusalReport;
 import io.github.headgate.internal.endpoint.lookup.RequestExplainer;
 import io.github.headgate.internal.endpoint.lookup.RequestLocator;
 import io.github.headgate.internal.endpoint.steering.Steering;
@@ -71,7 +71,7 @@ public final class Operations implements AutoCloseable {
             case "usage" -> usage.json(fields::text);
             case "overrides" -> new OverridePages(generations, clock).page(fields.text("next"));
             case "refusals" -> RefusalReport.of(notices.refusals, fields);
- case "fleet" -> FleetView.of(generations);
+            case "fleet" -> FleetView.of(generations);
             case "dry-run" -> DryRunReport.of(generations);
             case "history" -> recorder.history.report(fields.text("policy"), recorder.changes.all());
             default -> null;

@@ -1,5 +1,4 @@
 package io.github.headgate.internal.fleet;
-import java.lang.reflect.Member;
 
 import io.github.headgate.core.internal.override.Fleet;
 import java.time.Duration;
@@ -33,7 +32,8 @@ public final class MemberReports {
     }
 
     public void exchange(StoredScript reports, Fleet.Self self, long nanos) {
-        List<Object> words = new ArrayList<>(List.of(ownId, self.name(), self.configuration() + "@" + self.application()));
+        List<Object> words =
+                new ArrayList<>(List.of(ownId, self.name(), self.configuration() + "@" + self.application()));
         double seconds = (double) Math.max(1, nanos - nanosBefore) / 1e9;
         self.total()
                 .forEach((outcome, total) -> words.addAll(List.of(
@@ -59,7 +59,8 @@ public final class MemberReports {
                 perSecond.put(words.get(i), Double.valueOf(words.get(i + 2)));
             }
             String[] digests = words.get(2).split("@", 2);
- return new Fleet.Member(words.get(0), words.get(1), digests.length > 1 ? digests[1] : "", digests[0], total, perSecond);
+            return new Fleet.Member(
+                    words.get(0), words.get(1), digests.length > 1 ? digests[1] : "", digests[0], total, perSecond);
         } catch (IllegalArgumentException | IndexOutOfBoundsException unreadable) {
             return null;
         }

@@ -159,11 +159,14 @@ public final class Generations implements AutoCloseable {
         state.overrides().retainPolicies(name -> policy(name).isPresent());
         Fleet fleet = fleet();
         if (fleet != null) {
-String application = SettingsInForce.digestOf(settings.server() + " " + services.application);
+            String application = SettingsInForce.digestOf(settings.server() + " " + services.application);
             fleet.join(
                     state.overrides(),
                     () -> new Fleet.Self(
-                            instanceName.get(), application, digest, state.totals().byOutcome()));
+                            instanceName.get(),
+                            application,
+                            digest,
+                            state.totals().byOutcome()));
         }
         reloadError = null;
         announce();

@@ -31,7 +31,8 @@ public record StartUpWarnings(
         Generation generation,
         List<RouteFacts> routes,
         @Nullable Duration defaultTimeout,
-        boolean hasDirectory, boolean allRoutes) {
+        boolean hasDirectory,
+        boolean allRoutes) {
 
     public List<String> all() {
         return Stream.of(
@@ -66,7 +67,7 @@ public record StartUpWarnings(
 
     private Stream<String> attachedNowhere() {
         if (hasDirectory || !allRoutes) {
- return Stream.empty(); // Its answers, or an annotation, may name any policy.
+            return Stream.empty(); // Its answers, or an annotation, may name any policy.
         }
         Attachments attachments = generation.settings().policySet().attachments();
         Set<String> attached = new HashSet<>(attachments.global());

@@ -13,7 +13,7 @@ public final class Notices {
 
     public final RecentRefusals refusals = new RecentRefusals();
 
- private final LongAdder faults = new LongAdder();
+    private final LongAdder faults = new LongAdder();
     private final LongAdder proxyRefusals = new LongAdder();
     private final ThrottledLog throttled;
     private volatile @Nullable UndeclaredProxy undeclaredProxy;

@@ -1,22 +1,22 @@
 package io.github.headgate.internal.logging;
+
 import io.github.headgate.core.internal.admission.Reason;
 import io.github.headgate.core.internal.admission.RefusedKey;
-
-import org.jspecify.annotations.Nullable;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import java.time.Instant;
-import java.util.HexFormat;
-import java.util.Deque;
 import java.util.ArrayDeque;
-import java.util.Map;
-import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Optional;
+import java.util.Deque;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The latest refusals of this instance. Those that are alike share one entry, so that a flood from one client pushes out
@@ -33,13 +33,21 @@ public final class RecentRefusals {
     private static final Log LOG = LogFactory.getLog("io.github.headgate.refusals");
 
     /** What makes refusals alike. */
-    public record Cause(Reason reason, int status, String policy, RefusedKey key, @Nullable String consumer, String address) {}
+    public record Cause(
+            Reason reason,
+            int status,
+            String policy,
+            RefusedKey key,
+            @Nullable String consumer,
+            String address) {}
 
     /** One refusal. {@code alike} counts all of its entry, itself included. */
-    public record Refused(String id, Instant time, Cause cause, @Nullable String traceId, long alike) {}
+    public record Refused(
+            String id, Instant time, Cause cause, @Nullable String traceId, long alike) {}
 
     private static final class Entry {
-        final String prefix = HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
+        final String prefix =
+                HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
         final Deque<Refused> latest = new ArrayDeque<>(1);
         long count;
     }
@@ -53,8 +61,14 @@ public final class RecentRefusals {
         synchronized (this) {
             Entry entry = entries.computeIfAbsent(cause, absent -> new Entry());
             entry.count++;
-            String id = entry.prefix + HexFormat.of().toHexDigits((millis << COUNT_BITS) + entry.count % (1 << COUNT_BITS));
-            refused = new Refused(id, Instant.ofEpochMilli(millis), entry.latest.isEmpty() ? cause : entry.latest.getLast().cause, traceId, entry.count);
+            String id =
+                    entry.prefix + HexFormat.of().toHexDigits((millis << COUNT_BITS) + entry.count % (1 << COUNT_BITS));
+            refused = new Refused(
+                    id,
+                    Instant.ofEpochMilli(millis),
+                    entry.latest.isEmpty() ? cause : entry.latest.getLast().cause,
+                    traceId,
+                    entry.count);
             if (entry.latest.size() == MOST_TRACES) {
                 entry.latest.remove();
             }
@@ -71,9 +85,18 @@ public final class RecentRefusals {
 
     private static String lineOf(Refused refused) {
         Cause cause = refused.cause;
-        return "Refused id=%s time=%s status=%d cause=%s policy=%s limit=%s address=%s trace=%s consumer=%s key=%s".formatted(
-                refused.id, refused.time, cause.status, cause.reason.label(), cause.policy, cause.key.limit(), cause.address,
-                Objects.toString(refused.traceId, ""), Objects.toString(cause.consumer, ""), cause.key.key());
+        return "Refused id=%s time=%s status=%d cause=%s policy=%s limit=%s address=%s trace=%s consumer=%s key=%s"
+                .formatted(
+                        refused.id,
+                        refused.time,
+                        cause.status,
+                        cause.reason.label(),
+                        cause.policy,
+                        cause.key.limit(),
+                        cause.address,
+                        Objects.toString(refused.traceId, ""),
+                        Objects.toString(cause.consumer, ""),
+                        cause.key.key());
     }
 
     /** The last of each entry, the newest first. */
@@ -89,12 +112,14 @@ public final class RecentRefusals {
         for (Entry entry : entries.values()) {
             for (Refused refused : entry.latest) {
                 if (refused.id.equals(id) || id.equals(refused.traceId)) {
-                    return Optional.of(new Refused(refused.id, refused.time, refused.cause, refused.traceId, entry.count));
+                    return Optional.of(
+                            new Refused(refused.id, refused.time, refused.cause, refused.traceId, entry.count));
                 }
             }
             if (id.startsWith(entry.prefix)) {
                 long millis = HexFormat.fromHexDigitsToLong(id.substring(entry.prefix.length())) >> COUNT_BITS;
-                return Optional.of(new Refused(id, Instant.ofEpochMilli(millis), entry.latest.getLast().cause, null, entry.count));
+                return Optional.of(
+                        new Refused(id, Instant.ofEpochMilli(millis), entry.latest.getLast().cause, null, entry.count));
             }
         }
         return Optional.empty();

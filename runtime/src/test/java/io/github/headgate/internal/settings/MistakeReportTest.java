@@ -110,7 +110,8 @@ class MistakeReportTest {
     void warnsOfWhatIsLegalButUnlikely(String line, String warning) {
         Settings settings = TestConfigurations.read("headgate." + line.replace("RULE", TestConfigurations.RULE));
         // With a directory, a policy need not be attached anywhere.
-        List<String> warnings = new StartUpWarnings(TestConfigurations.compile(settings), List.of(), null, true, true).all();
+        List<String> warnings =
+                new StartUpWarnings(TestConfigurations.compile(settings), List.of(), null, true, true).all();
 
         assertThat(warnings).hasSize(warning == null ? 0 : 1).allMatch(text -> text.contains(warning));
     }

@@ -1,9 +1,8 @@
 package io.github.headgate.cli.internal.config;
-import io.github.headgate.internal.binding.RemoteImports;
-import java.util.Set;
 
 import io.github.headgate.cli.internal.io.UnusableInputException;
 import io.github.headgate.internal.binding.PropertySourceScanner;
+import io.github.headgate.internal.binding.RemoteImports;
 import io.github.headgate.internal.settings.SettingsSchema;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
@@ -14,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -46,7 +46,7 @@ final class ConfigFiles {
         ConfigurableEnvironment environment = new StandardEnvironment();
         environment.getPropertySources().addFirst(new MapPropertySource("command line", locations));
         locations.put(RemoteImports.SKIP, true);
- if (!profiles.isEmpty()) {
+        if (!profiles.isEmpty()) {
             locations.put("spring.profiles.active", String.join(",", profiles));
         }
         RandomValuePropertySource.addToEnvironment(environment);

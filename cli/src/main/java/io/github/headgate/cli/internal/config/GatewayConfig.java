@@ -1,5 +1,4 @@
 package io.github.headgate.cli.internal.config;
-import java.util.LinkedHashSet;
 
 import io.github.headgate.core.internal.admission.EngineState;
 import io.github.headgate.core.internal.policy.Store;
@@ -20,6 +19,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -37,12 +37,17 @@ import org.springframework.core.env.MapPropertySource;
  * @param leftOut the imports and the build's placeholders that were not read
  */
 public record GatewayConfig(
-        ConfigurableEnvironment environment, Settings settings, List<DeclaredRoute> routes, List<String> fileWarnings, Set<String> leftOut) {
+        ConfigurableEnvironment environment,
+        Settings settings,
+        List<DeclaredRoute> routes,
+        List<String> fileWarnings,
+        Set<String> leftOut) {
 
     /** Throws {@link InvalidConfigurationException} with the mistakes that would stop a gateway's start-up. */
-    public static GatewayConfig read(List<Path> files, List<String> profiles, boolean service, Map<String, Object> defaults) {
+    public static GatewayConfig read(
+            List<Path> files, List<String> profiles, boolean service, Map<String, Object> defaults) {
         Set<String> leftOut = new LinkedHashSet<>();
- ConfigurableEnvironment environment = ConfigFiles.load(files, profiles, leftOut);
+        ConfigurableEnvironment environment = ConfigFiles.load(files, profiles, leftOut);
         List<String> warnings = new ArrayList<>();
         ConfigFiles.unusedProfiles(environment, profiles)
                 .forEach(profile ->
@@ -57,7 +62,8 @@ public record GatewayConfig(
         for (Server server : List.of(Server.WEBFLUX_GATEWAY, Server.MVC_GATEWAY)) {
             List<String> prefixes = server.gatewayPrefixes();
             if (has(environment, prefixes.get(1), "routes.*")) {
-                warnings.add("Spring Boot 4 loads no routes from " + prefixes.get(1) + ".routes. Move them to " + prefixes.get(0) + ".routes, which 3.5 reads too.");
+                warnings.add("Spring Boot 4 loads no routes from " + prefixes.get(1) + ".routes. Move them to "
+                        + prefixes.get(0) + ".routes, which 3.5 reads too.");
             }
         }
         environment.getPropertySources().addLast(new MapPropertySource("defaults", defaults));
@@ -71,7 +77,8 @@ public record GatewayConfig(
         return of(environment, Server.WEBFLUX_GATEWAY, List.of(), Set.of());
     }
 
-    private static GatewayConfig of(ConfigurableEnvironment environment, Server server, List<String> warnings, Set<String> leftOut) {
+    private static GatewayConfig of(
+            ConfigurableEnvironment environment, Server server, List<String> warnings, Set<String> leftOut) {
         // The application's beans are not here to be seen, so it is taken to have all that the files name.
         Set<String> anyBean = new HashSet<>() {
             @Override
@@ -79,7 +86,7 @@ public record GatewayConfig(
                 return true;
             }
         };
-        
+
         Settings settings = SettingsReader.read(environment, new Surroundings(server, true, anyBean, false, Map.of()));
         List<DeclaredRoute> routes = server.isService()
                 ? settings.namedRoutes().stream()
@@ -140,7 +147,13 @@ public record GatewayConfig(
         List<RouteFacts> built = routes.stream().map(DeclaredRoute::route).toList();
         return Stream.concat(
                         fileWarnings.stream(),
-                        new StartUpWarnings(compiled, built, timeout, hasDirectory(), !settings.server().isService()).all().stream())
+                        new StartUpWarnings(
+                                        compiled,
+                                        built,
+                                        timeout,
+                                        hasDirectory(),
+                                        !settings.server().isService())
+                                .all().stream())
                 .toList();
     }
 }

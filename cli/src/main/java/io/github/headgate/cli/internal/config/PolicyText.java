@@ -63,8 +63,6 @@ public final class PolicyText {
                         : " (burst " + window.unit().shown(window.burst()) + ")");
     }
 
-    
-
     private static String by(List<Selector> selectors) {
         return selectors.isEmpty()
                 ? " for all together"

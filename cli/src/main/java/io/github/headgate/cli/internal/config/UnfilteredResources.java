@@ -1,14 +1,14 @@
 package io.github.headgate.cli.internal.config;
 
-import org.springframework.core.io.DefaultResourceLoader;
-import org.springframework.core.io.Resource;
-import org.springframework.core.io.FileUrlResource;
-import java.io.InputStream;
-import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.util.regex.Pattern;
-import java.util.Set;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.springframework.core.io.DefaultResourceLoader;
+import org.springframework.core.io.FileUrlResource;
+import org.springframework.core.io.Resource;
 
 /** Reads files as they are in a project, before Maven has filled in each {@code @name@}. Such a value is left blank. */
 final class UnfilteredResources extends DefaultResourceLoader {
@@ -33,10 +33,13 @@ final class UnfilteredResources extends DefaultResourceLoader {
             public InputStream getInputStream() throws IOException {
                 // This character set changes no byte, whatever the file's own is.
                 String text = file.getContentAsString(StandardCharsets.ISO_8859_1);
-                return new ByteArrayInputStream(PLACEHOLDER.matcher(text).replaceAll(found -> {
-                    leftOut.add(found.group(2));
-                    return found.group(1) == null ? "" : "$1no://op"; // A route cannot do without its URI.
-                }).getBytes(StandardCharsets.ISO_8859_1));
+                return new ByteArrayInputStream(PLACEHOLDER
+                        .matcher(text)
+                        .replaceAll(found -> {
+                            leftOut.add(found.group(2));
+                            return found.group(1) == null ? "" : "$1no://op"; // A route cannot do without its URI.
+                        })
+                        .getBytes(StandardCharsets.ISO_8859_1));
             }
         };
     }

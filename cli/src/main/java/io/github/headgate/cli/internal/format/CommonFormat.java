@@ -1,9 +1,9 @@
 package io.github.headgate.cli.internal.format;
-import io.github.headgate.internal.identity.IpAddresses;
-import org.apache.commons.lang3.StringUtils;
 
+import io.github.headgate.internal.identity.IpAddresses;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,9 +39,12 @@ record CommonFormat(LogOptions options) implements LineFormat {
         raw.set(Field.USER, user);
         String address = before.previousList();
         String host = before.previous();
-        boolean hasHost = !host.isEmpty() && before.previous().isEmpty() && VIRTUAL_HOST.matcher(host).matches();
+        boolean hasHost = !host.isEmpty()
+                && before.previous().isEmpty()
+                && VIRTUAL_HOST.matcher(host).matches();
         // Behind a prefix, a plain word is more likely of that prefix than a client's name.
-        boolean isClient = (noIdent || dash >= 0) && (host.isEmpty() || hasHost || StringUtils.containsAny(address, '.', ':'));
+        boolean isClient =
+                (noIdent || dash >= 0) && (host.isEmpty() || hasHost || StringUtils.containsAny(address, '.', ':'));
         if (!isClient && IpAddresses.parse(address) == null) {
             throw new UnreadableLineException("it has no client's address before its time");
         }

@@ -1,11 +1,11 @@
 package io.github.headgate.cli.internal.format;
 
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
+import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.core.JacksonException;
-import java.util.regex.Pattern;
-import java.util.regex.Matcher;
 
 /** Takes a program's own lines out of the log files of Kubernetes and Docker, which cut a long one into parts. */
 final class ContainerLines {

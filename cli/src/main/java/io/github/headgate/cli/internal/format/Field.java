@@ -19,7 +19,8 @@ enum Field {
             "requesturi clientrequesturi request requestline requesturl httprequestrequesturl urloriginal url uri requestpath path urlpath httppath csuristem"),
     /** Joined to a path that has none. */
     QUERY("csuriquery querystring urlquery args"),
-    HOST("httphost host requesthost clientrequesthost authority urldomain vhost servername domainname xhostheader cshost"),
+    HOST(
+            "httphost host requesthost clientrequesthost authority urldomain vhost servername domainname xhostheader cshost"),
     STATUS(
             "status statuscode responsecode responsestatus httpstatus httpresponsestatuscode httprequeststatus downstreamstatus edgeresponsestatus elbstatuscode scstatus response");
 

@@ -1,7 +1,7 @@
 package io.github.headgate.cli.internal.format;
 
-import org.jspecify.annotations.Nullable;
 import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
 
 /** HAProxy's {@code option httplog}, with or without the prefix of syslog. */
 record HaproxyFormat(LogOptions options) implements LineFormat {

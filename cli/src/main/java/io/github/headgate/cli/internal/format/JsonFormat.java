@@ -40,7 +40,9 @@ final class JsonFormat implements LineFormat {
     @Override
     public @Nullable RawLine read(String text) throws UnreadableLineException {
         int caddy = text.startsWith("{") ? -1 : text.indexOf(CADDY);
-        String line = caddy < 0 ? text : "{\"ts\":\"" + text.substring(0, text.indexOf('\t')) + "\"," + text.substring(caddy + CADDY.length());
+        String line = caddy < 0
+                ? text
+                : "{\"ts\":\"" + text.substring(0, text.indexOf('\t')) + "\"," + text.substring(caddy + CADDY.length());
         if (!line.startsWith("{")) {
             return null;
         }

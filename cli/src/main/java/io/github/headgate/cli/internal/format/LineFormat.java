@@ -3,7 +3,8 @@ package io.github.headgate.cli.internal.format;
 import org.jspecify.annotations.Nullable;
 
 /** One way to write a request on a line. An instance reads one file. */
-sealed interface LineFormat permits CommonFormat, LoadBalancerFormat, EnvoyFormat, HaproxyFormat, JsonFormat, TableFormat {
+sealed interface LineFormat
+        permits CommonFormat, LoadBalancerFormat, EnvoyFormat, HaproxyFormat, JsonFormat, TableFormat {
 
     /** Null if the line is not of this format at all. */
     @Nullable

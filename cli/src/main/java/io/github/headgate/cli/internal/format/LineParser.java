@@ -1,10 +1,10 @@
 package io.github.headgate.cli.internal.format;
-import io.github.headgate.cli.internal.io.Text;
-import java.util.regex.Pattern;
 
+import io.github.headgate.cli.internal.io.Text;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the lines of one file, in whichever format each is, so that logs of several kinds may be joined. */
@@ -30,8 +30,12 @@ public final class LineParser {
         this.options = options;
         this.columns = new Columns(options);
         this.timestamps = new Timestamps(options);
-        this.formats = new ArrayList<>(
-                List.of(new JsonFormat(options, columns), new LoadBalancerFormat(options), new CommonFormat(options), new EnvoyFormat(options), new HaproxyFormat(options)));
+        this.formats = new ArrayList<>(List.of(
+                new JsonFormat(options, columns),
+                new LoadBalancerFormat(options),
+                new CommonFormat(options),
+                new EnvoyFormat(options),
+                new HaproxyFormat(options)));
     }
 
     /** Null for a line that is blank, or names the columns of those to come. */
@@ -98,7 +102,8 @@ public final class LineParser {
 
     /** The format of the latest request, and what was assumed. */
     public String description() {
-        return formats.get(0).description() + (forwarded ? "; of a list of forwarded addresses, the first is the client" : "")
+        return formats.get(0).description()
+                + (forwarded ? "; of a list of forwarded addresses, the first is the client" : "")
                 + (timestamps.isZoneAssumed()
                         ? "; times with no zone are in " + options.zone().getId()
                         : "");

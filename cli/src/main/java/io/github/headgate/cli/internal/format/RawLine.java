@@ -1,10 +1,10 @@
 package io.github.headgate.cli.internal.format;
-import java.util.stream.Stream;
-import io.github.headgate.internal.identity.IpAddresses;
 
+import io.github.headgate.internal.identity.IpAddresses;
 import io.netty.handler.codec.http.HttpHeaderValidationUtil;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
@@ -123,7 +123,11 @@ final class RawLine {
     private String address() throws UnreadableLineException {
         // Each proxy adds to the end. Some write a word for an address that they do not know.
         String address = isForwarded()
-                ? Stream.of(get(Field.ADDRESS).split(",", -1)).map(String::strip).filter(each -> IpAddresses.parse(each) != null).findFirst().orElse("")
+                ? Stream.of(get(Field.ADDRESS).split(",", -1))
+                        .map(String::strip)
+                        .filter(each -> IpAddresses.parse(each) != null)
+                        .findFirst()
+                        .orElse("")
                 : get(Field.ADDRESS);
         boolean single = !address.isEmpty() && address.length() <= LONGEST_ADDRESS;
         for (int i = 0; single && i < address.length(); i++) {

@@ -62,8 +62,11 @@ final class TableFormat implements LineFormat {
         for (char separator : SEPARATORS) {
             RFC4180Parser parser =
                     new RFC4180ParserBuilder().withSeparator(separator).build();
-            String[] names = cells(parser, isExtended(header)
-                    ? header.substring(FIELDS.length()).strip().replaceAll("\\s+", "\t") : header);
+            String[] names = cells(
+                    parser,
+                    isExtended(header)
+                            ? header.substring(FIELDS.length()).strip().replaceAll("\\s+", "\t")
+                            : header);
             if (names.length > 1 && Stream.of(names).anyMatch(name -> columns.match(name) != null)) {
                 return new TableFormat(options, columns, parser, header, names);
             }
@@ -95,8 +98,10 @@ final class TableFormat implements LineFormat {
 
     @Override
     public RawLine read(String line) throws UnreadableLineException {
-        String[] cells = cells(parser, isExtended(header) && line.indexOf('\t') < 0 ? line.strip().replace(' ', '\t') : line);
- if (cells.length <= lastNeeded) {
+        String[] cells = cells(
+                parser,
+                isExtended(header) && line.indexOf('\t') < 0 ? line.strip().replace(' ', '\t') : line);
+        if (cells.length <= lastNeeded) {
             throw new UnreadableLineException("it has fewer columns than the header, or a quote is left open");
         }
         for (int i = width; i < cells.length; i++) {

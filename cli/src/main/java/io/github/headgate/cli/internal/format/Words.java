@@ -1,4 +1,5 @@
 package io.github.headgate.cli.internal.format;
+
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,7 +60,8 @@ final class Words {
     }
 
     /** The first value in quotes that follows at least so many with none, or null. */
-    @Nullable String quotedAfter(int plainValues) {
+    @Nullable
+    String quotedAfter(int plainValues) {
         int plain = 0;
         for (skipSpaces(); at < line.length(); skipSpaces()) {
             if (isAtQuote() && plain >= plainValues) {

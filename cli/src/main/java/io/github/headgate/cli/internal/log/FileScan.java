@@ -42,7 +42,7 @@ final class FileScan implements Consumer<String> {
     @Override
     public void accept(String line) {
         lines++;
-        
+
         try {
             LogEntry entry = parser.parse(line);
             if (entry != null) {

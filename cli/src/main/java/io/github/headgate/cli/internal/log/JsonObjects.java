@@ -1,18 +1,18 @@
 package io.github.headgate.cli.internal.log;
-import io.github.headgate.cli.internal.format.LineParser;
 
+import io.github.headgate.cli.internal.format.LineParser;
+import java.io.IOException;
+import java.io.Reader;
+import java.util.regex.Pattern;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.output.StringBuilderWriter;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
-import tools.jackson.core.JsonGenerator;
-import tools.jackson.core.JacksonException;
 import tools.jackson.core.exc.JacksonIOException;
 import tools.jackson.databind.json.JsonMapper;
-import java.io.Reader;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
 
 /** Makes a line of each object of a JSON array, or of objects that are printed over several lines. */
 final class JsonObjects {
@@ -36,7 +36,8 @@ final class JsonObjects {
     }
 
     /** Null at the end. Of an object that is too long for a line it gives only the start. */
-    @Nullable String next() throws IOException {
+    @Nullable
+    String next() throws IOException {
         try {
             JsonToken token = parser.nextToken();
             while (token == JsonToken.START_ARRAY || token == JsonToken.END_ARRAY) {
@@ -59,7 +60,8 @@ final class JsonObjects {
             throw failure.getCause();
         } catch (JacksonException malformed) {
             // The parser's own message quotes the text, which may hold a credential.
-            throw new IOException("its JSON is broken at line " + parser.currentLocation().getLineNr(), malformed);
+            throw new IOException(
+                    "its JSON is broken at line " + parser.currentLocation().getLineNr(), malformed);
         }
     }
 }

@@ -1,8 +1,9 @@
 package io.github.headgate.cli.internal.log;
+
 import static io.github.headgate.cli.internal.format.LineParser.LONGEST_LINE;
-import java.io.BufferedReader;
 
 import java.io.BufferedInputStream;
+import java.io.BufferedReader;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -41,7 +42,8 @@ final class LogInput implements Closeable {
                                 : bytes)
                 .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
                 .get();
-        reader = new BufferedReader(new InputStreamReader(text, Objects.requireNonNullElse(text.getBOMCharsetName(), "UTF-8")));
+        reader = new BufferedReader(
+                new InputStreamReader(text, Objects.requireNonNullElse(text.getBOMCharsetName(), "UTF-8")));
         json = JsonObjects.beginAt(reader) ? new JsonObjects(reader) : null;
     }
 

@@ -109,9 +109,7 @@ final class NotJudged {
                         || selector.kind() == Selector.Kind.RESOLVER
                         || selector.bodyField() != null)
                 .forEach(selector -> add(
-                        true,
-                        "A log has no " + selector.label() + ", so the address stands in for it",
-                        policy.name()));
+                        true, "A log has no " + selector.label() + ", so the address stands in for it", policy.name()));
         LogNeeds.headersOf(policy)
                 .forEach(header -> add(
                         !log.hasHeader(header),

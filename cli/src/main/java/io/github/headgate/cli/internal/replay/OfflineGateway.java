@@ -1,5 +1,4 @@
 package io.github.headgate.cli.internal.replay;
-import io.github.headgate.core.internal.policy.Policy;
 
 import io.github.headgate.cli.internal.config.GatewayConfig;
 import io.github.headgate.cli.internal.format.LogEntry;
@@ -7,6 +6,7 @@ import io.github.headgate.core.internal.admission.ActivePolicy;
 import io.github.headgate.core.internal.admission.Placement;
 import io.github.headgate.core.internal.admission.Ticket;
 import io.github.headgate.core.internal.charge.Receipt;
+import io.github.headgate.core.internal.policy.Policy;
 import io.github.headgate.core.internal.usage.LocalUsage;
 import io.github.headgate.internal.generation.Generation;
 import io.github.headgate.internal.settings.Settings;

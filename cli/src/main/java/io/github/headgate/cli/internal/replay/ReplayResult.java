@@ -30,7 +30,8 @@ public record ReplayResult(
      * @param judged whether it has any limit that a log can judge
      * @param keys those that it refused, the most refused first
      */
-    public record OfPolicy(String name, String limits, boolean dryRun, boolean judged, RequestCounts counts, List<Key> keys) {}
+    public record OfPolicy(
+            String name, String limits, boolean dryRun, boolean judged, RequestCounts counts, List<Key> keys) {}
 
     /** The times are those of its first and last refusal. */
     public record Key(String name, long requests, long refused, long first, long last) {}

@@ -16,9 +16,9 @@ final class BarPlot {
     private static final double LOWEST_BAR = 1.5;
 
     /** So many fit a phone. */
- private static final int MOST_LABELS = 4;
+    private static final int MOST_LABELS = 4;
 
- private BarPlot() {}
+    private BarPlot() {}
 
     static String of(String title, Timeline timeline, IntUnaryOperator countIn) {
         int highest = IntStream.range(0, timeline.slots()).map(countIn).max().orElseThrow();
@@ -62,8 +62,12 @@ final class BarPlot {
         String lastDate = "";
         for (int slot = 0; slot + step <= timeline.slots(); slot += step) {
             String[] dateAndTime = Text.time(timeline.startOf(slot)).split(" ", 2);
-            labels.append(String.format(Locale.ROOT, "<span style=\"width:%.2f%%\">%s<br>%s</span>",
-                    100.0 * step / timeline.slots(), dateAndTime[1], dateAndTime[0].equals(lastDate) ? "" : dateAndTime[0]));
+            labels.append(String.format(
+                    Locale.ROOT,
+                    "<span style=\"width:%.2f%%\">%s<br>%s</span>",
+                    100.0 * step / timeline.slots(),
+                    dateAndTime[1],
+                    dateAndTime[0].equals(lastDate) ? "" : dateAndTime[0]));
             lastDate = dateAndTime[0];
         }
         return labels.toString();

@@ -1,19 +1,19 @@
 package io.github.headgate.cli.internal.report;
-import java.util.stream.Collectors;
 
 import io.github.headgate.cli.internal.io.Text;
 import io.github.headgate.cli.internal.replay.ReplayResult;
 import io.github.headgate.cli.internal.replay.RequestCounts;
 import io.github.headgate.cli.internal.replay.Timeline;
 import io.github.headgate.internal.endpoint.view.Phrases;
+import java.util.stream.Collectors;
 
 /** What the text and the page both say. */
 final class Sentences {
 
     /** In the headline. Those that refuse the most come first. */
- private static final int MOST_DRY_RUNS = 3;
+    private static final int MOST_DRY_RUNS = 3;
 
- private Sentences() {}
+    private Sentences() {}
 
     static String scope(ReplayResult result) {
         return Phrases.count(result.total().requests(), "request") + " from "
@@ -30,13 +30,17 @@ final class Sentences {
         String dryRuns = result.policies().stream()
                 .filter(policy -> policy.dryRun() && policy.counts().refused() > 0)
                 .limit(MOST_DRY_RUNS)
-                .map(policy -> "The dry run " + policy.name() + " would refuse " + Phrases.count(policy.counts().refused(), "request")
-                        + " (" + Text.percent(policy.counts().refused(), total.requests()) + ").")
+                .map(policy -> "The dry run " + policy.name() + " would refuse "
+                        + Phrases.count(policy.counts().refused(), "request") + " ("
+                        + Text.percent(policy.counts().refused(), total.requests()) + ").")
                 .collect(Collectors.joining(" "));
-        if (result.policies().stream().noneMatch(policy -> policy.judged() && policy.counts().requests() > 0) && total.refused() == 0) {
+        if (result.policies().stream()
+                        .noneMatch(policy -> policy.judged() && policy.counts().requests() > 0)
+                && total.refused() == 0) {
             return "Nothing was judged: no request meets a limit that a log can judge.";
         } else if (total.refused() == 0) {
-            return (dryRuns.isEmpty() ? "No request would be refused." : dryRuns + " No live policy would refuse any.") + waited;
+            return (dryRuns.isEmpty() ? "No request would be refused." : dryRuns + " No live policy would refuse any.")
+                    + waited;
         }
         return Phrases.count(total.refused(), "request") + " (" + Text.percent(total.refused(), total.requests())
                 + ") from " + clients(result.clientsRefused())

@@ -1,12 +1,12 @@
 package io.github.headgate.core.internal.admission;
-import io.github.headgate.core.internal.usage.QuotaKey;
-import io.github.headgate.core.internal.table.KeyHasher;
-import io.github.headgate.core.internal.table.NamedKey;
 
 import io.github.headgate.core.internal.policy.Boost;
 import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.core.internal.quota.QuotaCheck;
 import io.github.headgate.core.internal.rate.ActiveRule;
+import io.github.headgate.core.internal.table.KeyHasher;
+import io.github.headgate.core.internal.table.NamedKey;
+import io.github.headgate.core.internal.usage.QuotaKey;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -128,11 +128,18 @@ public final class Findings {
             if (named instanceof RateClaim claim) {
                 ActiveRule rule = claim.rate.rule;
                 NamedKey key = rule.name(claim.key, request, reveal);
-                return new RefusedKey((claim.window == null ? rule.windows().get(0) : claim.window.named()).name(), key.shown(), key);
+                return new RefusedKey(
+                        (claim.window == null ? rule.windows().get(0) : claim.window.named()).name(), key.shown(), key);
             } else if (named instanceof QuotaClaim claim) {
-                return new RefusedKey(claim.check.quota().options().name(), QuotaKey.of(named.limit.selectors, request, reveal).shown(), null);
+                return new RefusedKey(
+                        claim.check.quota().options().name(),
+                        QuotaKey.of(named.limit.selectors, request, reveal).shown(),
+                        null);
             }
-            return new RefusedKey("", named.limit.selectors.isEmpty() ? "" : KeyHasher.name(named.limit.selectors, request, reveal), null);
+            return new RefusedKey(
+                    "",
+                    named.limit.selectors.isEmpty() ? "" : KeyHasher.name(named.limit.selectors, request, reveal),
+                    null);
         }
     }
 

@@ -1,6 +1,6 @@
 package io.github.headgate.core.internal.admission;
-import java.util.Locale;
 
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Why a request is refused. */

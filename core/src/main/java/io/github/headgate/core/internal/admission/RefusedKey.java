@@ -1,6 +1,6 @@
 package io.github.headgate.core.internal.admission;
-import io.github.headgate.core.internal.table.NamedKey;
 
+import io.github.headgate.core.internal.table.NamedKey;
 import org.jspecify.annotations.Nullable;
 
 /**

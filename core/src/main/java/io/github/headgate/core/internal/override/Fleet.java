@@ -17,7 +17,12 @@ public interface Fleet {
      * @param perSecond the same in its last second
      */
     record Member(
-            String id, String name, String application, String configuration, Map<String, Long> total, Map<String, Double> perSecond) {}
+            String id,
+            String name,
+            String application,
+            String configuration,
+            Map<String, Long> total,
+            Map<String, Double> perSecond) {}
 
     /** This instance, as it is now. */
     record Self(String name, String application, String configuration, Map<String, Long> total) {}

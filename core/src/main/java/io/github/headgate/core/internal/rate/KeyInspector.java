@@ -103,7 +103,9 @@ public record KeyInspector(List<ActiveRule> rules, Ticker ticker, Set<Selector> 
     /** A key that a request from this address has had. */
     public List<Refill> refillsOf(NamedKey key, String address) {
         long overflow = KeyHasher.fingerprint(List.of(Selector.IP), () -> address);
-        return rules.stream().<Refill>map(rule -> new KeyRefill(rule, key, overflow, ticker)).toList();
+        return rules.stream()
+                .<Refill>map(rule -> new KeyRefill(rule, key, overflow, ticker))
+                .toList();
     }
 
     private List<Refill> refills(Stream<Found> keys, ToLongFunction<Found> address) {

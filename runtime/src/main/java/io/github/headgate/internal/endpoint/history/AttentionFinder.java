@@ -1,9 +1,7 @@
 package io.github.headgate.internal.endpoint.history;
-import io.github.headgate.internal.logging.RecentRefusals;
+
 import io.github.headgate.core.internal.adaptive.FactorState;
 import io.github.headgate.core.internal.admission.Reason;
-import java.util.Objects;
-
 import io.github.headgate.core.internal.signal.Figures;
 import io.github.headgate.core.internal.statistics.AffectedRequests;
 import io.github.headgate.internal.endpoint.view.FleetView;
@@ -12,12 +10,14 @@ import io.github.headgate.internal.endpoint.view.Phrases;
 import io.github.headgate.internal.endpoint.view.PolicyView;
 import io.github.headgate.internal.generation.Generations;
 import io.github.headgate.internal.logging.Notices;
+import io.github.headgate.internal.logging.RecentRefusals;
 import io.github.headgate.internal.settings.Settings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -104,7 +104,12 @@ record AttentionFinder(Generations generations, Notices notices) {
                 .filter(cause -> cause.reason() == Reason.BANNED)
                 .limit(1)
                 .map(cause -> Objects.requireNonNullElse(cause.consumer(), cause.address()))
-                .forEach(client -> found.add(new Attention(Attention.Severity.NOTICE, null, "A ban refuses requests, last from " + client + ".", client, 0)));
+                .forEach(client -> found.add(new Attention(
+                        Attention.Severity.NOTICE,
+                        null,
+                        "A ban refuses requests, last from " + client + ".",
+                        client,
+                        0)));
     }
 
     private static void addFleet(FleetView fleet, List<Attention> found) {
@@ -126,9 +131,11 @@ record AttentionFinder(Generations generations, Notices notices) {
                         + " of its requests. Its own page says why.";
                 found.add(new Attention(Attention.Severity.CRITICAL, null, sentence, null, 0));
             }
-            double refused = other.perSecond().getOrDefault("limited", 0.0) + other.perSecond().getOrDefault("banned", 0.0);
+            double refused = other.perSecond().getOrDefault("limited", 0.0)
+                    + other.perSecond().getOrDefault("banned", 0.0);
             if (!other.self() && refused > 0) {
-                String sentence = "Instance " + other.name() + " refuses " + Phrases.percent(refused / all) + " of its requests. Its own page says whose.";
+                String sentence = "Instance " + other.name() + " refuses " + Phrases.percent(refused / all)
+                        + " of its requests. Its own page says whose.";
                 found.add(new Attention(Attention.Severity.NOTICE, null, sentence, null, 0));
             }
         }
@@ -224,7 +231,11 @@ record AttentionFinder(Generations generations, Notices notices) {
                     who + " asked for a pause, so " + cut + " for another " + time(state.backoffSeconds()) + ".";
             found.add(new Attention(Attention.Severity.WARNING, policy, sentence, null, Integer.MAX_VALUE));
         } else if (state.factor() < 1) {
-            String sentence = cut + (service.isEmpty() ? "" : " for " + service) + ": " + (state.reason().equals(FactorState.HEALTHY) ? "the upstream is well again, and they are rising" : state.reason()) + ".";
+            String sentence = cut + (service.isEmpty() ? "" : " for " + service) + ": "
+                    + (state.reason().equals(FactorState.HEALTHY)
+                            ? "the upstream is well again, and they are rising"
+                            : state.reason())
+                    + ".";
             found.add(new Attention(Attention.Severity.WARNING, policy, sentence, null, Integer.MAX_VALUE));
         }
     }

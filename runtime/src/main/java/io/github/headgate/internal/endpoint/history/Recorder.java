@@ -19,7 +19,7 @@ public final class Recorder implements AutoCloseable {
 
     private static final int RECENT_LOOKS = 10;
 
- public final ChangeLog changes;
+    public final ChangeLog changes;
     public final MetricsHistory history = new MetricsHistory();
 
     private final Generations generations;
@@ -55,8 +55,11 @@ public final class Recorder implements AutoCloseable {
         changes.observe(now);
         Map<String, RecentTraffic.Change> recent = traffic.observe(generations.policies(), nanos);
         Look before = latest;
-        banIsRecentFor = now.banned() > (before == null ? 0 : before.gateway.banned()) ? RECENT_LOOKS : Math.max(0, banIsRecentFor - 1);
-        Look look = new Look(now, recent, new AttentionFinder(generations, notices).find(now, recent, banIsRecentFor > 0));
+        banIsRecentFor = now.banned() > (before == null ? 0 : before.gateway.banned())
+                ? RECENT_LOOKS
+                : Math.max(0, banIsRecentFor - 1);
+        Look look =
+                new Look(now, recent, new AttentionFinder(generations, notices).find(now, recent, banIsRecentFor > 0));
         latest = look;
         return look;
     }

@@ -56,7 +56,7 @@ final class Outcomes {
     }
 
     static String reasonOf(Reason reason, String policy) {
- return switch (reason) {
+        return switch (reason) {
             case BANNED -> "it is banned";
             case OVER_RATE -> "it is over the rate limit of " + policy;
             case OVER_QUOTA -> "it has used up the quota of " + policy;
@@ -70,8 +70,7 @@ final class Outcomes {
             case UNMETERED -> policy + " cannot learn what it would cost";
             case STOPPING -> "the gateway is shutting down";
             case NEVER_FITS -> "its prompt is larger than the whole budget of " + policy;
- case BAD_BODY, BODY_TOO_LARGE, BODY_TOO_SLOW, NO_ROOM_FOR_BODY ->
-                policy + " cannot take its body";
+            case BAD_BODY, BODY_TOO_LARGE, BODY_TOO_SLOW, NO_ROOM_FOR_BODY -> policy + " cannot take its body";
         };
     }
 }

@@ -1,14 +1,14 @@
 package io.github.headgate.internal.endpoint.lookup;
-import io.github.headgate.internal.logging.RecentRefusals;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.github.headgate.core.internal.admission.Reason;
 import io.github.headgate.core.internal.override.Target;
 import io.github.headgate.internal.identity.IpAddresses;
-
-import org.jspecify.annotations.Nullable;
+import io.github.headgate.internal.logging.RecentRefusals;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
-import com.fasterxml.jackson.annotation.JsonInclude;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Answers {@code reports/refusals}.
@@ -26,24 +26,46 @@ public record RefusalReport(List<Row> refusals, int total) {
      * @param resettable whether a {@code reset} with this id lifts it
      */
     @JsonInclude(JsonInclude.Include.NON_EMPTY)
-    public record Row(String id, String time, int status, String cause, String sentence, @Nullable String consumer, String address,
-            String policy, String limit, String key, @Nullable String traceId, long alike, boolean resettable) {}
+    public record Row(
+            String id,
+            String time,
+            int status,
+            String cause,
+            String sentence,
+            @Nullable String consumer,
+            String address,
+            String policy,
+            String limit,
+            String key,
+            @Nullable String traceId,
+            long alike,
+            boolean resettable) {}
 
     public static RefusalReport of(RecentRefusals recent, Fields fields) {
         String id = idIn(fields, "id");
         String consumer = fields.text("consumer");
-        Target.Network range = fields.read("address", "an IP address or a CIDR range", text -> IpAddresses.network(text, 128));
+        Target.Network range =
+                fields.read("address", "an IP address or a CIDR range", text -> IpAddresses.network(text, 128));
         List<RecentRefusals.Refused> found = (id == null ? recent.latest().stream() : recent.find(id).stream())
-                .filter(refused -> consumer == null || consumer.equalsIgnoreCase(refused.cause().consumer()))
-                .filter(refused -> range == null || overlaps(range, refused.cause().address()))
+                .filter(refused -> consumer == null
+                        || consumer.equalsIgnoreCase(refused.cause().consumer()))
+                .filter(refused ->
+                        range == null || overlaps(range, refused.cause().address()))
                 .toList();
-        return new RefusalReport(found.stream().limit(MOST_ROWS).map(RefusalReport::rowOf).toList(), found.size());
+        return new RefusalReport(
+                found.stream().limit(MOST_ROWS).map(RefusalReport::rowOf).toList(), found.size());
     }
 
     /** It may be pasted with the error around it. Null if the field is left out. */
     public static @Nullable String idIn(Fields fields, String field) {
-        return fields.read(field, "the id in a refusal's body, which has 32 hex digits",
-                text -> ID.matcher(text).results().map(found -> found.group().toLowerCase(Locale.ROOT)).findFirst().orElse(null));
+        return fields.read(
+                field,
+                "the id in a refusal's body, which has 32 hex digits",
+                text -> ID.matcher(text)
+                        .results()
+                        .map(found -> found.group().toLowerCase(Locale.ROOT))
+                        .findFirst()
+                        .orElse(null));
     }
 
     public static boolean isResettable(RecentRefusals.Cause cause) {
@@ -58,7 +80,19 @@ public record RefusalReport(List<Row> refusals, int total) {
 
     private static Row rowOf(RecentRefusals.Refused refused) {
         RecentRefusals.Cause cause = refused.cause();
-        return new Row(refused.id(), refused.time().toString(), cause.status(), cause.reason().label(), Outcomes.reasonOf(cause.reason(), cause.policy()),
-                cause.consumer(), cause.address(), cause.policy(), cause.key().limit(), cause.key().key(), refused.traceId(), refused.alike(), isResettable(cause));
+        return new Row(
+                refused.id(),
+                refused.time().toString(),
+                cause.status(),
+                cause.reason().label(),
+                Outcomes.reasonOf(cause.reason(), cause.policy()),
+                cause.consumer(),
+                cause.address(),
+                cause.policy(),
+                cause.key().limit(),
+                cause.key().key(),
+                refused.traceId(),
+                refused.alike(),
+                isResettable(cause));
     }
 }

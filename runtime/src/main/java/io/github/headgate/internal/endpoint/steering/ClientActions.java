@@ -1,5 +1,4 @@
 package io.github.headgate.internal.endpoint.steering;
-import java.util.regex.Pattern;
 
 import io.github.headgate.core.internal.override.OperatorOverride;
 import io.github.headgate.core.internal.override.Target;
@@ -21,6 +20,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -31,7 +31,8 @@ record ClientActions(Generations generations, OverrideWriter writer) {
     private static final int LONGEST_NAME = 256;
 
     /** With a wildcard, as a span or as a list, such as {@code 192.0.2.*}. */
-    private static final Pattern LIKE_ADDRESSES = Pattern.compile("(?i)(?=.*[*x,\\s-])(\\d{1,3}\\.[\\d.*x/,\\s-]+|[\\da-f]{1,4}:[\\da-f:]*\\*)");
+    private static final Pattern LIKE_ADDRESSES =
+            Pattern.compile("(?i)(?=.*[*x,\\s-])(\\d{1,3}\\.[\\d.*x/,\\s-]+|[\\da-f]{1,4}:[\\da-f:]*\\*)");
 
     private static final List<String> OF_A_BAN = List.of("address", "consumer", "duration", "reason", Answers.PREVIEW);
     private static final List<String> OF_A_BOOST =
@@ -86,7 +87,8 @@ record ClientActions(Generations generations, OverrideWriter writer) {
                 text -> text.length() <= LONGEST_NAME ? text : null));
         refuseApiKey(generations, name);
         if (LIKE_ADDRESSES.matcher(name).matches()) {
-            throw new BadRequestException("That looks like addresses, and not like a consumer. Give one address, or a CIDR range such as 192.0.2.0/24");
+            throw new BadRequestException(
+                    "That looks like addresses, and not like a consumer. Give one address, or a CIDR range such as 192.0.2.0/24");
         }
         return new Target.ConsumerName(name);
     }

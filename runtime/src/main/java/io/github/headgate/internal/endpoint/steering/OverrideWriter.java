@@ -1,5 +1,4 @@
 package io.github.headgate.internal.endpoint.steering;
-import io.github.headgate.internal.endpoint.view.OverrideView;
 
 import io.github.headgate.core.internal.override.Fleet;
 import io.github.headgate.core.internal.override.OperatorOverride;
@@ -9,6 +8,7 @@ import io.github.headgate.core.internal.signal.Figures;
 import io.github.headgate.internal.binding.ValueParsers;
 import io.github.headgate.internal.endpoint.lookup.Fields;
 import io.github.headgate.internal.endpoint.view.BadRequestException;
+import io.github.headgate.internal.endpoint.view.OverrideView;
 import io.github.headgate.internal.endpoint.view.Phrases;
 import io.github.headgate.internal.fleet.FleetStore;
 import io.github.headgate.internal.fleet.Targets;

@@ -1,11 +1,9 @@
 package io.github.headgate.internal.endpoint.steering;
-import io.github.headgate.internal.logging.RecentRefusals;
-import io.github.headgate.core.internal.admission.RefusedKey;
-import io.github.headgate.internal.endpoint.lookup.RefusalReport;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.github.headgate.core.internal.admission.ActivePolicy;
+import io.github.headgate.core.internal.admission.RefusedKey;
 import io.github.headgate.core.internal.override.Refill;
 import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.core.internal.quota.ActiveQuota;
@@ -17,10 +15,12 @@ import io.github.headgate.internal.binding.SpellingSuggestions;
 import io.github.headgate.internal.endpoint.lookup.DescribedRequest;
 import io.github.headgate.internal.endpoint.lookup.Explanation;
 import io.github.headgate.internal.endpoint.lookup.Fields;
+import io.github.headgate.internal.endpoint.lookup.RefusalReport;
 import io.github.headgate.internal.endpoint.lookup.RequestExplainer;
 import io.github.headgate.internal.endpoint.lookup.RequestLocator;
 import io.github.headgate.internal.endpoint.view.BadRequestException;
 import io.github.headgate.internal.endpoint.view.Phrases;
+import io.github.headgate.internal.logging.RecentRefusals;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -43,7 +43,8 @@ final class Resets {
     private static final Duration UNDONE_WITHIN = Duration.ofHours(1);
     private static final int MOST_KEPT = 1000;
     private static final List<String> FIELDS = Stream.concat(
-                    DescribedRequest.FIELDS.stream(), Stream.of("key", "refusal", "limit", "undo", "reason", Answers.PREVIEW))
+                    DescribedRequest.FIELDS.stream(),
+                    Stream.of("key", "refusal", "limit", "undo", "reason", Answers.PREVIEW))
             .toList();
 
     private record Chosen(KeyInspector rules, List<ActiveQuota> quotas) {}
@@ -52,12 +53,12 @@ final class Resets {
 
     private final RequestExplainer explainer;
     private final RecentRefusals refusals;
- private final Credits credits;
+    private final Credits credits;
     private final AuditLog audit;
     private final Cache<String, Done> undoable;
 
     Resets(RequestExplainer explainer, RecentRefusals refusals, Credits credits, AuditLog audit, Ticker ticker) {
- this.refusals = refusals;
+        this.refusals = refusals;
         this.explainer = explainer;
         this.credits = credits;
         this.audit = audit;
@@ -91,12 +92,16 @@ final class Resets {
         String name = policy.name();
         String key = fields.text("key");
         RecentRefusals.Cause refusal = refusalIn(fields, name);
- DescribedRequest described = key == null && refusal == null ? DescribedRequest.of(fields) : null;
+        DescribedRequest described = key == null && refusal == null ? DescribedRequest.of(fields) : null;
         String reason = OverrideWriter.reasonIn(fields);
-        Chosen limits = choose(policy, refusal == null ? fields.text("limit") : refusal.key().limit());
+        Chosen limits = choose(
+                policy, refusal == null ? fields.text("limit") : refusal.key().limit());
         QuotaRefill.Giver giver = giverFor(operator, "reset", reason);
-        List<Refill> refills = refusal != null ? refillsOf(limits, refusal, giver) : described == null ? refillsOf(limits, Objects.requireNonNull(key), giver)
-                : refillsOf(limits, described, giver);
+        List<Refill> refills = refusal != null
+                ? refillsOf(limits, refusal, giver)
+                : described == null
+                        ? refillsOf(limits, Objects.requireNonNull(key), giver)
+                        : refillsOf(limits, described, giver);
         if (Answers.isPreview(fields) && !refills.isEmpty()) {
             return Answers.preview("Under " + name + ", " + keysOf(refills) + " has its whole limit again."
                     + (limits.quotas().isEmpty()
@@ -111,7 +116,9 @@ final class Resets {
             more.put("warning", after.sentence());
         }
         if (held.isEmpty()) {
-            return Answers.nothingChanged(refusal == null ? whyNotHeld(policy, described == null) : "its key has its whole limit by now", more);
+            return Answers.nothingChanged(
+                    refusal == null ? whyNotHeld(policy, described == null) : "its key has its whole limit by now",
+                    more);
         }
         String id = UUID.randomUUID().toString();
         undoable.put(id, new Done(name, held));
@@ -121,17 +128,23 @@ final class Resets {
 
     private RecentRefusals.@Nullable Cause refusalIn(Fields fields, String policy) {
         String id = RefusalReport.idIn(fields, "refusal");
-        return id == null ? null : refusals.find(id)
-                .map(RecentRefusals.Refused::cause)
-                .filter(cause -> cause.policy().equals(policy) && RefusalReport.isResettable(cause))
-                .orElseThrow(() -> new BadRequestException("This instance knows no refusal of that id by a rate limit or a quota of this policy"));
+        return id == null
+                ? null
+                : refusals.find(id)
+                        .map(RecentRefusals.Refused::cause)
+                        .filter(cause -> cause.policy().equals(policy) && RefusalReport.isResettable(cause))
+                        .orElseThrow(() -> new BadRequestException(
+                                "This instance knows no refusal of that id by a rate limit or a quota of this policy"));
     }
 
     private static List<Refill> refillsOf(Chosen limits, RecentRefusals.Cause refusal, QuotaRefill.Giver giver) {
         RefusedKey key = refusal.key();
         return key.ofRate() != null
                 ? limits.rules().refillsOf(key.ofRate(), refusal.address())
-                : limits.quotas().stream().<Refill>map(quota -> new QuotaRefill(quota, quota.termsOf(key.key()), refusal.address(), giver)).toList();
+                : limits.quotas().stream()
+                        .<Refill>map(
+                                quota -> new QuotaRefill(quota, quota.termsOf(key.key()), refusal.address(), giver))
+                        .toList();
     }
 
     private QuotaRefill.Giver giverFor(String operator, String act, String reason) {

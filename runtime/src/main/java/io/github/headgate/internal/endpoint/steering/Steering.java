@@ -1,5 +1,4 @@
 package io.github.headgate.internal.endpoint.steering;
-import io.github.headgate.internal.logging.RecentRefusals;
 
 import io.github.headgate.core.internal.override.OperatorOverride;
 import io.github.headgate.internal.endpoint.history.ChangeLog;
@@ -7,6 +6,7 @@ import io.github.headgate.internal.endpoint.lookup.Fields;
 import io.github.headgate.internal.endpoint.lookup.RequestExplainer;
 import io.github.headgate.internal.endpoint.view.Phrases;
 import io.github.headgate.internal.generation.Generations;
+import io.github.headgate.internal.logging.RecentRefusals;
 import java.time.Clock;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +28,8 @@ public final class Steering {
         this.clients = new ClientActions(generations, writer);
         this.policies = new PolicyActions(generations, writer);
         this.credits = new Credits(explainer, audit, clock);
-        this.resets = new Resets(explainer, refusals, credits, audit, generations.state().overrides()::now);
+        this.resets = new Resets(
+                explainer, refusals, credits, audit, generations.state().overrides()::now);
         generations.state().overrides().listen((override, fromAnotherInstance) -> {
             if (fromAnotherInstance) {
                 writer.noteArrival(override);

@@ -27,7 +27,12 @@ public record FleetView(
 
     /** {@code configuration} is a digest of all that it has under {@code headgate}. */
     public record Instance(
-            String name, boolean self, boolean sameApplication, String configuration, Map<String, Long> total, Map<String, Double> perSecond) {}
+            String name,
+            boolean self,
+            boolean sameApplication,
+            String configuration,
+            Map<String, Long> total,
+            Map<String, Double> perSecond) {}
 
     /** Null without Redis. */
     public static @Nullable FleetView of(Generations generations) {
@@ -43,20 +48,29 @@ public record FleetView(
             member.total().forEach((outcome, count) -> total.merge(outcome, count, Long::sum));
             member.perSecond().forEach((outcome, rate) -> perSecond.merge(outcome, rate, Double::sum));
         }
-        List<String> own = members.stream().filter(member -> member.id().equals(fleet.ownId())).map(Fleet.Member::application).toList();
+        List<String> own = members.stream()
+                .filter(member -> member.id().equals(fleet.ownId()))
+                .map(Fleet.Member::application)
+                .toList();
         List<Instance> instances = members.stream()
-                        .map(member -> new Instance(
-                                member.name(),
-                                member.id().equals(fleet.ownId()),
-                                member.application().isEmpty() || own.contains(member.application()),
-                                member.configuration(),
-                                member.total(),
-                                member.perSecond()))
-                        .toList();
-        return new FleetView(instances,
+                .map(member -> new Instance(
+                        member.name(),
+                        member.id().equals(fleet.ownId()),
+                        member.application().isEmpty() || own.contains(member.application()),
+                        member.configuration(),
+                        member.total(),
+                        member.perSecond()))
+                .toList();
+        return new FleetView(
+                instances,
                 total,
                 perSecond,
-                instances.stream().filter(Instance::sameApplication).map(Instance::configuration).distinct().count() <= 1,
+                instances.stream()
+                                .filter(Instance::sameApplication)
+                                .map(Instance::configuration)
+                                .distinct()
+                                .count()
+                        <= 1,
                 members.isEmpty() ? 0 : Math.max(0, store.instances() - members.size()),
                 fleet.problem());
     }

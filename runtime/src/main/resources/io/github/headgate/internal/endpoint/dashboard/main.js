@@ -34,7 +34,7 @@ function showSummary({ gateway: { generation, liveKeys, redis, directory, banned
     exact(liveKeys) + (liveKeys === 1 ? " live key" : " live keys"),
     redis?.up && `Redis up, ${redis.instances} in the fleet`,
     directory && exact(directory.consumers) + " consumers looked up",
-    banned > 0 && exact(banned) + " requests banned",
+    banned > 0 && exact(banned) + (banned === 1 ? " request" : " requests") + " banned",
     "updated " + timeOfDay(updatedAt),
   ];
   render(byId("summary"), parts.filter(Boolean).join(" · "));

@@ -5,6 +5,7 @@ import { buttons, byId, element, link, render } from "./dom.js";
 import { dateAndTime, exact, timeOfDay } from "./format.js";
 import { showList, table } from "./table.js";
 
+const isToday = (time) => new Date(time).toDateString() === new Date().toDateString();
 const twoLines = (first, second) => [first, second && element("div", { class: "muted" }, second)];
 
 /** With `lookUp`, a row also leads to all that its client meets. */
@@ -19,7 +20,7 @@ export const refusalTable = (refusals, lookUp) =>
       ],
       ["Key", "key", ({ key, limit }) => twoLines(key, limit && "in " + limit)],
       ["Times", "n", ({ alike }) => exact(alike)],
-      ["At", "n", ({ time }) => element("span", { title: dateAndTime(time) }, timeOfDay(time))],
+      ["At", "n", ({ time }) => (isToday(time) ? timeOfDay(time) : dateAndTime(time))],
       [
         "",
         "",
