@@ -66,7 +66,8 @@ public final class ProblemWriter implements RefusalWriter {
                     ByteBuffer.wrap(encoded), new String(encoded, StandardCharsets.ISO_8859_1).indexOf(NO_ID));
             documents.put(problem, document);
         }
-        ByteBuffer body = ByteBuffer.wrap(document.bytes.array().clone())
+        ByteBuffer body = ByteBuffer.allocate(document.bytes.capacity())
+                .put(0, document.bytes, 0, document.bytes.capacity())
                 .put(document.idAt, refusal.id().getBytes(StandardCharsets.US_ASCII));
         ServerHttpResponse response = exchange.getResponse();
         response.getHeaders().set(HttpHeaders.CONTENT_TYPE, MediaType.APPLICATION_PROBLEM_JSON_VALUE);

@@ -186,7 +186,7 @@ class IncidentPageTest {
         GATEWAY.run(policy(limit));
         Supplier<Reply> call =
                 () -> GATEWAY.post("/b", "{\"user\": \"s3cret\"}", "X-Tenant", "s3cret", "X-API-Key", "acme-key");
-        call.get();
+        assertThat(call.get().status()).isEqualTo(200);
         Reply refusal = call.get();
         GATEWAY.statuses(3, "/b", fromAddress("203.0.113.77"));
         page.open(GATEWAY);

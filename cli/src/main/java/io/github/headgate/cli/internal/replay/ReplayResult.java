@@ -27,6 +27,8 @@ public record ReplayResult(
     public static final int MOST_COUNTED = 1_500_000;
 
     /**
+     * What one policy has done.
+     *
      * @param judged whether it has any limit that a log can judge
      * @param keys those that it refused, the most refused first
      */

@@ -22,6 +22,8 @@ public record RefusalReport(List<Row> refusals, int total) {
     private static final Pattern ID = Pattern.compile("\\b\\p{XDigit}{" + RecentRefusals.ID_LENGTH + "}\\b");
 
     /**
+     * One refusal.
+     *
      * @param sentence the cause in words
      * @param resettable whether a {@code reset} with this id lifts it
      */
