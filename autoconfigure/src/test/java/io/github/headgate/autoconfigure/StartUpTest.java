@@ -116,7 +116,10 @@ class StartUpTest {
 
     @Test
     void withNoWebServerOneErrorSaysThatNothingIsLimited(CapturedOutput output) {
-        String without = "spring.cloud.gateway.server.webflux: {enabled: false, redis.enabled: false}\n";
+        String without = """
+                spring.main.web-application-type: none
+                spring.cloud.gateway.server.webflux: {enabled: false, redis.enabled: false}
+                """;
         start(without).close();
         assertThat(output.getAll()).doesNotContain("limits nothing");
 
