@@ -18,7 +18,8 @@
     <unpublished>true</unpublished>
     <!-- The test classes share their applications. -->
     <forkCount>1</forkCount>
-    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+    <!-- The client may pick a pooled connection just as its server closes it. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djdk.httpclient.enableAllMethodRetry=true</argLine>
   </properties>
 
   <!-- Each application runs in a process of its own, with only those of these jars that it would have. -->

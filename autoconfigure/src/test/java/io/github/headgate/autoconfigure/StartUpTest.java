@@ -9,11 +9,14 @@ import io.github.headgate.core.internal.policy.Sha256;
 import io.github.headgate.core.policy.Ticker;
 import io.github.headgate.internal.binding.InvalidConfigurationException;
 import io.github.headgate.internal.generation.Generations;
+import io.github.headgate.internal.lifecycle.NoServerAutoConfiguration;
 import io.github.headgate.internal.settings.TestConfigurations;
 import io.github.headgate.spi.RefusalWriter;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.cloud.gateway.handler.FilteringWebHandler;
@@ -116,15 +119,14 @@ class StartUpTest {
 
     @Test
     void withNoWebServerOneErrorSaysThatNothingIsLimited(CapturedOutput output) {
-        String without = """
-                spring.main.web-application-type: none
-                spring.cloud.gateway.server.webflux: {enabled: false, redis.enabled: false}
-                """;
-        start(without).close();
+        ApplicationContextRunner noServer = new ApplicationContextRunner()
+                .withConfiguration(
+                        AutoConfigurations.of(HeadgateAutoConfiguration.class, NoServerAutoConfiguration.class));
+        noServer.run(context -> assertThat(context).hasNotFailed());
         assertThat(output.getAll()).doesNotContain("limits nothing");
 
-        start(without + "headgate.policies.p: {" + TestConfigurations.RULE + "}")
-                .close();
+        noServer.withPropertyValues("headgate.limit=1/1s")
+                .run(context -> assertThat(context).hasNotFailed());
 
         assertThat(output.getAll()).containsOnlyOnce("Headgate is configured, but limits nothing");
     }
