@@ -1,4 +1,5 @@
 package io.github.headgate.autoconfigure;
+import io.github.headgate.internal.filter.Gatekeeper;
 
 import io.github.headgate.internal.actuate.CrossSiteCheck;
 import io.github.headgate.internal.actuate.EndpointFilter;
@@ -44,16 +45,12 @@ final class ActuatorConfiguration {
         @Bean
         @ConditionalOnAvailableEndpoint(endpoint = HeadgateEndpoint.class)
         Operations headgateOperations(
-                Generations generations,
-                Notices notices,
-                ExchangeRequests requests,
+                Gatekeeper gatekeeper, Notices notices,
                 ObjectProvider<Clock> clock,
                 Environment environment) {
             IntSupplier mainPort = () -> environment.getProperty("local.server.port", Integer.class, 0);
             return new Operations(
-                    generations,
-                    notices,
-                    new ExchangeLocator(generations, requests, mainPort),
+                    gatekeeper.generations, notices, new ExchangeLocator(gatekeeper, mainPort),
                     clock.getIfUnique(Clock::systemUTC));
         }
 
@@ -66,8 +63,7 @@ final class ActuatorConfiguration {
         @Bean
         @ConditionalOnAvailableEndpoint(endpoint = HeadgateEndpoint.class, exposure = EndpointExposure.WEB)
         EndpointFilter headgateEndpointFilter(
-                Operations operations,
-                PathMappedEndpoints paths,
+                Operations operations, Gatekeeper gatekeeper, PathMappedEndpoints paths,
                 EndpointAccessResolver access,
                 ApplicationContext context) {
             Environment environment = context.getEnvironment();
@@ -79,7 +75,7 @@ final class ActuatorConfiguration {
                             // A management port has a context of its own, which inherits this filter.
                             exchange -> context.equals(exchange.getApplicationContext()) == onMainPort,
                             access.accessFor(id, Access.READ_ONLY) == Access.UNRESTRICTED,
-                            new CrossSiteCheck(environment)),
+                            new CrossSiteCheck(environment), exchange -> gatekeeper.read(exchange).clientAddress()),
                     operations,
                     FilterConfiguration.codecsOf(context));
         }

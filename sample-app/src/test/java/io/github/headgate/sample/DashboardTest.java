@@ -105,7 +105,7 @@ class DashboardTest {
     }
 
     @Test
-    void anEndpointAtFaultShowsWithNoPath() throws IOException {
+    void anEndpointAtFaultShowsWithItsPattern() throws IOException {
         try (Demo troubled = Demo.start("headgate.policies.orders-guard.adaptive.enabled=false")) {
             // The guard first needs to see the endpoint well.
             for (int i = 0; i < 20; i++) {
@@ -113,8 +113,7 @@ class DashboardTest {
             }
             troubled.control("/upstream/slow");
 
-            assertThat(awaitOnPage(troubled, "orders-guard", "#at-fault", "orders GET #"))
-                    .doesNotContain("/orders");
+            assertThat(awaitOnPage(troubled, "orders-guard", "#at-fault", "orders GET ")).contains("orders GET /orders/*");
         }
     }
 

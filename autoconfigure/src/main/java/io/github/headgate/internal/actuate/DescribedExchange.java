@@ -1,4 +1,5 @@
 package io.github.headgate.internal.actuate;
+import java.nio.charset.StandardCharsets;
 
 import io.github.headgate.internal.endpoint.lookup.DescribedRequest;
 import io.github.headgate.internal.exchange.PlainRequest;
@@ -34,8 +35,14 @@ final class DescribedExchange {
     static ServerWebExchange of(DescribedRequest described, int mainPort, String basePath) {
         HttpHeaders headers = new HttpHeaders();
         headers.set(HttpHeaders.HOST, Objects.requireNonNullElse(described.host(), "localhost"));
+        byte[] body = Objects.requireNonNullElse(described.body(), "").getBytes(StandardCharsets.UTF_8);
+        if (body.length > 0) {
+            headers.setContentLength(body.length);
+        }
+        // A body that was pasted is plain text, however it was sent.
+        String replaced = body.length > 0 ? "(?i)host|content-(length|encoding)" : "(?i)host";
         described.headers().stream()
-                .filter(header -> !header.getKey().equalsIgnoreCase(HttpHeaders.HOST))
+                .filter(header -> !header.getKey().matches(replaced))
                 .forEach(header -> headers.add(header.getKey(), header.getValue()));
         URI uri = described.uri();
         boolean underBasePath = (uri.getRawPath() + "/").startsWith(basePath + "/");
@@ -93,7 +100,8 @@ final class DescribedExchange {
 
         @Override
         public Flux<DataBuffer> getBody() {
-            return Flux.empty();
+            return Mono.justOrEmpty(described.body())
+   .<DataBuffer>map(text -> DefaultDataBufferFactory.sharedInstance.wrap(text.getBytes(StandardCharsets.UTF_8))).flux();
         }
 
         @Override

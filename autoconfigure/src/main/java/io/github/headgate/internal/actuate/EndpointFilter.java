@@ -1,4 +1,5 @@
 package io.github.headgate.internal.actuate;
+import java.net.InetAddress;
 
 import io.github.headgate.internal.body.RequestBody;
 import io.github.headgate.internal.endpoint.Operations;
@@ -66,7 +67,7 @@ public final class EndpointFilter implements WebFilter, Ordered {
      * @param path such as {@code /actuator/headgate}
      * @param serves tells the endpoint's port from the other, on which the same path may belong to a route
      */
-    public record Setup(String path, Predicate<ServerWebExchange> serves, boolean writable, CrossSiteCheck sites) {}
+    public record Setup(String path, Predicate<ServerWebExchange> serves, boolean writable, CrossSiteCheck sites, Function<ServerWebExchange, InetAddress> clientOf) {}
 
     private final Setup setup;
     private final PathPattern endpoint;
@@ -155,10 +156,10 @@ public final class EndpointFilter implements WebFilter, Ordered {
         String[] steps = Stream.of(below.split("/", -1))
                 .map(step -> UriUtils.decode(step, StandardCharsets.UTF_8))
                 .toArray(String[]::new);
-        return operatorOf(exchange)
-                .zipWith(fieldsOf(request))
+        InetAddress from = setup.clientOf.apply(exchange);
+ return operatorOf(exchange) .zipWith(fieldsOf(request))
                 .publishOn(Schedulers.boundedElastic())
-                .mapNotNull(asked -> operations.act(asked.getT1(), steps[0], steps[1], asked.getT2()))
+                .mapNotNull(asked -> operations.act(asked.getT1(), from, steps[0], steps[1], asked.getT2()))
                 .switchIfEmpty(
                         Mono.error(
                                 () -> new ResponseStatusException(

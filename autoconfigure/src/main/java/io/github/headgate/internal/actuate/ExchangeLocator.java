@@ -1,4 +1,9 @@
 package io.github.headgate.internal.actuate;
+import io.github.headgate.internal.body.IncomingBody;
+import java.util.concurrent.CompletableFuture;
+import java.util.Set;
+import java.util.stream.Stream;
+import io.github.headgate.internal.filter.Gatekeeper;
 
 import io.github.headgate.core.internal.admission.RequestView;
 import io.github.headgate.core.internal.override.ClientOverrides;
@@ -24,7 +29,7 @@ import org.springframework.web.server.ServerWebExchange;
 import reactor.util.context.Context;
 
 /** Finds where a described request goes and who sends it, as the application would for a real one. It blocks. */
-public record ExchangeLocator(Generations generations, ExchangeRequests requests, IntSupplier mainPort)
+public record ExchangeLocator(Gatekeeper gatekeeper, IntSupplier mainPort)
         implements RequestLocator {
 
     private static final Duration TIMEOUT = Duration.ofSeconds(5);
@@ -34,7 +39,8 @@ public record ExchangeLocator(Generations generations, ExchangeRequests requests
 
     @Override
     public Result locate(DescribedRequest described) {
-        Generation generation = generations.current();
+        Generation generation = gatekeeper.generations.current();
+ ExchangeRequests requests = gatekeeper.requests;
         List<Routes.Listed> all =
                 Objects.requireNonNull(requests.routes.all().collectList().block(TIMEOUT));
         ServerWebExchange exchange = DescribedExchange.of(
@@ -52,14 +58,17 @@ public record ExchangeLocator(Generations generations, ExchangeRequests requests
             ExchangeRequest request =
                     requests.of(exchange, generation, route, Context.empty(), RequestView.Purpose.SERVE);
             request.identifyAs(described.identity(), consumer);
-            ClientOverrides clients = generations.state().overrides().clients;
+            ClientOverrides clients = gatekeeper.generations.state().overrides().clients;
             request.setBoost(clients == null ? null : clients.boostOf(request.ipAddress(), request));
             request.resolve(generation.engine().attachedTo(request).keySet().stream()
                             .flatMap(policy -> policy.resolvers().stream())
                             .collect(Collectors.toSet()))
                     .join();
-            places.add(new Located(
-                    route == null ? null : route.facts, candidate != null && candidate.route.hasFilters(), request));
+            Located place = new Located(
+                    route == null ? null : route.facts, candidate != null && candidate.route.hasFilters(), request,
+                    fields -> readBody(described, exchange, request, fields));
+            readKeys(place, generation);
+            places.add(place);
         }
         // The routes after the one that matched make no difference.
         List<String> unsure = (found == null ? all : all.subList(0, all.indexOf(found.route) + 1))
@@ -70,7 +79,26 @@ public record ExchangeLocator(Generations generations, ExchangeRequests requests
                         .map(ExchangeLocator::idOf)
                         .distinct()
                         .toList();
-        return new Result(generation, places, all.size(), unsure);
+        ExchangeRequest anonymous = requests.of(exchange, generation, null, Context.empty(), RequestView.Purpose.ANSWERED);
+        boolean screened = generation.limitsUnrouted() && gatekeeper.hasFailedLately(anonymous.address());
+        return new Result(generation, places, all.size(), unsure, screened ? new Located(null, false, anonymous, fields -> readBody(described, exchange, anonymous, fields)) : null);
+    }
+
+    /** So that the keys can be shown and reset, also where a forecast refuses before it comes to the body. */
+    private static void readKeys(Located place, Generation generation) {
+        Set<String> fields = generation.engine().select(place.request()).stream()
+                .map(applied -> applied.policy().options())
+                .flatMap(policy -> Stream.concat(policy.testedFields(), policy.selectors().flatMap(selector -> Stream.ofNullable(selector.bodyField()))))
+                .collect(Collectors.toSet());
+        if (!fields.isEmpty()) {
+            place.body().apply(fields).join();
+        }
+    }
+
+    private static CompletableFuture<RequestView.@Nullable BodyProblem> readBody(DescribedRequest described, ServerWebExchange exchange, ExchangeRequest request, Set<String> fields) {
+        return described.body() == null
+                ? CompletableFuture.completedFuture(null)
+                : request.readBody(new RequestView.BodyNeeds(fields, true)).whenComplete((problem, fault) -> IncomingBody.release(exchange));
     }
 
     private static String idOf(Routes.Listed route) {
@@ -102,7 +130,7 @@ public record ExchangeLocator(Generations generations, ExchangeRequests requests
         if (described.identity().consumer() != null) {
             return generation.consumers().describe(described.identity());
         }
-        ExchangeRequest request = requests.read(exchange, generation);
+        ExchangeRequest request = gatekeeper.requests.read(exchange, generation);
         request.identify().join();
         return request.consumer();
     }

@@ -1,4 +1,5 @@
 package io.github.headgate.internal.actuate;
+import io.github.headgate.internal.endpoint.view.CustomerReport;
 
 import io.github.headgate.internal.endpoint.Operations;
 import io.github.headgate.internal.endpoint.history.DashboardReport;
@@ -26,7 +27,7 @@ import org.springframework.web.server.ResponseStatusException;
 @RegisterReflectionForBinding({
     Explanation.class,
     RefusalReport.class,
-    DashboardReport.class,
+    DashboardReport.class, CustomerReport.class,
     OverridePages.Page.class,
     DryRunReport.class,
     MetricsHistory.Report.class,

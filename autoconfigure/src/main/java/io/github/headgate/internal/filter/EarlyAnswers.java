@@ -42,7 +42,7 @@ public final class EarlyAnswers {
     public EarlyAnswers(Gatekeeper gatekeeper, Exemptions exemptions) {
         this.gatekeeper = gatekeeper;
         this.exemptions = exemptions;
-        this.recentFailures = new RecentAuthFailures(gatekeeper.ticker);
+        this.recentFailures = gatekeeper.authFailures;
     }
 
     /**

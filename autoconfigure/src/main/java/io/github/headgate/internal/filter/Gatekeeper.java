@@ -40,9 +40,9 @@ public final class Gatekeeper {
     public final Generations generations;
     public final Ticker ticker;
     public final Clock clock;
-    final Refusals refusals;
-
-    private final ExchangeRequests requests;
+    public final ExchangeRequests requests;
+ final Refusals refusals;
+ final RecentAuthFailures authFailures;
     private final Notices notices;
 
     public Gatekeeper(
@@ -52,11 +52,15 @@ public final class Gatekeeper {
         this.refusals = refusals;
         this.ticker = generations.state().ticker();
         this.clock = clock;
+ this.authFailures = new RecentAuthFailures(ticker);
         this.notices = notices;
     }
 
-    ExchangeRequest read(ServerWebExchange exchange) {
-        return requests.read(exchange, generations.current());
+    public ExchangeRequest read(ServerWebExchange exchange) { return requests.read(exchange, generations.current()); }
+
+    /** Whether a web filter has refused this address lately, so that its rate limits are tested before its login. */
+    public boolean hasFailedLately(String address) {
+        return authFailures.include(address);
     }
 
     /** Has a routed request decided. It is refused, or given to {@code next} as the exchange to go on with. */

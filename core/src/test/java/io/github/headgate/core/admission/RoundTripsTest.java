@@ -112,7 +112,7 @@ class RoundTripsTest {
         Ticket elsewhere = new TestGateway(store.connectAnother()).load(policy).admit(ALICE);
         Ticket waiting = gateway.load(policy).send(ALICE);
         assertThat(gateway.policy("p")
-                        .placesTaken(gateway.policy("p").inFlight().get(0), ALICE))
+                        .placesOf(gateway.policy("p").inFlight().get(0)).of(ALICE).taken())
                 .isOne();
 
         elsewhere.end();

@@ -313,7 +313,7 @@ final class ModelRun {
                             .isEqualTo(model.counts.used(key));
                 } else {
                     long held = limit.isPlace()
-                            ? active.placesTaken(places.next(), caller)
+                            ? active.placesOf(places.next()).of(caller).taken()
                             : active.limiterFor(route.service()).inFlight();
                     assertThat(held).as(key).isEqualTo(model.counts.held(key));
                 }

@@ -77,7 +77,7 @@ class EndpointAnswersTest {
         "explain?route=ordrs, Did you mean",
         "explain?adress=192.0.2.7, Did you mean",
         "explain?port=x, a number",
-        "usage?at=soon, a date"
+        "usage?at=soon, a date", "usage?quota=cals, No quota has this name", "customers?next=x, a number of rows"
     })
     void soDoesABadQuestion(String report, String reason) {
         assertThat(GATEWAY.endpoint("/reports/" + report).json("message").toString())

@@ -1,4 +1,5 @@
 package io.github.headgate.http.operator;
+import java.util.stream.IntStream;
 
 import static io.github.headgate.http.operator.OperatorGateways.act;
 import static io.github.headgate.http.operator.OperatorGateways.fromAddress;
@@ -90,7 +91,7 @@ class IncidentPageTest {
         assertThat(page.browser().text("#policies tbody tr")).contains("p40");
         assertThat(page.browser().text("#chosen")).isEqualTo("p40");
         assertThat(page.browser().text("#clients")).containsSubsequence("Shed", "acme", "3");
-        assertThat(page.browser().text("#endpoints")).containsSubsequence("Shed", "orders GET #", "3");
+        assertThat(page.browser().text("#endpoints")).containsSubsequence("Shed", "orders GET ", "3");
         GATEWAY.run("");
     }
 
@@ -226,6 +227,38 @@ class IncidentPageTest {
     }
 
     @Test
+    void aRangeThatHoldsTheOperatorGetsAWarning() {
+        GATEWAY.run("");
+        page.open(GATEWAY);
+        page.press("override-actions", "Ban a client");
+        page.type("127.0.0.0/8", Keys.TAB, Keys.TAB, "scraping", Keys.ENTER);
+
+        page.awaitText("#affects .red", "This includes your own address, 127.0.0.1");
+    }
+
+    @Test
+    void anEndpointThatManyClientsCallShowsItsPattern() {
+        GATEWAY.run(policy(limit("", 1, "1h")));
+        IntStream.range(0, 20).forEach(i -> GATEWAY.get("/b/invoices/" + i, fromAddress("203.0.113." + i)));
+        GATEWAY.get("/b/invoices/opensesame");
+        page.open(GATEWAY);
+
+        assertThat(page.awaitText("#endpoints", "b GET /b/invoices/*")).doesNotContain("opensesame");
+    }
+
+    @Test
+    void aFactorThatRisesAgainIsSaidInPlainWords() {
+        GATEWAY.run(policy(limit("ip", 1000, "1s") + ", adaptive.origin-signals: [retry-after]"));
+        Upstreams.answerOnce(WireMock.aResponse().withStatus(429).withHeader("Retry-After", "1"));
+        GATEWAY.get("/a");
+        Time.pass(Duration.ofMinutes(5));
+        GATEWAY.get("/a");
+        page.open(GATEWAY);
+
+        page.awaitText("#attention", "p gives 10% of its rate limits: the upstream is well again, and the limits are rising.");
+    }
+
+    @Test
     void aConfirmThatIsUnderWayCannotBeCancelled() {
         GATEWAY.run(policy(limit("ip", 2, "1h")));
         page.open(GATEWAY);
@@ -256,7 +289,7 @@ class IncidentPageTest {
         page.browser().driver().findElement(By.name("route")).sendKeys("b");
         page.browser().driver().findElement(By.name("consumer")).sendKeys("acme", Keys.ENTER);
 
-        page.awaitText("#explanation table:last-child tbody tr", "1/1h by consumer", "Reset");
+        page.awaitText("#findings tbody tr", "1/1h by consumer", "Reset");
     }
 
     private static void undo(String affects, String result) {
@@ -290,7 +323,7 @@ class IncidentPageTest {
         page.open(GATEWAY);
 
         page.awaitText("#clients", "Waited", "acme");
-        page.awaitText("#endpoints", "Waited", "orders GET #");
+        page.awaitText("#endpoints", "Waited", "orders GET ");
         Upstreams.release();
         assertThat(List.of(held.join().status(), waiting.join().status())).containsOnly(200);
     }

@@ -69,7 +69,7 @@ class GuardTest extends OverloadGateway {
 
         for (int i = 0; i < 100; i++) {
             Time.pass(Duration.ofMillis(10));
-            GATEWAY.get("/reset/opensesame?fail", from(i));
+            GATEWAY.get("/reset/password?fail", from(i));
             assertThat(GATEWAY.get("/orders/" + i, from(i)).status()).isEqualTo(200);
         }
 
@@ -77,11 +77,11 @@ class GuardTest extends OverloadGateway {
         assertThat(state.each("concurrency/one/atFault", "name"))
                 .singleElement()
                 .asString()
-                .matches("one GET #[0-9a-f]{8}");
+                .isEqualTo("one GET /reset/password");
         assertThat(state.json("concurrency/one/atFault/0/name"))
-                .isEqualTo(GATEWAY.endpoint("/reports/explain?route=one&path=/reset/opensesame")
+                .isEqualTo(GATEWAY.endpoint("/reports/explain?route=one&path=/reset/password")
                         .json("endpoint"));
-        assertThat(state.body()).doesNotContain("opensesame");
+        
     }
 
     @Test

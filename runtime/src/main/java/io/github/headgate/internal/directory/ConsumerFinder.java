@@ -1,4 +1,9 @@
 package io.github.headgate.internal.directory;
+import java.util.HashMap;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.Set;
+import java.util.stream.Stream;
 
 import io.github.headgate.internal.identity.FoundConsumer;
 import io.github.headgate.internal.identity.HttpRequestView;
@@ -49,7 +54,7 @@ public record ConsumerFinder(
     /** For an operator, who knows a consumer's name and not its key. It blocks. */
     public FoundConsumer describe(Identity identity) {
         String name = Objects.requireNonNull(identity.consumer());
-        FoundConsumer cached = directory == null || inFile.containsKey(name) ? null : directory.cachedByName(name);
+        FoundConsumer cached = directory == null || inFile.containsKey(name) ? null : directory.lastByName(name);
         FoundConsumer found = cached != null
                 ? cached
                 : find(name, DirectoryCache::byPrincipal).join();
@@ -57,6 +62,32 @@ public record ConsumerFinder(
                 ? found
                 : find(name, DirectoryCache::byGroup).join();
         return withGroup(group.name() != null ? group : found, identity).join();
+    }
+
+    /** What the file or the directory last said of these consumers and their groups, with no call to the directory. It blocks. */
+    public Map<String, FoundConsumer> lastKnown(Set<String> names) {
+        Map<String, FoundConsumer> members = listedOrStored(names);
+        Map<String, FoundConsumer> groups = listedOrStored(members.values().stream()
+                .flatMap(member -> Stream.ofNullable(groupOf(member)))
+                .collect(Collectors.toSet()));
+        members.replaceAll((name, member) -> {
+            String group = groupOf(member);
+            return group == null ? member : join(member, group, groups.getOrDefault(group, FoundConsumer.NOBODY));
+        });
+        return members;
+    }
+
+    private Map<String, FoundConsumer> listedOrStored(Set<String> names) {
+        Map<String, FoundConsumer> found = new HashMap<>();
+        names.forEach(name -> Optional.ofNullable(inFile.get(name)).ifPresent(listed -> found.put(name, listed)));
+        if (directory != null) {
+            found.putAll(directory.storedByName(names.stream().filter(name -> !found.containsKey(name)).toList()));
+        }
+        return found;
+    }
+
+    private static @Nullable String groupOf(FoundConsumer member) {
+        return member.settings() == null ? null : member.settings().group();
     }
 
     private CompletableFuture<FoundConsumer> find(
@@ -76,7 +107,7 @@ public record ConsumerFinder(
         if (hasExpired(member)) {
             return CompletableFuture.completedFuture(FoundConsumer.UNKNOWN);
         }
-        String stated = member.settings() == null ? null : member.settings().group();
+        String stated = groupOf(member);
         String name = stated != null || groupClaim == null ? stated : identity.onlyValueOf(groupClaim);
         return name == null
                 ? CompletableFuture.completedFuture(member)

@@ -1,4 +1,8 @@
 package io.github.headgate.internal.directory;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.Collection;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -54,6 +58,9 @@ public final class DirectoryCache implements AutoCloseable {
     private static final String PRINCIPAL = "@";
 
     private static final String GROUP = "&";
+
+    /** Each answer is stored under its consumer's name too, since the directory cannot be asked by that. */
+    private static final String NAME = "=";
 
     private static final Set<Integer> BAD_QUESTION = Set.of(400, 422, 501);
 
@@ -143,14 +150,19 @@ public final class DirectoryCache implements AutoCloseable {
         return find(digest, caller);
     }
 
-    /** The latest answer with this name. It visits every entry. */
-    @Nullable
-    FoundConsumer cachedByName(String name) {
+    /** The stored answers with these names, from any instance. It blocks. */
+    Map<String, FoundConsumer> storedByName(Collection<String> names) {
+        return stored.recallAll(names.stream().map(name -> NAME + name).toList()).values().stream()
+                .filter(profile -> source.policies().containsAll(profile.policies()))
+                .collect(Collectors.toMap(ConsumerProfile::name, this::consumerOf));
+    }
+
+    /** The latest answer with this name. It visits every entry, and it blocks. */
+    @Nullable FoundConsumer lastByName(String name) {
         return known.asMap().values().stream()
                 .filter(entry -> name.equals(entry.answer().join().name()))
                 .max(Comparator.comparingLong(Entry::answeredAt))
-                .map(entry -> entry.answer().join())
-                .orElse(null);
+                .map(entry -> entry.answer().join()).or(() -> Optional.ofNullable(storedByName(List.of(name)).get(name))).orElse(null);
     }
 
     /** @param caller null for a principal or a group, which cannot be made up */
@@ -300,8 +312,12 @@ public final class DirectoryCache implements AutoCloseable {
 
     private FoundConsumer onAnswer(String id, @Nullable ConsumerProfile profile, @Nullable String blamed) {
         statistics.answered(profile != null);
-        stored.note(id, profile, profile == null && known.getIfPresent(id) != null);
+        Entry revoked = profile == null ? known.getIfPresent(id) : null;
+        stored.note(id, profile, revoked != null);
         if (profile == null) {
+            if (revoked != null) {
+                stored.note(NAME + revoked.answer().join().name(), null, true);
+            }
             if (blamed != null) {
                 budget.charge(blamed);
             }
@@ -309,8 +325,8 @@ public final class DirectoryCache implements AutoCloseable {
             known.invalidate(id);
             return FoundConsumer.NOBODY;
         }
-        FoundConsumer found = consumerOf(profile);
-        known.put(id, entry(found, Duration.ZERO));
+        stored.note(NAME + profile.name(), profile, false);
+ FoundConsumer found = consumerOf(profile); known.put(id, entry(found, Duration.ZERO));
         unknown.invalidate(id);
         return found;
     }

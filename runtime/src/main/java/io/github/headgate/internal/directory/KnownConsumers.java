@@ -1,4 +1,6 @@
 package io.github.headgate.internal.directory;
+import java.util.Collections;
+import java.util.Optional;
 
 import io.github.headgate.core.internal.memory.Heap;
 import io.github.headgate.core.internal.policy.Sha256;
@@ -87,33 +89,57 @@ final class KnownConsumers implements AutoCloseable {
             Schedulers.parallel()
                     .schedule(() -> fresh.complete(StoredAnswers.NONE), READ_WAIT_MILLIS, TimeUnit.MILLISECONDS);
             if (!readIsDue.getAndSet(true)) {
-                thread.schedule(this::read);
+                thread.schedule(this::readWanted);
             }
         }
         return (shared == null ? fresh : shared).<@Nullable ConsumerProfile>thenApply(ProfileText::parse);
     }
 
-    /** One batch at a time, so that writes get their turn under a flood. */
-    private void read() {
-        List<String> digests = unread.keySet().stream().limit(BATCH).toList();
-        List<String> answers = List.of();
+    /** For an operator, so it blocks. It leaves out the ids that have no answer, and those that a failing store holds. */
+    Map<String, ConsumerProfile> recallAll(List<String> ids) {
+        Place current = place;
+        Map<String, ConsumerProfile> found = new HashMap<>();
+        for (int from = 0; current != null && from < ids.size(); from += BATCH) {
+            List<String> some = ids.subList(from, Math.min(ids.size(), from + BATCH));
+            List<String> digests = some.stream().map(current::digestOf).toList();
+            // First, since an answer leaves this map only once it is in the store.
+            List<Optional<String>> waiting = digests.stream().map(digest -> Optional.ofNullable(unwritten.get(digest))).toList();
+            List<String> answers = read(digests);
+            for (int i = 0; i < some.size(); i++) {
+                ConsumerProfile profile = ProfileText.parse(waiting.get(i).orElse(answers.get(i)));
+                if (profile != null) {
+                    found.put(some.get(i), profile);
+                }
+            }
+        }
+        return found;
+    }
+
+    private List<String> read(List<String> digests) {
+        Place current = place;
         try {
-            Place current = place;
-            answers = current == null || digests.isEmpty()
-                    ? answers
-                    : current.store().read(digests);
+            if (current != null && !digests.isEmpty()) {
+                return current.store().read(digests);
+            }
         } catch (RuntimeException failure) {
             LOG.debug("Known consumers could not be read", failure);
         }
-        for (int i = 0; i < digests.size(); i++) {
+        return Collections.nCopies(digests.size(), StoredAnswers.NONE);
+    }
+
+    /** One batch at a time, so that writes get their turn under a flood. */
+    private void readWanted() {
+        List<String> digests = unread.keySet().stream().limit(BATCH).toList();
+        List<String> answers = read(digests);
+for (int i = 0; i < digests.size(); i++) {
             CompletableFuture<String> wanted = unread.remove(digests.get(i));
             if (wanted != null) {
-                wanted.complete(i < answers.size() ? answers.get(i) : StoredAnswers.NONE);
+                wanted.complete(answers.get(i));
             }
         }
         readIsDue.set(false);
         if (!unread.isEmpty() && !thread.isDisposed() && !readIsDue.getAndSet(true)) {
-            thread.schedule(this::read);
+            thread.schedule(this::readWanted);
         }
     }
 

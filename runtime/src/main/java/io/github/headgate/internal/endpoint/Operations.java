@@ -1,4 +1,6 @@
 package io.github.headgate.internal.endpoint;
+import io.github.headgate.internal.endpoint.view.Customers;
+import java.net.InetAddress;
 
 import io.github.headgate.internal.endpoint.history.DashboardReport;
 import io.github.headgate.internal.endpoint.history.Recorder;
@@ -33,7 +35,8 @@ public final class Operations implements AutoCloseable {
     private final Clock clock;
     private final RequestExplainer explainer;
     private final UsageReports usage;
-    private final Recorder recorder;
+    private final Customers customers;
+ private final Recorder recorder;
     private final Steering steering;
     private final SingletonSupplier<String> page = SingletonSupplier.of(DashboardPage::page);
 
@@ -44,7 +47,8 @@ public final class Operations implements AutoCloseable {
         this.clock = clock;
         this.explainer = new RequestExplainer(generations, locator, clock);
         this.usage = new UsageReports(generations, clock);
-        this.recorder = new Recorder(generations, notices, clock);
+        this.customers = new Customers(usage);
+ this.recorder = new Recorder(generations, notices, clock);
         this.steering = new Steering(explainer, notices.refusals, recorder.changes, clock);
         recorder.start();
     }
@@ -60,7 +64,7 @@ public final class Operations implements AutoCloseable {
     public @Nullable PolicyView policy(String name) {
         return generations
                 .policy(name)
-                .map(policy -> PolicyView.of(policy, true))
+                .map(policy -> PolicyView.whole(policy, customers))
                 .orElse(null);
     }
 
@@ -69,17 +73,18 @@ public final class Operations implements AutoCloseable {
             case "explain" -> explain(fields);
             case "dashboard" -> DashboardReport.of(DashboardReport.Question.of(fields), recorder, generations, clock);
             case "usage" -> usage.json(fields::text);
-            case "overrides" -> new OverridePages(generations, clock).page(fields.text("next"));
+            case "customers" -> customers.report(fields::text);
+ case "overrides" -> new OverridePages(generations, clock).page(fields.text("next"));
             case "refusals" -> RefusalReport.of(notices.refusals, fields);
             case "fleet" -> FleetView.of(generations);
-            case "dry-run" -> DryRunReport.of(generations);
+            case "dry-run" -> DryRunReport.of(generations, customers);
             case "history" -> recorder.history.report(fields.text("policy"), recorder.changes.all());
             default -> null;
         };
     }
 
     public Explanation explain(Fields fields) {
-        return explainer.explain(DescribedRequest.of(fields));
+        return explainer.explain(explainer.describe(fields));
     }
 
     public UsageCsv usageAsCsv(Fields fields) {
@@ -92,8 +97,8 @@ public final class Operations implements AutoCloseable {
     }
 
     /** {@code subject} is {@code overrides} or a policy's name. */
-    public @Nullable Map<String, Object> act(String operator, String subject, String action, Fields fields) {
-        return steering.act(operator, subject, action, fields);
+    public @Nullable Map<String, Object> act(String operator, InetAddress from, String subject, String action, Fields fields) {
+        return steering.act(operator, from, subject, action, fields);
     }
 
     @Override

@@ -10,8 +10,8 @@ public interface StoredAnswers {
     /** Stands for no answer. Writing it removes one. */
     String NONE = "";
 
-    /** Beyond it, the oldest go. */
-    int MOST = 1_000_000;
+    /** Beyond it, the oldest go. A consumer has one for each key, and one for its name. */
+ int MOST = 2_000_000;
 
     /** How long an answer is kept after the directory last gave it. */
     Duration LIFE = Duration.ofDays(30);

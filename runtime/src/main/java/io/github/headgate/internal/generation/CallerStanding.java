@@ -87,14 +87,14 @@ public final class CallerStanding {
                 configuration.engine().attachedTo(request).keySet();
         Set<String> replaced = everywhere.stream()
                 .filter(policy -> !policy.options().dryRun()
-                        && request.meetsConditionsOnAnyPath(policy.name()) == ConditionMatch.EVERY_READING)
+                        && request.meetsConditionsOnAnyPath(policy.name(), List.of()) == ConditionMatch.EVERY_READING)
                 .flatMap(policy -> policy.options().replaces().stream())
                 .collect(Collectors.toSet());
         return Stream.concat(everywhere.stream(), configuration.policiesOfRoutes())
                 .filter(policy ->
                         !policy.quotas().isEmpty() && !policy.options().dryRun() && !replaced.contains(policy.name()))
                 .distinct()
-                .filter(policy -> request.meetsConditionsOnAnyPath(policy.name()) != ConditionMatch.NO_READING)
+                .filter(policy -> request.meetsConditionsOnAnyPath(policy.name(), List.of()) != ConditionMatch.NO_READING)
                 .toList();
     }
 

@@ -1,4 +1,5 @@
 package io.github.headgate.internal.identity;
+import java.util.List;
 
 import io.github.headgate.core.internal.admission.ConditionMatch;
 import io.github.headgate.core.internal.policy.Conditions;
@@ -35,12 +36,22 @@ final class ConditionMatcher {
                 : ConditionMatch.NO_READING;
     }
 
-    ConditionMatch matchOnAnyPath(HttpRequestView request, Identity identity) {
-        boolean narrowed = !paths.isEmpty()
-                || !conditions.methods().isEmpty()
-                || !conditions.body().isEmpty();
+    /** @param routePaths the patterns of the paths to consider; none for all */
+    ConditionMatch matchOnAnyPath(HttpRequestView request, Identity identity, List<String> routePaths) {
+        boolean narrowed = !conditions.methods().isEmpty() || !conditions.body().isEmpty();
         return ConditionMatch.of(matchesCaller(request, identity))
-                .and(narrowed ? ConditionMatch.SOME_READINGS : ConditionMatch.EVERY_READING);
+                .and(narrowed ? ConditionMatch.SOME_READINGS : ConditionMatch.EVERY_READING)
+                .and(matchPatterns(routePaths));
+    }
+
+    private ConditionMatch matchPatterns(List<String> routePaths) {
+        if (paths.isEmpty() || routePaths.isEmpty()) {
+            return paths.isEmpty() ? ConditionMatch.EVERY_READING : ConditionMatch.SOME_READINGS;
+        }
+        return routePaths.stream()
+                .map(routes -> Collections.max(conditions.paths().stream().map(own -> PathPatterns.overlap(own, routes)).toList()))
+                .reduce((one, other) -> one == other ? one : ConditionMatch.SOME_READINGS)
+                .orElseThrow();
     }
 
     private boolean matchesCaller(HttpRequestView request, Identity identity) {

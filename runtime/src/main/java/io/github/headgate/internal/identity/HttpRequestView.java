@@ -198,9 +198,8 @@ public abstract class HttpRequestView implements RequestView {
         return meets(policy, matcher -> matcher.match(this, identity));
     }
 
-    /** How this caller's requests meet the policy's conditions, if each method and path is taken as one reading. */
-    public final ConditionMatch meetsConditionsOnAnyPath(String policy) {
-        return meets(policy, matcher -> matcher.matchOnAnyPath(this, identity));
+    /** How this caller's requests meet the policy's conditions, if each method and path is taken as one reading. The patterns of a route, if any, narrow the paths. */
+    public final ConditionMatch meetsConditionsOnAnyPath(String policy, List<String> routePaths) { return meets(policy, matcher -> matcher.matchOnAnyPath(this, identity, routePaths));
     }
 
     private ConditionMatch meets(String policy, Function<ConditionMatcher, ConditionMatch> match) {
@@ -215,8 +214,8 @@ public abstract class HttpRequestView implements RequestView {
     }
 
     @Override
-    public final Endpoint endpointIn(EndpointLearner endpoints) {
-        return endpoints.endpointOf(placement.route(), method(), path().value());
+    public final Endpoint endpointIn(EndpointLearner endpoints, long client) {
+        return endpoints.endpointOf(placement.route(), method(), path().value(), client);
     }
 
     public final void identifyAs(Identity authenticated) {

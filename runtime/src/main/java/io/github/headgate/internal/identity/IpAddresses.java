@@ -16,6 +16,9 @@ public final class IpAddresses {
 
     private static final int LONGEST = 128;
 
+    /** Reserved for documentation, so that it stands for any client whose address is not known. */
+    public static final InetAddress STRANGER = of(new byte[] {(byte) 192, 0, 2, 0});
+
     private IpAddresses() {}
 
     /** Takes an address with or without a port, brackets or a zone; null if the text is anything else. */
@@ -76,7 +79,7 @@ public final class IpAddresses {
     }
 
     // The JDK turns an IPv4-mapped address into the IPv4 one.
-    private static InetAddress of(byte[] bytes) {
+    public static InetAddress of(byte[] bytes) {
         try {
             return InetAddress.getByAddress(bytes);
         } catch (UnknownHostException e) {

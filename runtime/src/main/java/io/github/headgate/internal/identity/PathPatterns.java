@@ -1,4 +1,6 @@
 package io.github.headgate.internal.identity;
+import java.util.regex.Pattern;
+import org.springframework.util.StringUtils;
 
 import io.github.headgate.core.internal.admission.ConditionMatch;
 import java.util.List;
@@ -9,7 +11,9 @@ import org.springframework.web.util.pattern.PathPatternParser;
 /** Patterns as the gateway's {@code Path} predicate takes them, of which any may match. Immutable. */
 public final class PathPatterns {
 
-    private final List<PathPattern> exact;
+    private static final Pattern MANY_SEGMENTS = Pattern.compile("\\*\\*|\\{\\*.*");
+
+ private final List<PathPattern> exact;
 
     /** Express, IIS and others ignore letter case, so that is one more reading of every path. */
     private final List<PathPattern> inAnyCase;
@@ -61,5 +65,28 @@ public final class PathPatterns {
             }
         }
         return false;
+    }
+
+    /** Whether a pattern matches all, some or none of the paths that a route's pattern takes. In doubt, it is some. */
+    static ConditionMatch overlap(String pattern, String routes) {
+        String[] own = StringUtils.tokenizeToStringArray(pattern, "/");
+        String[] other = StringUtils.tokenizeToStringArray(routes, "/");
+        ConditionMatch match = ConditionMatch.EVERY_READING;
+        for (int i = 0; i < Math.max(own.length, other.length); i++) {
+            if (i == own.length - 1 && MANY_SEGMENTS.matcher(own[i]).matches()) {
+                return match;
+            } else if ((i < own.length && MANY_SEGMENTS.matcher(own[i]).matches()) || (i < other.length && MANY_SEGMENTS.matcher(other[i]).matches())) {
+                return ConditionMatch.SOME_READINGS;
+            } else if (i >= own.length || i >= other.length) {
+                return ConditionMatch.NO_READING;
+            } else if (!own[i].equals(other[i]) && !own[i].matches("\\*|\\{\\w+}")) {
+                boolean wildcard = (own[i] + other[i]).matches(".*[*?{].*");
+                match = match.and(wildcard ? ConditionMatch.SOME_READINGS : ConditionMatch.of(own[i].equalsIgnoreCase(other[i])));
+            }
+            if (match == ConditionMatch.NO_READING) {
+                return match;
+            }
+        }
+        return match;
     }
 }

@@ -50,7 +50,7 @@ public final class HeadgateLimiter implements Limiter {
                 request.client(),
                 request.client(),
                 () -> Long.toString(request.client()),
-                endpoints.endpointOf("upstream", "GET", request.path()),
+                endpoints.endpointOf("upstream", "GET", request.path(), EndpointLearner.NOBODY),
                 request.timeoutNanos(),
                 maxWaitNanos,
                 0);

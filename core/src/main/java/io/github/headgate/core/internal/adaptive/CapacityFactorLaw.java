@@ -117,6 +117,6 @@ final class CapacityFactorLaw implements FactorLaw {
 
     @Override
     public String reason(MovingAverages means, AdaptiveOptions options) {
-        return controller.reason(options);
+        return controller.reason(factor.get(), options);
     }
 }

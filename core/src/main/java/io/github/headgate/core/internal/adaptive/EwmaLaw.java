@@ -55,6 +55,6 @@ final class EwmaLaw implements FactorLaw {
             return "latency " + Figures.time(means.latencyNanos()) + " is over "
                     + Figures.time((double) options.latencyThreshold().toNanos());
         }
-        return FactorState.HEALTHY;
+        return FactorState.healthyAt(factor.get() / options.clamp(1));
     }
 }

@@ -9,5 +9,7 @@ import java.time.Duration;
  */
 public record FactorState(double factor, double errorRate, double latencyMs, Duration backoff, String reason) {
 
-    public static final String HEALTHY = "upstream is healthy";
+    /** @param share of the factor that it has at rest */
+static String healthyAt(double share) { return share < 1 ? "the upstream is well again, and the limits are rising" : "upstream is healthy";
+    }
 }

@@ -154,9 +154,9 @@ final class RateController {
         return 1;
     }
 
-    String reason(AdaptiveOptions options) {
+    String reason(double factor, AdaptiveOptions options) {
         return switch (finding) {
-            case HEALTHY -> FactorState.HEALTHY;
+            case HEALTHY -> FactorState.healthyAt(factor / options.clamp(1));
             case STEERING ->
                 "steering latency of " + Figures.time(lastLatency) + " to " + Figures.time(target(options));
             case FAILING ->

@@ -163,18 +163,12 @@ public final class ActivePolicy {
     }
 
     public Counts counts() {
-        return new Counts(state.allowed.sum(), state.limited.sum(), state.shed.sum(), state.wouldReject.sum());
+        return new Counts(state.allowed.sum(), state.refusals(true), state.refusals(false), state.wouldReject.sum());
     }
 
-    /** How many requests the caller's key has in flight. It blocks until the shared store has answered, or has not. */
-    public long placesTaken(InFlight limit, Caller caller) {
-        SharedStore store = limit.options.store() == Store.REDIS ? shared.store() : null;
-        Hold none = shared.holds.newHold(StoredKeys.keyOf(limit.name, limit.options.selectors(), caller), 0, store);
-        if (store != null && store.outage() == null) {
-            store.exchange(List.of(none.ask(HoldTable.UNLIMITED, false, Operation.LIVE)))
-                    .join();
-        }
-        return none.heldByOthers();
+    /** The keys of one of its in-flight limits. */
+    public Places placesOf(InFlight limit) {
+        return new Places(limit, shared.holds, limit.options.store() == Store.REDIS ? shared.store() : null, reveal);
     }
 
     /** As configured, or by an operator's override. */

@@ -17,8 +17,13 @@ public final class CallDescriber {
     /** The salt is secret, so that nobody can test guesses of a path against an endpoint's label. */
     private final EndpointLearner endpoints = new EndpointLearner(KeyHasher.ENDPOINT_SALT);
 
-    public Endpoint endpointOf(RequestView request) {
-        return request.endpointIn(endpoints);
+    Endpoint endpointOf(RequestView request) {
+        return request.endpointIn(endpoints, KeyHasher.fingerprint(BY_CONSUMER, request));
+    }
+
+    /** For a request that nobody has sent. */
+    public Endpoint lookUp(RequestView request) {
+        return request.endpointIn(endpoints, EndpointLearner.NOBODY);
     }
 
     Call describe(Plan plan, AppliedPolicy policy, RequestView request) {
@@ -38,8 +43,7 @@ public final class CallDescriber {
                 fairShare.equals(BY_CONSUMER) ? client : KeyHasher.fingerprint(fairShare, request),
                 client,
                 () -> KeyHasher.printable(label),
-                endpointOf(request),
-                request.responseTimeoutNanos(),
+                request.endpointIn(endpoints, client), request.responseTimeoutNanos(),
                 maxWait,
                 request.queuedNanos());
     }

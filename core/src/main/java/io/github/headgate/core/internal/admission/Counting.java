@@ -96,7 +96,7 @@ final class Counting {
             return false;
         }
         if (!otherIsNamed) {
-            (reason.blamesClient() ? state.limited : state.shed).increment();
+            state.refusedFor(reason).increment();
             policy.note(effectOf(reason), request);
         }
         for (Claim claim = ticket.claims; claim != null; claim = claim.next) {

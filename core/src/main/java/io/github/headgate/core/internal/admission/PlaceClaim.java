@@ -1,4 +1,5 @@
 package io.github.headgate.core.internal.admission;
+import io.github.headgate.core.internal.table.KeyHasher;
 
 import io.github.headgate.core.internal.charge.Receipt;
 import io.github.headgate.core.internal.hold.Hold;
@@ -43,6 +44,11 @@ final class PlaceClaim extends Claim {
 
     private final Hold hold;
     private final long places;
+    private final HoldTable.Owner owner;
+
+    /** What it adds to its policy's requests in flight, where a request with several places counts once. */
+    private final int counted;
+
     private final long longestWaitNanos;
 
     /** What this request may wait, once it has found no place. */
@@ -69,6 +75,8 @@ final class PlaceClaim extends Claim {
                 ? waiting.hold
                 : round.newHold(limit, round.storedKey(limit.inFlight.name(), limit.selectors), 1);
         places = limit.inFlight.placesFor(round.request);
+        owner = new HoldTable.Owner(KeyHasher.name(limit.selectors, round.request, round.plan.engine.policySet().reveal()), places);
+        counted = limit.policy.policy().inFlight().get(0).name().equals(limit.inFlight.name()) ? 1 : 0;
         longestWaitNanos = limit.dryRun ? 0 : limit.inFlight.options().maxWait().toNanos();
     }
 
@@ -105,8 +113,7 @@ final class PlaceClaim extends Claim {
 
     @Override
     void take(long nanos) {
-        hold.take();
-        hold.leaveQueue();
+        hold.take(); hold.showAs(owner); hold.leaveQueue(); limit.policy.policy().state().inFlight.addAndGet(counted);
     }
 
     @Override
@@ -116,7 +123,7 @@ final class PlaceClaim extends Claim {
 
     @Override
     void end(boolean paid, Receipt receipt) {
-        hold.giveBack();
+        limit.policy.policy().state().inFlight.addAndGet(-counted); hold.giveBack();
     }
 
     @Override
@@ -124,7 +131,7 @@ final class PlaceClaim extends Claim {
         if (!queued) {
             wait.setTimer(maxWaitNanos - wait.nanosWaitedBefore(), () -> wait.refuse(Reason.OVER_IN_FLIGHT));
         }
-        hold.enqueue(room, wait::wake);
+        hold.enqueue(room, wait::wake); hold.showAs(owner);
         return true;
     }
 

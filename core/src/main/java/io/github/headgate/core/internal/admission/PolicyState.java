@@ -22,9 +22,14 @@ public final class PolicyState {
     public record Trial(long startedAt, long allowed, long wouldReject) {}
 
     final LongAdder allowed = new LongAdder();
-    final LongAdder limited = new LongAdder();
-    final LongAdder shed = new LongAdder();
+    
     final LongAdder wouldReject = new LongAdder();
+
+    /** The refusals that named this policy. */
+    public final Map<Reason, LongAdder> refused = new ConcurrentHashMap<>();
+
+    /** The requests that hold a place under its in-flight limits. */
+    public final AtomicInteger inFlight = new AtomicInteger();
 
     /** The requests that were charged an estimate, because their responses did not say what they cost. */
     public final LongAdder estimated = new LongAdder();
@@ -54,8 +59,24 @@ public final class PolicyState {
     }
 
     LongAdder requestsTo(String service) {
-        LongAdder requests = requestsByService.get(service);
-        return requests != null ? requests : requestsByService.computeIfAbsent(service, absent -> new LongAdder());
+        return counterIn(requestsByService, service);
+    }
+
+    LongAdder refusedFor(Reason reason) {
+        return counterIn(refused, reason);
+    }
+
+    /** Reads first, since {@code computeIfAbsent} may lock. */
+    private static <K> LongAdder counterIn(Map<K, LongAdder> counters, K key) {
+        LongAdder counter = counters.get(key);
+        return counter != null ? counter : counters.computeIfAbsent(key, absent -> new LongAdder());
+    }
+
+    long refusals(boolean blamingClients) {
+        return refused.entrySet().stream()
+                .filter(cause -> cause.getKey().blamesClient() == blamingClients)
+                .mapToLong(cause -> cause.getValue().sum())
+                .sum();
     }
 
     /** Made on first use, since only adaptive policies need one. */

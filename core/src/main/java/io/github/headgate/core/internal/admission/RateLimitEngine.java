@@ -96,6 +96,13 @@ public final class RateLimitEngine {
         return begin(new Ticket(Ticket.Mode.SCREEN, noPlan, request), null);
     }
 
+    /** What {@link #screen} would do. It counts nothing. */
+    public Ticket forecastScreen(RequestView request) {
+        Ticket ticket = new Ticket(Ticket.Mode.SCREEN, noPlan, request);
+        ticket.counted = true;
+        return begin(ticket, null);
+    }
+
     /** Decides an admitted request again, for the route that it is forwarded to. It pays no limit twice. */
     public void readmit(Ticket ticket, RequestView request) {
         synchronized (ticket) {

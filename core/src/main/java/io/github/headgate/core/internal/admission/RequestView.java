@@ -75,7 +75,7 @@ public interface RequestView extends Caller {
     ConditionMatch meetsConditionsOf(ActivePolicy policy);
 
     /** The kind of call that this is, by its route, method and path. */
-    default Endpoint endpointIn(EndpointLearner endpoints) {
+    default Endpoint endpointIn(EndpointLearner endpoints, long client) {
         return Endpoint.UNKNOWN;
     }
 

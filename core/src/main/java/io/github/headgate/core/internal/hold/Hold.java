@@ -103,6 +103,16 @@ public final class Hold {
         }
     }
 
+    /** For a hold that is taken or queued. */
+    public void showAs(HoldTable.Owner owner) {
+        synchronized (table) {
+            HeldKey key = table.find(name, store);
+            if (key != null) {
+                key.owner = owner;
+            }
+        }
+    }
+
     public boolean mayQueue() {
         synchronized (table) {
             HeldKey key = table.find(name, store);
@@ -145,7 +155,7 @@ public final class Hold {
         });
     }
 
-    /** Wakes the first in the queue if the key has changed. */
+    
     /** Gives back a part that has been spent meanwhile. */
     public void lowerBy(long spent) {
         change(key -> {
@@ -158,7 +168,8 @@ public final class Hold {
         });
     }
 
-    private void change(Predicate<HeldKey> changes) {
+    /** Wakes the first in the queue if the key has changed. */
+private void change(Predicate<HeldKey> changes) {
         Runnable next = HeldKey.NOBODY;
         synchronized (table) {
             HeldKey key = held || queued ? table.find(name, store) : null;

@@ -1,4 +1,5 @@
 package io.github.headgate.core.internal.hold;
+import java.util.ArrayList;
 
 import io.github.headgate.core.internal.shared.SharedStore;
 import java.util.HashMap;
@@ -13,6 +14,12 @@ import org.jspecify.annotations.Nullable;
  * these bound the memory. This object's monitor guards all keys, and the engine holds it from a request's test to its take.
  */
 public final class HoldTable {
+
+    /** Whose a key is, as operators see it. */
+    public record Owner(String shown, long limit) {}
+
+    /** A key with requests on this instance, under its stored name. */
+    public record Open(String name, Owner owner, long held, int waiting) {}
 
     /** A limit that no sum reaches, and that Redis's numbers still hold exactly. */
     public static final long UNLIMITED = 9_000_000_000_000_000L;
@@ -67,6 +74,17 @@ public final class HoldTable {
         }
         first.forEach(Runnable::run);
         return renews;
+    }
+
+    /** Those whose names start so, and whose owners are known. */
+    public synchronized List<Open> openUnder(String prefix, @Nullable SharedStore store) {
+        List<Open> open = new ArrayList<>();
+        for (HeldKey key : (store == null ? local : shared).values()) {
+            if (key.owner != null && key.name.startsWith(prefix) && (key.held > 0 || !key.queue.isEmpty())) {
+                open.add(new Open(key.name, key.owner, key.held, key.queue.size()));
+            }
+        }
+        return open;
     }
 
     public synchronized int keys() {

@@ -29,4 +29,17 @@ public sealed interface KeyedLimit permits RateRule, QuotaOptions, InFlightOptio
     default Unit unit() {
         return Charge.unitOf(charge());
     }
+
+
+    /** What its amounts are, such as {@code tokens} or {@code USD}. */
+    default String unitName() {
+        Charge charge = charge();
+        BodyPrice price = price();
+        if (price != null && price.currency() != null) {
+            return price.currency();
+        } else if (price instanceof BodyPrice.Tokens) {
+            return "tokens";
+        }
+        return price != null || (charge != null && charge.costHeader() != null) ? "units" : "requests";
+    }
 }

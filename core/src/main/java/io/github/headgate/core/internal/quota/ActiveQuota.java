@@ -66,9 +66,7 @@ public final class ActiveQuota {
         return statistics;
     }
 
-    public List<QuotaStatistics.KeyUsage> fullestKeys() {
-        return statistics.fullestKeys(now());
-    }
+    
 
     long now() {
         return Math.floorDiv(clock.millis(), 1000);
@@ -81,7 +79,7 @@ public final class ActiveQuota {
                 Objects.requireNonNullElse(consumer.anchor(), QuotaCalendar.NEW_YEAR));
     }
 
-    long limitFor(ConsumerSettings consumer) {
+    public long limitFor(ConsumerSettings consumer) {
         Long own = consumer.limits().get(options.name());
         return own == null ? options.limit() : own;
     }

@@ -154,12 +154,12 @@ public final class QuotaCheck {
     /** For operators, once the request is paid for good. */
     public void countSpent() {
         quota().statistics.spent.add(spent);
-        quota().statistics.note(terms, period(), used(), limit());
+        
     }
 
     public void countRefusal() {
         quota().statistics.refused.increment();
-        quota().statistics.note(terms, period(), used(), limit());
+        
     }
 
     public QuotaTerms terms() {

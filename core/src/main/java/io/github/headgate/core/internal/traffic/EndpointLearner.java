@@ -14,7 +14,10 @@ import java.util.concurrent.atomic.AtomicInteger;
  */
 public final class EndpointLearner {
 
-    /** About 1 MB. The tree is then learned afresh; ids are hashes, so known endpoints get their old ones back. */
+    /** For a path that is only asked about, and so comes no closer to being shown. */
+ public static final long NOBODY = 0;
+
+/** About 1 MB. The tree is then learned afresh; ids are hashes, so known endpoints get their old ones back. */
     private static final int MOST_NODES = 4096;
 
     /** Real APIs tell their endpoints apart within the first few segments. */
@@ -39,8 +42,11 @@ public final class EndpointLearner {
         this.salt = salt;
     }
 
-    /** The path is as it was sent, with no query. */
-    public Endpoint endpointOf(String route, String method, String rawPath) {
+    /**
+     * @param rawPath as it was sent, with no query
+     * @param client a hash of who sent it, or {@link #NOBODY}
+     */
+    public Endpoint endpointOf(String route, String method, String rawPath, long client) {
         if (nodes.get() > MOST_NODES) {
             nodes.set(0);
             roots.clear();
@@ -58,6 +64,7 @@ public final class EndpointLearner {
                 node = isIdentifier(rawPath, start, end)
                         ? node.variable()
                         : node.child(Hashes.of(salt, rawPath, start, end));
+ if (client != NOBODY) { node.endpoint().template.onSent(client, rawPath, start, end); }
             }
             start = end + 1;
         }
@@ -72,7 +79,7 @@ public final class EndpointLearner {
         }
         long id = Hashes.of(Hashes.of(salt, route, 0, route.length()), method, 0, method.length());
         return roots.computeIfAbsent(route, absent -> new ConcurrentHashMap<>())
-                .computeIfAbsent(method, absent -> new PathNode(new Endpoint(id, route, method), 0, nodes));
+                .computeIfAbsent(method, absent -> new PathNode(new Endpoint(id, route, method, new PathTemplate(null, "")), 0, nodes));
     }
 
     private static boolean isIdentifier(String path, int start, int end) {

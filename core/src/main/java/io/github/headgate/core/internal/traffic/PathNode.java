@@ -103,7 +103,7 @@ final class PathNode {
             return known;
         }
         if (named.size() < MOST_NAMES) {
-            PathNode child = newChild(segment);
+            PathNode child = newChild(segment, null);
             named = Stream.concat(named.stream(), Stream.of(child)).toList();
             return child;
         }
@@ -117,14 +117,13 @@ final class PathNode {
     private synchronized PathNode addVariable() {
         PathNode child = variable;
         if (child == null) {
-            child = newChild(0);
+            child = newChild(0, "*");
             variable = child;
         }
         return child;
     }
 
-    private PathNode newChild(long segment) {
-        long id = Hashes.combine(endpoint.id(), segment);
-        return new PathNode(new Endpoint(id, endpoint.route(), endpoint.method()), segment, nodes);
+    private PathNode newChild(long segment, @Nullable String text) {
+ return new PathNode(endpoint.below(segment, text), segment, nodes);
     }
 }

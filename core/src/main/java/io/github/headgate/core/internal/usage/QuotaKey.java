@@ -1,4 +1,6 @@
 package io.github.headgate.core.internal.usage;
+import java.util.stream.IntStream;
+import java.util.regex.Matcher;
 
 import io.github.headgate.core.internal.policy.Caller;
 import io.github.headgate.core.internal.policy.PolicySet;
@@ -28,6 +30,7 @@ public record QuotaKey(String id, @Nullable String label, boolean anonymous) {
 
     private static final int DIGEST_DIGITS = 24;
     private static final int LONGEST_PART = 200;
+ private static final Pattern ESCAPE = Pattern.compile("%(\\p{XDigit}{2})");
     private static final Pattern ADDRESS = Pattern.compile("[\\d.]{7,15}|[\\da-f]*:[\\da-f]*:[\\da-f:.]*(/\\d+)?");
 
     public static QuotaKey of(List<Selector> selectors, Caller caller, Set<Selector> reveal) {
@@ -70,6 +73,16 @@ public record QuotaKey(String id, @Nullable String label, boolean anonymous) {
 
     public String shown() {
         return label == null ? id : label;
+    }
+
+    /** The consumer or the group whose count it is, under these selectors; null if it is nobody's. */
+    public @Nullable String consumerUnder(List<Selector> selectors) {
+        String[] parts = id.split("\\|", -1);
+        return IntStream.range(0, Math.min(parts.length, selectors.size()))
+                .filter(i -> selectors.get(i).kind().namesConsumer() && !looksLikeAnAddress(parts[i]))
+                .mapToObj(i -> ESCAPE.matcher(parts[i]).replaceAll(code -> Matcher.quoteReplacement(Character.toString(Integer.parseInt(code.group(1), 16)))))
+                .findFirst()
+                .orElse(null);
     }
 
     /** Percent-encodes whatever could pose as a separator, a digest or an address. */

@@ -36,7 +36,7 @@ class RateControllerTest {
     void aLongEarlierWindowDoesNotFlattenTheSlope() {
         controller.change(10e9, 1000, 0, 300e6, true, OPTIONS);
         assertThat(window(100, 0, 420)).isCloseTo(0.917082, within(CLOSE));
-        assertThat(controller.reason(OPTIONS)).isEqualTo("steering latency of 420 ms to 300 ms");
+        assertThat(controller.reason(1, OPTIONS)).isEqualTo("steering latency of 420 ms to 300 ms");
     }
 
     @Test
@@ -79,7 +79,7 @@ class RateControllerTest {
     void onlySuccessesCountAsCapacity() {
         window(100, 0, 300);
         window(100, 0.36, 100);
-        assertThat(controller.reason(OPTIONS)).isEqualTo("error rate 36% is over 5%");
+        assertThat(controller.reason(1, OPTIONS)).isEqualTo("error rate 36% is over 5%");
         assertThat(window(25, 0, 100)).isCloseTo(1.6, within(CLOSE));
     }
 

@@ -39,8 +39,8 @@ class EndpointLearnerTest {
                         get("/orders/1/items"),
                         get("/v1/orders"),
                         get("/v2/orders"),
-                        learner.endpointOf("shop", "POST", "/orders"),
-                        learner.endpointOf("other", "GET", "/orders")))
+                        learner.endpointOf("shop", "POST", "/orders", 1),
+                        learner.endpointOf("other", "GET", "/orders", 1)))
                 .doesNotHaveDuplicates();
     }
 
@@ -58,7 +58,7 @@ class EndpointLearnerTest {
     void realEndpointsAreLearnedAmongMadeUpPaths() {
         Set<Endpoint> madeUp = new HashSet<>();
         for (int i = 0; i < 20_000; i++) {
-            madeUp.add(learner.endpointOf("shop", i % 2 == 0 ? "GET" : word(), "/" + word() + "/" + word()));
+            madeUp.add(learner.endpointOf("shop", i % 2 == 0 ? "GET" : word(), "/" + word() + "/" + word(), 1));
             if (i > 1000 && i % 4 == 0) {
                 get("/orders");
                 get("/reports");
@@ -88,12 +88,23 @@ class EndpointLearnerTest {
         assertThat(get(path).label())
                 .matches("shop GET #[0-9a-f]{8}")
                 .isNotEqualTo(
-                        new EndpointLearner(8).endpointOf("shop", "GET", path).label());
-        assertThat(learner.endpointOf("shop", "secret", "/").label()).startsWith("shop OTHER #");
+                        new EndpointLearner(8).endpointOf("shop", "GET", path, 1).label());
+        assertThat(learner.endpointOf("shop", "secret", "/", 1).label()).isEqualTo("shop OTHER /");
+    }
+
+    @Test
+    void aPathIsShownOnceManyClientsHaveSentEachOfItsSegments() {
+        for (int client = 1; client < PathTemplate.CLIENTS_NEEDED; client++) {
+            learner.endpointOf("shop", "GET", "/orders/" + client + "/items", client);
+            learner.endpointOf("shop", "GET", "/orders/1/items", client);
+        }
+        assertThat(learner.endpointOf("shop", "GET", "/orders/1/items", EndpointLearner.NOBODY).label()).startsWith("shop GET #");
+        assertThat(learner.endpointOf("shop", "GET", "/orders/1/items", 99).label()).isEqualTo("shop GET /orders/*/items");
+        assertThat(get("/orders/opensesame").label()).startsWith("shop GET #");
     }
 
     private Endpoint get(String path) {
-        return learner.endpointOf("shop", "GET", path);
+        return learner.endpointOf("shop", "GET", path, 1);
     }
 
     private String word() {

@@ -232,9 +232,7 @@ record AttentionFinder(Generations generations, Notices notices) {
             found.add(new Attention(Attention.Severity.WARNING, policy, sentence, null, Integer.MAX_VALUE));
         } else if (state.factor() < 1) {
             String sentence = cut + (service.isEmpty() ? "" : " for " + service) + ": "
-                    + (state.reason().equals(FactorState.HEALTHY)
-                            ? "the upstream is well again, and they are rising"
-                            : state.reason())
+                    + state.reason()
                     + ".";
             found.add(new Attention(Attention.Severity.WARNING, policy, sentence, null, Integer.MAX_VALUE));
         }

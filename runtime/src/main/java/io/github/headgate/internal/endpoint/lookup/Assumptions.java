@@ -1,4 +1,5 @@
 package io.github.headgate.internal.endpoint.lookup;
+import io.github.headgate.internal.identity.IpAddresses;
 
 import io.github.headgate.core.internal.admission.ActivePolicy;
 import io.github.headgate.core.internal.override.ClientOverrides;
@@ -70,6 +71,10 @@ final class Assumptions {
         addIf(
                 clients != null && described.address() == null,
                 "No address was given, so bans and boosts of addresses are left out.");
+        Settings.Client client = generation.settings().client();
+        addIf(
+                client.trustedProxies().isEmpty() && described.hasHeader(client.addressHeader()),
+                "No proxy is trusted, so " + client.addressHeader() + " is not believed, and the connection's address counts.");
         boolean consumersMatter = !generation.settings().consumers().isEmpty()
                 || generation.consumers().directory() != null
                 || (clients != null && clients.nameConsumers());
@@ -144,8 +149,7 @@ final class Assumptions {
         }
 
         addIf(
-                options.keyedLimits().anyMatch(limit -> limit.price() != null),
-                policy.name() + " counts tokens, so a large request may be refused while some are left.");
+                described.body() == null && options.keyedLimits().anyMatch(limit -> limit.price() != null), policy.name() + " counts tokens, so a large request may be refused while some are left. Paste it with its body.");
         addIf(
                 options.inFlight().stream().anyMatch(limit -> !limit.maxWait().isZero()),
                 policy.name()
@@ -170,7 +174,7 @@ final class Assumptions {
                     !conditions.methods().isEmpty() && described.method() == null,
                     has + "the method, and GET is assumed.");
         }
-        addIf(!conditions.body().isEmpty(), has + "the body, and bodies are not looked at.");
+        addIf(!conditions.body().isEmpty() && described.body() == null, has + "the body, and none was given.");
         addIf(!conditions.cidrs().isEmpty() && described.address() == null, has + "the address, and none was given.");
         conditions
                 .headers()
@@ -199,12 +203,11 @@ final class Assumptions {
         }
         addIf(
                 described.address() == null,
-                "No address was given, so keys by address are those of a stranger, " + DescribedRequest.ANY_ADDRESS
+                "No address was given, so keys by address are those of a stranger, " + IpAddresses.STRANGER.getHostAddress()
                         + ".");
         if (selector.kind().namesConsumer()) {
             noteAnonymous(request);
-        } else if (selector.bodyField() != null) {
-            sentences.add(counts + ", and bodies are not looked at, so the address stands in for it.");
+        
         } else if (!selector.equals(Selector.IP)) {
             sentences.add(counts + ", which was not given, so the address stands in for it.");
         }

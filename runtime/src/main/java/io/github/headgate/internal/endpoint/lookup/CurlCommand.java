@@ -1,4 +1,8 @@
 package io.github.headgate.internal.endpoint.lookup;
+import java.net.URLEncoder;
+import java.util.regex.MatchResult;
+import org.springframework.http.MediaType;
+import java.util.stream.Collectors;
 
 import io.github.headgate.internal.endpoint.view.BadRequestException;
 import java.nio.charset.StandardCharsets;
@@ -60,6 +64,30 @@ final class CurlCommand {
             "-D",
             "--dump-header");
 
+    /** As in {@code $'a\nb'}. */
+    private static final Pattern ESCAPE = Pattern.compile("(?s)\\\\(?:u(\\p{XDigit}{4})|(.))");
+
+    /** One part of the body. The fields of a multipart form make the same keys as those of a URL-encoded one. */
+    private record Data(String option, String value) {
+
+        private boolean isField() {
+            return option.matches("-F|--form|--data-urlencode");
+        }
+
+        boolean isInAFile() {
+            return isField() ? value.matches("(?s)[^=]*(@|=[@<]).*") : value.startsWith("@") && !option.equals("--data-raw");
+        }
+
+        String type() {
+            return option.equals("--json") ? MediaType.APPLICATION_JSON_VALUE : MediaType.APPLICATION_FORM_URLENCODED_VALUE;
+        }
+
+        String text() {
+            int start = value.indexOf('=') + 1;
+            return isField() ? value.substring(0, start) + URLEncoder.encode(value.substring(start), StandardCharsets.UTF_8) : value;
+        }
+    }
+
     private CurlCommand() {}
 
     static PastedRequest parse(String command) {
@@ -69,6 +97,7 @@ final class CurlCommand {
         String implied = "GET";
         String url = null;
         List<Map.Entry<String, String>> headers = new ArrayList<>();
+ List<Data> body = new ArrayList<>();
         while (!words.isEmpty() && !words.peek().equals("|")) {
             String word = splitOffValue(words);
             if (word.equals("-H") || word.equals("--header")) {
@@ -85,8 +114,10 @@ final class CurlCommand {
                                         .encodeToString(valueOf(words).getBytes(StandardCharsets.UTF_8))));
             } else if (HEADER_OPTIONS.containsKey(word)) {
                 headers.add(Map.entry(HEADER_OPTIONS.get(word), valueOf(words)));
-            } else if (BODY_OPTION.matcher(word).matches() || SKIPPED_WITH_VALUE.contains(word)) {
-                implied = SKIPPED_WITH_VALUE.contains(word) ? implied : "POST";
+            } else if (BODY_OPTION.matcher(word).matches()) {
+                implied = "POST";
+                body.add(new Data(word, valueOf(words)));
+            } else if (SKIPPED_WITH_VALUE.contains(word)) {
                 valueOf(words);
             } else if (!word.startsWith("-") && url == null) {
                 url = word.contains("://") ? word : "http://" + word;
@@ -95,8 +126,13 @@ final class CurlCommand {
         if (url == null) {
             throw new BadRequestException("The curl command has no URL");
         }
-        return new PastedRequest(Objects.requireNonNullElse(method, implied), url, headers);
-    }
+        boolean hasBody = !body.isEmpty() && body.stream().noneMatch(Data::isInAFile);
+        if (hasBody) {
+            // Last, since the first of a name counts.
+            headers.add(Map.entry(HttpHeaders.CONTENT_TYPE, body.get(0).type()));
+        }
+        return new PastedRequest(Objects.requireNonNullElse(method, implied), url, headers,
+                hasBody ? body.stream().map(Data::text).collect(Collectors.joining("&")) : null); }
 
     /** Takes the next word. Of {@code -XPOST} or {@code -sX} it gives {@code -X}, and leaves any value as the next word. */
     private static String splitOffValue(Deque<String> words) {
@@ -144,6 +180,19 @@ final class CurlCommand {
                 .filter(i -> part.group(i) != null)
                 .findFirst()
                 .orElseThrow();
-        return group == 2 || group == 3 ? part.group(group).replaceAll("\\\\([\"'\\\\$`])", "$1") : part.group(group);
+        if (group == 2) {
+            return ESCAPE.matcher(part.group(2)).replaceAll(escape -> Matcher.quoteReplacement(unescaped(escape)));
+        }
+        return group == 3 ? part.group(3).replaceAll("\\\\([\"\\\\$`])", "$1") : part.group(group);
+    }
+
+    private static String unescaped(MatchResult escape) {
+        return switch (Objects.requireNonNullElse(escape.group(2), "")) {
+            case "" -> Character.toString(Integer.parseInt(escape.group(1), 16));
+            case "n" -> "\n";
+            case "r" -> "\r";
+            case "t" -> "\t";
+            default -> escape.group(2);
+        };
     }
 }

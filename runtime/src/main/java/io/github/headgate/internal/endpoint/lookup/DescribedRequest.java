@@ -1,4 +1,6 @@
 package io.github.headgate.internal.endpoint.lookup;
+import io.github.headgate.internal.settings.Settings;
+import io.github.headgate.core.internal.override.Target;
 
 import io.github.headgate.internal.endpoint.view.BadRequestException;
 import io.github.headgate.internal.identity.Identity;
@@ -36,9 +38,9 @@ public record DescribedRequest(
         @Nullable String target,
         @Nullable String host,
         @Nullable Integer port,
-        List<Map.Entry<String, String>> headers) {
+        List<Map.Entry<String, String>> headers, @Nullable String body) {
 
-    public static final List<String> FIELDS = List.of(
+ public static final List<String> FIELDS = List.of(
             "address",
             "consumer",
             "route",
@@ -51,8 +53,7 @@ public record DescribedRequest(
             "claims",
             "authorities");
 
-    /** Reserved for documentation, so that it stands for any stranger. */
-    static final String ANY_ADDRESS = "192.0.2.0";
+    
 
     private static final Pattern URL = Pattern.compile("(?is)(?:https?://(?:[^/?#]*@)?([^/?#]*+))?([^#]*+).*");
     private static final Pattern NOT_IN_A_URI = Pattern.compile("[^\\w.~:/?@!$&'()*+,;=%-]+");
@@ -93,8 +94,7 @@ public record DescribedRequest(
                 method == null ? null : method.toUpperCase(Locale.ROOT),
                 url == null ? null : encoded(parts.group(2)),
                 host,
-                fields.read("port", "a number up to 65535", DescribedRequest::portOf),
-                headers);
+                fields.read("port", "a number up to 65535", DescribedRequest::portOf), headers, pasted.body());
         request.uri(); // Refuses a malformed one, whether or not a policy asks for it.
         return request;
     }
@@ -116,7 +116,18 @@ public record DescribedRequest(
     }
 
     public InetAddress peer() {
-        return address != null ? address : Objects.requireNonNull(IpAddresses.parse(ANY_ADDRESS));
+        return Objects.requireNonNullElse(address, IpAddresses.STRANGER); }
+
+    /** A request that has the proxies' header, and no address beside it, is taken to come from one of them. */
+    DescribedRequest behind(Settings.Client client) {
+        Target.Network proxies = client.trustedProxies().isEmpty() ? null : IpAddresses.network(client.trustedProxies().get(0), 128);
+        return address != null || proxies == null || !hasHeader(client.addressHeader())
+                ? this
+                : new DescribedRequest(route, IpAddresses.of(proxies.bytes()), identity, method, target, host, port, headers, body);
+    }
+
+    boolean hasHeader(String name) {
+        return headers.stream().anyMatch(header -> header.getKey().equalsIgnoreCase(name));
     }
 
     public URI uri() {
@@ -137,7 +148,7 @@ public record DescribedRequest(
                         (first, second) -> first));
     }
 
-    /** The headers and the query may hold credentials. */
+    /** The headers, the query and the body may hold credentials. */
     @Override
     public String toString() {
         return "DescribedRequest[" + identity.consumer() + "]";

@@ -1,4 +1,6 @@
 package io.github.headgate.internal.endpoint.lookup;
+import io.github.headgate.core.internal.admission.Places;
+import java.util.Map;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.github.headgate.internal.endpoint.view.KeyView;
@@ -12,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * What a client or a request meets, and what it has left.
  *
  * @param route empty if it reaches none, and for a client alone, whose policies name their routes
+  * @param routes for a client alone, what it gets on each route
  * @param assumptions all that was not given or cannot be known, and by which a real request could fare otherwise
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -22,8 +25,7 @@ public record Explanation(
         String endpoint,
         String address,
         @Nullable String consumer,
-        Outcome outcome,
-        List<String> assumptions,
+        Outcome outcome, @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Outcome> routes, List<String> assumptions,
         List<OverrideView> overrides,
         List<Finding> policies) {
 
@@ -58,9 +60,8 @@ public record Explanation(
             List<String> routes,
             List<KeyView> keys,
             List<QuotaView.KeyUsage> quotas,
-            List<Places> inFlight,
+            List<Places.Key> inFlight,
             @Nullable LimiterView concurrency) {}
 
-    /** The client's key under one in-flight limit. */
-    public record Places(String key, long limit, long taken) {}
+    
 }

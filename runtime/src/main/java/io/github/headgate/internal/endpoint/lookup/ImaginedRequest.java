@@ -1,4 +1,6 @@
 package io.github.headgate.internal.endpoint.lookup;
+import io.github.headgate.core.internal.charge.Prompt;
+import java.util.List;
 
 import io.github.headgate.core.internal.admission.ActivePolicy;
 import io.github.headgate.core.internal.admission.ConditionMatch;
@@ -16,14 +18,17 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A described request as the engine forecasts it. Its consumer and its keys are found already, and it has no body.
+ * A described request as the engine forecasts it. Its consumer and its keys are found already.
  *
  * @param onAnyPath whether only a client is described, so that the method and the path could be any
  */
-record ImaginedRequest(HttpRequestView request, boolean onAnyPath) implements RequestView {
+record ImaginedRequest(RequestLocator.Located place, boolean onAnyPath) implements RequestView {
+
+    HttpRequestView request() { return place.request(); }
+
     @Override
     public ConditionMatch meetsConditionsOf(ActivePolicy policy) {
-        return onAnyPath ? request.meetsConditionsOnAnyPath(policy.name()) : request.meetsConditionsOf(policy);
+        return onAnyPath ? request().meetsConditionsOnAnyPath(policy.name(), place.route() == null ? List.of() : place.route().paths()) : request().meetsConditionsOf(policy);
     }
 
     /** With none, the engine would refuse where a real request waits.  */
@@ -35,61 +40,71 @@ record ImaginedRequest(HttpRequestView request, boolean onAnyPath) implements Re
 
     @Override
     public ModelUse modelUse() {
-        return request.modelUse();
+        return request().modelUse();
     }
 
     @Override
     public Placement placement() {
-        return request.placement();
+        return request().placement();
     }
 
     @Override
     public String address() {
-        return request.address();
+        return request().address();
     }
 
     @Override
     public InetAddress ipAddress() {
-        return request.ipAddress();
+        return request().ipAddress();
     }
 
     @Override
     public @Nullable String valueOf(Selector selector) {
-        return request.valueOf(selector);
+        return request().valueOf(selector);
     }
 
     @Override
     public @Nullable ConsumerSettings consumerSettings() {
-        return request.consumerSettings();
+        return request().consumerSettings();
     }
 
     @Override
     public @Nullable ConsumerSettings groupSettings() {
-        return request.groupSettings();
+        return request().groupSettings();
     }
 
     @Override
     public boolean isUnknownConsumer() {
-        return request.isUnknownConsumer();
+        return request().isUnknownConsumer();
     }
 
     @Override
     public boolean isLookupFailed() {
-        return request.isLookupFailed();
+        return request().isLookupFailed();
     }
 
     @Override
     public @Nullable Boost boost() {
-        return request.boost();
+        return request().boost();
     }
 
     @Override
     public boolean isLoadBalanced() {
-        return request.isLoadBalanced();
+        return request().isLoadBalanced();
     }
 
     @Override
     public long patienceNanos() {
-        return request.patienceNanos();
+        return request().patienceNanos();
+    }
+
+    @Override
+    public CompletableFuture<@Nullable BodyProblem> readBody(BodyNeeds needs) {
+        return place.body().apply(needs.fields());
+    }
+
+    @Override
+    public Prompt prompt() {
+        return request().prompt();
     }
 }

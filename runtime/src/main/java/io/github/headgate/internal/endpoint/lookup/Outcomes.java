@@ -1,4 +1,13 @@
 package io.github.headgate.internal.endpoint.lookup;
+import io.github.headgate.core.internal.admission.ConditionMatch;
+import io.github.headgate.internal.response.ResponseRules;
+import io.github.headgate.core.internal.admission.Ticket;
+import java.util.stream.Collectors;
+import java.util.Optional;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.stream.Stream;
+import io.github.headgate.core.internal.admission.AppliedPolicy;
 
 import io.github.headgate.core.internal.admission.Reason;
 import io.github.headgate.core.internal.admission.Rejection;
@@ -9,7 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Puts forecasts into words. */
+/** Puts the forecasts of one look-up into words. */
 final class Outcomes {
 
     /** For any other reason, nobody can tell how long it lasts. */
@@ -18,41 +27,102 @@ final class Outcomes {
     /** Only a lifetime quota is further off than this century. */
     private static final long ENDLESS_SECONDS = 100 * CalendarUnit.YEAR.longestSeconds();
 
-    private Outcomes() {}
+    private static final int MOST_CLAUSES = 3;
 
-    /** @param refusals with the ids of the routes that each is for */
-    static Explanation.Outcome of(
-            Map<Rejection, List<String>> refusals, RequestLocator.Result located, boolean clientOnly) {
-        if (refusals.isEmpty()) {
-            return new Explanation.Outcome(
-                    false,
-                    null,
-                    List.of(),
-                    0,
-                    clientOnly ? "Nothing refuses this client now." : "This request would pass now.");
+    /**
+     * Why a route refuses.
+     *
+     * @param partly whether only some of its paths or methods are refused
+     */
+    private record Cause(Rejection rejection, boolean partly, boolean beforeLogin) {}
+
+    private final ResponseRules responses;
+    private final boolean clientOnly;
+
+    /** By route, where the empty name is for requests that have none. */
+    private final Map<String, Optional<Cause>> causes = new LinkedHashMap<>();
+
+    Outcomes(ResponseRules responses, boolean clientOnly) {
+        this.responses = responses;
+        this.clientOnly = clientOnly;
+    }
+
+    void add(ImaginedRequest request, Ticket forecast, boolean beforeLogin) {
+        Optional<Rejection> rejection = forecast.isRefused() ? Optional.of(forecast.findings().rejection()) : Optional.empty();
+        causes.put(request.placement().route(), rejection.map(found -> new Cause(found, clientOnly && isPartial(found, forecast, request), beforeLogin)));
+    }
+
+    /** Whether each refusing policy leaves some paths alone, or is replaced on some. */
+    private static boolean isPartial(Rejection rejection, Ticket forecast, ImaginedRequest request) {
+        return forecast.findings().policies().stream()
+                .map(AppliedPolicy::policy)
+                .filter(policy -> request.meetsConditionsOf(policy) != ConditionMatch.EVERY_READING)
+                .flatMap(policy -> Stream.concat(Stream.of(policy.name()), policy.options().replaces().stream()))
+                .collect(Collectors.toSet())
+                .containsAll(rejection.policies());
+    }
+
+    Map<String, Explanation.Outcome> byRoute() {
+        Map<String, Explanation.Outcome> outcomes = new LinkedHashMap<>();
+        causes.forEach((route, cause) -> {
+            if (clientOnly && !route.isEmpty()) {
+                outcomes.put(route, cause.map(found -> refusal(List.of(found), clause(found, found.partly ? " on some paths or methods" : ""))).orElseGet(() -> pass("passes")));
+            }
+        });
+        return outcomes;
+    }
+
+    Explanation.Outcome overall() {
+        Map<Cause, List<String>> routes = new LinkedHashMap<>();
+        causes.forEach((route, cause) -> cause.ifPresent(found -> routes.computeIfAbsent(found, first -> new ArrayList<>()).add(route)));
+        // Those paths are most likely a route's, and then no request to them is without one.
+        if (routes.size() > 1) {
+            routes.entrySet().removeIf(each -> each.getKey().partly && each.getValue().equals(List.of("")));
         }
-        Rejection first = refusals.keySet().iterator().next();
-        List<String> routes = refusals.values().stream().flatMap(List::stream).toList();
+        if (routes.isEmpty()) {
+            return pass(clientOnly ? "Nothing refuses this client now." : "This request would pass now.");
+        }
+        return refusal(
+                List.copyOf(routes.keySet()),
+                routes.entrySet().stream()
+                        .limit(MOST_CLAUSES)
+                        .map(each -> clause(each.getKey(), placeOf(each.getKey(), each.getValue())) + ".")
+                        .collect(Collectors.joining(" It gets ", clientOnly ? "This client gets " : "This request would get ", "")));
+    }
+
+    private String placeOf(Cause cause, List<String> routes) {
         List<String> named = routes.stream().filter(route -> !route.isEmpty()).toList();
-        String where = !clientOnly || routes.size() == located.places().size() || named.isEmpty()
-                ? ""
-                : (named.size() == 1 ? " on route " : " on routes ") + Phrases.list(named);
-        int status = located.generation().responses().statusOf(first.reason());
-        Duration retryAfter =
-                KNOWN_WAITS.contains(first.reason()) && first.retryAfter().toSeconds() < ENDLESS_SECONDS
-                        ? first.retryAfter()
-                        : Duration.ZERO;
-        String wait = retryAfter.isZero() ? "" : " for another " + Phrases.time(retryAfter);
+        if (routes.size() == causes.size()) {
+            return cause.partly ? " on some paths or methods" : "";
+        } else if (named.isEmpty()) {
+            return " on paths that no route takes";
+        }
+        return (cause.partly ? " on some paths or methods of" : " on") + (named.size() == 1 ? " route " : " routes ") + Phrases.list(named);
+    }
+
+    private String clause(Cause cause, String where) {
+        Rejection rejection = cause.rejection;
+        Duration wait = waitOf(rejection);
+        return responses.statusOf(rejection.reason()) + where + (wait.isZero() ? "" : " for another " + Phrases.time(wait)) + ": "
+                + (cause.beforeLogin ? "logins from its address have failed, and " : "") + reasonOf(rejection.reason(), rejection.policy());
+    }
+
+    private static Duration waitOf(Rejection rejection) {
+        return KNOWN_WAITS.contains(rejection.reason()) && rejection.retryAfter().toSeconds() < ENDLESS_SECONDS ? rejection.retryAfter() : Duration.ZERO;
+    }
+
+    private static Explanation.Outcome pass(String sentence) {
+        return new Explanation.Outcome(false, null, List.of(), 0, sentence);
+    }
+
+    private Explanation.Outcome refusal(List<Cause> all, String sentence) {
+        Rejection first = all.get(0).rejection;
         return new Explanation.Outcome(
                 true,
-                status,
-                refusals.keySet().stream()
-                        .flatMap(refusal -> refusal.policies().stream())
-                        .distinct()
-                        .toList(),
-                retryAfter.toSeconds(),
-                (clientOnly ? "This client gets " : "This request would get ") + status + where + wait + ": "
-                        + reasonOf(first.reason(), first.policy()) + ".");
+                responses.statusOf(first.reason()),
+                all.stream().flatMap(cause -> cause.rejection.policies().stream()).distinct().toList(),
+                waitOf(first).toSeconds(),
+                sentence);
     }
 
     static String reasonOf(Reason reason, String policy) {

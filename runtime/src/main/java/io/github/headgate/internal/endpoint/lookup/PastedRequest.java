@@ -1,4 +1,5 @@
 package io.github.headgate.internal.endpoint.lookup;
+import java.util.stream.Collectors;
 
 import io.github.headgate.internal.endpoint.view.BadRequestException;
 import java.util.ArrayList;
@@ -10,13 +11,13 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 
 /**
- * A request as an operator has it at hand: a curl command, the head of an HTTP request, a URL or a path.
+ * A request as an operator has it at hand: a curl command, an HTTP request, a URL or a path.
  *
- * @param method null if the text does not say, and likewise {@code target}, which is a URL or a path
+ * @param method null if the text does not say, and likewise {@code target}, which is a URL or a path, and {@code body}
  */
-record PastedRequest(@Nullable String method, @Nullable String target, List<Map.Entry<String, String>> headers) {
+record PastedRequest(@Nullable String method, @Nullable String target, List<Map.Entry<String, String>> headers, @Nullable String body) {
 
-    static final PastedRequest NONE = new PastedRequest(null, null, List.of());
+    static final PastedRequest NONE = new PastedRequest(null, null, List.of(), null);
 
     private static final Pattern REQUEST_LINE =
             Pattern.compile("(?i)(?:([a-z]++)\\s++)?((?:/|https?://)\\S*+)(?:\\s++HTTP/[\\d.]++)?");
@@ -46,14 +47,15 @@ record PastedRequest(@Nullable String method, @Nullable String target, List<Map.
                 default -> headers.add(header);
             }
         }
-        return new PastedRequest(method, target, headers);
+        String body = text.lines().skip(lines.size()).filter(line -> !line.strip().equals(">")).collect(Collectors.joining("\r\n")).strip();
+ return new PastedRequest(method, target, headers, body.isEmpty() ? null : body);
     }
 
     static Map.Entry<String, String> header(String line, String place) {
         Matcher header = HEADER.matcher(line.strip());
         if (!header.matches()) {
             throw new BadRequestException(place
-                    + " of the request is no header. Give a path, a curl command, or the head of an HTTP request");
+                    + " of the request is no header. Give a path, a curl command, or an HTTP request");
         }
         return Map.entry(header.group(1), header.group(2).strip());
     }

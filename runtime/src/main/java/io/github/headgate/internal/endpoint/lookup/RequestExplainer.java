@@ -1,4 +1,6 @@
 package io.github.headgate.internal.endpoint.lookup;
+import io.github.headgate.core.internal.admission.Reason;
+import org.jspecify.annotations.Nullable;
 
 import io.github.headgate.core.internal.admission.ActivePolicy;
 import io.github.headgate.core.internal.admission.AppliedPolicy;
@@ -35,51 +37,66 @@ public record RequestExplainer(Generations generations, RequestLocator locator, 
     /** Findings that are equal in these are the same on several routes, and are looked up once. */
     private record Standing(String policy, String status, double factor, String service, List<Long> keys) {}
 
+    public DescribedRequest describe(Fields fields) {
+        return DescribedRequest.of(fields).behind(generations.current().settings().client());
+    }
+
     public Explanation explain(DescribedRequest described) {
         RequestLocator.Result located = locator.locate(described);
         RateLimitEngine engine = located.generation().engine();
         Map<Standing, Explanation.Finding> findings = new LinkedHashMap<>();
         Assumptions assumptions = new Assumptions(described, generations, located);
         Map<List<Standing>, Ticket> forecasts = new HashMap<>();
-        Map<Rejection, List<String>> refusals = new LinkedHashMap<>();
+        Outcomes outcomes = new Outcomes(located.generation().responses(), described.isClientOnly());
+        Ticket screening = screen(located, described, findings);
         for (RequestLocator.Located place : located.places()) {
             HttpRequestView request = place.request();
-            ImaginedRequest view = new ImaginedRequest(request, described.isClientOnly());
+            ImaginedRequest view = new ImaginedRequest(place, described.isClientOnly());
             List<AppliedPolicy> selected = engine.select(view);
             List<Standing> standings = new ArrayList<>();
             engine.attachedTo(view).forEach((policy, level) -> {
-                boolean applies =
-                        selected.stream().anyMatch(applied -> applied.policy().equals(policy));
+                boolean applies = selected.stream().anyMatch(applied -> applied.policy().equals(policy));
                 Standing standing = standingOf(policy, request, statusOf(policy, applies, view));
                 standings.add(standing);
-                Explanation.Finding finding = findings.computeIfAbsent(
-                        standing, absent -> find(engine, policy, level, applies, standing, request));
-                Stream.ofNullable(place.route())
-                        .forEach(route -> finding.routes().add(route.id()));
+                Explanation.Finding finding = findings.computeIfAbsent(standing, absent -> find(policy, level, applies, standing, request));
+                Stream.ofNullable(place.route()).forEach(route -> finding.routes().add(route.id()));
                 assumptions.noteUseOf(policy, applies, place);
             });
-            Ticket forecast = forecasts.computeIfAbsent(standings, absent -> forecast(engine, view));
-            if (forecast.isRefused()) {
-                refusals.computeIfAbsent(forecast.findings().rejection(), absent -> new ArrayList<>())
-                        .add(request.placement().route());
-            }
+            outcomes.add(view, screening != null ? screening : forecasts.computeIfAbsent(standings, absent -> decided(engine.forecast(view))), screening != null);
         }
         HttpRequestView first = located.places().get(0).request();
         return new Explanation(
                 first.placement().route(),
                 first.placement().service(),
                 first.placement().listeners(),
-                engine.state().calls().endpointOf(first).label(),
+                engine.state().calls().lookUp(first).label(),
                 first.address(),
                 first.valueOf(Selector.CREDENTIAL),
-                Outcomes.of(refusals, located, described.isClientOnly()),
+                outcomes.overall(),
+                outcomes.byRoute(),
                 assumptions.all(),
                 overridesOf(first, findings.values()),
                 List.copyOf(findings.values()));
     }
 
-    private static Ticket forecast(RateLimitEngine engine, RequestView request) {
-        Ticket ticket = engine.forecast(request);
+    /** Null unless the address is refused before its login is checked. The keys that do that join the findings. */
+    private static @Nullable Ticket screen(RequestLocator.Result located, DescribedRequest described, Map<Standing, Explanation.Finding> findings) {
+        RequestLocator.Located place = located.beforeLogin();
+        RateLimitEngine engine = located.generation().engine();
+        Ticket ticket = place == null ? null : decided(engine.forecastScreen(new ImaginedRequest(place, described.isClientOnly())));
+        if (place == null || ticket == null || ticket.reason() != Reason.OVER_RATE) {
+            return null;
+        }
+        engine.attachedTo(place.request()).forEach((policy, level) -> {
+            if (ticket.findings().rejection().policies().contains(policy.name())) {
+                Standing standing = standingOf(policy, place.request(), "applies to the address, before the login");
+                findings.put(standing, find(policy, level, true, standing, place.request()));
+            }
+        });
+        return ticket;
+    }
+
+    private static Ticket decided(Ticket ticket) {
         CompletableFuture<?> pending = ticket.pending();
         if (pending != null) {
             pending.join();
@@ -114,24 +131,11 @@ public record RequestExplainer(Generations generations, RequestLocator locator, 
                         .toList());
     }
 
-    private static Explanation.Finding find(
-            RateLimitEngine engine,
-            ActivePolicy policy,
+    private static Explanation.Finding find(ActivePolicy policy,
             Level level,
             boolean applies,
             Standing standing,
             HttpRequestView request) {
-        List<Explanation.Places> places = !applies
-                ? List.of()
-                : policy.inFlight().stream()
-                        .map(limit -> new Explanation.Places(
-                                KeyHasher.name(
-                                        limit.options().selectors(),
-                                        request,
-                                        engine.policySet().reveal()),
-                                limit.placesFor(request),
-                                policy.placesTaken(limit, request)))
-                        .toList();
         return new Explanation.Finding(
                 policy.name(),
                 level.name().toLowerCase(Locale.ROOT),
@@ -141,8 +145,7 @@ public record RequestExplainer(Generations generations, RequestLocator locator, 
                 standing.factor,
                 new ArrayList<>(),
                 applies ? KeyView.all(policy.keys().of(request, standing.factor)) : List.of(),
-                applies ? QuotaView.standingOf(request, policy) : List.of(),
-                places,
+                applies ? QuotaView.standingOf(request, policy) : List.of(), applies ? policy.inFlight().stream().map(limit -> policy.placesOf(limit).of(request)).toList() : List.of(),
                 applies && !standing.service.isEmpty() ? LimiterView.of(policy, standing.service) : null);
     }
 

@@ -1,4 +1,5 @@
 package io.github.headgate.internal.endpoint.steering;
+import org.jspecify.annotations.Nullable;
 
 import io.github.headgate.internal.endpoint.lookup.Fields;
 import java.util.LinkedHashMap;
@@ -26,6 +27,14 @@ final class Answers {
 
     static Map<String, Object> nothingChanged(String why, Map<String, Object> more) {
         return with(more, "nothing changed: " + why, false);
+    }
+
+    static Map<String, Object> warned(Map<String, Object> answer, @Nullable String warning) {
+        Map<String, Object> both = new LinkedHashMap<>(answer);
+        if (warning != null) {
+            both.merge("warning", warning, (first, second) -> first + " " + second);
+        }
+        return both;
     }
 
     private static Map<String, Object> with(Map<String, Object> more, String done, boolean changed) {

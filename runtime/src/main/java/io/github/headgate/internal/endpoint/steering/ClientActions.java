@@ -1,4 +1,5 @@
 package io.github.headgate.internal.endpoint.steering;
+import java.net.InetAddress;
 
 import io.github.headgate.core.internal.override.OperatorOverride;
 import io.github.headgate.core.internal.override.Target;
@@ -38,7 +39,8 @@ record ClientActions(Generations generations, OverrideWriter writer) {
     private static final List<String> OF_A_BOOST =
             List.of("address", "consumer", "factor", "duration", "reason", Answers.PREVIEW);
 
-    Map<String, Object> act(OperatorOverride.Kind kind, String operator, Fields fields) {
+    /** @param from the operator's own address */
+Map<String, Object> act(OperatorOverride.Kind kind, String operator, InetAddress from, Fields fields) {
         boolean ban = kind == OperatorOverride.Kind.BAN;
         fields.allowOnly(kind.label(), ban ? OF_A_BAN : OF_A_BOOST);
         OperatorOverride.Id id = new OperatorOverride.Id(kind, targetIn(fields, ban));
@@ -61,11 +63,14 @@ record ClientActions(Generations generations, OverrideWriter writer) {
         if (time.isZero() && writer.inForce(id) == null) {
             return Answers.nothingChanged(whyNotInForce(id), Map.of("seconds", 0));
         }
+        String warning = ban && !time.isZero() && id.target() instanceof Target.Network range && range.contains(Target.Network.of(from))
+                ? "This includes your own address, " + IpAddresses.text(Target.Network.of(from)) + ": every route refuses you and whoever shares it, and only the actuator stays open."
+                : null;
         if (Answers.isPreview(fields)) {
-            return Answers.preview(effectOf(id, Objects.requireNonNullElse(factor, 1.0), time) + ", "
-                    + writer.reach(fleet) + "." + whoIs(id.target()));
+            return Answers.warned(Answers.preview(effectOf(id, Objects.requireNonNullElse(factor, 1.0), time) + ", "
+                    + writer.reach(fleet) + "." + whoIs(id.target())), warning);
         }
-        return writer.write(id, Objects.requireNonNullElse(factor, 1.0), operator, reason, fleet, time);
+        return Answers.warned(writer.write(id, Objects.requireNonNullElse(factor, 1.0), operator, reason, fleet, time), warning);
     }
 
     private Target targetIn(Fields fields, boolean ban) {

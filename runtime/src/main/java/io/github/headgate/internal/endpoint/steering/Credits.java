@@ -68,18 +68,18 @@ record Credits(RequestExplainer explainer, AuditLog audit, Clock clock) {
                 (amount > 0 ? "credited " + unit.shown(amount) + " to " : "took back " + unit.shown(-amount) + " from ")
                         + check.terms().key().shown() + " in quota " + quota.name();
         if (Answers.isPreview(fields)) {
-            return Answers.preview("The limit of " + check.terms().key().shown() + " in quota " + quota.name()
+            return Answers.warned(Answers.preview("The limit of " + check.terms().key().shown() + " in quota " + quota.name()
                     + " goes from " + unit.shown(check.limit()) + " to "
                     + unit.shown(Math.max(0, check.limit() + amount))
                     + (check.period().isEndless()
                             ? "."
                             : " until " + check.period().shownEnd() + ".")
-                    + (found.warning() == null ? "" : " " + found.warning()));
+                    ), found.warning());
         }
         String given = Objects.requireNonNullElseGet(id, () -> UUID.randomUUID().toString());
         boolean added = give(check.quota(), check.terms(), check.period(), amount, given, operator, reason);
         check.onAnswer(check.quota().store().read(check.terms()).join(), 0);
-        Map<String, Object> more = new HashMap<>(Map.of(
+        Map<String, Object> more = Map.of(
                 "id",
                 given,
                 "key",
@@ -87,11 +87,10 @@ record Credits(RequestExplainer explainer, AuditLog audit, Clock clock) {
                 "limit",
                 unit.shown(check.limit()),
                 "remaining",
-                unit.shown(check.remaining())));
-        Optional.ofNullable(found.warning()).ifPresent(warning -> more.put("warning", warning));
-        return added
+                unit.shown(check.remaining()));
+        return Answers.warned(added
                 ? Answers.done(audit.record("", operator, what, reason), more)
-                : Answers.nothingChanged("this key has had a credit with this id already", more);
+                : Answers.nothingChanged("this key has had a credit with this id already", more), found.warning());
     }
 
     /** Tells whether the id was new. */
@@ -104,7 +103,7 @@ record Credits(RequestExplainer explainer, AuditLog audit, Clock clock) {
             String operator,
             String reason) {
         try {
-            quota.statistics().forget(terms.key().shown());
+            
             return explainer
                     .generations()
                     .planServices()

@@ -1,4 +1,5 @@
 package io.github.headgate.internal.endpoint.steering;
+import java.util.Optional;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -92,7 +93,7 @@ final class Resets {
         String name = policy.name();
         String key = fields.text("key");
         RecentRefusals.Cause refusal = refusalIn(fields, name);
-        DescribedRequest described = key == null && refusal == null ? DescribedRequest.of(fields) : null;
+        DescribedRequest described = key == null && refusal == null ? explainer.describe(fields) : null;
         String reason = OverrideWriter.reasonIn(fields);
         Chosen limits = choose(
                 policy, refusal == null ? fields.text("limit") : refusal.key().limit());
@@ -215,8 +216,9 @@ final class Resets {
         Predicate<List<Selector>> wanted =
                 selectors -> sharedToo ? !selectors.isEmpty() : !Selector.areCommon(selectors);
         Set<Refill> refills = new LinkedHashSet<>();
-        for (RequestLocator.Located place :
-                explainer.locator().locate(described).places()) {
+        RequestLocator.Result located = explainer.locator().locate(described);
+        Optional.ofNullable(located.beforeLogin()).ifPresent(place -> refills.addAll(limits.rules().refillsOf(place.request(), wanted)));
+        for (RequestLocator.Located place : located.places()) {
             refills.addAll(limits.rules().refillsOf(place.request(), wanted));
             limits.quotas().stream()
                     .filter(quota -> wanted.test(quota.options().selectors()))

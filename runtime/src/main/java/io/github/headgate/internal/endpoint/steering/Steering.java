@@ -1,4 +1,5 @@
 package io.github.headgate.internal.endpoint.steering;
+import java.net.InetAddress;
 
 import io.github.headgate.core.internal.override.OperatorOverride;
 import io.github.headgate.internal.endpoint.history.ChangeLog;
@@ -38,10 +39,10 @@ public final class Steering {
     }
 
     /** {@code subject} is {@code overrides} or a policy's name. Null if there is no such subject or action. */
-    public @Nullable Map<String, Object> act(String operator, String subject, String action, Fields fields) {
+    public @Nullable Map<String, Object> act(String operator, InetAddress from, String subject, String action, Fields fields) {
         if (subject.equals("overrides") && (action.equals("ban") || action.equals("boost"))) {
             return clients.act(
-                    action.equals("ban") ? OperatorOverride.Kind.BAN : OperatorOverride.Kind.BOOST, operator, fields);
+                    action.equals("ban") ? OperatorOverride.Kind.BAN : OperatorOverride.Kind.BOOST, operator, from, fields);
         }
         if (subject.equals("overrides") && action.equals("credit")) {
             return credits.act(operator, fields);

@@ -17,11 +17,11 @@ public record DryRunReport(
         List<QuotaView.KeyUsage> quotas) {
 
     /** By policy, for those that run dry now. */
-    public static Map<String, DryRunReport> of(Generations generations) {
+    public static Map<String, DryRunReport> of(Generations generations, Customers customers) {
         Map<String, DryRunReport> reports = new LinkedHashMap<>();
         for (ActivePolicy policy : generations.policies()) {
             if (policy.isDryRun()) {
-                PolicyView view = PolicyView.of(policy, true);
+                PolicyView view = PolicyView.whole(policy, customers);
                 TrialView trial = TrialView.of(policy);
                 List<KeyView> refused = Objects.requireNonNull(view.keys()).stream()
                         .filter(key -> key.wouldRefuse() > 0)

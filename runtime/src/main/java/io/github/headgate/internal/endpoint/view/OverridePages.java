@@ -42,7 +42,7 @@ public record OverridePages(Generations generations, Clock clock) {
     /** Those of policies, of consumers and of addresses, each in ascending order. */
     public Page page(@Nullable String next) {
         OperatorOverride.Id last = next == null ? null : parse(next);
-        List<OperatorOverride> rows = first(
+        List<OperatorOverride> rows = FirstRows.of(
                 MOST_ROWS + 1,
                 Comparator.comparing(OperatorOverride::id, BY_TARGET),
                 generations.state().overrides().inForce().stream()
@@ -54,27 +54,13 @@ public record OverridePages(Generations generations, Clock clock) {
 
     /** Those of policies first, then the newest. */
     public List<OverrideView> newest(int most, List<OperatorOverride> among) {
-        return views(first(most, NEWEST_FIRST, among.stream()).stream());
+        return views(FirstRows.of(most, NEWEST_FIRST, among.stream()).stream());
     }
 
     private List<OverrideView> views(Stream<OperatorOverride> overrides) {
         return overrides
                 .map(override -> OverrideView.of(override, generations, clock))
                 .toList();
-    }
-
-    private static List<OperatorOverride> first(
-            int most, Comparator<OperatorOverride> order, Stream<OperatorOverride> all) {
-        PriorityQueue<OperatorOverride> kept = new PriorityQueue<>(order.reversed());
-        all.forEach(override -> {
-            if (kept.size() < most) {
-                kept.add(override);
-            } else if (order.compare(override, kept.element()) < 0) {
-                kept.remove();
-                kept.add(override);
-            }
-        });
-        return kept.stream().sorted(order).toList();
     }
 
     private static int compare(Target one, Target other) {

@@ -1,4 +1,8 @@
 package io.github.headgate.internal.endpoint.view;
+import java.util.function.Function;
+import java.util.TreeMap;
+import io.github.headgate.core.internal.admission.Places;
+import io.github.headgate.core.internal.quota.ActiveQuota;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.github.headgate.core.internal.adaptive.FactorState;
@@ -26,8 +30,7 @@ public record PolicyView(
         long allowed,
         long limited,
         long shed,
-        long wouldReject,
-        double factor,
+        long wouldReject, @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Long> refusedFor, double factor,
         double errorRate,
         double latencyMs,
         long backoffSeconds,
@@ -40,7 +43,7 @@ public record PolicyView(
         @Nullable Long pinnedSeconds,
         @Nullable List<KeyView> keys,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<QuotaView> quotas,
-        @Nullable Integer waiting,
+        @Nullable Integer inFlight, @Nullable List<Places.Key> inFlightKeys, @Nullable Integer waiting,
         @Nullable Long estimatedCharges,
         @Nullable TrialView trial,
         @Nullable List<AffectedView> clients,
@@ -48,7 +51,16 @@ public record PolicyView(
 
     public record Service(double factor, double errorRate, double latencyMs, long backoffSeconds, String reason) {}
 
+    /** With no keys of quotas, since those take a pass over the usage report. */
     public static PolicyView of(ActivePolicy policy, boolean withKeys) {
+        return of(policy, withKeys, quota -> null);
+    }
+
+    public static PolicyView whole(ActivePolicy policy, Customers customers) {
+        return of(policy, true, quota -> customers.closestTo(quota.options().name(), policy.name()));
+    }
+
+    private static PolicyView of(ActivePolicy policy, boolean withKeys, Function<ActiveQuota, @Nullable List<QuotaView.KeyUsage>> keysOfQuota) {
         KeyInspector keys = policy.keys();
         Counts counts = policy.counts();
         ActivePolicy.Pin pin = policy.pinInForce();
@@ -64,6 +76,9 @@ public record PolicyView(
                 .keySet()
                 .forEach(service -> limiters.put(
                         service.isEmpty() ? policy.limiterName() : service, LimiterView.of(policy, service)));
+        Map<String, Long> refusedFor = new TreeMap<>();
+        policy.state().refused.forEach((cause, count) -> refusedFor.put(cause.label(), count.sum()));
+        boolean hasPlaces = !policy.inFlight().isEmpty();
         Duration suspended = policy.suspendedFor();
         boolean waitsOrEstimates = waitsOrEstimates(policy.options());
         return new PolicyView(
@@ -74,8 +89,7 @@ public record PolicyView(
                 counts.allowed(),
                 counts.limited(),
                 counts.shed(),
-                counts.wouldReject(),
-                lowest.factor(),
+                counts.wouldReject(), refusedFor, lowest.factor(),
                 lowest.errorRate(),
                 lowest.latencyMs(),
                 lowest.backoffSeconds(),
@@ -90,7 +104,9 @@ public record PolicyView(
                         ? KeyView.all(keys.sample(
                                 service -> services.containsKey(service) ? policy.factorFor(service) : lowest.factor()))
                         : null,
-                QuotaView.all(policy, withKeys),
+                policy.quotas().stream().map(quota -> QuotaView.of(quota, keysOfQuota.apply(quota))).toList(),
+ hasPlaces ? policy.state().inFlight.get() : null,
+ hasPlaces && withKeys ? policy.inFlight().stream().flatMap(limit -> policy.placesOf(limit).busiest().stream()).toList() : null,
                 waitsOrEstimates ? policy.state().waiting.get() : null,
                 waitsOrEstimates ? policy.state().estimated.sum() : null,
                 policy.isDryRun() ? TrialView.of(policy) : null,

@@ -15,55 +15,41 @@ import org.jspecify.annotations.Nullable;
 /**
  * One quota as the endpoint shows it. The counts are this instance's, for all quotas of the name.
  *
- * @param keys those that have used the most of their limits, as this instance last saw them
+ * @param keys those that have used the most of their limits, by the usage report
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record QuotaView(
-        String name,
-        Number limit,
-        String per,
+        String name, Number limit, String unit, String per,
         Number spent,
         long refused,
         @Nullable List<KeyUsage> keys) {
 
     /** How one key stands in one quota. */
     public record KeyUsage(
-            String quota,
-            String key,
-            Number limit,
+            String quota, String key, String unit, Number limit,
             Number used,
             Number remaining,
             @Nullable String resetsAt) {
         static KeyUsage of(QuotaOptions quota, String key, long limit, long used, Period period) {
             Unit unit = quota.unit();
             return new KeyUsage(
-                    quota.name(),
-                    key,
-                    unit.shown(limit),
+                    quota.name(), key, quota.unitName(), unit.shown(limit),
                     unit.shown(used),
                     unit.shown(Math.max(0, limit - used)),
                     period.shownEnd());
         }
     }
 
-    public static List<QuotaView> all(ActivePolicy policy, boolean withKeys) {
-        return policy.quotas().stream().map(quota -> of(quota, withKeys)).toList();
-    }
-
-    private static QuotaView of(ActiveQuota quota, boolean withKeys) {
-        QuotaOptions options = quota.options();
+    static QuotaView of(ActiveQuota quota, @Nullable List<KeyUsage> keys) {
+QuotaOptions options = quota.options();
         return new QuotaView(
                 options.name(),
                 options.unit().shown(options.limit()),
-                options.per().label(),
+                options.unitName(), options.per().label(),
                 options.unit().shown(quota.statistics().spent.sum()),
                 quota.statistics().refused.sum(),
-                withKeys
-                        ? quota.fullestKeys().stream()
-                                .map(key -> KeyUsage.of(options, key.key(), key.limit(), key.used(), key.period()))
-                                .toList()
-                        : null);
-    }
+                keys);
+}
 
     /** The caller's key in each quota of the policy. It spends nothing, and it blocks. */
     public static List<KeyUsage> standingOf(Caller caller, ActivePolicy policy) {

@@ -1,4 +1,9 @@
 package io.github.headgate.internal.endpoint.view;
+import io.github.headgate.core.internal.policy.Store;
+import io.github.headgate.internal.binding.SpellingSuggestions;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 
 import io.github.headgate.internal.generation.Generations;
 import io.github.headgate.internal.usage.QuotaStores;
@@ -29,7 +34,7 @@ public record UsageReports(Generations generations, Clock clock) {
 
     public JsonPage json(Function<String, @Nullable String> parameter) {
         UsageReport.Cursor start = startOf(parameter);
-        UsageReport.Page page = orUnavailable(() -> stores().report().pageAt(start));
+        UsageReport.Page page = pageAt(reportFor(start.query()), start);
         return new JsonPage(
                 page.usage().stream().map(UsageReports::withCredits).toList(),
                 page.next() == null ? null : page.next().text());
@@ -45,8 +50,24 @@ public record UsageReports(Generations generations, Clock clock) {
 
     public UsageCsv csv(Function<String, @Nullable String> parameter) {
         UsageReport.Cursor start = startOf(parameter);
+        UsageReport report = reportFor(start.query());
+        return new UsageCsv(report, start.query().by(), pageAt(report, start)); }
+
+    /** A mistyped name would give an empty report, which looks like a quiet month. */
+    UsageReport reportFor(UsageQuery query) {
         UsageReport report = orUnavailable(stores()::report);
-        return new UsageCsv(report, start.query().by(), orUnavailable(() -> report.pageAt(start)));
+        Set<String> names = new TreeSet<>(generations.current().settings().quotas().keySet());
+        if (!query.quota().isEmpty() && !names.contains(query.quota())) {
+            Stream.of(Store.values()).flatMap(store -> stores().quotasIn(store).stream()).forEach(stored -> names.add(stored.shown()));
+            if (!names.contains(query.quota())) {
+                throw new BadRequestException("No quota has this name, or has had it. " + SpellingSuggestions.suggest(query.quota(), names));
+            }
+        }
+        return report;
+    }
+
+    static UsageReport.Page pageAt(UsageReport report, UsageReport.Cursor start) {
+        return orUnavailable(() -> report.pageAt(start));
     }
 
     public UsageImport.Result importCsv(InputStream csv) throws IOException {
@@ -67,16 +88,15 @@ public record UsageReports(Generations generations, Clock clock) {
 
     private UsageReport.Cursor startOf(Function<String, @Nullable String> parameter) {
         String next = parameter.apply("next");
+        return next == null ? UsageReport.Cursor.first(queryOf(parameter)) : parse(next);
+    }
+
+    UsageQuery queryOf(Function<String, @Nullable String> parameter) {
         try {
-            return next == null ? UsageReport.Cursor.first(queryOf(parameter)) : parse(next);
+            return UsageQuery.of(parameter, generations.current().settings().quotas().values(), clock.instant());
         } catch (IllegalArgumentException bad) {
             throw new BadRequestException(String.valueOf(bad.getMessage()));
         }
-    }
-
-    private UsageQuery queryOf(Function<String, @Nullable String> parameter) {
-        return UsageQuery.of(
-                parameter, generations.current().settings().quotas().values(), clock.instant());
     }
 
     private static UsageReport.Cursor parse(String next) {

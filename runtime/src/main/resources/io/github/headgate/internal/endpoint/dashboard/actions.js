@@ -110,3 +110,29 @@ export function resetButton(policy, fields) {
     writable && link("Reset", () => openAction({ title: "Reset under " + policy, path, fields: () => fields, undo }))
   );
 }
+
+/** With no `target`, the operator types a consumer and a quota. The id keeps a Confirm that is repeated from counting twice. */
+export function creditButton(target, unit) {
+  const path = pathOf("credit");
+  const inputs = [
+    ...(target
+      ? []
+      : [
+          { name: "consumer", label: "Consumer or group" },
+          { name: "quota", label: "Quota" },
+        ]),
+    { name: "amount", label: unit ? `Amount, in ${unit}` : "Amount", placeholder: "a negative one takes back" },
+    REASON,
+  ];
+  const undo = ({ amount, reason, id, ...rest }) => ({
+    title: "Take the credit back",
+    path,
+    fields: () => ({ ...rest, amount: -amount, reason: "undo: " + reason, id: id + "-undo" }),
+  });
+  const open = () => {
+    const id = crypto.getRandomValues(new Uint32Array(3)).join("-");
+    const title = target ? `Credit ${target.key} in ${target.quota}` : "Give a credit";
+    openAction({ title, path, inputs, fields: (typed) => ({ ...target, ...typed, id }), undo });
+  };
+  return writable && (target ? link("Credit", open) : button("Give a credit", open));
+}

@@ -1,9 +1,11 @@
 // Whom the chosen policy has refused or kept waiting, and what their keys have left.
 import { resetButton } from "./actions.js";
-import { buttons, byId, link } from "./dom.js";
-import { dateAndTime, exact, leftOf, ruleOf } from "./format.js";
+import { findCustomers } from "./customers.js";
+import { buttons, byId, element, link } from "./dom.js";
+import { amountOf, exact, leftOf, ruleOf } from "./format.js";
 import { lookUp } from "./lookup.js";
 import { figure, showList, table } from "./table.js";
+import { customerTable, watchCustomers } from "./usage.js";
 
 const EFFECTS = [
   ["Limited", "limited", "amber"],
@@ -36,12 +38,19 @@ function showHeldBack({ concurrency }) {
   });
 }
 
+/** What has not refilled yet, in the window with the least left. */
+function usedOf({ windows, remaining, unit }) {
+  const { limit } = windows.find((window) => window.remaining === remaining);
+  return amountOf(Math.max(0, limit - remaining), unit);
+}
+
 function showKeys(policy, { keys }) {
   const columns = [
     ["Key", "key", (key) => key.key],
     ["Refused", "n", (key) => figure(exact(key.refused - key.wouldRefuse), "amber")],
     keys.some((key) => key.wouldRefuse) && ["Would refuse", "n", (key) => figure(exact(key.wouldRefuse), "violet")],
     ["Requests", "n", (key) => exact(key.requests)],
+    keys.some((key) => key.unit !== "requests") && ["Used", "n", usedOf],
     ["Left", "n", leftOf],
     ["Rule", "", ruleOf],
     ["", "", (key) => buttons(resetButton(policy, { key: key.key, limit: key.limit }))],
@@ -50,25 +59,46 @@ function showKeys(policy, { keys }) {
   showList(byId("keys"), { title: "Keys of the rate limits, the most refused first", items: keys, draw });
 }
 
-function showQuotas(policy, { quotas }) {
-  const share = (key) => (key.limit ? key.used / key.limit : 1);
-  const items = (quotas ?? []).flatMap((quota) => quota.keys).sort((one, other) => share(other) - share(one));
+function showPlaces({ inFlightKeys }) {
   const columns = [
     ["Key", "key", (key) => key.key],
-    ["Quota", "", (key) => key.quota],
-    ["Used", "n", (key) => exact(key.used)],
-    ["Limit", "n", (key) => exact(key.limit)],
-    ["Share", "n", (key) => figure(Math.floor(100 * share(key)) + "%", key.remaining ? "" : "amber")],
-    ["Starts again", "whole", (key) => (key.resetsAt ? dateAndTime(key.resetsAt) : "never")],
-    ["", "", (key) => buttons(resetButton(policy, { key: key.key, limit: key.quota }))],
+    ["Open", "n", (key) => figure(`${exact(key.taken)} of ${exact(key.limit)}`, key.taken < key.limit ? "" : "amber")],
+    ["Waiting here", "n", (key) => figure(exact(key.waiting), "amber")],
   ];
-  const draw = (shown) => table(columns, shown, (key) => key.quota + key.key);
+  const draw = (shown) => table(columns, shown, (key) => key.key);
+  showList(byId("places"), {
+    title: "In flight now",
+    items: inFlightKeys ?? [],
+    draw,
+    empty: inFlightKeys && "None on this instance.",
+  });
+}
+
+const tickQuotas = watchCustomers(byId("quotas"), ({ rows, total, quotas }) => {
+  const atLimit = quotas.reduce((sum, quota) => sum + quota.atLimit, 0);
+  const draw = (shown) => [
+    element(
+      "p",
+      { class: "muted" },
+      `${exact(atLimit)} of ${exact(total)} are at their limit. `,
+      link("Search customers", () => findCustomers("")),
+    ),
+    customerTable(shown, (row) => findCustomers(row.key, row)),
+  ];
   showList(byId("quotas"), {
     title: "Closest to their quotas",
-    items,
+    items: rows,
+    total,
     draw,
-    empty: quotas && "No use since this instance started.",
+    empty: "No use in the present period.",
   });
+});
+
+function showQuotas(policy, { quotas }) {
+  if (byId("quotas").dataset.policy !== policy) byId("quotas").replaceChildren();
+  byId("quotas").dataset.policy = policy;
+  byId("quotas").hidden = !quotas;
+  if (quotas) tickQuotas({ policy });
 }
 
 export function showAffected({ name, state }) {
@@ -80,6 +110,7 @@ export function showAffected({ name, state }) {
   showEffects("clients", "Clients affected lately", "Client", state.clients, look);
   showEffects("endpoints", "Endpoints affected lately", "Endpoint", state.endpoints);
   showHeldBack(state);
+  showPlaces(state);
   showKeys(name, state);
   showQuotas(name, state);
 }

@@ -37,7 +37,11 @@ async function bodyOf(response) {
   );
 }
 
-export const read = async (path, query = {}) => bodyOf(await send(`${path}?${new URLSearchParams(query)}`, {}));
+const withQuery = (path, query) => `${path}?${new URLSearchParams(query)}`;
+
+export const urlOf = (path, query) => endpoint + withQuery(path, query);
+
+export const read = async (path, query = {}) => bodyOf(await send(withQuery(path, query), {}));
 
 /** The fields go in the body, never in the URL, since they may hold a credential. */
 export async function post(path, fields) {

@@ -43,6 +43,25 @@ function limiterLines({ concurrency }) {
   );
 }
 
+const CAUSES_OF_REFUSAL = {
+  over_rate: "over a rate limit",
+  over_quota: "over a quota",
+  over_in_flight: "over an in-flight limit",
+  shed: "shed",
+  no_consumer: "with no consumer",
+  unknown_consumer: "with an unknown consumer",
+  never_fits: "with a prompt over the whole budget",
+  no_price: "for a model with no price",
+};
+
+function refusalLine({ refusedFor }) {
+  const causes = Object.entries(refusedFor ?? {}).sort(([, one], [, other]) => other - one);
+  const words = causes.map(
+    ([cause, count]) => `${exact(count)} ${CAUSES_OF_REFUSAL[cause] ?? "for " + cause.replaceAll("_", " ")}`,
+  );
+  return words.length > 0 && `Refused since start-up: ${words.join(", ")}.`;
+}
+
 const firstFew = (items, line) => [
   ...items.slice(0, MOST_SERVICES).map(line),
   items.length > MOST_SERVICES && `And ${items.length - MOST_SERVICES} more services.`,
@@ -56,6 +75,7 @@ export function showChosen({ chosen, fleet }) {
     trialLine(state),
     ...factorLines(state),
     ...limiterLines(state),
+    refusalLine(state),
     state.waiting > 0 && `Waiting for a turn or a place: ${exact(state.waiting)}.`,
     state.estimatedCharges > 0 &&
       `Charged an estimate, because the response gave no usage: ${exact(state.estimatedCharges)}.`,

@@ -31,7 +31,7 @@ const typedValues = () =>
   );
 
 function showStep(affects, label, colour = "") {
-  byId("affects").textContent = affects;
+  render(byId("affects"), affects);
   byId("affects").className = colour;
   byId("go").textContent = label;
 }
@@ -52,7 +52,7 @@ export function openAction({ title, path, inputs = [], fields, undo }) {
     const answer = await post(path, confirmed ? body : { ...body, preview: true });
     if (answer.affects) {
       reviewed = JSON.stringify(body);
-      showStep(answer.affects, "Confirm");
+      showStep([answer.affects, answer.warning && element("span", { class: "red" }, " " + answer.warning)], "Confirm");
     } else {
       dialog.close();
       showResult(answer, answer.changed && undo?.(body, answer));

@@ -4,6 +4,13 @@ const threeDigits = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 })
 
 export const exact = (value) => value.toLocaleString("en", { maximumFractionDigits: 8 });
 
+/** Requests go without saying, and money has its cents. */
+export function amountOf(value, unit) {
+  if (unit === "requests") return exact(value);
+  const minimumFractionDigits = /^[A-Z]{3}$/.test(unit) ? 2 : 0;
+  return `${value.toLocaleString("en", { minimumFractionDigits, maximumFractionDigits: 8 })} ${unit}`;
+}
+
 export const rounded = (value) => (value == null ? "–" : threeDigits.format(Math.abs(value) < 0.005 ? 0 : value));
 
 export const percent = (share) => threeDigits.format(100 * share) + "%";
@@ -40,8 +47,9 @@ function period(seconds) {
 }
 
 export const ruleOf = (key) =>
-  key.windows.map((window) => `${exact(window.requests).replaceAll(",", "")}/${period(window.perSeconds)}`).join(", ") +
-  (key.selectors.length ? " by " + key.selectors.join(", ") : " for all");
+  key.windows
+    .map((window) => `${amountOf(window.requests, key.unit).replaceAll(",", "")}/${period(window.perSeconds)}`)
+    .join(", ") + (key.selectors.length ? " by " + key.selectors.join(", ") : " for all");
 
 export const leftOf = (key) =>
-  key.retryAfterSeconds > 0 ? "wait " + timeSpan(key.retryAfterSeconds) : exact(key.remaining);
+  key.retryAfterSeconds > 0 ? "wait " + timeSpan(key.retryAfterSeconds) : amountOf(key.remaining, key.unit);

@@ -3,7 +3,7 @@ import { clientButtons, clientField, resetButton } from "./actions.js";
 import { post, read } from "./api.js";
 import { actionEvents } from "./dialog.js";
 import { buttons, byId, element, render } from "./dom.js";
-import { exact, leftOf, ruleOf, timeOfDay } from "./format.js";
+import { amountOf, leftOf, ruleOf, timeOfDay } from "./format.js";
 import { overrideTable } from "./overrides.js";
 import { refusalTable } from "./refusals.js";
 import { table } from "./table.js";
@@ -22,7 +22,10 @@ function standingOf({ keys, quotas, inFlight, concurrency }) {
   return [
     keys.map((key) => line(key.retryAfterSeconds, `${key.key}: ${leftOf(key)} (${ruleOf(key)})`)),
     quotas.map((key) =>
-      line(!key.remaining, `${key.key}: ${exact(key.remaining)} of ${exact(key.limit)} ${key.quota}`),
+      line(
+        !key.remaining,
+        `${key.key}: ${amountOf(key.remaining, key.unit)} of ${amountOf(key.limit, key.unit)} in ${key.quota}`,
+      ),
     ),
     inFlight.map((key) => line(key.taken >= key.limit, `${key.key}: ${key.taken} of ${key.limit} in flight`)),
     concurrency &&
@@ -50,10 +53,20 @@ const findingTable = (findings, fields, refusing) =>
     findings.toSorted(
       (one, other) => refusing.includes(other.policy) - refusing.includes(one.policy) || other.applies - one.applies,
     ),
-    (found) => found.policy + found.routes,
+    (found) => found.policy + found.status + found.routes,
   );
 
-function showExplanation({ outcome, route, consumer, assumptions, overrides, policies }, refusals, fields) {
+const routeTable = (routes) =>
+  table(
+    [
+      ["Route", "key", ([route]) => route],
+      ["Gets", "words", ([, { refused, sentence }]) => element("span", { class: refused ? "amber" : "" }, sentence)],
+    ],
+    Object.entries(routes).toSorted(([, one], [, other]) => other.refused - one.refused),
+    ([route]) => route,
+  );
+
+function showExplanation({ outcome, routes, route, consumer, assumptions, overrides, policies }, refusals, fields) {
   const facts = [consumer && "Consumer " + consumer, route && "Route " + route, "As of " + timeOfDay(Date.now())];
   const targets = [consumer && { consumer }, fields.address && { address: fields.address }].filter(Boolean);
   render(
@@ -70,6 +83,17 @@ function showExplanation({ outcome, route, consumer, assumptions, overrides, pol
       buttons(targets.map(clientButtons)),
     ),
     element("p", { class: "muted" }, facts.filter(Boolean).join(" · ")),
+    overrides.length > 0 && [element("h3", {}, "Overrides"), overrideTable(overrides)],
+    element("h3", {}, "Policies"),
+    element(
+      "div",
+      { id: "findings" },
+      policies.length
+        ? findingTable(policies, fields, outcome.policies)
+        : element("p", { class: "muted" }, "None is attached."),
+    ),
+    routes &&
+      outcome.refused && [element("h3", {}, "On each route"), element("div", { id: "routes" }, routeTable(routes))],
     assumptions.length > 0 && [
       element("h3", {}, "Assumed"),
       element(
@@ -78,11 +102,15 @@ function showExplanation({ outcome, route, consumer, assumptions, overrides, pol
         assumptions.map((text) => element("li", {}, text)),
       ),
     ],
-    overrides.length > 0 && [element("h3", {}, "Overrides"), overrideTable(overrides)],
-    element("h3", {}, "Policies"),
-    policies.length
-      ? findingTable(policies, fields, outcome.policies)
-      : element("p", { class: "muted" }, "None is attached."),
+  );
+}
+
+/** A login that is refused by its address has no consumer yet. */
+async function refusalsOf({ consumer, address }) {
+  const own = consumer ? (await read("/reports/refusals", { consumer })).refusals : [];
+  const { refusals } = await read("/reports/refusals", { address });
+  return [...own, ...refusals.filter((refusal) => !consumer || !refusal.consumer)].sort(
+    (one, other) => new Date(other.time) - new Date(one.time),
   );
 }
 
@@ -90,8 +118,7 @@ async function ask(fields) {
   asked = fields;
   try {
     const explanation = await post("/reports/explain", fields);
-    const { consumer, address } = explanation;
-    const { refusals } = await read("/reports/refusals", consumer ? { consumer } : { address });
+    const refusals = await refusalsOf(explanation);
     if (asked === fields) showExplanation(explanation, refusals, fields);
   } catch (failure) {
     if (asked === fields) render(byId("explanation"), element("p", { class: "red" }, failure.message));

@@ -5,6 +5,7 @@ import { showAttention } from "./attention.js";
 import { showChanges } from "./changes.js";
 import { startCharts } from "./charts.js";
 import { showChosen } from "./chosen.js";
+import { CUSTOMERS_VIEW, refreshCustomers, startCustomers } from "./customers.js";
 import { actionEvents } from "./dialog.js";
 import { showFleet } from "./fleet.js";
 import { byId, render } from "./dom.js";
@@ -47,12 +48,23 @@ function policyToShowNext({ policies, chosen }) {
   return worst?.severity && worst.severity !== shown?.severity ? worst.name : (chosen?.name ?? "");
 }
 
+/** True for the view of customers. */
+function showView() {
+  const customers = location.hash === CUSTOMERS_VIEW;
+  byId("traffic-view").hidden = byId("to-look-up").hidden = customers;
+  byId("customers-view").hidden = !customers;
+  byId("to-traffic").setAttribute("aria-current", !customers);
+  byId("to-customers").setAttribute("aria-current", customers);
+  return customers;
+}
+
 async function refresh() {
   const mine = ++turn;
+  const customers = showView();
   try {
     if (failure || !updatedAt) await learnAccess();
     const report = await read("/reports/dashboard", {
-      policy: location.hash.slice(1) || shownPolicy,
+      policy: (!customers && location.hash.slice(1)) || shownPolicy,
       filter: byId("filter").value,
       overrideFilter: byId("override-filter").value,
     });
@@ -60,10 +72,13 @@ async function refresh() {
     failure = null;
     updatedAt = Date.now();
     shownPolicy = policyToShowNext(report);
-    [showSummary, showAttention, showPolicies, showChosen, showOverrides, showFleet, showChanges].forEach((show) =>
-      show(report),
-    );
-    await showRefusals(lookUp);
+    showSummary(report);
+    if (customers) {
+      refreshCustomers();
+    } else {
+      [showAttention, showPolicies, showChosen, showOverrides, showFleet, showChanges].forEach((show) => show(report));
+      await showRefusals(lookUp);
+    }
   } catch (error) {
     failure = error.message;
   }
@@ -88,4 +103,5 @@ addEventListener("hashchange", refresh);
 actionEvents.addEventListener("done", refresh);
 startCharts();
 startLookUp();
+startCustomers();
 poll();

@@ -13,7 +13,7 @@ const limitersOf = (row) => Object.values(row.state.concurrency);
 const sumOf = (row, field) => limitersOf(row).reduce((sum, limiter) => sum + limiter[field], 0);
 
 function inFlightOf(row) {
-  if (limitersOf(row).length === 0) return figure("–");
+  if (limitersOf(row).length === 0) return figure(row.state.inFlight == null ? "–" : exact(row.state.inFlight));
   const limited = limitersOf(row).every((limiter) => limiter.limiting);
   return figure(exact(sumOf(row, "inFlight")) + (limited ? " of " + exact(sumOf(row, "limit")) : ""));
 }
