@@ -101,7 +101,7 @@ headgate:
       when:
         paths: [/api/**]
 
-    team-plan:                       # A prepaid balance. It starts with five calls, and docs/operating.md tops it up.
+    team-plan:                       # A prepaid balance. It starts with five calls, and docs/demo.md tops it up.
       quotas:
         - {name: balance, selectors: [group], limit: 5, per: lifetime, warn-at: [80%], report-by: [day, consumer]}
       when:

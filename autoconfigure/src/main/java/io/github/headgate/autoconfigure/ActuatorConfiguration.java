@@ -1,5 +1,4 @@
 package io.github.headgate.autoconfigure;
-import io.github.headgate.internal.filter.Gatekeeper;
 
 import io.github.headgate.internal.actuate.CrossSiteCheck;
 import io.github.headgate.internal.actuate.EndpointFilter;
@@ -8,7 +7,7 @@ import io.github.headgate.internal.actuate.HeadgateEndpoint;
 import io.github.headgate.internal.actuate.HeadgateHealth;
 import io.github.headgate.internal.endpoint.HeadgateMeters;
 import io.github.headgate.internal.endpoint.Operations;
-import io.github.headgate.internal.exchange.ExchangeRequests;
+import io.github.headgate.internal.filter.Gatekeeper;
 import io.github.headgate.internal.generation.Generations;
 import io.github.headgate.internal.logging.Notices;
 import java.lang.invoke.MethodHandles;
@@ -45,12 +44,12 @@ final class ActuatorConfiguration {
         @Bean
         @ConditionalOnAvailableEndpoint(endpoint = HeadgateEndpoint.class)
         Operations headgateOperations(
-                Gatekeeper gatekeeper, Notices notices,
-                ObjectProvider<Clock> clock,
-                Environment environment) {
+                Gatekeeper gatekeeper, Notices notices, ObjectProvider<Clock> clock, Environment environment) {
             IntSupplier mainPort = () -> environment.getProperty("local.server.port", Integer.class, 0);
             return new Operations(
-                    gatekeeper.generations, notices, new ExchangeLocator(gatekeeper, mainPort),
+                    gatekeeper.generations,
+                    notices,
+                    new ExchangeLocator(gatekeeper, mainPort),
                     clock.getIfUnique(Clock::systemUTC));
         }
 
@@ -63,7 +62,9 @@ final class ActuatorConfiguration {
         @Bean
         @ConditionalOnAvailableEndpoint(endpoint = HeadgateEndpoint.class, exposure = EndpointExposure.WEB)
         EndpointFilter headgateEndpointFilter(
-                Operations operations, Gatekeeper gatekeeper, PathMappedEndpoints paths,
+                Operations operations,
+                Gatekeeper gatekeeper,
+                PathMappedEndpoints paths,
                 EndpointAccessResolver access,
                 ApplicationContext context) {
             Environment environment = context.getEnvironment();
@@ -75,7 +76,8 @@ final class ActuatorConfiguration {
                             // A management port has a context of its own, which inherits this filter.
                             exchange -> context.equals(exchange.getApplicationContext()) == onMainPort,
                             access.accessFor(id, Access.READ_ONLY) == Access.UNRESTRICTED,
-                            new CrossSiteCheck(environment), exchange -> gatekeeper.read(exchange).clientAddress()),
+                            new CrossSiteCheck(environment),
+                            exchange -> gatekeeper.read(exchange).clientAddress()),
                     operations,
                     FilterConfiguration.codecsOf(context));
         }

@@ -113,7 +113,8 @@ class DashboardTest {
             }
             troubled.control("/upstream/slow");
 
-            assertThat(awaitOnPage(troubled, "orders-guard", "#at-fault", "orders GET ")).contains("orders GET /orders/*");
+            assertThat(awaitOnPage(troubled, "orders-guard", "#at-fault", "orders GET "))
+                    .contains("orders GET /orders/*");
         }
     }
 

@@ -1,11 +1,11 @@
 package io.github.headgate.internal.actuate;
-import java.nio.charset.StandardCharsets;
 
 import io.github.headgate.internal.endpoint.lookup.DescribedRequest;
 import io.github.headgate.internal.exchange.PlainRequest;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
+import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -101,7 +101,9 @@ final class DescribedExchange {
         @Override
         public Flux<DataBuffer> getBody() {
             return Mono.justOrEmpty(described.body())
-   .<DataBuffer>map(text -> DefaultDataBufferFactory.sharedInstance.wrap(text.getBytes(StandardCharsets.UTF_8))).flux();
+                    .<DataBuffer>map(
+                            text -> DefaultDataBufferFactory.sharedInstance.wrap(text.getBytes(StandardCharsets.UTF_8)))
+                    .flux();
         }
 
         @Override

@@ -1,5 +1,4 @@
 package io.github.headgate.internal.actuate;
-import java.net.InetAddress;
 
 import io.github.headgate.internal.body.RequestBody;
 import io.github.headgate.internal.endpoint.Operations;
@@ -11,6 +10,7 @@ import io.github.headgate.internal.identity.CsrfTokens;
 import io.github.headgate.internal.json.JsonCodec;
 import io.github.headgate.internal.usage.UsageCsv;
 import java.io.InputStream;
+import java.net.InetAddress;
 import java.nio.charset.StandardCharsets;
 import java.security.Principal;
 import java.util.HashMap;
@@ -67,7 +67,12 @@ public final class EndpointFilter implements WebFilter, Ordered {
      * @param path such as {@code /actuator/headgate}
      * @param serves tells the endpoint's port from the other, on which the same path may belong to a route
      */
-    public record Setup(String path, Predicate<ServerWebExchange> serves, boolean writable, CrossSiteCheck sites, Function<ServerWebExchange, InetAddress> clientOf) {}
+    public record Setup(
+            String path,
+            Predicate<ServerWebExchange> serves,
+            boolean writable,
+            CrossSiteCheck sites,
+            Function<ServerWebExchange, InetAddress> clientOf) {}
 
     private final Setup setup;
     private final PathPattern endpoint;
@@ -157,7 +162,8 @@ public final class EndpointFilter implements WebFilter, Ordered {
                 .map(step -> UriUtils.decode(step, StandardCharsets.UTF_8))
                 .toArray(String[]::new);
         InetAddress from = setup.clientOf.apply(exchange);
- return operatorOf(exchange) .zipWith(fieldsOf(request))
+        return operatorOf(exchange)
+                .zipWith(fieldsOf(request))
                 .publishOn(Schedulers.boundedElastic())
                 .mapNotNull(asked -> operations.act(asked.getT1(), from, steps[0], steps[1], asked.getT2()))
                 .switchIfEmpty(

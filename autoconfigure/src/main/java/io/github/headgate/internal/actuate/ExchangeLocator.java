@@ -1,13 +1,9 @@
 package io.github.headgate.internal.actuate;
-import io.github.headgate.internal.body.IncomingBody;
-import java.util.concurrent.CompletableFuture;
-import java.util.Set;
-import java.util.stream.Stream;
-import io.github.headgate.internal.filter.Gatekeeper;
 
 import io.github.headgate.core.internal.admission.RequestView;
 import io.github.headgate.core.internal.override.ClientOverrides;
 import io.github.headgate.internal.binding.SpellingSuggestions;
+import io.github.headgate.internal.body.IncomingBody;
 import io.github.headgate.internal.endpoint.lookup.DescribedRequest;
 import io.github.headgate.internal.endpoint.lookup.RequestLocator;
 import io.github.headgate.internal.endpoint.view.BadRequestException;
@@ -15,22 +11,24 @@ import io.github.headgate.internal.exchange.ExchangeRequest;
 import io.github.headgate.internal.exchange.ExchangeRequests;
 import io.github.headgate.internal.exchange.RouteBinding;
 import io.github.headgate.internal.exchange.Routes;
+import io.github.headgate.internal.filter.Gatekeeper;
 import io.github.headgate.internal.generation.Generation;
-import io.github.headgate.internal.generation.Generations;
 import io.github.headgate.internal.identity.FoundConsumer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.IntSupplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.util.context.Context;
 
 /** Finds where a described request goes and who sends it, as the application would for a real one. It blocks. */
-public record ExchangeLocator(Gatekeeper gatekeeper, IntSupplier mainPort)
-        implements RequestLocator {
+public record ExchangeLocator(Gatekeeper gatekeeper, IntSupplier mainPort) implements RequestLocator {
 
     private static final Duration TIMEOUT = Duration.ofSeconds(5);
 
@@ -40,7 +38,7 @@ public record ExchangeLocator(Gatekeeper gatekeeper, IntSupplier mainPort)
     @Override
     public Result locate(DescribedRequest described) {
         Generation generation = gatekeeper.generations.current();
- ExchangeRequests requests = gatekeeper.requests;
+        ExchangeRequests requests = gatekeeper.requests;
         List<Routes.Listed> all =
                 Objects.requireNonNull(requests.routes.all().collectList().block(TIMEOUT));
         ServerWebExchange exchange = DescribedExchange.of(
@@ -65,7 +63,9 @@ public record ExchangeLocator(Gatekeeper gatekeeper, IntSupplier mainPort)
                             .collect(Collectors.toSet()))
                     .join();
             Located place = new Located(
-                    route == null ? null : route.facts, candidate != null && candidate.route.hasFilters(), request,
+                    route == null ? null : route.facts,
+                    candidate != null && candidate.route.hasFilters(),
+                    request,
                     fields -> readBody(described, exchange, request, fields));
             readKeys(place, generation);
             places.add(place);
@@ -79,26 +79,39 @@ public record ExchangeLocator(Gatekeeper gatekeeper, IntSupplier mainPort)
                         .map(ExchangeLocator::idOf)
                         .distinct()
                         .toList();
-        ExchangeRequest anonymous = requests.of(exchange, generation, null, Context.empty(), RequestView.Purpose.ANSWERED);
+        ExchangeRequest anonymous =
+                requests.of(exchange, generation, null, Context.empty(), RequestView.Purpose.ANSWERED);
         boolean screened = generation.limitsUnrouted() && gatekeeper.hasFailedLately(anonymous.address());
-        return new Result(generation, places, all.size(), unsure, screened ? new Located(null, false, anonymous, fields -> readBody(described, exchange, anonymous, fields)) : null);
+        return new Result(
+                generation,
+                places,
+                all.size(),
+                unsure,
+                screened
+                        ? new Located(
+                                null, false, anonymous, fields -> readBody(described, exchange, anonymous, fields))
+                        : null);
     }
 
     /** So that the keys can be shown and reset, also where a forecast refuses before it comes to the body. */
     private static void readKeys(Located place, Generation generation) {
         Set<String> fields = generation.engine().select(place.request()).stream()
                 .map(applied -> applied.policy().options())
-                .flatMap(policy -> Stream.concat(policy.testedFields(), policy.selectors().flatMap(selector -> Stream.ofNullable(selector.bodyField()))))
+                .flatMap(policy -> Stream.concat(
+                        policy.testedFields(),
+                        policy.selectors().flatMap(selector -> Stream.ofNullable(selector.bodyField()))))
                 .collect(Collectors.toSet());
         if (!fields.isEmpty()) {
             place.body().apply(fields).join();
         }
     }
 
-    private static CompletableFuture<RequestView.@Nullable BodyProblem> readBody(DescribedRequest described, ServerWebExchange exchange, ExchangeRequest request, Set<String> fields) {
+    private static CompletableFuture<RequestView.@Nullable BodyProblem> readBody(
+            DescribedRequest described, ServerWebExchange exchange, ExchangeRequest request, Set<String> fields) {
         return described.body() == null
                 ? CompletableFuture.completedFuture(null)
-                : request.readBody(new RequestView.BodyNeeds(fields, true)).whenComplete((problem, fault) -> IncomingBody.release(exchange));
+                : request.readBody(new RequestView.BodyNeeds(fields, true))
+                        .whenComplete((problem, fault) -> IncomingBody.release(exchange));
     }
 
     private static String idOf(Routes.Listed route) {

@@ -1,5 +1,4 @@
 package io.github.headgate.internal.actuate;
-import io.github.headgate.internal.endpoint.view.CustomerReport;
 
 import io.github.headgate.internal.endpoint.Operations;
 import io.github.headgate.internal.endpoint.history.DashboardReport;
@@ -7,6 +6,7 @@ import io.github.headgate.internal.endpoint.history.MetricsHistory;
 import io.github.headgate.internal.endpoint.lookup.Explanation;
 import io.github.headgate.internal.endpoint.lookup.Fields;
 import io.github.headgate.internal.endpoint.lookup.RefusalReport;
+import io.github.headgate.internal.endpoint.view.CustomerReport;
 import io.github.headgate.internal.endpoint.view.DryRunReport;
 import io.github.headgate.internal.endpoint.view.GatewayOverview;
 import io.github.headgate.internal.endpoint.view.OverridePages;
@@ -27,7 +27,8 @@ import org.springframework.web.server.ResponseStatusException;
 @RegisterReflectionForBinding({
     Explanation.class,
     RefusalReport.class,
-    DashboardReport.class, CustomerReport.class,
+    DashboardReport.class,
+    CustomerReport.class,
     OverridePages.Page.class,
     DryRunReport.class,
     MetricsHistory.Report.class,

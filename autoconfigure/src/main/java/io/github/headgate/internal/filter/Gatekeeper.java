@@ -41,8 +41,8 @@ public final class Gatekeeper {
     public final Ticker ticker;
     public final Clock clock;
     public final ExchangeRequests requests;
- final Refusals refusals;
- final RecentAuthFailures authFailures;
+    final Refusals refusals;
+    final RecentAuthFailures authFailures;
     private final Notices notices;
 
     public Gatekeeper(
@@ -52,11 +52,13 @@ public final class Gatekeeper {
         this.refusals = refusals;
         this.ticker = generations.state().ticker();
         this.clock = clock;
- this.authFailures = new RecentAuthFailures(ticker);
+        this.authFailures = new RecentAuthFailures(ticker);
         this.notices = notices;
     }
 
-    public ExchangeRequest read(ServerWebExchange exchange) { return requests.read(exchange, generations.current()); }
+    public ExchangeRequest read(ServerWebExchange exchange) {
+        return requests.read(exchange, generations.current());
+    }
 
     /** Whether a web filter has refused this address lately, so that its rate limits are tested before its login. */
     public boolean hasFailedLately(String address) {

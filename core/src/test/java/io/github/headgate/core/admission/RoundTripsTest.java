@@ -112,7 +112,9 @@ class RoundTripsTest {
         Ticket elsewhere = new TestGateway(store.connectAnother()).load(policy).admit(ALICE);
         Ticket waiting = gateway.load(policy).send(ALICE);
         assertThat(gateway.policy("p")
-                        .placesOf(gateway.policy("p").inFlight().get(0)).of(ALICE).taken())
+                        .placesOf(gateway.policy("p").inFlight().get(0))
+                        .of(ALICE)
+                        .taken())
                 .isOne();
 
         elsewhere.end();

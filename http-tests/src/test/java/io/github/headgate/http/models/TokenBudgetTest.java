@@ -13,12 +13,18 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.http.HttpRequest;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Assumptions;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -289,6 +295,29 @@ class TokenBudgetTest extends ModelGateways {
         List.of(done, done, done).forEach(this::read);
         await().during(Duration.ofMillis(600))
                 .untilAsserted(() -> assertThat(spent()).containsOnly(500L));
+    }
+
+    @Test
+    @Tag("slow")
+    void aBackgroundJobIsSettledWhileTheUsageFileCannotBeWritten() throws SQLException {
+        Assumptions.assumeFalse(onRedis());
+        bothKinds("tokens: total");
+        String file = gateway().context.getEnvironment().getProperty("headgate.usage.file");
+        try (Connection other = DriverManager.getConnection("jdbc:sqlite:" + file);
+                Statement lock = other.createStatement()) {
+            lock.execute("BEGIN IMMEDIATE");
+            begin(
+                            "/v1/responses",
+                            prompt(100, "\"background\":true,\"max_output_tokens\":2000,"),
+                            "X-Answer",
+                            job("queued", "null"))
+                    .join();
+            awaitSpent(2080, 2120);
+
+            read(job("completed", "{'input_tokens':100,'output_tokens':400}"));
+            await().atMost(Duration.ofSeconds(40))
+                    .untilAsserted(() -> assertThat(spent()).containsOnly(500L));
+        }
     }
 
     @Test

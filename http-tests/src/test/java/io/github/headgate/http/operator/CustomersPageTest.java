@@ -1,44 +1,45 @@
 package io.github.headgate.http.operator;
-import static org.awaitility.Awaitility.await;
-import static org.assertj.core.api.Assertions.assertThat;
-import io.github.headgate.testing.RedisServer;
-import io.github.headgate.http.Time;
-import org.junit.jupiter.api.AfterAll;
-import io.github.headgate.core.internal.policy.Sha256;
-import org.springframework.context.annotation.Bean;
-import java.util.HashMap;
-import org.junit.jupiter.api.Test;
-import io.github.headgate.http.Reply;
-import io.github.headgate.http.Gateway;
-import org.junit.jupiter.api.BeforeAll;
-import java.net.http.HttpRequest;
-import java.util.List;
-import com.github.tomakehurst.wiremock.client.WireMock;
-import org.junit.jupiter.api.Tag;
-import io.github.headgate.spi.ConsumerProfile;
-import io.github.headgate.spi.ConsumerDirectory;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.util.concurrent.CompletableFuture;
-import java.util.Map;
-import org.openqa.selenium.Keys;
-import java.io.IOException;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.concurrent.ConcurrentHashMap;
-import reactor.core.publisher.Sinks;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.Supplier;
-import io.github.headgate.http.Upstreams;
-import java.net.URI;
-import reactor.netty.DisposableServer;
-import java.util.stream.Stream;
-import reactor.core.publisher.Mono;
-import org.openqa.selenium.By;
-import java.util.Queue;
-import io.github.headgate.testing.Browser;
-import java.time.Duration;
 
 import static io.github.headgate.http.operator.OperatorGateways.act;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.github.tomakehurst.wiremock.client.WireMock;
+import io.github.headgate.core.internal.policy.Sha256;
+import io.github.headgate.http.Gateway;
+import io.github.headgate.http.Reply;
+import io.github.headgate.http.Time;
+import io.github.headgate.http.Upstreams;
+import io.github.headgate.spi.ConsumerDirectory;
+import io.github.headgate.spi.ConsumerProfile;
+import io.github.headgate.testing.Browser;
+import io.github.headgate.testing.RedisServer;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpRequest;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.openqa.selenium.By;
+import org.openqa.selenium.Keys;
 import org.openqa.selenium.WebElement;
+import org.springframework.context.annotation.Bean;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
+import reactor.netty.DisposableServer;
 import reactor.netty.http.server.HttpServer;
 
 /** Holds the page against the export and the headers of real requests. It leaves screenshots in {@code target}. */
@@ -79,12 +80,17 @@ class CustomersPageTest {
     @BeforeAll
     static void start() {
         page = new Dashboard(Browser.open());
-        model = HttpServer.create().host("127.0.0.1").port(0).handle((request, response) -> {
-            Sinks.Empty<Void> gate = Sinks.empty();
-            STREAMS.add(gate);
-            return response.header("Content-Type", "text/event-stream")
-                    .sendString(Mono.just("data: {}\n\n").concatWith(gate.asMono().thenReturn("data: " + usage(100, 900) + "\n\n")));
-        }).bindNow();
+        model = HttpServer.create()
+                .host("127.0.0.1")
+                .port(0)
+                .handle((request, response) -> {
+                    Sinks.Empty<Void> gate = Sinks.empty();
+                    STREAMS.add(gate);
+                    return response.header("Content-Type", "text/event-stream")
+                            .sendString(Mono.just("data: {}\n\n")
+                                    .concatWith(gate.asMono().thenReturn("data: " + usage(100, 900) + "\n\n")));
+                })
+                .bindNow();
     }
 
     @AfterAll
@@ -100,12 +106,15 @@ class CustomersPageTest {
     }
 
     private static String[] signUp(String name, String plan, String group) {
-        ACCOUNTS.put(Sha256.hex(name + "-key"), new ConsumerProfile(name, List.of(plan), null, null, Map.of(), 1, group, null));
+        ACCOUNTS.put(
+                Sha256.hex(name + "-key"),
+                new ConsumerProfile(name, List.of(plan), null, null, Map.of(), 1, group, null));
         return new String[] {"X-API-Key", name + "-key"};
     }
 
     private static String surroundings() {
-        return OperatorGateways.surroundings().replace(Upstreams.live(), "http://127.0.0.1:" + model.port()) + OperatorGateways.WRITABLE;
+        return OperatorGateways.surroundings().replace(Upstreams.live(), "http://127.0.0.1:" + model.port())
+                + OperatorGateways.WRITABLE;
     }
 
     private static void search(Gateway gateway, String text) {
@@ -127,11 +136,12 @@ class CustomersPageTest {
 
     private static void awaitAgreement(Gateway gateway, String quota, String unit, Reply latest, String plan) {
         Reply export = gateway.endpoint("/reports/usage?key=ann&quota=" + quota);
-        await().atMost(Duration.ofSeconds(30)).untilAsserted(() -> assertThat(shown(quota))
-                .containsEntry("Plan", plan)
-                .containsEntry("Used", export.json("usage/0/used") + unit)
-                .containsEntry("Limit", export.json("usage/0/limit") + unit)
-                .containsEntry("Left", latest.header("X-Quota-Remaining") + unit));
+        await().atMost(Duration.ofSeconds(30))
+                .untilAsserted(() -> assertThat(shown(quota))
+                        .containsEntry("Plan", plan)
+                        .containsEntry("Used", export.json("usage/0/used") + unit)
+                        .containsEntry("Limit", export.json("usage/0/limit") + unit)
+                        .containsEntry("Left", latest.header("X-Quota-Remaining") + unit));
     }
 
     @ParameterizedTest
@@ -141,7 +151,8 @@ class CustomersPageTest {
         page.browser().emulate(1366, 1400, "light");
         String[] ann = signUp("ann", "free", null);
         try (RedisServer redis = new RedisServer()) {
-            String surroundings = surroundings() + (onRedis ? "headgate.store: redis\nspring.data.redis.port: " + redis.port() : "");
+            String surroundings =
+                    surroundings() + (onRedis ? "headgate.store: redis\nspring.data.redis.port: " + redis.port() : "");
             Supplier<Gateway> start = () -> onRedis
                     ? Gateway.startWith(Gateway.Part.REDIS, surroundings, PLANS, Time.class, Accounts.class)
                     : Gateway.start(surroundings, PLANS, Time.class, Accounts.class);
@@ -154,7 +165,9 @@ class CustomersPageTest {
             try (Gateway gateway = start.get()) {
                 search(gateway, "ann");
                 awaitAgreement(gateway, "calls", "", refused, "free");
-                assertThat(gateway.endpoint("/reports/explain?consumer=ann&path=/a").json("outcome/status")).isEqualTo(429);
+                assertThat(gateway.endpoint("/reports/explain?consumer=ann&path=/a")
+                                .json("outcome/status"))
+                        .isEqualTo(429);
 
                 page.press("customers", "Credit");
                 page.type("10", Keys.TAB, "goodwill", Keys.ENTER);
@@ -168,7 +181,8 @@ class CustomersPageTest {
                 awaitAgreement(gateway, "calls", "", gateway.get("/a", ann), "free");
                 assertThat(shown("calls")).containsEntry("Credited", "7").containsEntry("Left", "6");
                 page.press("customers", "ann");
-                assertThat(page.awaitText("#customer", "order 1042", "undo: goodwill")).containsSubsequence("By day", "2030-01-01", "4");
+                assertThat(page.awaitText("#customer", "order 1042", "undo: goodwill"))
+                        .containsSubsequence("By day", "2030-01-01", "4");
 
                 signUp("ann", "paid", null);
                 Time.pass(Duration.ofMinutes(2));
@@ -220,12 +234,16 @@ class CustomersPageTest {
         }
         try (Gateway gateway = Gateway.start(surroundings(), PLANS + consumers, Time.class, Accounts.class)) {
             Gateway.begin(gateway.request("/actuator/headgate/usage/import", "Content-Type", "text/csv")
-                    .POST(HttpRequest.BodyPublishers.ofString(csv.toString()))).join();
+                            .POST(HttpRequest.BodyPublishers.ofString(csv.toString())))
+                    .join();
             Upstreams.answer(WireMock.aResponse().withBody(usage(1000, 250)));
             gateway.post("/b", "{\"model\": \"large\"}", signUp("bob", "paid", "team-blue"));
             gateway.post("/b", "{\"model\": \"small\"}", signUp("cyd", "paid", "team-blue"));
             gateway.get("/a", signUp("cyd", "paid", "team-blue"));
-            act(gateway, "overrides/credit", "{'key': 'team-blue', 'quota': 'spend', 'amount': 12.5, 'reason': 'order 1042'}");
+            act(
+                    gateway,
+                    "overrides/credit",
+                    "{'key': 'team-blue', 'quota': 'spend', 'amount': 12.5, 'reason': 'order 1042'}");
 
             search(gateway, "");
             assertThat(page.awaitText("#totals", "2.02 USD")).containsSubsequence("calls", "10,001", "47");
@@ -235,18 +253,35 @@ class CustomersPageTest {
             page.awaitText("#customers", "51 to 100 of");
             search(gateway, " FREE");
             assertThat(page.awaitText("#totals", "5,000")).containsSubsequence("calls", "5,000", "24");
+            search(gateway, "bob");
+            page.awaitText("#customers", "1 to 1 of 1.", "team-blue");
             search(gateway, "team-blue");
             assertThat(page.awaitText("#customers", "1 to 2 of 2.")).contains("cyd", "60.48 USD");
             page.press("customers", "team-blue");
             assertThat(page.awaitText("#customer", "order 1042"))
-                    .containsSubsequence("By day", "2.02 USD", "By model", "large", "2.00 USD", "small", "0.02 USD", "By consumer", "bob", "12.50 USD");
+                    .containsSubsequence(
+                            "By day",
+                            "2.02 USD",
+                            "By model",
+                            "large",
+                            "2.00 USD",
+                            "small",
+                            "0.02 USD",
+                            "By consumer",
+                            "bob",
+                            "12.50 USD");
             lookAt("customer");
 
-            page.browser().driver().findElement(By.cssSelector("#export select")).sendKeys("spend");
+            page.browser()
+                    .driver()
+                    .findElement(By.cssSelector("#export select"))
+                    .sendKeys("spend");
             page.browser().driver().findElement(By.name("split")).sendKeys(Keys.SPACE);
             WebElement link = page.browser().driver().findElement(By.id("download"));
             assertThat(link.getDomAttribute("download")).isEqualTo("usage-spend-2030-01-01-2030-01-01.csv");
-            assertThat(Gateway.begin(HttpRequest.newBuilder(URI.create(link.getDomAttribute("href")))).join().body())
+            assertThat(Gateway.begin(HttpRequest.newBuilder(URI.create(link.getDomAttribute("href"))))
+                            .join()
+                            .body())
                     .contains(",2.00,50.00,2030-01-01,large,bob,")
                     .doesNotContain("calls");
             page.browser().driver().get("about:blank");

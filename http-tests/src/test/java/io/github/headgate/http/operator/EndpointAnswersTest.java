@@ -6,6 +6,7 @@ import static io.github.headgate.http.operator.OperatorGateways.limit;
 import static io.github.headgate.http.operator.OperatorGateways.policy;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import ch.qos.logback.classic.Level;
 import io.github.headgate.http.BlockingCallCheck;
 import io.github.headgate.http.Gateway;
 import io.github.headgate.http.Logs;
@@ -77,7 +78,9 @@ class EndpointAnswersTest {
         "explain?route=ordrs, Did you mean",
         "explain?adress=192.0.2.7, Did you mean",
         "explain?port=x, a number",
-        "usage?at=soon, a date", "usage?quota=cals, No quota has this name", "customers?next=x, a number of rows"
+        "usage?at=soon, a date",
+        "usage?quota=cals, No quota has this name",
+        "customers?next=x, a number of rows"
     })
     void soDoesABadQuestion(String report, String reason) {
         assertThat(GATEWAY.endpoint("/reports/" + report).json("message").toString())
@@ -106,6 +109,20 @@ class EndpointAnswersTest {
                     .contains(why)
                     .doesNotContain("secret");
             assertThat(logs.with("an operator")).isEmpty();
+        }
+    }
+
+    @Test
+    void theLoggerOfRefusalsHasTheIdAndNoCredential() {
+        GATEWAY.run(policy(limit("consumer, 'header:X-API-Key'", 1, "1h")));
+        GATEWAY.get("/a", OperatorGateways.ACME);
+        try (Logs logs = new Logs("io.github.headgate.refusals", Level.DEBUG)) {
+            String id = "id=" + GATEWAY.get("/a", OperatorGateways.ACME).json("id");
+            logs.awaitLine(id);
+
+            assertThat(logs.with(id).get(0))
+                    .contains("cause=over_rate policy=p", "consumer=acme")
+                    .doesNotContain("acme-key");
         }
     }
 

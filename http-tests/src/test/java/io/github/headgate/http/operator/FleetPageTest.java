@@ -43,8 +43,11 @@ class FleetPageTest {
             page.awaitText("#attention", "The instances do not all run the same configuration.");
             page.awaitText("#fleet tbody tr td:last-child", "11");
             page.browser().screenshot("fleet");
-            await().atMost(Duration.ofSeconds(30)).until(() -> one.get("/a").status() == 429
-                    && page.browser().text("#attention").matches("(?s).*Instance \\S+:" + one.port + " refuses \\d+% of its requests.*"));
+            await().atMost(Duration.ofSeconds(30))
+                    .until(() -> one.get("/a").status() == 429
+                            && page.browser()
+                                    .text("#attention")
+                                    .matches("(?s).*Instance \\S+:" + one.port + " refuses \\d+% of its requests.*"));
 
             redis.kill();
             page.awaitText("#attention .finding", "Redis is unreachable, so this instance gives its own share");

@@ -1,5 +1,4 @@
 package io.github.headgate.http.operator;
-import java.util.stream.IntStream;
 
 import static io.github.headgate.http.operator.OperatorGateways.act;
 import static io.github.headgate.http.operator.OperatorGateways.fromAddress;
@@ -19,6 +18,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -255,7 +255,8 @@ class IncidentPageTest {
         GATEWAY.get("/a");
         page.open(GATEWAY);
 
-        page.awaitText("#attention", "p gives 10% of its rate limits: the upstream is well again, and the limits are rising.");
+        page.awaitText(
+                "#attention", "p gives 10% of its rate limits: the upstream is well again, and the limits are rising.");
     }
 
     @Test

@@ -81,7 +81,6 @@ class GuardTest extends OverloadGateway {
         assertThat(state.json("concurrency/one/atFault/0/name"))
                 .isEqualTo(GATEWAY.endpoint("/reports/explain?route=one&path=/reset/password")
                         .json("endpoint"));
-        
     }
 
     @Test

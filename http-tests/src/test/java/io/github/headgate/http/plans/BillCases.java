@@ -301,6 +301,42 @@ policies.marked.quotas: [{name: calls, cost: 3}], routes.any.policies: [free], p
         assertThat(lines("key=new")).isEmpty();
     }
 
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '!',
+            ignoreLeadingAndTrailingWhitespace = false,
+            value = {
+                ",!\t!",
+                ",! ; !",
+                ",! , !",
+                "'\n'!' \r\n\r\n'!",
+                "'\n'!'\r'!",
+                "ann|large!ANN|Large!",
+                "quota,key!QUOTA,Key!",
+                "month!Month!",
+                "UTC!utc!",
+                "Z!z!",
+                "T00! 00!",
+                ",1000,!,1.000,!separator of thousands",
+                ",1000,!,\"1,000\",!separator of thousands",
+                ",1000,!,1 000,!separator of thousands",
+                "calls!CALLS!letter case",
+                ",!|!must name the columns",
+                "quota,!'sep=,\nquota,'!must name the columns"
+            })
+    void anImportThatIsWrittenOtherwiseReadsTheSameOrIsRefusedWithTheCause(String clean, String typed, String cause) {
+        gateway.run(yaml(quota(10, "selectors: [consumer, model], ignore-case: true"), ""));
+        String csv =
+                "quota,key,from,to,used,limit,per,zone\ncalls,ann|large,%d-01-01T00:00:00Z,%<d-02-01T00:00:00Z,1000,10,month,UTC\n"
+                        .formatted(year);
+
+        Reply reply = importing(csv.replace(clean, typed));
+
+        assertThat(reply.body()).contains(cause == null ? "imported 1 row" : cause);
+        assertThat(lines(""))
+                .isEqualTo(cause == null ? List.of("calls,ann|large,1000,10,month,UTC,0,true") : List.of());
+    }
+
     @Test
     void aRefreshSaysWhenAQuotaStartsAfresh() {
         gateway.run(yaml(quota(3, ""), ""));

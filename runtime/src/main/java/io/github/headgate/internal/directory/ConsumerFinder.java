@@ -1,19 +1,19 @@
 package io.github.headgate.internal.directory;
-import java.util.HashMap;
-import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.Set;
-import java.util.stream.Stream;
 
 import io.github.headgate.internal.identity.FoundConsumer;
 import io.github.headgate.internal.identity.HttpRequestView;
 import io.github.headgate.internal.identity.Identity;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -81,7 +81,8 @@ public record ConsumerFinder(
         Map<String, FoundConsumer> found = new HashMap<>();
         names.forEach(name -> Optional.ofNullable(inFile.get(name)).ifPresent(listed -> found.put(name, listed)));
         if (directory != null) {
-            found.putAll(directory.storedByName(names.stream().filter(name -> !found.containsKey(name)).toList()));
+            found.putAll(directory.storedByName(
+                    names.stream().filter(name -> !found.containsKey(name)).toList()));
         }
         return found;
     }

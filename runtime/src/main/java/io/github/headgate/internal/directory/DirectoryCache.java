@@ -1,8 +1,4 @@
 package io.github.headgate.internal.directory;
-import java.util.List;
-import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.Collection;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -15,13 +11,17 @@ import io.github.headgate.internal.identity.FoundConsumer;
 import io.github.headgate.spi.ConsumerDirectory;
 import io.github.headgate.spi.ConsumerProfile;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.server.ResponseStatusException;
 import reactor.core.publisher.Mono;
@@ -158,11 +158,14 @@ public final class DirectoryCache implements AutoCloseable {
     }
 
     /** The latest answer with this name. It visits every entry, and it blocks. */
-    @Nullable FoundConsumer lastByName(String name) {
+    @Nullable
+    FoundConsumer lastByName(String name) {
         return known.asMap().values().stream()
                 .filter(entry -> name.equals(entry.answer().join().name()))
                 .max(Comparator.comparingLong(Entry::answeredAt))
-                .map(entry -> entry.answer().join()).or(() -> Optional.ofNullable(storedByName(List.of(name)).get(name))).orElse(null);
+                .map(entry -> entry.answer().join())
+                .or(() -> Optional.ofNullable(storedByName(List.of(name)).get(name)))
+                .orElse(null);
     }
 
     /** @param caller null for a principal or a group, which cannot be made up */
@@ -326,7 +329,8 @@ public final class DirectoryCache implements AutoCloseable {
             return FoundConsumer.NOBODY;
         }
         stored.note(NAME + profile.name(), profile, false);
- FoundConsumer found = consumerOf(profile); known.put(id, entry(found, Duration.ZERO));
+        FoundConsumer found = consumerOf(profile);
+        known.put(id, entry(found, Duration.ZERO));
         unknown.invalidate(id);
         return found;
     }

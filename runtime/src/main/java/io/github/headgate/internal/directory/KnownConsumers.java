@@ -1,14 +1,14 @@
 package io.github.headgate.internal.directory;
-import java.util.Collections;
-import java.util.Optional;
 
 import io.github.headgate.core.internal.memory.Heap;
 import io.github.headgate.core.internal.policy.Sha256;
 import io.github.headgate.internal.fleet.StoredAnswers;
 import io.github.headgate.spi.ConsumerProfile;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -103,7 +103,9 @@ final class KnownConsumers implements AutoCloseable {
             List<String> some = ids.subList(from, Math.min(ids.size(), from + BATCH));
             List<String> digests = some.stream().map(current::digestOf).toList();
             // First, since an answer leaves this map only once it is in the store.
-            List<Optional<String>> waiting = digests.stream().map(digest -> Optional.ofNullable(unwritten.get(digest))).toList();
+            List<Optional<String>> waiting = digests.stream()
+                    .map(digest -> Optional.ofNullable(unwritten.get(digest)))
+                    .toList();
             List<String> answers = read(digests);
             for (int i = 0; i < some.size(); i++) {
                 ConsumerProfile profile = ProfileText.parse(waiting.get(i).orElse(answers.get(i)));
@@ -131,7 +133,7 @@ final class KnownConsumers implements AutoCloseable {
     private void readWanted() {
         List<String> digests = unread.keySet().stream().limit(BATCH).toList();
         List<String> answers = read(digests);
-for (int i = 0; i < digests.size(); i++) {
+        for (int i = 0; i < digests.size(); i++) {
             CompletableFuture<String> wanted = unread.remove(digests.get(i));
             if (wanted != null) {
                 wanted.complete(answers.get(i));

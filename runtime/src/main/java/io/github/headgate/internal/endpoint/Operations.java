@@ -1,16 +1,14 @@
 package io.github.headgate.internal.endpoint;
-import io.github.headgate.internal.endpoint.view.Customers;
-import java.net.InetAddress;
 
 import io.github.headgate.internal.endpoint.history.DashboardReport;
 import io.github.headgate.internal.endpoint.history.Recorder;
-import io.github.headgate.internal.endpoint.lookup.DescribedRequest;
 import io.github.headgate.internal.endpoint.lookup.Explanation;
 import io.github.headgate.internal.endpoint.lookup.Fields;
 import io.github.headgate.internal.endpoint.lookup.RefusalReport;
 import io.github.headgate.internal.endpoint.lookup.RequestExplainer;
 import io.github.headgate.internal.endpoint.lookup.RequestLocator;
 import io.github.headgate.internal.endpoint.steering.Steering;
+import io.github.headgate.internal.endpoint.view.Customers;
 import io.github.headgate.internal.endpoint.view.DryRunReport;
 import io.github.headgate.internal.endpoint.view.FleetView;
 import io.github.headgate.internal.endpoint.view.GatewayOverview;
@@ -23,6 +21,7 @@ import io.github.headgate.internal.usage.UsageCsv;
 import io.github.headgate.internal.usage.UsageImport;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.InetAddress;
 import java.time.Clock;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +35,7 @@ public final class Operations implements AutoCloseable {
     private final RequestExplainer explainer;
     private final UsageReports usage;
     private final Customers customers;
- private final Recorder recorder;
+    private final Recorder recorder;
     private final Steering steering;
     private final SingletonSupplier<String> page = SingletonSupplier.of(DashboardPage::page);
 
@@ -48,7 +47,7 @@ public final class Operations implements AutoCloseable {
         this.explainer = new RequestExplainer(generations, locator, clock);
         this.usage = new UsageReports(generations, clock);
         this.customers = new Customers(usage);
- this.recorder = new Recorder(generations, notices, clock);
+        this.recorder = new Recorder(generations, notices, clock);
         this.steering = new Steering(explainer, notices.refusals, recorder.changes, clock);
         recorder.start();
     }
@@ -74,7 +73,7 @@ public final class Operations implements AutoCloseable {
             case "dashboard" -> DashboardReport.of(DashboardReport.Question.of(fields), recorder, generations, clock);
             case "usage" -> usage.json(fields::text);
             case "customers" -> customers.report(fields::text);
- case "overrides" -> new OverridePages(generations, clock).page(fields.text("next"));
+            case "overrides" -> new OverridePages(generations, clock).page(fields.text("next"));
             case "refusals" -> RefusalReport.of(notices.refusals, fields);
             case "fleet" -> FleetView.of(generations);
             case "dry-run" -> DryRunReport.of(generations, customers);
@@ -97,7 +96,8 @@ public final class Operations implements AutoCloseable {
     }
 
     /** {@code subject} is {@code overrides} or a policy's name. */
-    public @Nullable Map<String, Object> act(String operator, InetAddress from, String subject, String action, Fields fields) {
+    public @Nullable Map<String, Object> act(
+            String operator, InetAddress from, String subject, String action, Fields fields) {
         return steering.act(operator, from, subject, action, fields);
     }
 

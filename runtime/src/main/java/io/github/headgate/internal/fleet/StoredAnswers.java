@@ -11,7 +11,7 @@ public interface StoredAnswers {
     String NONE = "";
 
     /** Beyond it, the oldest go. A consumer has one for each key, and one for its name. */
- int MOST = 2_000_000;
+    int MOST = 2_000_000;
 
     /** How long an answer is kept after the directory last gave it. */
     Duration LIFE = Duration.ofDays(30);

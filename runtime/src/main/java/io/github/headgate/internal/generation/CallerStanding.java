@@ -94,7 +94,8 @@ public final class CallerStanding {
                 .filter(policy ->
                         !policy.quotas().isEmpty() && !policy.options().dryRun() && !replaced.contains(policy.name()))
                 .distinct()
-                .filter(policy -> request.meetsConditionsOnAnyPath(policy.name(), List.of()) != ConditionMatch.NO_READING)
+                .filter(policy ->
+                        request.meetsConditionsOnAnyPath(policy.name(), List.of()) != ConditionMatch.NO_READING)
                 .toList();
     }
 

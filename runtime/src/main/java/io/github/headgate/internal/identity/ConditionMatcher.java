@@ -1,11 +1,11 @@
 package io.github.headgate.internal.identity;
-import java.util.List;
 
 import io.github.headgate.core.internal.admission.ConditionMatch;
 import io.github.headgate.core.internal.policy.Conditions;
 import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.internal.text.CaseFolding;
 import java.util.Collections;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -49,7 +49,9 @@ final class ConditionMatcher {
             return paths.isEmpty() ? ConditionMatch.EVERY_READING : ConditionMatch.SOME_READINGS;
         }
         return routePaths.stream()
-                .map(routes -> Collections.max(conditions.paths().stream().map(own -> PathPatterns.overlap(own, routes)).toList()))
+                .map(routes -> Collections.max(conditions.paths().stream()
+                        .map(own -> PathPatterns.overlap(own, routes))
+                        .toList()))
                 .reduce((one, other) -> one == other ? one : ConditionMatch.SOME_READINGS)
                 .orElseThrow();
     }

@@ -199,7 +199,8 @@ public abstract class HttpRequestView implements RequestView {
     }
 
     /** How this caller's requests meet the policy's conditions, if each method and path is taken as one reading. The patterns of a route, if any, narrow the paths. */
-    public final ConditionMatch meetsConditionsOnAnyPath(String policy, List<String> routePaths) { return meets(policy, matcher -> matcher.matchOnAnyPath(this, identity, routePaths));
+    public final ConditionMatch meetsConditionsOnAnyPath(String policy, List<String> routePaths) {
+        return meets(policy, matcher -> matcher.matchOnAnyPath(this, identity, routePaths));
     }
 
     private ConditionMatch meets(String policy, Function<ConditionMatcher, ConditionMatch> match) {

@@ -1,10 +1,10 @@
 package io.github.headgate.internal.identity;
-import java.util.regex.Pattern;
-import org.springframework.util.StringUtils;
 
 import io.github.headgate.core.internal.admission.ConditionMatch;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.springframework.http.server.PathContainer;
+import org.springframework.util.StringUtils;
 import org.springframework.web.util.pattern.PathPattern;
 import org.springframework.web.util.pattern.PathPatternParser;
 
@@ -13,7 +13,7 @@ public final class PathPatterns {
 
     private static final Pattern MANY_SEGMENTS = Pattern.compile("\\*\\*|\\{\\*.*");
 
- private final List<PathPattern> exact;
+    private final List<PathPattern> exact;
 
     /** Express, IIS and others ignore letter case, so that is one more reading of every path. */
     private final List<PathPattern> inAnyCase;
@@ -75,13 +75,15 @@ public final class PathPatterns {
         for (int i = 0; i < Math.max(own.length, other.length); i++) {
             if (i == own.length - 1 && MANY_SEGMENTS.matcher(own[i]).matches()) {
                 return match;
-            } else if ((i < own.length && MANY_SEGMENTS.matcher(own[i]).matches()) || (i < other.length && MANY_SEGMENTS.matcher(other[i]).matches())) {
+            } else if ((i < own.length && MANY_SEGMENTS.matcher(own[i]).matches())
+                    || (i < other.length && MANY_SEGMENTS.matcher(other[i]).matches())) {
                 return ConditionMatch.SOME_READINGS;
             } else if (i >= own.length || i >= other.length) {
                 return ConditionMatch.NO_READING;
             } else if (!own[i].equals(other[i]) && !own[i].matches("\\*|\\{\\w+}")) {
                 boolean wildcard = (own[i] + other[i]).matches(".*[*?{].*");
-                match = match.and(wildcard ? ConditionMatch.SOME_READINGS : ConditionMatch.of(own[i].equalsIgnoreCase(other[i])));
+                match = match.and(
+                        wildcard ? ConditionMatch.SOME_READINGS : ConditionMatch.of(own[i].equalsIgnoreCase(other[i])));
             }
             if (match == ConditionMatch.NO_READING) {
                 return match;

@@ -56,6 +56,7 @@ public final class JobStores implements JobListener {
                 task.run(shared, inRedis, running);
             }
         } else if (local.hasUnsaved() || file.get().isOpen()) {
+            local.settleReadsInMemory(running); // A write to the file that fails has no effect, unlike one to Redis.
             task.run(local, new FileNotes(file.get()), running);
         } else {
             local.forgetReads(); // No file is made for the sake of a read.

@@ -19,10 +19,13 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
@@ -53,7 +56,7 @@ final class Jobs {
     private final Clock clock;
     private final UUID process = UUID.randomUUID();
     private final AtomicLong charges = new AtomicLong();
-    private final Map<String, DeferredCharge> unsaved = new ConcurrentHashMap<>();
+    private final NavigableMap<String, DeferredCharge> unsaved = new ConcurrentSkipListMap<>();
 
     /** By the start of the keys of their job's notes. */
     private final Map<String, Read> reads = new ConcurrentHashMap<>();
@@ -101,6 +104,12 @@ final class Jobs {
                 reads.compute(job, (same, old) -> last ? null : new Read(read.result, read.nanos, true));
             }
         });
+    }
+
+    /** For a store that is known to have none of the unsaved charges, so that their results need not wait for it. */
+    synchronized void settleReadsInMemory(RateLimitEngine engine) {
+        reads.forEach((job, read) -> List.copyOf(unsaved.subMap(job, job + "~").keySet())
+                .forEach(key -> Objects.requireNonNull(unsaved.remove(key)).settle(engine, read.result)));
     }
 
     /** A job that nobody has read pays what it reserved. */

@@ -6,6 +6,7 @@ import de.siegmar.fastcsv.reader.CsvRecord;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import io.github.headgate.core.internal.policy.CalendarUnit;
 import io.github.headgate.core.internal.policy.QuotaOptions;
+import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.core.internal.policy.Sha256;
 import io.github.headgate.core.internal.policy.Unit;
 import io.github.headgate.core.internal.table.KeyHasher;
@@ -20,6 +21,7 @@ import io.github.headgate.core.internal.usage.Usage;
 import io.github.headgate.core.internal.usage.UsageHistory;
 import io.github.headgate.core.internal.usage.UsageRow;
 import io.github.headgate.internal.binding.ValueParsers;
+import io.github.headgate.internal.text.CaseFolding;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -41,8 +43,10 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
 
 /** Reads a usage report's CSV into the stores, as it arrives. It blocks, and is safe to repeat. */
 public final class UsageImport {
@@ -51,6 +55,7 @@ public final class UsageImport {
     private static final List<String> OPTIONAL = List.of("limit", "per", "zone", "credited", "complete", "id");
     private static final int LONGEST_LINE = 64 * 1024;
     private static final int LONGEST_ID = 200;
+    private static final Pattern ESCAPE = Pattern.compile("%\\p{XDigit}{2}");
 
     /** {@code changed} leaves out the counts that were high enough already, and the ids that had been added. */
     public record Result(long rows, long changed) {}
@@ -184,6 +189,7 @@ public final class UsageImport {
         if (options != null
                 && by.size() == options.reportBy().names().size()
                 && !by.values().stream().allMatch(String::isEmpty)) {
+            by.computeIfPresent(Selector.MODEL.label(), (name, model) -> inStoredCase(List.of(Selector.MODEL), model));
             QuotaKey key = Split.ofShown(options.reportBy(), by).under(row.key());
             queue(
                     row,
@@ -259,14 +265,28 @@ public final class UsageImport {
                 options != null || !cells.getOrDefault("used", "").contains("."),
                 "it is money, and this gateway has no quota of that name to tell the currency");
         Unit unit = quota.unit();
+        List<Selector> selectors = options == null ? List.of() : options.selectors();
         return new UsageRow(
                 quota,
-                QuotaKey.ofShown(options == null ? List.of() : options.selectors(), key),
+                QuotaKey.ofShown(selectors, inStoredCase(selectors, key)),
                 period,
                 numberIn(cells, unit, "used", increment, null),
                 numberIn(cells, unit, "limit", false, options == null ? 0 : options.limit()),
                 0,
                 new Credit(numberIn(cells, unit, "credited", true, 0L), 0));
+    }
+
+    /** Requests are counted in lower case by a model and under {@code ignore-case}, so another case would be another count. */
+    private static String inStoredCase(List<Selector> selectors, String key) {
+        String[] parts = key.split("\\|", -1);
+        for (int i = 0; i < Math.min(parts.length, selectors.size()); i++) {
+            Selector selector = selectors.get(i);
+            if (selector.ignoreCase() || selector.equals(Selector.MODEL) || selector.equals(Selector.IP)) {
+                parts[i] = ESCAPE.matcher(CaseFolding.fold(parts[i]))
+                        .replaceAll(code -> code.group().toUpperCase(Locale.ROOT));
+            }
+        }
+        return String.join("|", parts);
     }
 
     private static long timeIn(Map<String, String> cells, String column, ZoneId zone) {
@@ -288,8 +308,10 @@ public final class UsageImport {
         return cell(
                 cells,
                 column,
-                unit.form() + (signed ? "" : " from 0 up"),
+                unit.form() + (signed ? "" : " from 0 up") + ", with no separator of thousands",
                 text -> {
+                    // In much of Europe, 1.000 is a thousand.
+                    Assert.isTrue(unit == Unit.MONEY || !text.matches(".*\\.\\d{3}"), "ambiguous");
                     long number = unit.exactly(ValueParsers.number(text));
                     return number <= Usage.MOST && number >= (signed ? -Usage.MOST : 0) ? Long.valueOf(number) : null;
                 },

@@ -1,9 +1,10 @@
 package io.github.headgate.internal.identity;
-import static org.assertj.core.api.Assertions.assertThat;
-import io.github.headgate.core.internal.admission.ConditionMatch;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.headgate.core.internal.admission.ConditionMatch;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class PathPatternsTest {
 

@@ -7,6 +7,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
@@ -19,17 +21,24 @@ class DocumentationTest {
     private static final Path DOCS = TestConfigurations.PROJECT.resolve("docs");
     private static final Pattern YAML_BLOCK = Pattern.compile("(?ms)^ *```ya?ml\n(.*?)^ *```");
 
+    private static final Pattern LINK = Pattern.compile("]\\((?!http)([^)#]*)(?:#([^)]+))?\\)");
+
+    private static List<Path> pages() throws IOException {
+        try (Stream<Path> docs = Files.list(DOCS);
+                Stream<Path> top = Files.list(TestConfigurations.PROJECT)) {
+            return Stream.concat(top, docs)
+                    .filter(file -> file.toString().endsWith(".md"))
+                    .toList();
+        }
+    }
+
     static List<Named<String>> blocks() throws IOException {
         List<Named<String>> blocks = new ArrayList<>();
-        try (Stream<Path> docs = Files.list(DOCS)) {
-            Stream<Path> pages = Stream.concat(Stream.of(TestConfigurations.PROJECT.resolve("README.md")), docs);
-            for (Path page :
-                    pages.filter(file -> file.toString().endsWith(".md")).toList()) {
-                YAML_BLOCK
-                        .matcher(Files.readString(page))
-                        .results()
-                        .forEach(block -> blocks.add(Named.of(page.getFileName().toString(), block.group(1))));
-            }
+        for (Path page : pages()) {
+            YAML_BLOCK
+                    .matcher(Files.readString(page))
+                    .results()
+                    .forEach(block -> blocks.add(Named.of(page.getFileName().toString(), block.group(1))));
         }
         return blocks;
     }
@@ -45,6 +54,26 @@ class DocumentationTest {
         assertThat(!read.equals(TestConfigurations.settings(TestConfigurations.yaml(""), server)))
                 .as("sets something")
                 .isEqualTo(yaml.lines().anyMatch(line -> line.strip().matches("headgate[.:].*")));
+    }
+
+    @Test
+    void everyLinkLeadsToAFileAndItsHeading() throws IOException {
+        for (Path page : pages()) {
+            for (MatchResult link :
+                    LINK.matcher(Files.readString(page)).results().toList()) {
+                Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
+                assertThat(target).as("%s in %s", link.group(), page).exists();
+                if (link.group(2) != null) {
+                    assertThat(Files.readAllLines(target).stream()
+                                    .filter(line -> line.startsWith("#"))
+                                    .map(line -> line.replaceAll("^#+ |[^\\w -]", "")
+                                            .replace(' ', '-')
+                                            .toLowerCase(Locale.ROOT)))
+                            .as("%s in %s", link.group(), page)
+                            .contains(link.group(2));
+                }
+            }
+        }
     }
 
     @Test

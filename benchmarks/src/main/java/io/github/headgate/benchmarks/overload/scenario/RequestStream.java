@@ -6,7 +6,7 @@ import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Requests of one kind. Times are seconds; docs/overload-results.md explains each setting.
+ * Requests of one kind. Times are seconds; benchmarks/README.md explains each setting.
  *
  * @param client null if requests come from many
  * @param spread draws a call's work as a multiple of the mean

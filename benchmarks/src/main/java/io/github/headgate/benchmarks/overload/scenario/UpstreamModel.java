@@ -1,7 +1,7 @@
 package io.github.headgate.benchmarks.overload.scenario;
 
 /**
- * How the upstream behaves. Times are seconds, and 0 turns a feature off; docs/overload-results.md explains each setting.
+ * How the upstream behaves. Times are seconds, and 0 turns a feature off; benchmarks/README.md explains each setting.
  *
  * @param queue places in its queue; a call that finds them taken fails in 1 ms
  * @param workSetAtStart whether a call's mean work is that of the time when it starts, and not when it arrives

@@ -10,6 +10,7 @@ import java.time.Duration;
 public record FactorState(double factor, double errorRate, double latencyMs, Duration backoff, String reason) {
 
     /** @param share of the factor that it has at rest */
-static String healthyAt(double share) { return share < 1 ? "the upstream is well again, and the limits are rising" : "upstream is healthy";
+    static String healthyAt(double share) {
+        return share < 1 ? "the upstream is well again, and the limits are rising" : "upstream is healthy";
     }
 }

@@ -43,7 +43,8 @@ public final class CallDescriber {
                 fairShare.equals(BY_CONSUMER) ? client : KeyHasher.fingerprint(fairShare, request),
                 client,
                 () -> KeyHasher.printable(label),
-                request.endpointIn(endpoints, client), request.responseTimeoutNanos(),
+                request.endpointIn(endpoints, client),
+                request.responseTimeoutNanos(),
                 maxWait,
                 request.queuedNanos());
     }

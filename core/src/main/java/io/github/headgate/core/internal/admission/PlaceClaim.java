@@ -1,11 +1,11 @@
 package io.github.headgate.core.internal.admission;
-import io.github.headgate.core.internal.table.KeyHasher;
 
 import io.github.headgate.core.internal.charge.Receipt;
 import io.github.headgate.core.internal.hold.Hold;
 import io.github.headgate.core.internal.hold.HoldTable;
 import io.github.headgate.core.internal.shared.Operation;
 import io.github.headgate.core.internal.shared.Outage;
+import io.github.headgate.core.internal.table.KeyHasher;
 import java.util.List;
 
 /** A claim on one of the places that a key has under an in-flight limit. */
@@ -75,7 +75,12 @@ final class PlaceClaim extends Claim {
                 ? waiting.hold
                 : round.newHold(limit, round.storedKey(limit.inFlight.name(), limit.selectors), 1);
         places = limit.inFlight.placesFor(round.request);
-        owner = new HoldTable.Owner(KeyHasher.name(limit.selectors, round.request, round.plan.engine.policySet().reveal()), places);
+        owner = new HoldTable.Owner(
+                KeyHasher.name(
+                        limit.selectors,
+                        round.request,
+                        round.plan.engine.policySet().reveal()),
+                places);
         counted = limit.policy.policy().inFlight().get(0).name().equals(limit.inFlight.name()) ? 1 : 0;
         longestWaitNanos = limit.dryRun ? 0 : limit.inFlight.options().maxWait().toNanos();
     }
@@ -113,7 +118,10 @@ final class PlaceClaim extends Claim {
 
     @Override
     void take(long nanos) {
-        hold.take(); hold.showAs(owner); hold.leaveQueue(); limit.policy.policy().state().inFlight.addAndGet(counted);
+        hold.take();
+        hold.showAs(owner);
+        hold.leaveQueue();
+        limit.policy.policy().state().inFlight.addAndGet(counted);
     }
 
     @Override
@@ -123,7 +131,8 @@ final class PlaceClaim extends Claim {
 
     @Override
     void end(boolean paid, Receipt receipt) {
-        limit.policy.policy().state().inFlight.addAndGet(-counted); hold.giveBack();
+        limit.policy.policy().state().inFlight.addAndGet(-counted);
+        hold.giveBack();
     }
 
     @Override
@@ -131,7 +140,8 @@ final class PlaceClaim extends Claim {
         if (!queued) {
             wait.setTimer(maxWaitNanos - wait.nanosWaitedBefore(), () -> wait.refuse(Reason.OVER_IN_FLIGHT));
         }
-        hold.enqueue(room, wait::wake); hold.showAs(owner);
+        hold.enqueue(room, wait::wake);
+        hold.showAs(owner);
         return true;
     }
 

@@ -1,22 +1,26 @@
 package io.github.headgate.core.internal.admission;
-import io.github.headgate.core.internal.hold.Hold;
-import io.github.headgate.core.internal.table.TopKeys;
-import org.jspecify.annotations.Nullable;
-import io.github.headgate.core.internal.table.KeyHasher;
-import io.github.headgate.core.internal.shared.SharedStore;
-import io.github.headgate.core.internal.hold.HoldTable;
-import java.util.List;
-import io.github.headgate.core.internal.policy.Selector;
-import io.github.headgate.core.internal.shared.Operation;
-import io.github.headgate.core.internal.policy.Caller;
-import java.util.Comparator;
-import io.github.headgate.core.internal.policy.StoredKeys;
-import java.util.stream.IntStream;
-import java.util.Set;
 
+import io.github.headgate.core.internal.hold.Hold;
+import io.github.headgate.core.internal.hold.HoldTable;
+import io.github.headgate.core.internal.policy.Caller;
+import io.github.headgate.core.internal.policy.Selector;
+import io.github.headgate.core.internal.policy.StoredKeys;
+import io.github.headgate.core.internal.shared.Operation;
+import io.github.headgate.core.internal.shared.SharedStore;
+import io.github.headgate.core.internal.table.KeyHasher;
+import io.github.headgate.core.internal.table.TopKeys;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Shows who has how many places under one in-flight limit. Its methods block until the shared store has answered, or has not. */
-public record Places(ActivePolicy.InFlight limit, HoldTable holds, @Nullable SharedStore store, Set<Selector> reveal) {
+public record Places(
+        ActivePolicy.InFlight limit,
+        HoldTable holds,
+        @Nullable SharedStore store,
+        Set<Selector> reveal) {
 
     /**
      * One key.
@@ -36,18 +40,27 @@ public record Places(ActivePolicy.InFlight limit, HoldTable holds, @Nullable Sha
     /** Those with the most requests on this instance. */
     public List<Key> busiest() {
         return withFleet(holds.openUnder(limit.name() + ":", store).stream()
-                .sorted(Comparator.comparingLong((HoldTable.Open key) -> key.held() + key.waiting()).reversed())
+                .sorted(Comparator.comparingLong((HoldTable.Open key) -> key.held() + key.waiting())
+                        .reversed())
                 .limit(TopKeys.SIZE)
                 .toList());
     }
 
     private List<Key> withFleet(List<HoldTable.Open> keys) {
-        List<Hold> empty = keys.stream().map(key -> holds.newHold(key.name(), 0, store)).toList();
+        List<Hold> empty =
+                keys.stream().map(key -> holds.newHold(key.name(), 0, store)).toList();
         if (store != null && store.outage() == null && !keys.isEmpty()) {
-            store.exchange(empty.stream().map(hold -> hold.ask(HoldTable.UNLIMITED, false, Operation.LIVE)).toList()).join();
+            store.exchange(empty.stream()
+                            .map(hold -> hold.ask(HoldTable.UNLIMITED, false, Operation.LIVE))
+                            .toList())
+                    .join();
         }
         return IntStream.range(0, keys.size())
-                .mapToObj(i -> new Key(keys.get(i).owner().shown(), keys.get(i).owner().limit(), empty.get(i).heldByOthers(), keys.get(i).waiting()))
+                .mapToObj(i -> new Key(
+                        keys.get(i).owner().shown(),
+                        keys.get(i).owner().limit(),
+                        empty.get(i).heldByOthers(),
+                        keys.get(i).waiting()))
                 .toList();
     }
 }

@@ -22,9 +22,9 @@ final class HeldKey {
     final Map<Hold, Runnable> queue = new LinkedHashMap<>(2);
 
     long held;
- HoldTable.@Nullable Owner owner;
+    HoldTable.@Nullable Owner owner;
 
- private final HoldTable table;
+    private final HoldTable table;
 
     /** Given back, and not yet told to the store. */
     private long released;

@@ -103,7 +103,7 @@ public final class Hold {
         }
     }
 
-    /** For a hold that is taken or queued. */
+    /** Tells operators whose key it is. Only for a hold that is taken or queued. */
     public void showAs(HoldTable.Owner owner) {
         synchronized (table) {
             HeldKey key = table.find(name, store);
@@ -155,7 +155,6 @@ public final class Hold {
         });
     }
 
-    
     /** Gives back a part that has been spent meanwhile. */
     public void lowerBy(long spent) {
         change(key -> {
@@ -169,7 +168,7 @@ public final class Hold {
     }
 
     /** Wakes the first in the queue if the key has changed. */
-private void change(Predicate<HeldKey> changes) {
+    private void change(Predicate<HeldKey> changes) {
         Runnable next = HeldKey.NOBODY;
         synchronized (table) {
             HeldKey key = held || queued ? table.find(name, store) : null;

@@ -1,7 +1,7 @@
 package io.github.headgate.core.internal.hold;
-import java.util.ArrayList;
 
 import io.github.headgate.core.internal.shared.SharedStore;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;

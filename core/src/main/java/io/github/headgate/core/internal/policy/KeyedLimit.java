@@ -30,7 +30,6 @@ public sealed interface KeyedLimit permits RateRule, QuotaOptions, InFlightOptio
         return Charge.unitOf(charge());
     }
 
-
     /** What its amounts are, such as {@code tokens} or {@code USD}. */
     default String unitName() {
         Charge charge = charge();

@@ -66,8 +66,6 @@ public final class ActiveQuota {
         return statistics;
     }
 
-    
-
     long now() {
         return Math.floorDiv(clock.millis(), 1000);
     }

@@ -154,12 +154,10 @@ public final class QuotaCheck {
     /** For operators, once the request is paid for good. */
     public void countSpent() {
         quota().statistics.spent.add(spent);
-        
     }
 
     public void countRefusal() {
         quota().statistics.refused.increment();
-        
     }
 
     public QuotaTerms terms() {

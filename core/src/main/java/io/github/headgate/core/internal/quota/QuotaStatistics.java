@@ -1,6 +1,6 @@
 package io.github.headgate.core.internal.quota;
-import java.util.concurrent.atomic.LongAdder;
 
+import java.util.concurrent.atomic.LongAdder;
 
 /** What this instance has seen of one quota name, for operators. It outlives reloads. Safe for any thread. */
 public final class QuotaStatistics {

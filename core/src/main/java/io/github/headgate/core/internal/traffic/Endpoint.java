@@ -1,7 +1,7 @@
 package io.github.headgate.core.internal.traffic;
-import org.jspecify.annotations.Nullable;
-import java.util.HexFormat;
 
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
 
 /** Requests that probably cost the upstream about the same: one route, one method and one path template. */
 public final class Endpoint {
@@ -39,7 +39,8 @@ public final class Endpoint {
     /** As operators may see it: {@code orders GET /orders/*}, or {@code orders GET #5c1f09ab} while few clients have sent that path. */
     public String label() {
         String path = template.text();
-        return route + " " + method + " " + (path != null ? path : "#" + HexFormat.of().toHexDigits((int) (id >>> Integer.SIZE)));
+        return route + " " + method + " "
+                + (path != null ? path : "#" + HexFormat.of().toHexDigits((int) (id >>> Integer.SIZE)));
     }
 
     @Override

@@ -15,9 +15,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class EndpointLearner {
 
     /** For a path that is only asked about, and so comes no closer to being shown. */
- public static final long NOBODY = 0;
+    public static final long NOBODY = 0;
 
-/** About 1 MB. The tree is then learned afresh; ids are hashes, so known endpoints get their old ones back. */
+    /** About 1 MB. The tree is then learned afresh; ids are hashes, so known endpoints get their old ones back. */
     private static final int MOST_NODES = 4096;
 
     /** Real APIs tell their endpoints apart within the first few segments. */
@@ -43,6 +43,8 @@ public final class EndpointLearner {
     }
 
     /**
+     * Finds a request's endpoint, and learns from it.
+     *
      * @param rawPath as it was sent, with no query
      * @param client a hash of who sent it, or {@link #NOBODY}
      */
@@ -64,7 +66,9 @@ public final class EndpointLearner {
                 node = isIdentifier(rawPath, start, end)
                         ? node.variable()
                         : node.child(Hashes.of(salt, rawPath, start, end));
- if (client != NOBODY) { node.endpoint().template.onSent(client, rawPath, start, end); }
+                if (client != NOBODY) {
+                    node.endpoint().template.onSent(client, rawPath, start, end);
+                }
             }
             start = end + 1;
         }
@@ -79,7 +83,9 @@ public final class EndpointLearner {
         }
         long id = Hashes.of(Hashes.of(salt, route, 0, route.length()), method, 0, method.length());
         return roots.computeIfAbsent(route, absent -> new ConcurrentHashMap<>())
-                .computeIfAbsent(method, absent -> new PathNode(new Endpoint(id, route, method, new PathTemplate(null, "")), 0, nodes));
+                .computeIfAbsent(
+                        method,
+                        absent -> new PathNode(new Endpoint(id, route, method, new PathTemplate(null, "")), 0, nodes));
     }
 
     private static boolean isIdentifier(String path, int start, int end) {

@@ -124,6 +124,6 @@ final class PathNode {
     }
 
     private PathNode newChild(long segment, @Nullable String text) {
- return new PathNode(endpoint.below(segment, text), segment, nodes);
+        return new PathNode(endpoint.below(segment, text), segment, nodes);
     }
 }

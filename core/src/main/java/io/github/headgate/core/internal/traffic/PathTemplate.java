@@ -1,7 +1,7 @@
 package io.github.headgate.core.internal.traffic;
-import org.jspecify.annotations.Nullable;
-import java.util.Arrays;
 
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A path with its variables left out, such as {@code /orders/*}. A segment may be a secret, so its text is kept only once
@@ -42,7 +42,9 @@ final class PathTemplate {
             long[] more = Arrays.copyOf(clients, clients.length + 1);
             more[clients.length] = client;
             clients = more;
-            segment = more.length < CLIENTS_NEEDED ? null : path.substring(start, end).replaceAll("[^!-~]", "?");
+            segment = more.length < CLIENTS_NEEDED
+                    ? null
+                    : path.substring(start, end).replaceAll("[^!-~]", "?");
         }
     }
 

@@ -1,6 +1,4 @@
 package io.github.headgate.core.internal.usage;
-import java.util.stream.IntStream;
-import java.util.regex.Matcher;
 
 import io.github.headgate.core.internal.policy.Caller;
 import io.github.headgate.core.internal.policy.PolicySet;
@@ -9,7 +7,9 @@ import io.github.headgate.core.internal.policy.Sha256;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +30,7 @@ public record QuotaKey(String id, @Nullable String label, boolean anonymous) {
 
     private static final int DIGEST_DIGITS = 24;
     private static final int LONGEST_PART = 200;
- private static final Pattern ESCAPE = Pattern.compile("%(\\p{XDigit}{2})");
+    private static final Pattern ESCAPE = Pattern.compile("%(\\p{XDigit}{2})");
     private static final Pattern ADDRESS = Pattern.compile("[\\d.]{7,15}|[\\da-f]*:[\\da-f]*:[\\da-f:.]*(/\\d+)?");
 
     public static QuotaKey of(List<Selector> selectors, Caller caller, Set<Selector> reveal) {
@@ -80,7 +80,9 @@ public record QuotaKey(String id, @Nullable String label, boolean anonymous) {
         String[] parts = id.split("\\|", -1);
         return IntStream.range(0, Math.min(parts.length, selectors.size()))
                 .filter(i -> selectors.get(i).kind().namesConsumer() && !looksLikeAnAddress(parts[i]))
-                .mapToObj(i -> ESCAPE.matcher(parts[i]).replaceAll(code -> Matcher.quoteReplacement(Character.toString(Integer.parseInt(code.group(1), 16)))))
+                .mapToObj(i -> ESCAPE.matcher(parts[i])
+                        .replaceAll(code ->
+                                Matcher.quoteReplacement(Character.toString(Integer.parseInt(code.group(1), 16)))))
                 .findFirst()
                 .orElse(null);
     }

@@ -87,8 +87,9 @@ class EndpointLearnerTest {
         String path = "/reset/secret/" + new UUID(1, 2);
         assertThat(get(path).label())
                 .matches("shop GET #[0-9a-f]{8}")
-                .isNotEqualTo(
-                        new EndpointLearner(8).endpointOf("shop", "GET", path, 1).label());
+                .isNotEqualTo(new EndpointLearner(8)
+                        .endpointOf("shop", "GET", path, 1)
+                        .label());
         assertThat(learner.endpointOf("shop", "secret", "/", 1).label()).isEqualTo("shop OTHER /");
     }
 
@@ -98,8 +99,11 @@ class EndpointLearnerTest {
             learner.endpointOf("shop", "GET", "/orders/" + client + "/items", client);
             learner.endpointOf("shop", "GET", "/orders/1/items", client);
         }
-        assertThat(learner.endpointOf("shop", "GET", "/orders/1/items", EndpointLearner.NOBODY).label()).startsWith("shop GET #");
-        assertThat(learner.endpointOf("shop", "GET", "/orders/1/items", 99).label()).isEqualTo("shop GET /orders/*/items");
+        assertThat(learner.endpointOf("shop", "GET", "/orders/1/items", EndpointLearner.NOBODY)
+                        .label())
+                .startsWith("shop GET #");
+        assertThat(learner.endpointOf("shop", "GET", "/orders/1/items", 99).label())
+                .isEqualTo("shop GET /orders/*/items");
         assertThat(get("/orders/opensesame").label()).startsWith("shop GET #");
     }
 

@@ -1,6 +1,5 @@
 package io.github.headgate.internal.endpoint.history;
 
-import io.github.headgate.core.internal.adaptive.FactorState;
 import io.github.headgate.core.internal.admission.Reason;
 import io.github.headgate.core.internal.signal.Figures;
 import io.github.headgate.core.internal.statistics.AffectedRequests;
@@ -231,9 +230,7 @@ record AttentionFinder(Generations generations, Notices notices) {
                     who + " asked for a pause, so " + cut + " for another " + time(state.backoffSeconds()) + ".";
             found.add(new Attention(Attention.Severity.WARNING, policy, sentence, null, Integer.MAX_VALUE));
         } else if (state.factor() < 1) {
-            String sentence = cut + (service.isEmpty() ? "" : " for " + service) + ": "
-                    + state.reason()
-                    + ".";
+            String sentence = cut + (service.isEmpty() ? "" : " for " + service) + ": " + state.reason() + ".";
             found.add(new Attention(Attention.Severity.WARNING, policy, sentence, null, Integer.MAX_VALUE));
         }
     }

@@ -1,5 +1,4 @@
 package io.github.headgate.internal.endpoint.lookup;
-import io.github.headgate.internal.identity.IpAddresses;
 
 import io.github.headgate.core.internal.admission.ActivePolicy;
 import io.github.headgate.core.internal.override.ClientOverrides;
@@ -13,6 +12,7 @@ import io.github.headgate.internal.fleet.FleetStore;
 import io.github.headgate.internal.generation.Generation;
 import io.github.headgate.internal.generation.Generations;
 import io.github.headgate.internal.identity.HttpRequestView;
+import io.github.headgate.internal.identity.IpAddresses;
 import io.github.headgate.internal.routing.RouteFacts;
 import io.github.headgate.internal.settings.Settings;
 import java.util.LinkedHashSet;
@@ -74,7 +74,8 @@ final class Assumptions {
         Settings.Client client = generation.settings().client();
         addIf(
                 client.trustedProxies().isEmpty() && described.hasHeader(client.addressHeader()),
-                "No proxy is trusted, so " + client.addressHeader() + " is not believed, and the connection's address counts.");
+                "No proxy is trusted, so " + client.addressHeader()
+                        + " is not believed, and the connection's address counts.");
         boolean consumersMatter = !generation.settings().consumers().isEmpty()
                 || generation.consumers().directory() != null
                 || (clients != null && clients.nameConsumers());
@@ -149,7 +150,9 @@ final class Assumptions {
         }
 
         addIf(
-                described.body() == null && options.keyedLimits().anyMatch(limit -> limit.price() != null), policy.name() + " counts tokens, so a large request may be refused while some are left. Paste it with its body.");
+                described.body() == null && options.keyedLimits().anyMatch(limit -> limit.price() != null),
+                policy.name()
+                        + " counts tokens, so a large request may be refused while some are left. Paste it with its body.");
         addIf(
                 options.inFlight().stream().anyMatch(limit -> !limit.maxWait().isZero()),
                 policy.name()
@@ -203,11 +206,11 @@ final class Assumptions {
         }
         addIf(
                 described.address() == null,
-                "No address was given, so keys by address are those of a stranger, " + IpAddresses.STRANGER.getHostAddress()
-                        + ".");
+                "No address was given, so keys by address are those of a stranger, "
+                        + IpAddresses.STRANGER.getHostAddress() + ".");
         if (selector.kind().namesConsumer()) {
             noteAnonymous(request);
-        
+
         } else if (!selector.equals(Selector.IP)) {
             sentences.add(counts + ", which was not given, so the address stands in for it.");
         }

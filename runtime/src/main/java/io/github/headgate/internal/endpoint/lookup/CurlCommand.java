@@ -1,10 +1,7 @@
 package io.github.headgate.internal.endpoint.lookup;
-import java.net.URLEncoder;
-import java.util.regex.MatchResult;
-import org.springframework.http.MediaType;
-import java.util.stream.Collectors;
 
 import io.github.headgate.internal.endpoint.view.BadRequestException;
+import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -15,10 +12,13 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.springframework.http.HttpHeaders;
+import org.springframework.http.MediaType;
 
 /** Reads a curl command for a POSIX shell, as a browser's "Copy as cURL" writes it. It runs nothing. */
 final class CurlCommand {
@@ -75,16 +75,22 @@ final class CurlCommand {
         }
 
         boolean isInAFile() {
-            return isField() ? value.matches("(?s)[^=]*(@|=[@<]).*") : value.startsWith("@") && !option.equals("--data-raw");
+            return isField()
+                    ? value.matches("(?s)[^=]*(@|=[@<]).*")
+                    : value.startsWith("@") && !option.equals("--data-raw");
         }
 
         String type() {
-            return option.equals("--json") ? MediaType.APPLICATION_JSON_VALUE : MediaType.APPLICATION_FORM_URLENCODED_VALUE;
+            return option.equals("--json")
+                    ? MediaType.APPLICATION_JSON_VALUE
+                    : MediaType.APPLICATION_FORM_URLENCODED_VALUE;
         }
 
         String text() {
             int start = value.indexOf('=') + 1;
-            return isField() ? value.substring(0, start) + URLEncoder.encode(value.substring(start), StandardCharsets.UTF_8) : value;
+            return isField()
+                    ? value.substring(0, start) + URLEncoder.encode(value.substring(start), StandardCharsets.UTF_8)
+                    : value;
         }
     }
 
@@ -97,7 +103,7 @@ final class CurlCommand {
         String implied = "GET";
         String url = null;
         List<Map.Entry<String, String>> headers = new ArrayList<>();
- List<Data> body = new ArrayList<>();
+        List<Data> body = new ArrayList<>();
         while (!words.isEmpty() && !words.peek().equals("|")) {
             String word = splitOffValue(words);
             if (word.equals("-H") || word.equals("--header")) {
@@ -131,8 +137,12 @@ final class CurlCommand {
             // Last, since the first of a name counts.
             headers.add(Map.entry(HttpHeaders.CONTENT_TYPE, body.get(0).type()));
         }
-        return new PastedRequest(Objects.requireNonNullElse(method, implied), url, headers,
-                hasBody ? body.stream().map(Data::text).collect(Collectors.joining("&")) : null); }
+        return new PastedRequest(
+                Objects.requireNonNullElse(method, implied),
+                url,
+                headers,
+                hasBody ? body.stream().map(Data::text).collect(Collectors.joining("&")) : null);
+    }
 
     /** Takes the next word. Of {@code -XPOST} or {@code -sX} it gives {@code -X}, and leaves any value as the next word. */
     private static String splitOffValue(Deque<String> words) {

@@ -1,10 +1,10 @@
 package io.github.headgate.internal.endpoint.lookup;
-import io.github.headgate.internal.settings.Settings;
-import io.github.headgate.core.internal.override.Target;
 
+import io.github.headgate.core.internal.override.Target;
 import io.github.headgate.internal.endpoint.view.BadRequestException;
 import io.github.headgate.internal.identity.Identity;
 import io.github.headgate.internal.identity.IpAddresses;
+import io.github.headgate.internal.settings.Settings;
 import java.net.InetAddress;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -38,9 +38,10 @@ public record DescribedRequest(
         @Nullable String target,
         @Nullable String host,
         @Nullable Integer port,
-        List<Map.Entry<String, String>> headers, @Nullable String body) {
+        List<Map.Entry<String, String>> headers,
+        @Nullable String body) {
 
- public static final List<String> FIELDS = List.of(
+    public static final List<String> FIELDS = List.of(
             "address",
             "consumer",
             "route",
@@ -52,8 +53,6 @@ public record DescribedRequest(
             "headers",
             "claims",
             "authorities");
-
-    
 
     private static final Pattern URL = Pattern.compile("(?is)(?:https?://(?:[^/?#]*@)?([^/?#]*+))?([^#]*+).*");
     private static final Pattern NOT_IN_A_URI = Pattern.compile("[^\\w.~:/?@!$&'()*+,;=%-]+");
@@ -94,7 +93,9 @@ public record DescribedRequest(
                 method == null ? null : method.toUpperCase(Locale.ROOT),
                 url == null ? null : encoded(parts.group(2)),
                 host,
-                fields.read("port", "a number up to 65535", DescribedRequest::portOf), headers, pasted.body());
+                fields.read("port", "a number up to 65535", DescribedRequest::portOf),
+                headers,
+                pasted.body());
         request.uri(); // Refuses a malformed one, whether or not a policy asks for it.
         return request;
     }
@@ -116,14 +117,18 @@ public record DescribedRequest(
     }
 
     public InetAddress peer() {
-        return Objects.requireNonNullElse(address, IpAddresses.STRANGER); }
+        return Objects.requireNonNullElse(address, IpAddresses.STRANGER);
+    }
 
     /** A request that has the proxies' header, and no address beside it, is taken to come from one of them. */
     DescribedRequest behind(Settings.Client client) {
-        Target.Network proxies = client.trustedProxies().isEmpty() ? null : IpAddresses.network(client.trustedProxies().get(0), 128);
+        Target.Network proxies = client.trustedProxies().isEmpty()
+                ? null
+                : IpAddresses.network(client.trustedProxies().get(0), 128);
         return address != null || proxies == null || !hasHeader(client.addressHeader())
                 ? this
-                : new DescribedRequest(route, IpAddresses.of(proxies.bytes()), identity, method, target, host, port, headers, body);
+                : new DescribedRequest(
+                        route, IpAddresses.of(proxies.bytes()), identity, method, target, host, port, headers, body);
     }
 
     boolean hasHeader(String name) {

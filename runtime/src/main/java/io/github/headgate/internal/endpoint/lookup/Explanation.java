@@ -1,20 +1,20 @@
 package io.github.headgate.internal.endpoint.lookup;
-import io.github.headgate.core.internal.admission.Places;
-import java.util.Map;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import io.github.headgate.core.internal.admission.Places;
 import io.github.headgate.internal.endpoint.view.KeyView;
 import io.github.headgate.internal.endpoint.view.LimiterView;
 import io.github.headgate.internal.endpoint.view.OverrideView;
 import io.github.headgate.internal.endpoint.view.QuotaView;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a client or a request meets, and what it has left.
  *
  * @param route empty if it reaches none, and for a client alone, whose policies name their routes
-  * @param routes for a client alone, what it gets on each route
+ * @param routes for a client alone, what it gets on each route
  * @param assumptions all that was not given or cannot be known, and by which a real request could fare otherwise
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -25,7 +25,9 @@ public record Explanation(
         String endpoint,
         String address,
         @Nullable String consumer,
-        Outcome outcome, @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Outcome> routes, List<String> assumptions,
+        Outcome outcome,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Outcome> routes,
+        List<String> assumptions,
         List<OverrideView> overrides,
         List<Finding> policies) {
 
@@ -62,6 +64,4 @@ public record Explanation(
             List<QuotaView.KeyUsage> quotas,
             List<Places.Key> inFlight,
             @Nullable LimiterView concurrency) {}
-
-    
 }

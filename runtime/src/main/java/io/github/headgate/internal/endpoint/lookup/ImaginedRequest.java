@@ -1,6 +1,4 @@
 package io.github.headgate.internal.endpoint.lookup;
-import io.github.headgate.core.internal.charge.Prompt;
-import java.util.List;
 
 import io.github.headgate.core.internal.admission.ActivePolicy;
 import io.github.headgate.core.internal.admission.ConditionMatch;
@@ -8,11 +6,13 @@ import io.github.headgate.core.internal.admission.Placement;
 import io.github.headgate.core.internal.admission.RequestScheduler;
 import io.github.headgate.core.internal.admission.RequestView;
 import io.github.headgate.core.internal.charge.ModelUse;
+import io.github.headgate.core.internal.charge.Prompt;
 import io.github.headgate.core.internal.policy.Boost;
 import io.github.headgate.core.internal.policy.ConsumerSettings;
 import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.internal.identity.HttpRequestView;
 import java.net.InetAddress;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -24,11 +24,20 @@ import org.jspecify.annotations.Nullable;
  */
 record ImaginedRequest(RequestLocator.Located place, boolean onAnyPath) implements RequestView {
 
-    HttpRequestView request() { return place.request(); }
+    HttpRequestView request() {
+        return place.request();
+    }
 
     @Override
     public ConditionMatch meetsConditionsOf(ActivePolicy policy) {
-        return onAnyPath ? request().meetsConditionsOnAnyPath(policy.name(), place.route() == null ? List.of() : place.route().paths()) : request().meetsConditionsOf(policy);
+        return onAnyPath
+                ? request()
+                        .meetsConditionsOnAnyPath(
+                                policy.name(),
+                                place.route() == null
+                                        ? List.of()
+                                        : place.route().paths())
+                : request().meetsConditionsOf(policy);
     }
 
     /** With none, the engine would refuse where a real request waits.  */

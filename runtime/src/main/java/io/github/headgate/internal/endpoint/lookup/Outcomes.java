@@ -1,22 +1,22 @@
 package io.github.headgate.internal.endpoint.lookup;
-import io.github.headgate.core.internal.admission.ConditionMatch;
-import io.github.headgate.internal.response.ResponseRules;
-import io.github.headgate.core.internal.admission.Ticket;
-import java.util.stream.Collectors;
-import java.util.Optional;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.stream.Stream;
-import io.github.headgate.core.internal.admission.AppliedPolicy;
 
+import io.github.headgate.core.internal.admission.AppliedPolicy;
+import io.github.headgate.core.internal.admission.ConditionMatch;
 import io.github.headgate.core.internal.admission.Reason;
 import io.github.headgate.core.internal.admission.Rejection;
+import io.github.headgate.core.internal.admission.Ticket;
 import io.github.headgate.core.internal.policy.CalendarUnit;
 import io.github.headgate.internal.endpoint.view.Phrases;
+import io.github.headgate.internal.response.ResponseRules;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Puts the forecasts of one look-up into words. */
 final class Outcomes {
@@ -48,8 +48,12 @@ final class Outcomes {
     }
 
     void add(ImaginedRequest request, Ticket forecast, boolean beforeLogin) {
-        Optional<Rejection> rejection = forecast.isRefused() ? Optional.of(forecast.findings().rejection()) : Optional.empty();
-        causes.put(request.placement().route(), rejection.map(found -> new Cause(found, clientOnly && isPartial(found, forecast, request), beforeLogin)));
+        Optional<Rejection> rejection =
+                forecast.isRefused() ? Optional.of(forecast.findings().rejection()) : Optional.empty();
+        causes.put(
+                request.placement().route(),
+                rejection.map(
+                        found -> new Cause(found, clientOnly && isPartial(found, forecast, request), beforeLogin)));
     }
 
     /** Whether each refusing policy leaves some paths alone, or is replaced on some. */
@@ -66,7 +70,11 @@ final class Outcomes {
         Map<String, Explanation.Outcome> outcomes = new LinkedHashMap<>();
         causes.forEach((route, cause) -> {
             if (clientOnly && !route.isEmpty()) {
-                outcomes.put(route, cause.map(found -> refusal(List.of(found), clause(found, found.partly ? " on some paths or methods" : ""))).orElseGet(() -> pass("passes")));
+                outcomes.put(
+                        route,
+                        cause.map(found -> refusal(
+                                        List.of(found), clause(found, found.partly ? " on some paths or methods" : "")))
+                                .orElseGet(() -> pass("passes")));
             }
         });
         return outcomes;
@@ -74,10 +82,12 @@ final class Outcomes {
 
     Explanation.Outcome overall() {
         Map<Cause, List<String>> routes = new LinkedHashMap<>();
-        causes.forEach((route, cause) -> cause.ifPresent(found -> routes.computeIfAbsent(found, first -> new ArrayList<>()).add(route)));
+        causes.forEach((route, cause) -> cause.ifPresent(found ->
+                routes.computeIfAbsent(found, first -> new ArrayList<>()).add(route)));
         // Those paths are most likely a route's, and then no request to them is without one.
         if (routes.size() > 1) {
-            routes.entrySet().removeIf(each -> each.getKey().partly && each.getValue().equals(List.of("")));
+            routes.entrySet()
+                    .removeIf(each -> each.getKey().partly && each.getValue().equals(List.of("")));
         }
         if (routes.isEmpty()) {
             return pass(clientOnly ? "Nothing refuses this client now." : "This request would pass now.");
@@ -87,7 +97,8 @@ final class Outcomes {
                 routes.entrySet().stream()
                         .limit(MOST_CLAUSES)
                         .map(each -> clause(each.getKey(), placeOf(each.getKey(), each.getValue())) + ".")
-                        .collect(Collectors.joining(" It gets ", clientOnly ? "This client gets " : "This request would get ", "")));
+                        .collect(Collectors.joining(
+                                " It gets ", clientOnly ? "This client gets " : "This request would get ", "")));
     }
 
     private String placeOf(Cause cause, List<String> routes) {
@@ -97,18 +108,25 @@ final class Outcomes {
         } else if (named.isEmpty()) {
             return " on paths that no route takes";
         }
-        return (cause.partly ? " on some paths or methods of" : " on") + (named.size() == 1 ? " route " : " routes ") + Phrases.list(named);
+        return (cause.partly ? " on some paths or methods of" : " on")
+                + (named.size() == 1 ? " route " : " routes ")
+                + Phrases.list(named);
     }
 
     private String clause(Cause cause, String where) {
         Rejection rejection = cause.rejection;
         Duration wait = waitOf(rejection);
-        return responses.statusOf(rejection.reason()) + where + (wait.isZero() ? "" : " for another " + Phrases.time(wait)) + ": "
-                + (cause.beforeLogin ? "logins from its address have failed, and " : "") + reasonOf(rejection.reason(), rejection.policy());
+        return responses.statusOf(rejection.reason()) + where
+                + (wait.isZero() ? "" : " for another " + Phrases.time(wait)) + ": "
+                + (cause.beforeLogin ? "logins from its address have failed, and " : "")
+                + reasonOf(rejection.reason(), rejection.policy());
     }
 
     private static Duration waitOf(Rejection rejection) {
-        return KNOWN_WAITS.contains(rejection.reason()) && rejection.retryAfter().toSeconds() < ENDLESS_SECONDS ? rejection.retryAfter() : Duration.ZERO;
+        return KNOWN_WAITS.contains(rejection.reason())
+                        && rejection.retryAfter().toSeconds() < ENDLESS_SECONDS
+                ? rejection.retryAfter()
+                : Duration.ZERO;
     }
 
     private static Explanation.Outcome pass(String sentence) {
@@ -120,7 +138,10 @@ final class Outcomes {
         return new Explanation.Outcome(
                 true,
                 responses.statusOf(first.reason()),
-                all.stream().flatMap(cause -> cause.rejection.policies().stream()).distinct().toList(),
+                all.stream()
+                        .flatMap(cause -> cause.rejection.policies().stream())
+                        .distinct()
+                        .toList(),
                 waitOf(first).toSeconds(),
                 sentence);
     }

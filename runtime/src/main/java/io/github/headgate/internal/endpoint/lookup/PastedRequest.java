@@ -1,5 +1,4 @@
 package io.github.headgate.internal.endpoint.lookup;
-import java.util.stream.Collectors;
 
 import io.github.headgate.internal.endpoint.view.BadRequestException;
 import java.util.ArrayList;
@@ -7,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 
@@ -15,7 +15,11 @@ import org.springframework.http.HttpHeaders;
  *
  * @param method null if the text does not say, and likewise {@code target}, which is a URL or a path, and {@code body}
  */
-record PastedRequest(@Nullable String method, @Nullable String target, List<Map.Entry<String, String>> headers, @Nullable String body) {
+record PastedRequest(
+        @Nullable String method,
+        @Nullable String target,
+        List<Map.Entry<String, String>> headers,
+        @Nullable String body) {
 
     static final PastedRequest NONE = new PastedRequest(null, null, List.of(), null);
 
@@ -47,15 +51,19 @@ record PastedRequest(@Nullable String method, @Nullable String target, List<Map.
                 default -> headers.add(header);
             }
         }
-        String body = text.lines().skip(lines.size()).filter(line -> !line.strip().equals(">")).collect(Collectors.joining("\r\n")).strip();
- return new PastedRequest(method, target, headers, body.isEmpty() ? null : body);
+        String body = text.lines()
+                .skip(lines.size())
+                .filter(line -> !line.strip().equals(">"))
+                .collect(Collectors.joining("\r\n"))
+                .strip();
+        return new PastedRequest(method, target, headers, body.isEmpty() ? null : body);
     }
 
     static Map.Entry<String, String> header(String line, String place) {
         Matcher header = HEADER.matcher(line.strip());
         if (!header.matches()) {
-            throw new BadRequestException(place
-                    + " of the request is no header. Give a path, a curl command, or an HTTP request");
+            throw new BadRequestException(
+                    place + " of the request is no header. Give a path, a curl command, or an HTTP request");
         }
         return Map.entry(header.group(1), header.group(2).strip());
     }

@@ -1,14 +1,11 @@
 package io.github.headgate.internal.endpoint.lookup;
-import io.github.headgate.core.internal.admission.Reason;
-import org.jspecify.annotations.Nullable;
 
 import io.github.headgate.core.internal.admission.ActivePolicy;
 import io.github.headgate.core.internal.admission.AppliedPolicy;
 import io.github.headgate.core.internal.admission.ConditionMatch;
 import io.github.headgate.core.internal.admission.Level;
 import io.github.headgate.core.internal.admission.RateLimitEngine;
-import io.github.headgate.core.internal.admission.Rejection;
-import io.github.headgate.core.internal.admission.RequestView;
+import io.github.headgate.core.internal.admission.Reason;
 import io.github.headgate.core.internal.admission.Ticket;
 import io.github.headgate.core.internal.override.ClientOverrides;
 import io.github.headgate.core.internal.override.OperatorOverride;
@@ -30,6 +27,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Answers which policies and overrides a described client or request would meet. It spends nothing, and it blocks. */
 public record RequestExplainer(Generations generations, RequestLocator locator, Clock clock) {
@@ -38,7 +36,8 @@ public record RequestExplainer(Generations generations, RequestLocator locator, 
     private record Standing(String policy, String status, double factor, String service, List<Long> keys) {}
 
     public DescribedRequest describe(Fields fields) {
-        return DescribedRequest.of(fields).behind(generations.current().settings().client());
+        return DescribedRequest.of(fields)
+                .behind(generations.current().settings().client());
     }
 
     public Explanation explain(DescribedRequest described) {
@@ -55,14 +54,22 @@ public record RequestExplainer(Generations generations, RequestLocator locator, 
             List<AppliedPolicy> selected = engine.select(view);
             List<Standing> standings = new ArrayList<>();
             engine.attachedTo(view).forEach((policy, level) -> {
-                boolean applies = selected.stream().anyMatch(applied -> applied.policy().equals(policy));
+                boolean applies =
+                        selected.stream().anyMatch(applied -> applied.policy().equals(policy));
                 Standing standing = standingOf(policy, request, statusOf(policy, applies, view));
                 standings.add(standing);
-                Explanation.Finding finding = findings.computeIfAbsent(standing, absent -> find(policy, level, applies, standing, request));
-                Stream.ofNullable(place.route()).forEach(route -> finding.routes().add(route.id()));
+                Explanation.Finding finding =
+                        findings.computeIfAbsent(standing, absent -> find(policy, level, applies, standing, request));
+                Stream.ofNullable(place.route())
+                        .forEach(route -> finding.routes().add(route.id()));
                 assumptions.noteUseOf(policy, applies, place);
             });
-            outcomes.add(view, screening != null ? screening : forecasts.computeIfAbsent(standings, absent -> decided(engine.forecast(view))), screening != null);
+            outcomes.add(
+                    view,
+                    screening != null
+                            ? screening
+                            : forecasts.computeIfAbsent(standings, absent -> decided(engine.forecast(view))),
+                    screening != null);
         }
         HttpRequestView first = located.places().get(0).request();
         return new Explanation(
@@ -80,10 +87,13 @@ public record RequestExplainer(Generations generations, RequestLocator locator, 
     }
 
     /** Null unless the address is refused before its login is checked. The keys that do that join the findings. */
-    private static @Nullable Ticket screen(RequestLocator.Result located, DescribedRequest described, Map<Standing, Explanation.Finding> findings) {
+    private static @Nullable Ticket screen(
+            RequestLocator.Result located, DescribedRequest described, Map<Standing, Explanation.Finding> findings) {
         RequestLocator.Located place = located.beforeLogin();
         RateLimitEngine engine = located.generation().engine();
-        Ticket ticket = place == null ? null : decided(engine.forecastScreen(new ImaginedRequest(place, described.isClientOnly())));
+        Ticket ticket = place == null
+                ? null
+                : decided(engine.forecastScreen(new ImaginedRequest(place, described.isClientOnly())));
         if (place == null || ticket == null || ticket.reason() != Reason.OVER_RATE) {
             return null;
         }
@@ -131,11 +141,8 @@ public record RequestExplainer(Generations generations, RequestLocator locator, 
                         .toList());
     }
 
-    private static Explanation.Finding find(ActivePolicy policy,
-            Level level,
-            boolean applies,
-            Standing standing,
-            HttpRequestView request) {
+    private static Explanation.Finding find(
+            ActivePolicy policy, Level level, boolean applies, Standing standing, HttpRequestView request) {
         return new Explanation.Finding(
                 policy.name(),
                 level.name().toLowerCase(Locale.ROOT),
@@ -145,7 +152,12 @@ public record RequestExplainer(Generations generations, RequestLocator locator, 
                 standing.factor,
                 new ArrayList<>(),
                 applies ? KeyView.all(policy.keys().of(request, standing.factor)) : List.of(),
-                applies ? QuotaView.standingOf(request, policy) : List.of(), applies ? policy.inFlight().stream().map(limit -> policy.placesOf(limit).of(request)).toList() : List.of(),
+                applies ? QuotaView.standingOf(request, policy) : List.of(),
+                applies
+                        ? policy.inFlight().stream()
+                                .map(limit -> policy.placesOf(limit).of(request))
+                                .toList()
+                        : List.of(),
                 applies && !standing.service.isEmpty() ? LimiterView.of(policy, standing.service) : null);
     }
 

@@ -1,13 +1,13 @@
 package io.github.headgate.internal.endpoint.lookup;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
-import io.github.headgate.core.internal.admission.RequestView;
-import java.util.Set;
 
+import io.github.headgate.core.internal.admission.RequestView;
 import io.github.headgate.internal.generation.Generation;
 import io.github.headgate.internal.identity.HttpRequestView;
 import io.github.headgate.internal.routing.RouteFacts;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Finds where a described request goes on one kind of server, as a real one would. It may block. */
@@ -20,7 +20,10 @@ public interface RequestLocator {
      *
      * @param body reads the pasted body, if there is one, and keeps nothing but what the request has learned from it
      */
-    record Located(@Nullable RouteFacts route, boolean routeHasFilters, HttpRequestView request,
+    record Located(
+            @Nullable RouteFacts route,
+            boolean routeHasFilters,
+            HttpRequestView request,
             Function<Set<String>, CompletableFuture<RequestView.@Nullable BodyProblem>> body) {}
 
     /**
@@ -29,9 +32,14 @@ public interface RequestLocator {
      * @param places for a client alone, no route and then every one. Otherwise just one
      * @param routeCount how many routes there are in all
      * @param unsureRoutes the ids of the routes that were tried, and that may test more than was described
- * @param beforeLogin the request as an anonymous one, if its address must pass its rate limits first because its logins have failed
+     * @param beforeLogin the request as an anonymous one, if its address must pass its rate limits first because its logins have failed
      */
-    record Result(Generation generation, List<Located> places, int routeCount, List<String> unsureRoutes, @Nullable Located beforeLogin) {}
+    record Result(
+            Generation generation,
+            List<Located> places,
+            int routeCount,
+            List<String> unsureRoutes,
+            @Nullable Located beforeLogin) {}
 
     Result locate(DescribedRequest described);
 }

@@ -1,10 +1,10 @@
 package io.github.headgate.internal.endpoint.steering;
-import org.jspecify.annotations.Nullable;
 
 import io.github.headgate.internal.endpoint.lookup.Fields;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** The bodies with which an action is answered. */
 final class Answers {

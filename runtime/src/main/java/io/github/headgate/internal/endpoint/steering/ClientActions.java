@@ -1,5 +1,4 @@
 package io.github.headgate.internal.endpoint.steering;
-import java.net.InetAddress;
 
 import io.github.headgate.core.internal.override.OperatorOverride;
 import io.github.headgate.core.internal.override.Target;
@@ -14,6 +13,7 @@ import io.github.headgate.internal.generation.Generations;
 import io.github.headgate.internal.identity.Identity;
 import io.github.headgate.internal.identity.IpAddresses;
 import java.math.BigInteger;
+import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -40,7 +40,7 @@ record ClientActions(Generations generations, OverrideWriter writer) {
             List.of("address", "consumer", "factor", "duration", "reason", Answers.PREVIEW);
 
     /** @param from the operator's own address */
-Map<String, Object> act(OperatorOverride.Kind kind, String operator, InetAddress from, Fields fields) {
+    Map<String, Object> act(OperatorOverride.Kind kind, String operator, InetAddress from, Fields fields) {
         boolean ban = kind == OperatorOverride.Kind.BAN;
         fields.allowOnly(kind.label(), ban ? OF_A_BAN : OF_A_BOOST);
         OperatorOverride.Id id = new OperatorOverride.Id(kind, targetIn(fields, ban));
@@ -63,14 +63,21 @@ Map<String, Object> act(OperatorOverride.Kind kind, String operator, InetAddress
         if (time.isZero() && writer.inForce(id) == null) {
             return Answers.nothingChanged(whyNotInForce(id), Map.of("seconds", 0));
         }
-        String warning = ban && !time.isZero() && id.target() instanceof Target.Network range && range.contains(Target.Network.of(from))
-                ? "This includes your own address, " + IpAddresses.text(Target.Network.of(from)) + ": every route refuses you and whoever shares it, and only the actuator stays open."
+        String warning = ban
+                        && !time.isZero()
+                        && id.target() instanceof Target.Network range
+                        && range.contains(Target.Network.of(from))
+                ? "This includes your own address, " + IpAddresses.text(Target.Network.of(from))
+                        + ": every route refuses you and whoever shares it, and only the actuator stays open."
                 : null;
         if (Answers.isPreview(fields)) {
-            return Answers.warned(Answers.preview(effectOf(id, Objects.requireNonNullElse(factor, 1.0), time) + ", "
-                    + writer.reach(fleet) + "." + whoIs(id.target())), warning);
+            return Answers.warned(
+                    Answers.preview(effectOf(id, Objects.requireNonNullElse(factor, 1.0), time) + ", "
+                            + writer.reach(fleet) + "." + whoIs(id.target())),
+                    warning);
         }
-        return Answers.warned(writer.write(id, Objects.requireNonNullElse(factor, 1.0), operator, reason, fleet, time), warning);
+        return Answers.warned(
+                writer.write(id, Objects.requireNonNullElse(factor, 1.0), operator, reason, fleet, time), warning);
     }
 
     private Target targetIn(Fields fields, boolean ban) {

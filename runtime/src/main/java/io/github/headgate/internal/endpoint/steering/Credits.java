@@ -22,11 +22,9 @@ import io.github.headgate.internal.identity.HttpRequestView;
 import io.github.headgate.internal.usage.UsageReport;
 import java.math.BigDecimal;
 import java.time.Clock;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletionException;
 import java.util.stream.Stream;
@@ -68,13 +66,14 @@ record Credits(RequestExplainer explainer, AuditLog audit, Clock clock) {
                 (amount > 0 ? "credited " + unit.shown(amount) + " to " : "took back " + unit.shown(-amount) + " from ")
                         + check.terms().key().shown() + " in quota " + quota.name();
         if (Answers.isPreview(fields)) {
-            return Answers.warned(Answers.preview("The limit of " + check.terms().key().shown() + " in quota " + quota.name()
-                    + " goes from " + unit.shown(check.limit()) + " to "
-                    + unit.shown(Math.max(0, check.limit() + amount))
-                    + (check.period().isEndless()
-                            ? "."
-                            : " until " + check.period().shownEnd() + ".")
-                    ), found.warning());
+            return Answers.warned(
+                    Answers.preview("The limit of " + check.terms().key().shown() + " in quota " + quota.name()
+                            + " goes from " + unit.shown(check.limit()) + " to "
+                            + unit.shown(Math.max(0, check.limit() + amount))
+                            + (check.period().isEndless()
+                                    ? "."
+                                    : " until " + check.period().shownEnd() + ".")),
+                    found.warning());
         }
         String given = Objects.requireNonNullElseGet(id, () -> UUID.randomUUID().toString());
         boolean added = give(check.quota(), check.terms(), check.period(), amount, given, operator, reason);
@@ -88,9 +87,11 @@ record Credits(RequestExplainer explainer, AuditLog audit, Clock clock) {
                 unit.shown(check.limit()),
                 "remaining",
                 unit.shown(check.remaining()));
-        return Answers.warned(added
-                ? Answers.done(audit.record("", operator, what, reason), more)
-                : Answers.nothingChanged("this key has had a credit with this id already", more), found.warning());
+        return Answers.warned(
+                added
+                        ? Answers.done(audit.record("", operator, what, reason), more)
+                        : Answers.nothingChanged("this key has had a credit with this id already", more),
+                found.warning());
     }
 
     /** Tells whether the id was new. */
@@ -103,7 +104,7 @@ record Credits(RequestExplainer explainer, AuditLog audit, Clock clock) {
             String operator,
             String reason) {
         try {
-            
+
             return explainer
                     .generations()
                     .planServices()

@@ -1,5 +1,4 @@
 package io.github.headgate.internal.endpoint.steering;
-import java.util.Optional;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -28,6 +27,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
@@ -217,7 +217,8 @@ final class Resets {
                 selectors -> sharedToo ? !selectors.isEmpty() : !Selector.areCommon(selectors);
         Set<Refill> refills = new LinkedHashSet<>();
         RequestLocator.Result located = explainer.locator().locate(described);
-        Optional.ofNullable(located.beforeLogin()).ifPresent(place -> refills.addAll(limits.rules().refillsOf(place.request(), wanted)));
+        Optional.ofNullable(located.beforeLogin())
+                .ifPresent(place -> refills.addAll(limits.rules().refillsOf(place.request(), wanted)));
         for (RequestLocator.Located place : located.places()) {
             refills.addAll(limits.rules().refillsOf(place.request(), wanted));
             limits.quotas().stream()

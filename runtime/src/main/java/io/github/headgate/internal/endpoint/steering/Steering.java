@@ -1,5 +1,4 @@
 package io.github.headgate.internal.endpoint.steering;
-import java.net.InetAddress;
 
 import io.github.headgate.core.internal.override.OperatorOverride;
 import io.github.headgate.internal.endpoint.history.ChangeLog;
@@ -8,6 +7,7 @@ import io.github.headgate.internal.endpoint.lookup.RequestExplainer;
 import io.github.headgate.internal.endpoint.view.Phrases;
 import io.github.headgate.internal.generation.Generations;
 import io.github.headgate.internal.logging.RecentRefusals;
+import java.net.InetAddress;
 import java.time.Clock;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -39,10 +39,14 @@ public final class Steering {
     }
 
     /** {@code subject} is {@code overrides} or a policy's name. Null if there is no such subject or action. */
-    public @Nullable Map<String, Object> act(String operator, InetAddress from, String subject, String action, Fields fields) {
+    public @Nullable Map<String, Object> act(
+            String operator, InetAddress from, String subject, String action, Fields fields) {
         if (subject.equals("overrides") && (action.equals("ban") || action.equals("boost"))) {
             return clients.act(
-                    action.equals("ban") ? OperatorOverride.Kind.BAN : OperatorOverride.Kind.BOOST, operator, from, fields);
+                    action.equals("ban") ? OperatorOverride.Kind.BAN : OperatorOverride.Kind.BOOST,
+                    operator,
+                    from,
+                    fields);
         }
         if (subject.equals("overrides") && action.equals("credit")) {
             return credits.act(operator, fields);

@@ -1,15 +1,15 @@
 package io.github.headgate.internal.endpoint.view;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import java.util.Locale;
+
+import io.github.headgate.core.internal.policy.QuotaOptions;
+import io.github.headgate.core.internal.policy.Unit;
 import io.github.headgate.core.internal.usage.UsageRow;
 import io.github.headgate.internal.usage.UsageReport;
-import io.github.headgate.core.internal.policy.Unit;
-import java.util.Comparator;
-import io.github.headgate.core.internal.policy.QuotaOptions;
 import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
 import java.util.stream.Stream;
-
+import org.jspecify.annotations.Nullable;
 
 /**
  * A row of the usage report, with what the configuration and the directory say of its key.
@@ -17,7 +17,14 @@ import java.util.stream.Stream;
  * @param plan the policies that give the key this quota
  * @param planLimit the limit that its next request would meet, without credits
  */
-record Customer(UsageReport.Row row, QuotaOptions quota, @Nullable String consumer, @Nullable String group, List<String> plan, long planLimit, boolean present) {
+record Customer(
+        UsageReport.Row row,
+        QuotaOptions quota,
+        @Nullable String consumer,
+        @Nullable String group,
+        List<String> plan,
+        long planLimit,
+        boolean present) {
 
     static final Comparator<Customer> MOST_USED_FIRST = Comparator.comparing((Customer each) -> each.quota.name())
             .thenComparingLong(each -> -each.row.used())
@@ -50,7 +57,8 @@ record Customer(UsageReport.Row row, QuotaOptions quota, @Nullable String consum
     }
 
     QuotaView.KeyUsage asKeyUsage() {
-        return QuotaView.KeyUsage.of(quota, key(), limit(), row.used(), row.count().period());
+        return QuotaView.KeyUsage.of(
+                quota, key(), limit(), row.used(), row.count().period());
     }
 
     CustomerReport.Row asRow() {
@@ -69,6 +77,8 @@ record Customer(UsageReport.Row row, QuotaOptions quota, @Nullable String consum
                 planLimit == count.limit() ? null : unit.shown(planLimit),
                 unit.shown(Math.max(0, limit() - row.used())),
                 Instant.ofEpochSecond(count.period().start()).toString(),
-                count.period().shownEnd(), present, row.complete());
+                count.period().shownEnd(),
+                present,
+                row.complete());
     }
 }

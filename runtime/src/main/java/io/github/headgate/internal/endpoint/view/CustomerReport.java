@@ -1,8 +1,8 @@
 package io.github.headgate.internal.endpoint.view;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import com.fasterxml.jackson.annotation.JsonInclude;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Answers {@code reports/customers}: rows of the usage report, each with its plan.
@@ -24,7 +24,7 @@ public record CustomerReport(String today, List<Quota> quotas, List<Row> rows, l
      * @param plan the policies that give it this quota; none if that cannot be told
      * @param limitNow set if the plan has changed since the key's last request
      * @param remaining by the present plan, with the credits
- * @param present whether its period is the one that a credit would go to
+     * @param present whether its period is the one that a credit would go to
      */
     @JsonInclude(JsonInclude.Include.NON_NULL)
     public record Row(
@@ -40,5 +40,7 @@ public record CustomerReport(String today, List<Quota> quotas, List<Row> rows, l
             @Nullable Number limitNow,
             Number remaining,
             String from,
-            @Nullable String to, boolean present, boolean complete) {}
+            @Nullable String to,
+            boolean present,
+            boolean complete) {}
 }

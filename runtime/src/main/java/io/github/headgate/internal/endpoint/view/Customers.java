@@ -1,28 +1,29 @@
 package io.github.headgate.internal.endpoint.view;
+
+import io.github.headgate.core.internal.policy.QuotaOptions;
+import io.github.headgate.core.internal.table.TopKeys;
+import io.github.headgate.core.internal.usage.Usage;
 import io.github.headgate.core.internal.usage.UsageHistory;
-import java.util.Locale;
+import io.github.headgate.internal.identity.FoundConsumer;
+import io.github.headgate.internal.usage.UsageQuery;
 import io.github.headgate.internal.usage.UsageReport;
-import org.springframework.web.server.ResponseStatusException;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.Set;
-import java.util.function.UnaryOperator;
-import java.util.Comparator;
-import io.github.headgate.core.internal.usage.Usage;
-import io.github.headgate.internal.usage.UsageQuery;
-import java.time.ZoneOffset;
-import io.github.headgate.core.internal.table.TopKeys;
-import org.jspecify.annotations.Nullable;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import java.time.LocalDate;
 import java.util.Objects;
-import java.util.stream.Collectors;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import io.github.headgate.core.internal.policy.QuotaOptions;
-
-import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.server.ResponseStatusException;
 
 /** Searches and ranks the rows of the usage report, so that the page has no counts of its own. It blocks. */
 public record Customers(UsageReports usage) {
@@ -52,12 +53,16 @@ public record Customers(UsageReports usage) {
         String next = text.apply("next");
         int skipped = next.matches("\\d{0,5}") ? Integer.parseInt("0" + next) : Integer.MAX_VALUE;
         if (skipped > MOST_SKIPPED) {
-            throw new BadRequestException("next must be a number of rows up to " + MOST_SKIPPED + ". Search, or download the export");
+            throw new BadRequestException(
+                    "next must be a number of rows up to " + MOST_SKIPPED + ". Search, or download the export");
         }
         String filter = text.apply("filter").toLowerCase(Locale.ROOT);
-        FirstRows<Customer> first = new FirstRows<>(skipped + PAGE, text.apply("by").equals("used") ? Customer.MOST_USED_FIRST : Customer.FULLEST_FIRST);
+        FirstRows<Customer> first = new FirstRows<>(
+                skipped + PAGE, text.apply("by").equals("used") ? Customer.MOST_USED_FIRST : Customer.FULLEST_FIRST);
         Map<String, Sum> sums = new HashMap<>();
-        Predicate<Customer> wanted = ofPlan(text.apply("policy")).and(customer -> customer.matches(filter));
+        String group = groupOf(text.apply("filter"));
+        Predicate<Customer> wanted = ofPlan(text.apply("policy"))
+                .and(customer -> customer.matches(filter) || (group != null && group.equals(customer.consumer())));
         UsageQuery query = usage.queryOf(name -> name.equals("at") || name.equals("quota") ? text.apply(name) : null);
         boolean whole = search(query, text.apply("filter"), wanted, customer -> {
             first.add(customer);
@@ -74,8 +79,24 @@ public record Customers(UsageReports usage) {
                 !whole);
     }
 
+    /** A member has no row of its own in what its group pays for. */
+    private @Nullable String groupOf(String name) {
+        FoundConsumer found = usage.generations()
+                .current()
+                .consumers()
+                .lastKnown(Set.of(name))
+                .get(name);
+        return found == null || found.group() == null ? null : found.group().name();
+    }
+
     private static CustomerReport.Quota summary(QuotaOptions quota, Sum sum) {
-        return new CustomerReport.Quota(quota.name(), quota.unitName(), quota.reportBy().names(), sum.keys, sum.atLimit, quota.unit().shown(sum.used));
+        return new CustomerReport.Quota(
+                quota.name(),
+                quota.unitName(),
+                quota.reportBy().names(),
+                sum.keys,
+                sum.atLimit,
+                quota.unit().shown(sum.used));
     }
 
     /** The policy's keys that have used the most of their limits; none while usage cannot be read. */
@@ -95,24 +116,31 @@ public record Customers(UsageReports usage) {
                 .flatMap(found -> found.quotas().stream())
                 .map(quota -> quota.options().name())
                 .collect(Collectors.toSet());
-        return customer -> policy.isEmpty() || customer.plan().contains(policy) || (customer.plan().isEmpty() && quotas.contains(customer.quota().name()));
+        return customer -> policy.isEmpty()
+                || customer.plan().contains(policy)
+                || (customer.plan().isEmpty()
+                        && quotas.contains(customer.quota().name()));
     }
 
     /** False if it had to stop short. The rows of {@code key} are found in any case. */
     private boolean search(UsageQuery query, String key, Predicate<Customer> wanted, Consumer<Customer> found) {
-        PlanFinder plans = new PlanFinder(usage.generations().current(), usage.clock().instant());
+        PlanFinder plans =
+                new PlanFinder(usage.generations().current(), usage.clock().instant());
         UsageReport report = usage.reportFor(query);
         Set<UsageHistory.Position> exact = new HashSet<>();
         UsageReport.Cursor next = UsageReport.Cursor.first(query);
         if (!key.isEmpty()) {
-            List<UsageReport.Row> rows = UsageReports.pageAt(report, UsageReport.Cursor.first(query.narrowedTo(query.quota(), key))).usage();
+            List<UsageReport.Row> rows = UsageReports.pageAt(
+                            report, UsageReport.Cursor.first(query.narrowedTo(query.quota(), key)))
+                    .usage();
             plans.customersOf(rows).stream().filter(wanted).forEach(found);
             rows.forEach(row -> exact.add(UsageHistory.Position.of(row.count())));
         }
         for (int searched = 0; next != null && searched < MOST_SEARCHED; ) {
             UsageReport.Page page = UsageReports.pageAt(report, next);
             plans.customersOf(page.usage()).stream()
-                    .filter(customer -> !exact.contains(UsageHistory.Position.of(customer.row().count())))
+                    .filter(customer -> !exact.contains(
+                            UsageHistory.Position.of(customer.row().count())))
                     .filter(wanted)
                     .forEach(found);
             searched += page.usage().size();

@@ -1,9 +1,9 @@
 package io.github.headgate.internal.endpoint.view;
+
+import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
-import java.util.Comparator;
 import java.util.stream.Stream;
-
 
 /** Keeps the first few of many rows in some order, so that a long list needs little heap. */
 final class FirstRows<T> {

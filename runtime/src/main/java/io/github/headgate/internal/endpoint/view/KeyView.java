@@ -13,13 +13,15 @@ import java.util.List;
  * One key as the endpoint shows it. {@code remaining} is the least of its windows.
  *
  * @param limit the name by which {@code reset} knows its rate limit
-  * @param unit of its windows and of {@code remaining}
+ * @param unit of its windows and of {@code remaining}
  * @param wouldRefuse the part of {@code refused} that only a dry run would have refused
  */
 public record KeyView(
         String key,
         String limit,
-        List<String> selectors, String unit, long requests,
+        List<String> selectors,
+        String unit,
+        long requests,
         long refused,
         long wouldRefuse,
         Number remaining,
@@ -40,7 +42,9 @@ public record KeyView(
                 standing.key(),
                 balances.get(0).window().name(),
                 standing.selectors().stream().map(Selector::label).toList(),
-                report.rule().options().unitName(), standing.requests(), standing.refused(),
+                report.rule().options().unitName(),
+                standing.requests(),
+                standing.refused(),
                 report.wouldRefuse(),
                 balances.get(0)
                         .window()

@@ -1,29 +1,29 @@
 package io.github.headgate.internal.endpoint.view;
-import io.github.headgate.core.internal.policy.ConsumerSettings;
-import io.github.headgate.internal.usage.UsageReport;
-import io.github.headgate.core.internal.quota.QuotaCheck;
-import org.springframework.http.server.PathContainer;
-import io.github.headgate.internal.identity.IpAddresses;
+
 import io.github.headgate.core.internal.admission.ActivePolicy;
-import io.github.headgate.internal.generation.CallerStanding;
 import io.github.headgate.core.internal.policy.Conditions;
+import io.github.headgate.core.internal.policy.ConsumerSettings;
+import io.github.headgate.core.internal.policy.Policy;
+import io.github.headgate.core.internal.policy.QuotaOptions;
+import io.github.headgate.core.internal.quota.QuotaCheck;
+import io.github.headgate.internal.generation.CallerStanding;
+import io.github.headgate.internal.generation.Generation;
 import io.github.headgate.internal.identity.FoundConsumer;
 import io.github.headgate.internal.identity.HttpRequestView;
-import io.github.headgate.core.internal.policy.Policy;
+import io.github.headgate.internal.identity.Identity;
+import io.github.headgate.internal.identity.IpAddresses;
+import io.github.headgate.internal.usage.UsageReport;
+import java.net.InetAddress;
 import java.time.Instant;
-import org.jspecify.annotations.Nullable;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Collectors;
-import io.github.headgate.internal.identity.Identity;
-import java.net.InetAddress;
 import java.util.function.Predicate;
-import io.github.headgate.core.internal.policy.QuotaOptions;
-import io.github.headgate.internal.generation.Generation;
-import java.util.Collection;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.server.PathContainer;
 
 /** Tells the plan behind each row of the usage report, which stores only a limit. It never asks the directory, and it blocks. */
 final class PlanFinder {
@@ -41,24 +41,37 @@ final class PlanFinder {
         this.generation = generation;
         this.now = now.getEpochSecond();
         Collection<ActivePolicy> policies = generation.engine().policies();
-        this.quotas = membersOf(policies.stream()).collect(Collectors.groupingBy(member -> member.quota().options().name()));
-        this.uncertain = membersOf(policies.stream().filter(policy -> isUncertain(policy.options()))).toList();
+        this.quotas = membersOf(policies.stream())
+                .collect(
+                        Collectors.groupingBy(member -> member.quota().options().name()));
+        this.uncertain = membersOf(policies.stream().filter(policy -> isUncertain(policy.options())))
+                .toList();
     }
 
     private static boolean isUncertain(Policy policy) {
         Conditions when = policy.when();
-        return policy.dryRun() || !when.claims().isEmpty() || !when.authorities().isEmpty() || !when.headers().isEmpty() || !when.cidrs().isEmpty();
+        return policy.dryRun()
+                || !when.claims().isEmpty()
+                || !when.authorities().isEmpty()
+                || !when.headers().isEmpty()
+                || !when.cidrs().isEmpty();
     }
 
     private static Stream<QuotaCheck.Member> membersOf(Stream<ActivePolicy> policies) {
-        return policies.flatMap(policy -> policy.quotas().stream().map(quota -> new QuotaCheck.Member(policy.name(), quota, false)));
+        return policies.flatMap(
+                policy -> policy.quotas().stream().map(quota -> new QuotaCheck.Member(policy.name(), quota, false)));
     }
 
     /** Leaves out the rows of quotas that are no longer configured. */
     List<Customer> customersOf(List<UsageReport.Row> all) {
-        List<UsageReport.Row> rows = all.stream().filter(row -> quotas.containsKey(row.count().quota().shown())).toList();
-        Map<String, FoundConsumer> known = generation.consumers().lastKnown(
-                rows.stream().flatMap(row -> Stream.ofNullable(consumerOf(row))).collect(Collectors.toSet()));
+        List<UsageReport.Row> rows = all.stream()
+                .filter(row -> quotas.containsKey(row.count().quota().shown()))
+                .toList();
+        Map<String, FoundConsumer> known = generation
+                .consumers()
+                .lastKnown(rows.stream()
+                        .flatMap(row -> Stream.ofNullable(consumerOf(row)))
+                        .collect(Collectors.toSet()));
         return rows.stream().map(row -> customerOf(row, known)).toList();
     }
 
@@ -67,7 +80,9 @@ final class PlanFinder {
     }
 
     private @Nullable String consumerOf(UsageReport.Row row) {
-        return row.count().key().consumerUnder(membersOf(row).get(0).quota().options().selectors());
+        return row.count()
+                .key()
+                .consumerUnder(membersOf(row).get(0).quota().options().selectors());
     }
 
     private Customer customerOf(UsageReport.Row row, Map<String, FoundConsumer> known) {
@@ -77,29 +92,37 @@ final class PlanFinder {
         FoundConsumer found = name == null ? FoundConsumer.NOBODY : known.getOrDefault(name, FoundConsumer.NOBODY);
         HttpRequestView caller = new NamedCaller(generation, name, found);
         ConsumerSettings settings = ConsumerSettings.of(caller, quota.selectors());
-        Predicate<QuotaCheck.Member> ofQuota = member -> member.quota().options().name().equals(quota.name());
-        List<QuotaCheck.Member> own = membersOf(CallerStanding.policiesOf(caller, generation).stream()).filter(ofQuota).toList();
+        Predicate<QuotaCheck.Member> ofQuota =
+                member -> member.quota().options().name().equals(quota.name());
+        List<QuotaCheck.Member> own = membersOf(CallerStanding.policiesOf(caller, generation).stream())
+                .filter(ofQuota)
+                .toList();
         long limit = row.count().limit();
         List<String> plan = planWith(limit, own.stream(), settings);
         plan = plan.isEmpty() ? planWith(limit, uncertain.stream().filter(ofQuota), settings) : plan;
         boolean present = now < row.count().period().end();
- boolean ownAreCertain = found.name() != null || own.size() == all.size();
+        boolean ownAreCertain = found.name() != null || own.size() == all.size();
         if (plan.isEmpty() && !own.isEmpty() && ownAreCertain && present) {
             limit = new QuotaCheck(own, 1, caller).limit();
             plan = planWith(limit, own.stream(), settings);
         }
-        return new Customer(row, quota, name, found.group() == null ? null : found.group().name(), plan, limit, present);
+        return new Customer(
+                row, quota, name, found.group() == null ? null : found.group().name(), plan, limit, present);
     }
 
     private static List<String> planWith(long limit, Stream<QuotaCheck.Member> members, ConsumerSettings settings) {
-        return members.filter(member -> member.quota().limitFor(settings) == limit).map(QuotaCheck.Member::policy).toList();
+        return members.filter(member -> member.quota().limitFor(settings) == limit)
+                .map(QuotaCheck.Member::policy)
+                .toList();
     }
 
     /** A consumer of whom nothing is known but the name. */
     private static final class NamedCaller extends HttpRequestView {
 
         NamedCaller(Generation generation, @Nullable String name, FoundConsumer found) {
-            super(generation.identity(), generation.placeUsageRequest(generation.listeners().names()));
+            super(
+                    generation.identity(),
+                    generation.placeUsageRequest(generation.listeners().names()));
             identifyAs(Identity.named(name), found);
         }
 

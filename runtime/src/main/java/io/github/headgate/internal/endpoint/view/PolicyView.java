@@ -1,16 +1,14 @@
 package io.github.headgate.internal.endpoint.view;
-import java.util.function.Function;
-import java.util.TreeMap;
-import io.github.headgate.core.internal.admission.Places;
-import io.github.headgate.core.internal.quota.ActiveQuota;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.github.headgate.core.internal.adaptive.FactorState;
 import io.github.headgate.core.internal.admission.ActivePolicy;
 import io.github.headgate.core.internal.admission.Counts;
+import io.github.headgate.core.internal.admission.Places;
 import io.github.headgate.core.internal.policy.AdaptiveOptions;
 import io.github.headgate.core.internal.policy.Policy;
 import io.github.headgate.core.internal.policy.Scope;
+import io.github.headgate.core.internal.quota.ActiveQuota;
 import io.github.headgate.core.internal.rate.KeyInspector;
 import io.github.headgate.core.internal.statistics.AffectedRequests;
 import java.time.Duration;
@@ -18,6 +16,8 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One policy as the endpoint shows it. With a factor for each service, the top-level figures are the lowest one's. */
@@ -30,7 +30,9 @@ public record PolicyView(
         long allowed,
         long limited,
         long shed,
-        long wouldReject, @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Long> refusedFor, double factor,
+        long wouldReject,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Long> refusedFor,
+        double factor,
         double errorRate,
         double latencyMs,
         long backoffSeconds,
@@ -43,7 +45,9 @@ public record PolicyView(
         @Nullable Long pinnedSeconds,
         @Nullable List<KeyView> keys,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<QuotaView> quotas,
-        @Nullable Integer inFlight, @Nullable List<Places.Key> inFlightKeys, @Nullable Integer waiting,
+        @Nullable Integer inFlight,
+        @Nullable List<Places.Key> inFlightKeys,
+        @Nullable Integer waiting,
         @Nullable Long estimatedCharges,
         @Nullable TrialView trial,
         @Nullable List<AffectedView> clients,
@@ -60,7 +64,10 @@ public record PolicyView(
         return of(policy, true, quota -> customers.closestTo(quota.options().name(), policy.name()));
     }
 
-    private static PolicyView of(ActivePolicy policy, boolean withKeys, Function<ActiveQuota, @Nullable List<QuotaView.KeyUsage>> keysOfQuota) {
+    private static PolicyView of(
+            ActivePolicy policy,
+            boolean withKeys,
+            Function<ActiveQuota, @Nullable List<QuotaView.KeyUsage>> keysOfQuota) {
         KeyInspector keys = policy.keys();
         Counts counts = policy.counts();
         ActivePolicy.Pin pin = policy.pinInForce();
@@ -89,7 +96,9 @@ public record PolicyView(
                 counts.allowed(),
                 counts.limited(),
                 counts.shed(),
-                counts.wouldReject(), refusedFor, lowest.factor(),
+                counts.wouldReject(),
+                refusedFor,
+                lowest.factor(),
                 lowest.errorRate(),
                 lowest.latencyMs(),
                 lowest.backoffSeconds(),
@@ -104,9 +113,15 @@ public record PolicyView(
                         ? KeyView.all(keys.sample(
                                 service -> services.containsKey(service) ? policy.factorFor(service) : lowest.factor()))
                         : null,
-                policy.quotas().stream().map(quota -> QuotaView.of(quota, keysOfQuota.apply(quota))).toList(),
- hasPlaces ? policy.state().inFlight.get() : null,
- hasPlaces && withKeys ? policy.inFlight().stream().flatMap(limit -> policy.placesOf(limit).busiest().stream()).toList() : null,
+                policy.quotas().stream()
+                        .map(quota -> QuotaView.of(quota, keysOfQuota.apply(quota)))
+                        .toList(),
+                hasPlaces ? policy.state().inFlight.get() : null,
+                hasPlaces && withKeys
+                        ? policy.inFlight().stream()
+                                .flatMap(limit -> policy.placesOf(limit).busiest().stream())
+                                .toList()
+                        : null,
                 waitsOrEstimates ? policy.state().waiting.get() : null,
                 waitsOrEstimates ? policy.state().estimated.sum() : null,
                 policy.isDryRun() ? TrialView.of(policy) : null,

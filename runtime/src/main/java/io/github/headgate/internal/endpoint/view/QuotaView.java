@@ -19,21 +19,30 @@ import org.jspecify.annotations.Nullable;
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record QuotaView(
-        String name, Number limit, String unit, String per,
+        String name,
+        Number limit,
+        String unit,
+        String per,
         Number spent,
         long refused,
         @Nullable List<KeyUsage> keys) {
 
     /** How one key stands in one quota. */
     public record KeyUsage(
-            String quota, String key, String unit, Number limit,
+            String quota,
+            String key,
+            String unit,
+            Number limit,
             Number used,
             Number remaining,
             @Nullable String resetsAt) {
         static KeyUsage of(QuotaOptions quota, String key, long limit, long used, Period period) {
             Unit unit = quota.unit();
             return new KeyUsage(
-                    quota.name(), key, quota.unitName(), unit.shown(limit),
+                    quota.name(),
+                    key,
+                    quota.unitName(),
+                    unit.shown(limit),
                     unit.shown(used),
                     unit.shown(Math.max(0, limit - used)),
                     period.shownEnd());
@@ -41,15 +50,16 @@ public record QuotaView(
     }
 
     static QuotaView of(ActiveQuota quota, @Nullable List<KeyUsage> keys) {
-QuotaOptions options = quota.options();
+        QuotaOptions options = quota.options();
         return new QuotaView(
                 options.name(),
                 options.unit().shown(options.limit()),
-                options.unitName(), options.per().label(),
+                options.unitName(),
+                options.per().label(),
                 options.unit().shown(quota.statistics().spent.sum()),
                 quota.statistics().refused.sum(),
                 keys);
-}
+    }
 
     /** The caller's key in each quota of the policy. It spends nothing, and it blocks. */
     public static List<KeyUsage> standingOf(Caller caller, ActivePolicy policy) {

@@ -1,10 +1,7 @@
 package io.github.headgate.internal.endpoint.view;
+
 import io.github.headgate.core.internal.policy.Store;
 import io.github.headgate.internal.binding.SpellingSuggestions;
-import java.util.Set;
-import java.util.TreeSet;
-import java.util.stream.Stream;
-
 import io.github.headgate.internal.generation.Generations;
 import io.github.headgate.internal.usage.QuotaStores;
 import io.github.headgate.internal.usage.UsageCsv;
@@ -16,9 +13,12 @@ import java.io.InputStream;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.CompletionException;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.server.ResponseStatusException;
@@ -51,16 +51,21 @@ public record UsageReports(Generations generations, Clock clock) {
     public UsageCsv csv(Function<String, @Nullable String> parameter) {
         UsageReport.Cursor start = startOf(parameter);
         UsageReport report = reportFor(start.query());
-        return new UsageCsv(report, start.query().by(), pageAt(report, start)); }
+        return new UsageCsv(report, start.query().by(), pageAt(report, start));
+    }
 
     /** A mistyped name would give an empty report, which looks like a quiet month. */
     UsageReport reportFor(UsageQuery query) {
         UsageReport report = orUnavailable(stores()::report);
-        Set<String> names = new TreeSet<>(generations.current().settings().quotas().keySet());
+        Set<String> names =
+                new TreeSet<>(generations.current().settings().quotas().keySet());
         if (!query.quota().isEmpty() && !names.contains(query.quota())) {
-            Stream.of(Store.values()).flatMap(store -> stores().quotasIn(store).stream()).forEach(stored -> names.add(stored.shown()));
+            Stream.of(Store.values())
+                    .flatMap(store -> stores().quotasIn(store).stream())
+                    .forEach(stored -> names.add(stored.shown()));
             if (!names.contains(query.quota())) {
-                throw new BadRequestException("No quota has this name, or has had it. " + SpellingSuggestions.suggest(query.quota(), names));
+                throw new BadRequestException(
+                        "No quota has this name, or has had it. " + SpellingSuggestions.suggest(query.quota(), names));
             }
         }
         return report;
@@ -93,7 +98,8 @@ public record UsageReports(Generations generations, Clock clock) {
 
     UsageQuery queryOf(Function<String, @Nullable String> parameter) {
         try {
-            return UsageQuery.of(parameter, generations.current().settings().quotas().values(), clock.instant());
+            return UsageQuery.of(
+                    parameter, generations.current().settings().quotas().values(), clock.instant());
         } catch (IllegalArgumentException bad) {
             throw new BadRequestException(String.valueOf(bad.getMessage()));
         }

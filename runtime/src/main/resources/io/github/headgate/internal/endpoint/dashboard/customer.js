@@ -43,7 +43,7 @@ export async function showCustomer({ quota, key, from, unit }, reportBy, at) {
     (await read("/reports/usage", { quota, key, at, by })).usage.filter((row) => row.from === from);
   const [[whole], ...splits] = await Promise.all(["", ...reportBy].map(rowsBy));
   const used = splits.map((parts) => parts.filter((part) => part.used > 0));
-  render(byId("customer-title"), `${key}: ${amountOf(whole?.used ?? 0, unit)} of ${quota}`);
+  render(byId("customer-title"), `${key} has used ${amountOf(whole?.used ?? 0, unit)} in ${quota}`);
   render(
     byId("splits"),
     reportBy.map((name, i) => used[i].length > 0 && splitTable(name, used[i], unit)),

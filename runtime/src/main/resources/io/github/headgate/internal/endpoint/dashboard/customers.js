@@ -2,7 +2,7 @@
 import { creditButton } from "./actions.js";
 import { urlOf } from "./api.js";
 import { showCustomer } from "./customer.js";
-import { buttons, byId, element, link, render } from "./dom.js";
+import { button, buttons, byId, element, link, render } from "./dom.js";
 import { amountOf, exact } from "./format.js";
 import { figure, table } from "./table.js";
 import { customerTable, watchCustomers } from "./usage.js";
@@ -81,7 +81,10 @@ function showForms({ quotas, today }) {
 const tickCustomers = watchCustomers(byId("customers"), (report) => {
   const totals = report.quotas.filter((quota) => quota.keys > 0);
   showForms(report);
-  render(byId("customer-actions"), report.quotas.length > 0 && creditButton(null));
+  render(
+    byId("customer-actions"),
+    report.quotas.length > 0 && [creditButton(null), button("Export", () => byId("download").focus())],
+  );
   render(byId("totals"), totals.length > 0 && quotaTotals(totals));
   render(
     byId("customers"),
