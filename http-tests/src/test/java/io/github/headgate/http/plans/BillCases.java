@@ -1,4 +1,6 @@
 package io.github.headgate.http.plans;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.Arguments;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -302,29 +304,8 @@ policies.marked.quotas: [{name: calls, cost: 3}], routes.any.policies: [free], p
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '!',
-            ignoreLeadingAndTrailingWhitespace = false,
-            value = {
-                ",!\t!",
-                ",! ; !",
-                ",! , !",
-                "'\n'!' \r\n\r\n'!",
-                "'\n'!'\r'!",
-                "ann|large!ANN|Large!",
-                "quota,key!QUOTA,Key!",
-                "month!Month!",
-                "UTC!utc!",
-                "Z!z!",
-                "T00! 00!",
-                ",1000,!,1.000,!separator of thousands",
-                ",1000,!,\"1,000\",!separator of thousands",
-                ",1000,!,1 000,!separator of thousands",
-                "calls!CALLS!letter case",
-                ",!|!must name the columns",
-                "quota,!'sep=,\nquota,'!must name the columns"
-            })
-    void anImportThatIsWrittenOtherwiseReadsTheSameOrIsRefusedWithTheCause(String clean, String typed, String cause) {
+    @MethodSource("spellingsOfAnImport")
+void anImportThatIsWrittenOtherwiseReadsTheSameOrIsRefusedWithTheCause(String clean, String typed, String cause) {
         gateway.run(yaml(quota(10, "selectors: [consumer, model], ignore-case: true"), ""));
         String csv =
                 "quota,key,from,to,used,limit,per,zone\ncalls,ann|large,%d-01-01T00:00:00Z,%<d-02-01T00:00:00Z,1000,10,month,UTC\n"
@@ -335,6 +316,21 @@ policies.marked.quotas: [{name: calls, cost: 3}], routes.any.policies: [free], p
         assertThat(reply.body()).contains(cause == null ? "imported 1 row" : cause);
         assertThat(lines(""))
                 .isEqualTo(cause == null ? List.of("calls,ann|large,1000,10,month,UTC,0,true") : List.of());
+    }
+
+    static Stream<Arguments> spellingsOfAnImport() {
+        Stream<Arguments> read = Stream.of(
+                        List.of(",", "\t"), List.of(",", " ; "), List.of(",", " , "), List.of("\n", " \r\n\r\n"), List.of("\n", "\r"),
+                        List.of("ann|large", "ANN|Large"), List.of("quota,key", "QUOTA,Key"), List.of("month", "Month"), List.of("UTC", "utc"),
+                        List.of("Z", "z"), List.of("T00", " 00"))
+                .map(pair -> Arguments.of(pair.get(0), pair.get(1), null));
+        return Stream.concat(read, Stream.of(
+                Arguments.of("1000", "1.000", "separator of thousands"),
+                Arguments.of("1000", "\"1,000\"", "separator of thousands"),
+                Arguments.of("1000", "1 000", "separator of thousands"),
+                Arguments.of("calls", "CALLS", "letter case"),
+                Arguments.of(",", "|", "must name the columns"),
+                Arguments.of("quota,", "sep=,\nquota,", "must name the columns")));
     }
 
     @Test
