@@ -12,6 +12,7 @@ import io.github.headgate.internal.identity.IpAddresses;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.http.HttpMethod;
@@ -89,6 +90,21 @@ public class DescribedRequestInputsTest {
         assertThat(request.getMethod()).isEqualTo(HttpMethod.POST);
         assertThat(request.getURI()).hasToString("http://api.example/orders/7?a=1");
         assertThat(request.getHeaders().getFirst("X-API-Key")).isEqualTo("se'cret");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+        curl h/a -d a=1 --data-urlencode 'b=x@y z'  | /a         | a=1&b=x%40y+z
+        curl h/a -F a=x@y --form-string b=@c        | /a         | a=x%40y&b=%40c
+        curl -sG h/a -d a=1                         | /a?a=1     |
+        curl 'h/a?a=1' --url-query 'b=x y'          | /a?a=1&b=x+y |
+        curl h/a --json @body.json                  | /a         |
+        curl h/a -F a=@photo.png                    | /a         |
+        """)
+    void curlsDataGoesWhereCurlWouldSendIt(String command, String target, String body) {
+        assertThat(DescribedRequest.of(Fields.of("request", command)))
+                .extracting(DescribedRequest::target, DescribedRequest::body)
+                .containsExactly(target, body);
     }
 
     @ParameterizedTest

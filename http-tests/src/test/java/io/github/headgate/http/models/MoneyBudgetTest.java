@@ -65,6 +65,19 @@ class MoneyBudgetTest extends ModelGateways {
     }
 
     @Test
+    void besideACountTheHeadersAreThoseOfTheSmallerShareAndNoBudgetAtAllGets429() {
+        policy(
+                "quotas: [{name: NAME, limit: 2.00, per: year, charge.money: true}, {name: NAME-calls, limit: 50, per: year}]",
+                PRICES);
+        begin(CHAT, call("m"), "X-Answer", usage(1_000_000, 0)).join();
+        awaitReport("", ",1.00,2.00,");
+        assertThat(begin(CHAT, call("m")).join().header("X-Quota-Limit")).isEqualTo("2.00");
+
+        policy("quotas: [{name: NAME, limit: 0, per: year, charge.money: true}]", PRICES);
+        assertThat(begin(CHAT, call("m")).join().status()).isEqualTo(429);
+    }
+
+    @Test
     void aCreditAndAnImportAreAmountsToo() {
         policy("quotas: [{name: NAME, limit: 0, per: lifetime, charge.money: true, report-by: [model]}]", PRICES);
         String[] acme = {"Authorization", "Bearer acme-key", "X-Answer", usage(1_000_000, 0)};

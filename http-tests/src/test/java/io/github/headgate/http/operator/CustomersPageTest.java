@@ -51,9 +51,7 @@ class CustomersPageTest {
           prices.models: {large: {input: 1000, output: 4000}, small: {input: 10, output: 40}}
           routes.orders.policies: [streams]
           routes.b.policies: [models]
-          routes.a.policies: [known]
           policies:
-            known: {require-consumer: true}
             free: {when.paths: [/a/**], quotas: [{name: calls, limit: 3, per: month, report-by: [day]}]}
             paid: {when.paths: [/a/**], quotas: [{name: calls, limit: 5000, per: month, report-by: [day]}]}
             models: {quotas: [{name: spend, selectors: [group], limit: 50.00, per: month, charge.money: true, report-by: [day, model, consumer]}]}

@@ -1,6 +1,4 @@
 package io.github.headgate.http.plans;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.Arguments;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -19,7 +17,9 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What finance and support see of credits, groups, splits, imports and usage events. It runs on both stores. */
@@ -305,7 +305,7 @@ policies.marked.quotas: [{name: calls, cost: 3}], routes.any.policies: [free], p
 
     @ParameterizedTest
     @MethodSource("spellingsOfAnImport")
-void anImportThatIsWrittenOtherwiseReadsTheSameOrIsRefusedWithTheCause(String clean, String typed, String cause) {
+    void anImportThatIsWrittenOtherwiseReadsTheSameOrIsRefusedWithTheCause(String clean, String typed, String cause) {
         gateway.run(yaml(quota(10, "selectors: [consumer, model], ignore-case: true"), ""));
         String csv =
                 "quota,key,from,to,used,limit,per,zone\ncalls,ann|large,%d-01-01T00:00:00Z,%<d-02-01T00:00:00Z,1000,10,month,UTC\n"
@@ -320,17 +320,27 @@ void anImportThatIsWrittenOtherwiseReadsTheSameOrIsRefusedWithTheCause(String cl
 
     static Stream<Arguments> spellingsOfAnImport() {
         Stream<Arguments> read = Stream.of(
-                        List.of(",", "\t"), List.of(",", " ; "), List.of(",", " , "), List.of("\n", " \r\n\r\n"), List.of("\n", "\r"),
-                        List.of("ann|large", "ANN|Large"), List.of("quota,key", "QUOTA,Key"), List.of("month", "Month"), List.of("UTC", "utc"),
-                        List.of("Z", "z"), List.of("T00", " 00"))
+                        List.of(",", "\t"),
+                        List.of(",", " ; "),
+                        List.of(",", " , "),
+                        List.of("\n", " \r\n\r\n"),
+                        List.of("\n", "\r"),
+                        List.of("ann|large", "ANN|Large"),
+                        List.of("quota,key", "QUOTA,Key"),
+                        List.of("month", "Month"),
+                        List.of("UTC", "utc"),
+                        List.of("Z", "z"),
+                        List.of("T00", " 00"))
                 .map(pair -> Arguments.of(pair.get(0), pair.get(1), null));
-        return Stream.concat(read, Stream.of(
-                Arguments.of("1000", "1.000", "separator of thousands"),
-                Arguments.of("1000", "\"1,000\"", "separator of thousands"),
-                Arguments.of("1000", "1 000", "separator of thousands"),
-                Arguments.of("calls", "CALLS", "letter case"),
-                Arguments.of(",", "|", "must name the columns"),
-                Arguments.of("quota,", "sep=,\nquota,", "must name the columns")));
+        return Stream.concat(
+                read,
+                Stream.of(
+                        Arguments.of("1000", "1.000", "separator of thousands"),
+                        Arguments.of("1000", "\"1,000\"", "separator of thousands"),
+                        Arguments.of("1000", "1 000", "separator of thousands"),
+                        Arguments.of("calls", "CALLS", "letter case"),
+                        Arguments.of(",", "|", "must name the columns"),
+                        Arguments.of("quota,", "sep=,\nquota,", "must name the columns")));
     }
 
     @Test

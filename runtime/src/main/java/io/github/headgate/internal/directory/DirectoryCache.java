@@ -11,11 +11,12 @@ import io.github.headgate.internal.identity.FoundConsumer;
 import io.github.headgate.spi.ConsumerDirectory;
 import io.github.headgate.spi.ConsumerProfile;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -61,6 +62,9 @@ public final class DirectoryCache implements AutoCloseable {
 
     /** Each answer is stored under its consumer's name too, since the directory cannot be asked by that. */
     private static final String NAME = "=";
+
+    /** Of a consumer that an operator looks up by name. */
+    private static final int MOST_KEYS_ASKED = 8;
 
     private static final Set<Integer> BAD_QUESTION = Set.of(400, 422, 501);
 
@@ -157,15 +161,29 @@ public final class DirectoryCache implements AutoCloseable {
                 .collect(Collectors.toMap(ConsumerProfile::name, this::consumerOf));
     }
 
-    /** The latest answer with this name. It visits every entry, and it blocks. */
+    /** What a request of this consumer would find now, or else the stored answer. It visits every entry, and it blocks. */
     @Nullable
     FoundConsumer lastByName(String name) {
-        return known.asMap().values().stream()
-                .filter(entry -> name.equals(entry.answer().join().name()))
-                .max(Comparator.comparingLong(Entry::answeredAt))
-                .map(entry -> entry.answer().join())
-                .or(() -> Optional.ofNullable(storedByName(List.of(name)).get(name)))
-                .orElse(null);
+        return cachedIdsOf(name).stream()
+                .map(id -> find(id, null).join())
+                .filter(found -> name.equals(found.name()))
+                .findFirst()
+                .orElseGet(() -> storedByName(List.of(name)).get(name));
+    }
+
+    /** It visits every entry. */
+    public boolean isCached(String name) {
+        return !cachedIdsOf(name).isEmpty();
+    }
+
+    /** The most recently answered first. */
+    private List<String> cachedIdsOf(String name) {
+        return known.asMap().entrySet().stream()
+                .filter(entry -> name.equals(entry.getValue().answer().join().name()))
+                .sorted(Comparator.comparingLong(entry -> -entry.getValue().answeredAt()))
+                .limit(MOST_KEYS_ASKED)
+                .map(Map.Entry::getKey)
+                .toList();
     }
 
     /** @param caller null for a principal or a group, which cannot be made up */
@@ -319,7 +337,8 @@ public final class DirectoryCache implements AutoCloseable {
         stored.note(id, profile, revoked != null);
         if (profile == null) {
             if (revoked != null) {
-                stored.note(NAME + revoked.answer().join().name(), null, true);
+                ConsumerProfile last = expired(revoked.answer().join());
+                stored.note(NAME + last.name(), last, true);
             }
             if (blamed != null) {
                 budget.charge(blamed);
@@ -333,6 +352,20 @@ public final class DirectoryCache implements AutoCloseable {
         known.put(id, entry(found, Duration.ZERO));
         unknown.invalidate(id);
         return found;
+    }
+
+    /** So that its past usage keeps its plan, and a look-up knows that it is gone. */
+    private static ConsumerProfile expired(FoundConsumer found) {
+        ConsumerSettings own = Objects.requireNonNull(found.settings());
+        return new ConsumerProfile(
+                Objects.requireNonNull(found.name()),
+                own.policies(),
+                own.zone(),
+                own.anchor(),
+                own.limits(),
+                own.scale(),
+                own.group(),
+                Instant.EPOCH);
     }
 
     private FoundConsumer consumerOf(ConsumerProfile profile) {

@@ -34,7 +34,7 @@ import org.springframework.util.StringUtils;
 public final class UsageReport {
 
     /** The key of the rows of a report that has no others, although counts may have been lost. */
-    static final String LOST = "#lost";
+    public static final String LOST = "#lost";
 
     private static final int SPLITS_AT_A_TIME = 64;
 

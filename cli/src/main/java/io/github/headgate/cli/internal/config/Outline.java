@@ -6,6 +6,7 @@ import io.github.headgate.internal.generation.Generation;
 import io.github.headgate.internal.routing.DeclaredRoute;
 import io.github.headgate.internal.routing.RouteFacts;
 import java.io.PrintWriter;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -28,11 +29,20 @@ public final class Outline {
     }
 
     private static String policiesOf(@Nullable RouteFacts route, Generation running) {
-        Set<ActivePolicy> attached = running.engine()
+        Set<ActivePolicy> all = running.engine()
                 .attachedTo(running.place(route, running.listeners().names()))
                 .keySet();
-        return attached.isEmpty()
-                ? "no policy"
-                : attached.stream().map(ActivePolicy::name).collect(Collectors.joining(", "));
+        Set<String> replaced = all.stream()
+                .map(ActivePolicy::options)
+                .filter(policy -> !policy.dryRun()
+                        && policy.when().isEmpty()
+                        && policy.unless().isEmpty())
+                .flatMap(policy -> policy.replaces().stream())
+                .collect(Collectors.toSet());
+        List<String> attached = all.stream()
+                .map(ActivePolicy::name)
+                .filter(name -> !replaced.contains(name))
+                .toList();
+        return attached.isEmpty() ? "no policy" : String.join(", ", attached);
     }
 }

@@ -266,9 +266,13 @@ public final class Findings {
     }
 
     private static boolean isTighter(QuotaCheck one, QuotaCheck other) {
-        return (one.refuses() || other.refuses())
-                ? one.retrySeconds() > other.retrySeconds()
-                : one.remaining() < other.remaining();
+        if (one.refuses() || other.refuses()) {
+            return one.retrySeconds() > other.retrySeconds();
+        }
+        // Money and a count can be compared only by their shares.
+        return one.quota().options().unit() == other.quota().options().unit()
+                ? one.remaining() < other.remaining()
+                : (double) one.remaining() * (double) other.limit() < (double) other.remaining() * (double) one.limit();
     }
 
     /** Whether the request is refused, and no wait would help. */

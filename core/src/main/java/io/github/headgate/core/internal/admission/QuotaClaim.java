@@ -117,6 +117,7 @@ final class QuotaClaim extends Claim {
         if (reservation != null
                 && check.isKnown()
                 && !check.period().isEndless()
+                && check.limit() > 0
                 && reservation.neverFits(check.limit())
                 && (enforced || limit.dryRun)) {
             refusal = Reason.NEVER_FITS;

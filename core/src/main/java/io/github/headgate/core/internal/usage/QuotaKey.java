@@ -79,7 +79,9 @@ public record QuotaKey(String id, @Nullable String label, boolean anonymous) {
     public @Nullable String consumerUnder(List<Selector> selectors) {
         String[] parts = id.split("\\|", -1);
         return IntStream.range(0, Math.min(parts.length, selectors.size()))
-                .filter(i -> selectors.get(i).kind().namesConsumer() && !looksLikeAnAddress(parts[i]))
+                .filter(i -> selectors.get(i).kind().namesConsumer()
+                        && !looksLikeAnAddress(parts[i])
+                        && !parts[i].startsWith("#"))
                 .mapToObj(i -> ESCAPE.matcher(parts[i])
                         .replaceAll(code ->
                                 Matcher.quoteReplacement(Character.toString(Integer.parseInt(code.group(1), 16)))))

@@ -6,6 +6,7 @@ import io.github.headgate.core.internal.policy.Conditions;
 import io.github.headgate.core.internal.policy.Policy;
 import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.core.internal.policy.Store;
+import io.github.headgate.internal.directory.DirectoryCache;
 import io.github.headgate.internal.endpoint.view.LimiterView;
 import io.github.headgate.internal.endpoint.view.Phrases;
 import io.github.headgate.internal.fleet.FleetStore;
@@ -85,11 +86,17 @@ final class Assumptions {
         addIf(
                 request.isLookupFailed(),
                 "The directory did not answer, so the consumer's own policies and limits are missing.");
+        DirectoryCache directory = generation.consumers().directory();
+        String name = request.consumer().name();
         addIf(
-                consumer != null
-                        && !request.isLookupFailed()
-                        && request.consumer().name() == null,
-                "Neither the configuration nor the directory has this consumer, so it is taken for the name of a login.");
+                consumer != null && name == null && directory == null,
+                "The configuration does not have this consumer, so it is taken for the name of a login.");
+        addIf(
+                name != null
+                        && directory != null
+                        && !generation.consumers().inFile().containsKey(name)
+                        && !directory.isCached(name),
+                "This instance has not seen the consumer since it started, so its plan is the directory's last answer. Paste a request with its key to ask afresh.");
     }
 
     private void noteAnonymous(HttpRequestView request) {

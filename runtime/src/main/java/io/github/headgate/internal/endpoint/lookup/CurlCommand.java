@@ -41,7 +41,7 @@ final class CurlCommand {
             "--referer",
             "Referer");
 
-    private static final Pattern BODY_OPTION = Pattern.compile("-d|-F|--json|--form|--data(-\\w+)?");
+    private static final Pattern BODY_OPTION = Pattern.compile("-d|-F|--json|--form(-string)?|--data(-\\w+)?");
 
     /** Options whose values say nothing about the request, and must not be taken for its URL. */
     private static final Set<String> SKIPPED_WITH_VALUE = Set.of(
@@ -71,13 +71,13 @@ final class CurlCommand {
     private record Data(String option, String value) {
 
         private boolean isField() {
-            return option.matches("-F|--form|--data-urlencode");
+            return option.matches("-F|--form(-string)?|--data-urlencode|--url-query");
         }
 
         boolean isInAFile() {
-            return isField()
-                    ? value.matches("(?s)[^=]*(@|=[@<]).*")
-                    : value.startsWith("@") && !option.equals("--data-raw");
+            return !option.matches("--data-raw|--form-string")
+                    && value.matches(
+                            option.matches("-F|--form") ? "(?s)[^=]*=[@<].*" : isField() ? "(?s)[^=]*@.*" : "(?s)@.*");
         }
 
         String type() {
@@ -104,6 +104,8 @@ final class CurlCommand {
         String url = null;
         List<Map.Entry<String, String>> headers = new ArrayList<>();
         List<Data> body = new ArrayList<>();
+        List<Data> query = new ArrayList<>();
+        boolean dataIsQuery = false;
         while (!words.isEmpty() && !words.peek().equals("|")) {
             String word = splitOffValue(words);
             if (word.equals("-H") || word.equals("--header")) {
@@ -123,6 +125,10 @@ final class CurlCommand {
             } else if (BODY_OPTION.matcher(word).matches()) {
                 implied = "POST";
                 body.add(new Data(word, valueOf(words)));
+            } else if (word.equals("--url-query")) {
+                query.add(new Data(word, valueOf(words)));
+            } else if (word.matches("-[sSiLkvfgN]*G[sSiLkvfgN]*|--get")) {
+                dataIsQuery = true;
             } else if (SKIPPED_WITH_VALUE.contains(word)) {
                 valueOf(words);
             } else if (!word.startsWith("-") && url == null) {
@@ -132,16 +138,25 @@ final class CurlCommand {
         if (url == null) {
             throw new BadRequestException("The curl command has no URL");
         }
+        if (dataIsQuery) {
+            query.addAll(body);
+            body.clear();
+            implied = "GET";
+        }
+        if (!query.isEmpty()) {
+            url += (url.contains("?") ? "&" : "?") + joined(query);
+        }
         boolean hasBody = !body.isEmpty() && body.stream().noneMatch(Data::isInAFile);
         if (hasBody) {
             // Last, since the first of a name counts.
             headers.add(Map.entry(HttpHeaders.CONTENT_TYPE, body.get(0).type()));
         }
         return new PastedRequest(
-                Objects.requireNonNullElse(method, implied),
-                url,
-                headers,
-                hasBody ? body.stream().map(Data::text).collect(Collectors.joining("&")) : null);
+                Objects.requireNonNullElse(method, implied), url, headers, hasBody ? joined(body) : null);
+    }
+
+    private static String joined(List<Data> parts) {
+        return parts.stream().map(Data::text).collect(Collectors.joining("&"));
     }
 
     /** Takes the next word. Of {@code -XPOST} or {@code -sX} it gives {@code -X}, and leaves any value as the next word. */

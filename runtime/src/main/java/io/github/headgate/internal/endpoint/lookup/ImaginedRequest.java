@@ -17,12 +17,17 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A described request as the engine forecasts it. Its consumer and its keys are found already.
- *
- * @param onAnyPath whether only a client is described, so that the method and the path could be any
- */
-record ImaginedRequest(RequestLocator.Located place, boolean onAnyPath) implements RequestView {
+/** A described request as the engine forecasts it. Its consumer and its keys are found already. */
+record ImaginedRequest(RequestLocator.Located place, Paths paths) implements RequestView {
+
+    /** Which requests it stands for. */
+    enum Paths {
+        AS_GIVEN,
+        /** Only a client is described, and it meets each policy that holds on some path or method of the route. */
+        ANY,
+        /** The same, but only those that hold on all of them. */
+        EVERY
+    }
 
     HttpRequestView request() {
         return place.request();
@@ -30,14 +35,19 @@ record ImaginedRequest(RequestLocator.Located place, boolean onAnyPath) implemen
 
     @Override
     public ConditionMatch meetsConditionsOf(ActivePolicy policy) {
-        return onAnyPath
-                ? request()
-                        .meetsConditionsOnAnyPath(
-                                policy.name(),
-                                place.route() == null
-                                        ? List.of()
-                                        : place.route().paths())
-                : request().meetsConditionsOf(policy);
+        if (paths == Paths.AS_GIVEN) {
+            return request().meetsConditionsOf(policy);
+        }
+        ConditionMatch match = request()
+                .meetsConditionsOnAnyPath(
+                        policy.name(),
+                        place.route() == null ? List.of() : place.route().paths());
+        return paths == Paths.ANY ? match : ConditionMatch.of(match == ConditionMatch.EVERY_READING);
+    }
+
+    @Override
+    public boolean alwaysNeedsConsumer() {
+        return request().alwaysNeedsConsumer();
     }
 
     /** With none, the engine would refuse where a real request waits.  */

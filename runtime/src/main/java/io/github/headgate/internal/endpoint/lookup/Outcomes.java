@@ -1,10 +1,7 @@
 package io.github.headgate.internal.endpoint.lookup;
 
-import io.github.headgate.core.internal.admission.AppliedPolicy;
-import io.github.headgate.core.internal.admission.ConditionMatch;
 import io.github.headgate.core.internal.admission.Reason;
 import io.github.headgate.core.internal.admission.Rejection;
-import io.github.headgate.core.internal.admission.Ticket;
 import io.github.headgate.core.internal.policy.CalendarUnit;
 import io.github.headgate.internal.endpoint.view.Phrases;
 import io.github.headgate.internal.response.ResponseRules;
@@ -16,7 +13,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Puts the forecasts of one look-up into words. */
 final class Outcomes {
@@ -34,7 +30,7 @@ final class Outcomes {
      *
      * @param partly whether only some of its paths or methods are refused
      */
-    private record Cause(Rejection rejection, boolean partly, boolean beforeLogin) {}
+    record Cause(Rejection rejection, boolean partly, boolean beforeLogin) {}
 
     private final ResponseRules responses;
     private final boolean clientOnly;
@@ -47,23 +43,8 @@ final class Outcomes {
         this.clientOnly = clientOnly;
     }
 
-    void add(ImaginedRequest request, Ticket forecast, boolean beforeLogin) {
-        Optional<Rejection> rejection =
-                forecast.isRefused() ? Optional.of(forecast.findings().rejection()) : Optional.empty();
-        causes.put(
-                request.placement().route(),
-                rejection.map(
-                        found -> new Cause(found, clientOnly && isPartial(found, forecast, request), beforeLogin)));
-    }
-
-    /** Whether each refusing policy leaves some paths alone, or is replaced on some. */
-    private static boolean isPartial(Rejection rejection, Ticket forecast, ImaginedRequest request) {
-        return forecast.findings().policies().stream()
-                .map(AppliedPolicy::policy)
-                .filter(policy -> request.meetsConditionsOf(policy) != ConditionMatch.EVERY_READING)
-                .flatMap(policy -> Stream.concat(Stream.of(policy.name()), policy.options().replaces().stream()))
-                .collect(Collectors.toSet())
-                .containsAll(rejection.policies());
+    void add(String route, Optional<Cause> cause) {
+        causes.put(route, cause);
     }
 
     Map<String, Explanation.Outcome> byRoute() {
@@ -80,7 +61,7 @@ final class Outcomes {
         return outcomes;
     }
 
-    Explanation.Outcome overall() {
+    Explanation.Outcome overall(String preface) {
         Map<Cause, List<String>> routes = new LinkedHashMap<>();
         causes.forEach((route, cause) -> cause.ifPresent(found ->
                 routes.computeIfAbsent(found, first -> new ArrayList<>()).add(route)));
@@ -90,7 +71,7 @@ final class Outcomes {
                     .removeIf(each -> each.getKey().partly && each.getValue().equals(List.of("")));
         }
         if (routes.isEmpty()) {
-            return pass(clientOnly ? "Nothing refuses this client now." : "This request would pass now.");
+            return pass(preface + (clientOnly ? "Nothing refuses this client now." : "This request would pass now."));
         }
         return refusal(
                 List.copyOf(routes.keySet()),
@@ -98,7 +79,9 @@ final class Outcomes {
                         .limit(MOST_CLAUSES)
                         .map(each -> clause(each.getKey(), placeOf(each.getKey(), each.getValue())) + ".")
                         .collect(Collectors.joining(
-                                " It gets ", clientOnly ? "This client gets " : "This request would get ", "")));
+                                " It gets ",
+                                preface + (clientOnly ? "This client gets " : "This request would get "),
+                                "")));
     }
 
     private String placeOf(Cause cause, List<String> routes) {
@@ -115,7 +98,7 @@ final class Outcomes {
 
     private String clause(Cause cause, String where) {
         Rejection rejection = cause.rejection;
-        Duration wait = waitOf(rejection);
+        Duration wait = KNOWN_WAITS.contains(rejection.reason()) ? waitOf(rejection) : Duration.ZERO;
         return responses.statusOf(rejection.reason()) + where
                 + (wait.isZero() ? "" : " for another " + Phrases.time(wait)) + ": "
                 + (cause.beforeLogin ? "logins from its address have failed, and " : "")
@@ -123,8 +106,7 @@ final class Outcomes {
     }
 
     private static Duration waitOf(Rejection rejection) {
-        return KNOWN_WAITS.contains(rejection.reason())
-                        && rejection.retryAfter().toSeconds() < ENDLESS_SECONDS
+        return !rejection.reason().isFinal() && rejection.retryAfter().toSeconds() < ENDLESS_SECONDS
                 ? rejection.retryAfter()
                 : Duration.ZERO;
     }

@@ -8,6 +8,7 @@ import io.github.headgate.internal.logging.RecentRefusals;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,8 +50,7 @@ public record RefusalReport(List<Row> refusals, int total) {
         Target.Network range =
                 fields.read("address", "an IP address or a CIDR range", text -> IpAddresses.network(text, 128));
         List<RecentRefusals.Refused> found = (id == null ? recent.latest().stream() : recent.find(id).stream())
-                .filter(refused -> consumer == null
-                        || consumer.equalsIgnoreCase(refused.cause().consumer()))
+                .filter(refused -> consumer == null || isOf(consumer, refused.cause()))
                 .filter(refused ->
                         range == null || overlaps(range, refused.cause().address()))
                 .toList();
@@ -72,6 +72,12 @@ public record RefusalReport(List<Row> refusals, int total) {
 
     public static boolean isResettable(RecentRefusals.Cause cause) {
         return cause.reason() == Reason.OVER_RATE || cause.reason() == Reason.OVER_QUOTA;
+    }
+
+    /** A group is refused by its key. */
+    private static boolean isOf(String consumer, RecentRefusals.Cause cause) {
+        return consumer.equalsIgnoreCase(cause.consumer())
+                || Stream.of(cause.key().key().split("\\|", -1)).anyMatch(consumer::equalsIgnoreCase);
     }
 
     /** An IPv6 client's address is a network too. */

@@ -6,6 +6,7 @@ import io.github.headgate.core.internal.admission.ConditionMatch;
 import io.github.headgate.core.internal.admission.Level;
 import io.github.headgate.core.internal.admission.RateLimitEngine;
 import io.github.headgate.core.internal.admission.Reason;
+import io.github.headgate.core.internal.admission.Rejection;
 import io.github.headgate.core.internal.admission.Ticket;
 import io.github.headgate.core.internal.override.ClientOverrides;
 import io.github.headgate.core.internal.override.OperatorOverride;
@@ -25,7 +26,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -45,12 +48,12 @@ public record RequestExplainer(Generations generations, RequestLocator locator, 
         RateLimitEngine engine = located.generation().engine();
         Map<Standing, Explanation.Finding> findings = new LinkedHashMap<>();
         Assumptions assumptions = new Assumptions(described, generations, located);
-        Map<List<Standing>, Ticket> forecasts = new HashMap<>();
+        Map<List<Standing>, Optional<Outcomes.Cause>> forecasts = new HashMap<>();
         Outcomes outcomes = new Outcomes(located.generation().responses(), described.isClientOnly());
         Ticket screening = screen(located, described, findings);
         for (RequestLocator.Located place : located.places()) {
             HttpRequestView request = place.request();
-            ImaginedRequest view = new ImaginedRequest(place, described.isClientOnly());
+            ImaginedRequest view = new ImaginedRequest(place, pathsOf(described));
             List<AppliedPolicy> selected = engine.select(view);
             List<Standing> standings = new ArrayList<>();
             engine.attachedTo(view).forEach((policy, level) -> {
@@ -65,11 +68,11 @@ public record RequestExplainer(Generations generations, RequestLocator locator, 
                 assumptions.noteUseOf(policy, applies, place);
             });
             outcomes.add(
-                    view,
+                    request.placement().route(),
                     screening != null
-                            ? screening
-                            : forecasts.computeIfAbsent(standings, absent -> decided(engine.forecast(view))),
-                    screening != null);
+                            ? Optional.of(
+                                    new Outcomes.Cause(screening.findings().rejection(), false, true))
+                            : forecasts.computeIfAbsent(standings, absent -> forecast(engine, view)));
         }
         HttpRequestView first = located.places().get(0).request();
         return new Explanation(
@@ -79,7 +82,10 @@ public record RequestExplainer(Generations generations, RequestLocator locator, 
                 engine.state().calls().lookUp(first).label(),
                 first.address(),
                 first.valueOf(Selector.CREDENTIAL),
-                outcomes.overall(),
+                outcomes.overall(
+                        isStranger(first, located)
+                                ? "No consumer of this name is known, so an API key of it counts as none. As a login: "
+                                : ""),
                 outcomes.byRoute(),
                 assumptions.all(),
                 overridesOf(first, findings.values()),
@@ -91,9 +97,8 @@ public record RequestExplainer(Generations generations, RequestLocator locator, 
             RequestLocator.Result located, DescribedRequest described, Map<Standing, Explanation.Finding> findings) {
         RequestLocator.Located place = located.beforeLogin();
         RateLimitEngine engine = located.generation().engine();
-        Ticket ticket = place == null
-                ? null
-                : decided(engine.forecastScreen(new ImaginedRequest(place, described.isClientOnly())));
+        Ticket ticket =
+                place == null ? null : decided(engine.forecastScreen(new ImaginedRequest(place, pathsOf(described))));
         if (place == null || ticket == null || ticket.reason() != Reason.OVER_RATE) {
             return null;
         }
@@ -104,6 +109,35 @@ public record RequestExplainer(Generations generations, RequestLocator locator, 
             }
         });
         return ticket;
+    }
+
+    private static boolean isStranger(HttpRequestView request, RequestLocator.Result located) {
+        return located.generation().consumers().directory() != null
+                && request.valueOf(Selector.CREDENTIAL) != null
+                && request.consumer().name() == null
+                && !request.isLookupFailed();
+    }
+
+    private static ImaginedRequest.Paths pathsOf(DescribedRequest described) {
+        return described.isClientOnly() ? ImaginedRequest.Paths.ANY : ImaginedRequest.Paths.AS_GIVEN;
+    }
+
+    private static Optional<Outcomes.Cause> forecast(RateLimitEngine engine, ImaginedRequest view) {
+        Ticket somewhere = decided(engine.forecast(view));
+        if (!somewhere.isRefused()) {
+            return Optional.empty();
+        } else if (view.paths() == ImaginedRequest.Paths.AS_GIVEN) {
+            return Optional.of(new Outcomes.Cause(somewhere.findings().rejection(), false, false));
+        }
+        Ticket everywhere = decided(engine.forecast(new ImaginedRequest(view.place(), ImaginedRequest.Paths.EVERY)));
+        Rejection rejection =
+                (everywhere.isRefused() ? everywhere : somewhere).findings().rejection();
+        boolean replacedOnSome = somewhere.findings().policies().stream()
+                .filter(applied -> !applied.dryRun())
+                .flatMap(applied -> applied.policy().options().replaces().stream())
+                .collect(Collectors.toSet())
+                .containsAll(rejection.policies());
+        return Optional.of(new Outcomes.Cause(rejection, !everywhere.isRefused() || replacedOnSome, false));
     }
 
     private static Ticket decided(Ticket ticket) {
@@ -123,7 +157,7 @@ public record RequestExplainer(Generations generations, RequestLocator locator, 
                 && (view.valueOf(Selector.CREDENTIAL) == null || view.isUnknownConsumer())) {
             return "applies, and refuses a request with no consumer";
         }
-        return view.onAnyPath() && match == ConditionMatch.SOME_READINGS
+        return view.paths() == ImaginedRequest.Paths.ANY && match == ConditionMatch.SOME_READINGS
                 ? "applies to some paths or methods"
                 : "applies";
     }

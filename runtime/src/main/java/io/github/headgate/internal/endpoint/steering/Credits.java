@@ -22,6 +22,7 @@ import io.github.headgate.internal.identity.HttpRequestView;
 import io.github.headgate.internal.usage.UsageReport;
 import java.math.BigDecimal;
 import java.time.Clock;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -39,7 +40,8 @@ record Credits(RequestExplainer explainer, AuditLog audit, Clock clock) {
             List.of("consumer", "key", "quota", "amount", "reason", "id", Answers.PREVIEW);
 
     /** A key's count, with what the operator should know of it. */
-    private record Found(QuotaCheck check, @Nullable String warning) {}
+    private record Found(
+            QuotaCheck check, boolean knowsLimit, @Nullable String warning) {}
 
     Map<String, Object> act(String operator, Fields fields) {
         fields.allowOnly("credit", FIELDS);
@@ -68,8 +70,10 @@ record Credits(RequestExplainer explainer, AuditLog audit, Clock clock) {
         if (Answers.isPreview(fields)) {
             return Answers.warned(
                     Answers.preview("The limit of " + check.terms().key().shown() + " in quota " + quota.name()
-                            + " goes from " + unit.shown(check.limit()) + " to "
-                            + unit.shown(Math.max(0, check.limit() + amount))
+                            + (found.knowsLimit()
+                                    ? " goes from " + unit.shown(check.limit()) + " to "
+                                            + unit.shown(Math.max(0, check.limit() + amount))
+                                    : " changes by " + unit.shown(amount))
                             + (check.period().isEndless()
                                     ? "."
                                     : " until " + check.period().shownEnd() + ".")),
@@ -78,15 +82,11 @@ record Credits(RequestExplainer explainer, AuditLog audit, Clock clock) {
         String given = Objects.requireNonNullElseGet(id, () -> UUID.randomUUID().toString());
         boolean added = give(check.quota(), check.terms(), check.period(), amount, given, operator, reason);
         check.onAnswer(check.quota().store().read(check.terms()).join(), 0);
-        Map<String, Object> more = Map.of(
-                "id",
-                given,
-                "key",
-                check.terms().key().shown(),
-                "limit",
-                unit.shown(check.limit()),
-                "remaining",
-                unit.shown(check.remaining()));
+        Map<String, Object> more =
+                new HashMap<>(Map.of("id", given, "key", check.terms().key().shown()));
+        if (found.knowsLimit()) {
+            more.putAll(Map.of("limit", unit.shown(check.limit()), "remaining", unit.shown(check.remaining())));
+        }
         return Answers.warned(
                 added
                         ? Answers.done(audit.record("", operator, what, reason), more)
@@ -158,9 +158,10 @@ record Credits(RequestExplainer explainer, AuditLog audit, Clock clock) {
         }
         List<QuotaCheck.Member> anywhere = membersOf(quota, explainer.generations().policies().stream());
         QuotaKey key = QuotaKey.ofShown(quota.selectors(), name);
-        if (byConsumer) {
+        String consumer = fields.has("consumer") ? name : key.consumerUnder(quota.selectors());
+        if (byConsumer && consumer != null) {
             HttpRequestView request =
-                    explainer.locator().locate(DescribedRequest.of(Fields.of("consumer", name))).places().stream()
+                    explainer.locator().locate(DescribedRequest.of(Fields.of("consumer", consumer))).places().stream()
                             .map(RequestLocator.Located::request)
                             .reduce((unrouted, routed) -> routed)
                             .orElseThrow();
@@ -178,12 +179,17 @@ record Credits(RequestExplainer explainer, AuditLog audit, Clock clock) {
                             "This quota counts by group, and the directory has not told this instance the group of that consumer. Give the group's name as key");
                 }
                 return new Found(
-                        check, known ? null : "This instance knows no consumer of this name, and it has used nothing.");
+                        check,
+                        !own.isEmpty() || anywhere.size() == 1,
+                        known ? null : "This instance knows no consumer of this name, and it has used nothing.");
             }
         }
         QuotaCheck check = new QuotaCheck(anywhere, 1, () -> "");
         check.countUnder(key);
-        return new Found(check, read(check).used() > 0 ? null : "This key has used nothing in the present period.");
+        return new Found(
+                check,
+                anywhere.size() == 1,
+                read(check).used() > 0 ? null : "This key has used nothing in the present period.");
     }
 
     private static List<QuotaCheck.Member> membersOf(QuotaOptions quota, Stream<ActivePolicy> policies) {

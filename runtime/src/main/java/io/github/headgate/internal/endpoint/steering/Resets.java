@@ -175,11 +175,11 @@ final class Resets {
             return "the policy has no rate limits or quotas";
         }
         if (byName) {
-            return "no key of that name has spent anything among those that the policy shows. Describe the request instead, as for explain";
+            return "no key of that name is short of its whole limit, among those that the policy shows. Describe the request instead, as for explain";
         }
         return selectors.isEmpty()
                 ? "the policy has one budget for all clients. Reset it by its key, *"
-                : "this client's keys have spent nothing. The policy counts by " + String.join(", ", selectors);
+                : "this client's keys have their whole limit. The policy counts by " + String.join(", ", selectors);
     }
 
     /** @param name that of a quota or of any window of a rate limit; null for all */

@@ -2,6 +2,7 @@ package io.github.headgate.internal.endpoint.view;
 
 import io.github.headgate.core.internal.policy.QuotaOptions;
 import io.github.headgate.core.internal.policy.Unit;
+import io.github.headgate.core.internal.usage.Usage;
 import io.github.headgate.core.internal.usage.UsageRow;
 import io.github.headgate.internal.usage.UsageReport;
 import java.time.Instant;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * A row of the usage report, with what the configuration and the directory say of its key.
  *
  * @param plan the policies that give the key this quota
- * @param planLimit the limit that its next request would meet, without credits
+ * @param planLimit the limit that its next request would meet, without credits; {@link #NO_LIMIT} if its plan no longer has the quota
  */
 record Customer(
         UsageReport.Row row,
@@ -25,6 +26,8 @@ record Customer(
         List<String> plan,
         long planLimit,
         boolean present) {
+
+    static final long NO_LIMIT = Usage.MOST;
 
     static final Comparator<Customer> MOST_USED_FIRST = Comparator.comparing((Customer each) -> each.quota.name())
             .thenComparingLong(each -> -each.row.used())
@@ -74,8 +77,8 @@ record Customer(
                 unit.shown(row.used()),
                 unit.shown(count.limit()),
                 unit.shown(row.credited()),
-                planLimit == count.limit() ? null : unit.shown(planLimit),
-                unit.shown(Math.max(0, limit() - row.used())),
+                planLimit == count.limit() || planLimit == NO_LIMIT ? null : unit.shown(planLimit),
+                planLimit == NO_LIMIT ? null : unit.shown(Math.max(0, limit() - row.used())),
                 Instant.ofEpochSecond(count.period().start()).toString(),
                 count.period().shownEnd(),
                 present,

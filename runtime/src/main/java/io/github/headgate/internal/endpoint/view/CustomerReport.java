@@ -23,7 +23,7 @@ public record CustomerReport(String today, List<Quota> quotas, List<Row> rows, l
      * @param consumer whose key it is, if anyone's
      * @param plan the policies that give it this quota; none if that cannot be told
      * @param limitNow set if the plan has changed since the key's last request
-     * @param remaining by the present plan, with the credits
+     * @param remaining by the present plan, with the credits; null if that no longer has the quota
      * @param present whether its period is the one that a credit would go to
      */
     @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -38,7 +38,7 @@ public record CustomerReport(String today, List<Quota> quotas, List<Row> rows, l
             Number limit,
             Number credited,
             @Nullable Number limitNow,
-            Number remaining,
+            @Nullable Number remaining,
             String from,
             @Nullable String to,
             boolean present,

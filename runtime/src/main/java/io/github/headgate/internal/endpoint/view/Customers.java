@@ -119,6 +119,7 @@ public record Customers(UsageReports usage) {
         return customer -> policy.isEmpty()
                 || customer.plan().contains(policy)
                 || (customer.plan().isEmpty()
+                        && customer.planLimit() != Customer.NO_LIMIT
                         && quotas.contains(customer.quota().name()));
     }
 

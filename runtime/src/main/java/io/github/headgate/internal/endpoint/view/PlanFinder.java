@@ -100,11 +100,17 @@ final class PlanFinder {
         long limit = row.count().limit();
         List<String> plan = planWith(limit, own.stream(), settings);
         plan = plan.isEmpty() ? planWith(limit, uncertain.stream().filter(ofQuota), settings) : plan;
-        boolean present = now < row.count().period().end();
+        boolean present =
+                now < row.count().period().end() && !row.count().key().id().equals(UsageReport.LOST);
         boolean ownAreCertain = found.name() != null || own.size() == all.size();
         if (plan.isEmpty() && !own.isEmpty() && ownAreCertain && present) {
             limit = new QuotaCheck(own, 1, caller).limit();
             plan = planWith(limit, own.stream(), settings);
+        } else if (own.isEmpty()
+                && found.name() != null
+                && present
+                && uncertain.stream().noneMatch(ofQuota)) {
+            limit = Customer.NO_LIMIT;
         }
         return new Customer(
                 row, quota, name, found.group() == null ? null : found.group().name(), plan, limit, present);

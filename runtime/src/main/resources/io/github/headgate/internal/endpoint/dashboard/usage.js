@@ -34,6 +34,7 @@ export const rowId = ({ quota, key, from }) => [quota, key, from].join("\n");
 const note = (text, colour = "muted") => element("div", { class: colour }, text);
 
 function shareOf({ used, limit, limitNow, credited, remaining }) {
+  if (remaining == null) return figure("–");
   const whole = (limitNow ?? limit) + credited;
   return figure((whole > 0 ? Math.floor((100 * used) / whole) : 100) + "%", remaining ? "" : "amber");
 }
@@ -41,7 +42,7 @@ function shareOf({ used, limit, limitNow, credited, remaining }) {
 /** `open` shows one row's use and credits. */
 export function customerTable(rows, open) {
   const columns = [
-    ["Customer", "key", (row) => link(row.key, () => open(row))],
+    ["Customer", "key", (row) => link(row.key.includes("|") ? row.key : (row.consumer ?? row.key), () => open(row))],
     rows.some((row) => row.group) && ["Group", "key", (row) => row.group],
     ["Plan", "", (row) => row.plan.join(", ")],
     ["Quota", "words", (row) => row.quota],
@@ -56,15 +57,25 @@ export function customerTable(rows, open) {
       "n",
       (row) => figure(row.credited ? amountOf(row.credited, row.unit) : "0"),
     ],
-    ["Left", "n", (row) => element("span", { class: row.remaining ? "" : "amber" }, amountOf(row.remaining, row.unit))],
+    [
+      "Left",
+      "n",
+      ({ remaining, unit }) =>
+        remaining == null
+          ? "no limit"
+          : element("span", { class: remaining ? "" : "amber" }, amountOf(remaining, unit)),
+    ],
     ["Share", "n", shareOf],
     ["Ends", "words", (row) => (row.to ? dateAndTime(row.to) : "never")],
     [
       "",
       "",
-      ({ key, quota, unit, plan, present }) =>
+      ({ key, quota, unit, plan, present, used, credited }) =>
         buttons(
-          present && [creditButton({ key, quota }, unit), plan[0] && resetButton(plan[0], { key, limit: quota })],
+          present && [
+            creditButton({ key, quota }, unit),
+            plan[0] && used > credited && resetButton(plan[0], { key, limit: quota }),
+          ],
         ),
     ],
   ];
