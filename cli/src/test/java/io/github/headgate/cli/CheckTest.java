@@ -39,6 +39,14 @@ class CheckTest {
     }
 
     @Test
+    void aRouteDoesNotListWhatItsPolicyReplaces() {
+        Run run = check(ROUTES
+                + "headgate: {limit: 5/1m, routes.orders.policies: [free], policies.free.replaces: [default-limit]}");
+
+        assertThat(run.out().lines()).contains("Route orders: free", "Any other request: default-limit");
+    }
+
+    @Test
     void aSoundFileIsOutlined() {
         Run run = check(ROUTES + """
                 headgate:

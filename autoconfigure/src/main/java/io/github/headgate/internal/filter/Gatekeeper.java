@@ -43,6 +43,7 @@ public final class Gatekeeper {
     public final ExchangeRequests requests;
     final Refusals refusals;
     final RecentAuthFailures authFailures;
+
     private final Notices notices;
 
     public Gatekeeper(

@@ -1,23 +1,15 @@
 package io.github.headgate.http.operator;
 
+import static io.github.headgate.http.operator.Accounts.signUp;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.github.headgate.core.internal.policy.Sha256;
 import io.github.headgate.http.Gateway;
 import io.github.headgate.http.Time;
 import io.github.headgate.http.Upstreams;
-import io.github.headgate.spi.ConsumerDirectory;
-import io.github.headgate.spi.ConsumerProfile;
-import java.time.Duration;
-import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.springframework.context.annotation.Bean;
-import reactor.core.publisher.Mono;
 
 /** Look-ups and the customers' report, while a directory's customers change. */
 class ChangingCustomersTest {
@@ -28,20 +20,13 @@ class ChangingCustomersTest {
           policies:
             known: {require-consumer: true}
             dear: {when.paths: [/a/dear/**], quotas: [{name: calls, cost: 5}]}
-            free: {quotas: [{name: calls, selectors: [group], limit: 2, per: month}]}
-            pro: {quotas: [{name: calls, selectors: [group], limit: 10, per: month}]}
+            free: {quotas: [{name: calls, limit: 2, per: month}]}
+            pro: {quotas: [{name: calls, limit: 10, per: month}]}
+            team: {quotas: [{name: shared, selectors: [group], limit: 2, per: month}]}
             unmetered: {priority: normal}
         """;
 
-    private static final Map<String, ConsumerProfile> ACCOUNTS = new ConcurrentHashMap<>();
     private static Gateway gateway;
-
-    static class Accounts {
-        @Bean
-        ConsumerDirectory accounts() {
-            return digest -> Mono.justOrEmpty(ACCOUNTS.get(digest));
-        }
-    }
 
     @BeforeAll
     static void start() {
@@ -55,12 +40,6 @@ class ChangingCustomersTest {
         gateway.close();
     }
 
-    private static String[] signUp(String key, String name, String plan, String group) {
-        ACCOUNTS.put(Sha256.hex(key), new ConsumerProfile(name, List.of(plan), null, null, Map.of(), 1, group, null));
-        Time.pass(Duration.ofMinutes(2));
-        return new String[] {"X-API-Key", key};
-    }
-
     private static void awaitOutcome(String query, String part) {
         await().untilAsserted(() -> assertThat(
                         gateway.endpoint("/reports/explain?" + query).json("outcome/sentence"))
@@ -70,20 +49,19 @@ class ChangingCustomersTest {
 
     @Test
     void aLookUpByNameFollowsAnUpgradeAndARevocation() {
-        gateway.statuses(2, "/a", signUp("k1", "ann", "free", null));
+        gateway.statuses(2, "/a", signUp("ann", "free", null));
         awaitOutcome("consumer=ann&path=/tenants/t/x", "would get 429");
 
-        signUp("k1", "ann", "pro", null);
+        signUp("ann", "pro", null);
         awaitOutcome("consumer=ann", "Nothing refuses this client");
         assertThat(gateway.endpoint("/reports/customers?filter=ann").number("rows/0/remaining"))
                 .isEqualTo(8);
 
-        signUp("k1", "ann", "unmetered", null);
+        signUp("ann", "unmetered", null);
         awaitOutcome("consumer=ann", "Nothing refuses this client");
         await().until(() -> gateway.endpoint("/reports/customers?filter=ann").json("rows/0/remaining") == null);
 
-        ACCOUNTS.remove(Sha256.hex("k1"));
-        Time.pass(Duration.ofMinutes(2));
+        Accounts.revoke("ann");
         awaitOutcome(
                 "consumer=ann&path=/b",
                 "No consumer of this name is known, so an API key of it counts as none. As a login: This request would get 403");
@@ -91,14 +69,14 @@ class ChangingCustomersTest {
 
     @Test
     void aPathThatCostsMoreThanIsLeftRefusesOnlyThere() {
-        gateway.get("/a", signUp("k2", "bob", "free", null));
+        gateway.get("/a", signUp("bob", "free", null));
 
         awaitOutcome("consumer=bob", "429 on some paths or methods of route a ");
     }
 
     @Test
     void aCreditByKeyKnowsTheLimitOfAnOddName() {
-        gateway.get("/a", signUp("k3", "50%|off", "pro", null));
+        gateway.get("/a", signUp("50%|off", "pro", null));
         Object key = gateway.endpoint("/reports/customers?filter=off").json("rows/0/key");
 
         assertThat(OperatorGateways.act(
@@ -111,7 +89,7 @@ class ChangingCustomersTest {
 
     @Test
     void aGroupsRefusalsAreFoundByItsName() {
-        gateway.statuses(3, "/a", signUp("k4", "cyd", "free", "team-red"));
+        gateway.statuses(3, "/a", signUp("cyd", "team", "team-red"));
 
         assertThat(gateway.endpoint("/reports/refusals?consumer=team-red").each("refusals", "consumer"))
                 .containsExactly("cyd");

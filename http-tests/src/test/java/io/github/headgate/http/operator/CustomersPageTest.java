@@ -1,17 +1,15 @@
 package io.github.headgate.http.operator;
 
+import static io.github.headgate.http.operator.Accounts.signUp;
 import static io.github.headgate.http.operator.OperatorGateways.act;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.github.tomakehurst.wiremock.client.WireMock;
-import io.github.headgate.core.internal.policy.Sha256;
 import io.github.headgate.http.Gateway;
 import io.github.headgate.http.Reply;
 import io.github.headgate.http.Time;
 import io.github.headgate.http.Upstreams;
-import io.github.headgate.spi.ConsumerDirectory;
-import io.github.headgate.spi.ConsumerProfile;
 import io.github.headgate.testing.Browser;
 import io.github.headgate.testing.RedisServer;
 import java.io.IOException;
@@ -23,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -36,7 +33,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.WebElement;
-import org.springframework.context.annotation.Bean;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 import reactor.netty.DisposableServer;
@@ -62,18 +58,11 @@ class CustomersPageTest {
         """;
 
     private static final String MONTH = "2030-01-01T00:00:00Z,2030-02-01T00:00:00Z";
-    private static final Map<String, ConsumerProfile> ACCOUNTS = new ConcurrentHashMap<>();
+
     private static final Queue<Sinks.Empty<Void>> STREAMS = new ConcurrentLinkedQueue<>();
 
     private static Dashboard page;
     private static DisposableServer model;
-
-    static class Accounts {
-        @Bean
-        ConsumerDirectory accounts() {
-            return digest -> Mono.justOrEmpty(ACCOUNTS.get(digest));
-        }
-    }
 
     @BeforeAll
     static void start() {
@@ -101,13 +90,6 @@ class CustomersPageTest {
 
     private static String usage(int input, int output) {
         return "{\"usage\": {\"prompt_tokens\": %d, \"completion_tokens\": %d}}".formatted(input, output);
-    }
-
-    private static String[] signUp(String name, String plan, String group) {
-        ACCOUNTS.put(
-                Sha256.hex(name + "-key"),
-                new ConsumerProfile(name, List.of(plan), null, null, Map.of(), 1, group, null));
-        return new String[] {"X-API-Key", name + "-key"};
     }
 
     private static String surroundings() {
@@ -183,7 +165,6 @@ class CustomersPageTest {
                         .containsSubsequence("By day", "2030-01-01", "4");
 
                 signUp("ann", "paid", null);
-                Time.pass(Duration.ofMinutes(2));
                 await().until(() -> gateway.get("/tenants/x/y", ann).status() == 200
                         && gateway.endpoint("/reports/customers?filter=paid").number("total") == 1);
                 page.awaitText("#customers", "now 5,000", "5,003");

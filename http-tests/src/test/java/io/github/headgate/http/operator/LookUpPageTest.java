@@ -94,7 +94,7 @@ class LookUpPageTest {
     @ValueSource(
             strings = {
                 "curl localhost/b --json '{\"user\": \"ann\", \"max_tokens\": %d}'",
-                "curl localhost/b -H 'Content-Length: 3' --data-raw $'{\\n\"user\": \"\\u0061nn\",\\t\"max_tokens\": %d}'",
+                "curl localhost/b -H 'Content-Length: 3' -H 'content-type: application/json' --data-raw $'{\\n\"user\": \"\\u0061nn\",\\t\"max_tokens\": %d}'",
                 "POST /b HTTP/1.1\nContent-Type: application/json\n\n{\"user\": \"ann\",\n\"max_tokens\": %d}"
             })
     void aPastedBodyGivesItsKeyAndItsSize(String request) {

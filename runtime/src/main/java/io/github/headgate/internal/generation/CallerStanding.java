@@ -90,7 +90,7 @@ public final class CallerStanding {
                         && request.meetsConditionsOnAnyPath(policy.name(), List.of()) == ConditionMatch.EVERY_READING)
                 .flatMap(policy -> policy.options().replaces().stream())
                 .collect(Collectors.toSet());
-        return Stream.concat(everywhere.stream(), configuration.policiesOfRoutes())
+        return Stream.concat(everywhere.stream(), configuration.plansOfRoutes().stream())
                 .filter(policy ->
                         !policy.quotas().isEmpty() && !policy.options().dryRun() && !replaced.contains(policy.name()))
                 .distinct()

@@ -41,6 +41,7 @@ public final class Generation {
 
     private volatile List<RouteFacts> routes;
     private volatile RouteReadings routeReadings;
+    private volatile List<ActivePolicy> plansOfRoutes;
 
     /** @param basePath such as {@code spring.webflux.base-path}, or empty */
     public Generation(
@@ -68,6 +69,7 @@ public final class Generation {
                 || attachments.listeners().values().stream().anyMatch(names -> !names.isEmpty());
         // Last, since it changes state that the running generation shares, and nothing may fail after that.
         this.engine = RateLimitEngine.compile(settings.policySet(), state, previous == null ? null : previous.engine);
+        this.plansOfRoutes = findPlansOfRoutes();
     }
 
     /** Starts at 1, and grows with each reload. */
@@ -128,6 +130,7 @@ public final class Generation {
     /** Tells it which routes there are. */
     public void retain(List<RouteFacts> current) {
         routes = current;
+        plansOfRoutes = findPlansOfRoutes();
         routeReadings =
                 new RouteReadings(current, settings.policySet().attachments().routes(), services, identity.basePath());
         engine.retainServices(
@@ -149,14 +152,21 @@ public final class Generation {
         }
     }
 
-    /** Those attached to any route or service. One may come more than once. */
-    Stream<ActivePolicy> policiesOfRoutes() {
+    /** The policies with quotas that are attached to any route or service. */
+    List<ActivePolicy> plansOfRoutes() {
+        return plansOfRoutes;
+    }
+
+    private List<ActivePolicy> findPlansOfRoutes() {
         Attachments attachments = settings.policySet().attachments();
         Stream<String> attached = Stream.of(attachments.routes(), attachments.services())
                 .flatMap(level -> level.values().stream())
                 .flatMap(List::stream);
         return Stream.concat(attached, routes.stream().flatMap(route -> route.policies().stream()))
+                .distinct()
                 .sorted()
-                .flatMap(name -> engine.policy(name).stream());
+                .flatMap(name -> engine.policy(name).stream())
+                .filter(policy -> !policy.quotas().isEmpty())
+                .toList();
     }
 }

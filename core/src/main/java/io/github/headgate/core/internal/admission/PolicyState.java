@@ -22,7 +22,6 @@ public final class PolicyState {
     public record Trial(long startedAt, long allowed, long wouldReject) {}
 
     final LongAdder allowed = new LongAdder();
-
     final LongAdder wouldReject = new LongAdder();
 
     /** The refusals that named this policy. */

@@ -217,7 +217,6 @@ final class Assumptions {
                         + IpAddresses.STRANGER.getHostAddress() + ".");
         if (selector.kind().namesConsumer()) {
             noteAnonymous(request);
-
         } else if (!selector.equals(Selector.IP)) {
             sentences.add(counts + ", which was not given, so the address stands in for it.");
         }

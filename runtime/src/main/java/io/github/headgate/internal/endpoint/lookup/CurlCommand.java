@@ -147,8 +147,8 @@ final class CurlCommand {
             url += (url.contains("?") ? "&" : "?") + joined(query);
         }
         boolean hasBody = !body.isEmpty() && body.stream().noneMatch(Data::isInAFile);
-        if (hasBody) {
-            // Last, since the first of a name counts.
+        if (hasBody
+                && headers.stream().noneMatch(header -> header.getKey().equalsIgnoreCase(HttpHeaders.CONTENT_TYPE))) {
             headers.add(Map.entry(HttpHeaders.CONTENT_TYPE, body.get(0).type()));
         }
         return new PastedRequest(

@@ -104,7 +104,6 @@ record Credits(RequestExplainer explainer, AuditLog audit, Clock clock) {
             String operator,
             String reason) {
         try {
-
             return explainer
                     .generations()
                     .planServices()

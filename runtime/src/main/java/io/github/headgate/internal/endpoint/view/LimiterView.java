@@ -33,7 +33,7 @@ public record LimiterView(
         List<Group> atFault,
         @Nullable Map<String, LimiterView> instances) {
 
-    /** {@code kind} is "endpoint", "client" or "instance".  */
+    /** {@code kind} is "endpoint", "client" or "instance". */
     public record Group(String kind, String name, int inFlight, String reason) {}
 
     public static LimiterView of(ActivePolicy policy, String service) {

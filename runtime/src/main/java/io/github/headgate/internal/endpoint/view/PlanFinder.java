@@ -5,6 +5,7 @@ import io.github.headgate.core.internal.policy.Conditions;
 import io.github.headgate.core.internal.policy.ConsumerSettings;
 import io.github.headgate.core.internal.policy.Policy;
 import io.github.headgate.core.internal.policy.QuotaOptions;
+import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.core.internal.quota.QuotaCheck;
 import io.github.headgate.internal.generation.CallerStanding;
 import io.github.headgate.internal.generation.Generation;
@@ -58,8 +59,9 @@ final class PlanFinder {
     }
 
     private static Stream<QuotaCheck.Member> membersOf(Stream<ActivePolicy> policies) {
-        return policies.flatMap(
-                policy -> policy.quotas().stream().map(quota -> new QuotaCheck.Member(policy.name(), quota, false)));
+        return policies.flatMap(policy -> policy.quotas().stream()
+                .map(quota -> new QuotaCheck.Member(
+                        policy.name(), quota, policy.options().dryRun())));
     }
 
     /** Leaves out the rows of quotas that are no longer configured. */
@@ -102,15 +104,13 @@ final class PlanFinder {
         plan = plan.isEmpty() ? planWith(limit, uncertain.stream().filter(ofQuota), settings) : plan;
         boolean present =
                 now < row.count().period().end() && !row.count().key().id().equals(UsageReport.LOST);
-        boolean ownAreCertain = found.name() != null || own.size() == all.size();
-        if (plan.isEmpty() && !own.isEmpty() && ownAreCertain && present) {
+        boolean certain = (found.name() != null || own.size() == all.size())
+                && uncertain.stream().filter(ofQuota).allMatch(QuotaCheck.Member::dryRun);
+        if (plan.isEmpty() && present && certain && !own.isEmpty()) {
             limit = new QuotaCheck(own, 1, caller).limit();
             plan = planWith(limit, own.stream(), settings);
-        } else if (own.isEmpty()
-                && found.name() != null
-                && present
-                && uncertain.stream().noneMatch(ofQuota)) {
-            limit = Customer.NO_LIMIT;
+        } else if (plan.isEmpty() && present && certain && !Selector.anyIs(Selector.Kind.GROUP, quota.selectors())) {
+            limit = Customer.NO_LIMIT; // A group's members could still have the quota, by plans of their own.
         }
         return new Customer(
                 row, quota, name, found.group() == null ? null : found.group().name(), plan, limit, present);
