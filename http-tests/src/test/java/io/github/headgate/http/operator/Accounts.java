@@ -17,7 +17,7 @@ class Accounts {
     private static final Map<String, ConsumerProfile> BY_KEY = new ConcurrentHashMap<>();
 
     @Bean
-    ConsumerDirectory accounts() {
+    ConsumerDirectory directory() {
         return digest -> Mono.justOrEmpty(BY_KEY.get(digest));
     }
 
