@@ -14,7 +14,6 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.net.URI;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -100,10 +99,6 @@ public record ServletAdmission(Gatekeeper gatekeeper, Exemptions exemptions, Ser
                 : gatekeeper.whenDecided(ticket, Mono::empty).toFuture();
         RequestThread.Waited waited = exchange.thread.await(decision, parking, () -> abandon(exchange));
         if (waited == RequestThread.Waited.CLIENT_LEFT) {
-            // Its permit came too late, which tells the guard how long callers wait.
-            Optional.ofNullable(ticket)
-                    .map(Ticket::feedback)
-                    .ifPresent(feedback -> gatekeeper.quietly(() -> feedback.recordDeparture(0)));
             abandon(exchange);
         }
         return waited == RequestThread.Waited.DECIDED;
