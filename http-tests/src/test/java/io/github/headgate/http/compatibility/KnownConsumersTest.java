@@ -61,6 +61,11 @@ class KnownConsumersTest {
             2);
 
     private static final String STORED_ID = Sha256.hex("shop\n" + Sha256.hex("acme-key"));
+    // By their names: the customer's, and that of the one whose key was revoked.
+    private static final String NAME_ID = "8d174bf16f9cdd183c9e1b029be77ff74deb4c26e0dbd69b9eca220013361f4a";
+    private static final String REVOKED_ID = "9462ee1bbb5ca6383e7f9ee23b7b087557021f70b7808fbbcbf1ed132efe12bd";
+    private static final String REVOKED_ANSWER = "former   1.0  1970-01-01T00%3A00%3A00Z 0";
+
     private static final String STORED_ANSWER =
             "acme+%26+sons Europe%2FBerlin 2026-01-31 2.0   1 paid calls 7 tokens 9";
 
@@ -120,8 +125,19 @@ class KnownConsumersTest {
         try (Connection database = DriverManager.getConnection("jdbc:sqlite:" + file);
                 Statement statement = database.createStatement();
                 ResultSet rows = statement.executeQuery(
-                        "SELECT group_concat(id || ',' || answer || ',' || answered) FROM consumers")) {
-            assertThat(rows.getString(1)).isEqualTo(STORED_ID + "," + STORED_ANSWER + ",1893456000");
+                        "SELECT group_concat(id || ',' || answer || ',' || answered) FROM (SELECT * FROM consumers ORDER BY id)")) {
+            assertThat(rows.getString(1))
+                    .isEqualTo(String.join(
+                            ",",
+                            STORED_ID,
+                            STORED_ANSWER,
+                            "1893456000",
+                            NAME_ID,
+                            STORED_ANSWER,
+                            "1893456000",
+                            REVOKED_ID,
+                            REVOKED_ANSWER,
+                            "1893456000"));
         }
     }
 
@@ -131,10 +147,14 @@ class KnownConsumersTest {
             String onRedis = surroundings + "\nheadgate.store: redis\nspring.data.redis.port: " + redis.port();
             restartInAnOutage(() -> Gateway.startWith(Gateway.Part.REDIS, onRedis, PLANS, Accounts.class, Time.class));
 
-            assertThat(redis.cli("HGETALL", "headgate:consumers-v1:{consumers}:answers"))
-                    .matches(STORED_ID + "\n\\d{10} \\Q" + STORED_ANSWER + "\\E");
-            assertThat(redis.cli("ZRANGE", "headgate:consumers-v1:{consumers}:ages", "0", "-1"))
-                    .isEqualTo(STORED_ID);
+            Map<String, String> answers =
+                    Map.of(STORED_ID, STORED_ANSWER, NAME_ID, STORED_ANSWER, REVOKED_ID, REVOKED_ANSWER);
+            answers.forEach(
+                    (id, answer) -> assertThat(redis.cli("HGET", "headgate:consumers-v1:{consumers}:answers", id))
+                            .matches("\\d{10} \\Q" + answer + "\\E"));
+            assertThat(redis.cli("ZRANGE", "headgate:consumers-v1:{consumers}:ages", "0", "-1")
+                            .lines())
+                    .containsExactlyInAnyOrderElementsOf(answers.keySet());
             assertThat(file).doesNotExist();
         }
     }

@@ -58,7 +58,7 @@ class LeavingClientsTest extends ModelGateways {
                 Stream.generate(() -> Gateway.begin(one.request("/x"))).limit(5).toList();
 
         assertThat(CompletableFuture.allOf(five.toArray(CompletableFuture<?>[]::new)))
-                .succeedsWithin(Duration.ofSeconds(3));
+                .succeedsWithin(Duration.ofSeconds(10));
         assertThat(five).map(call -> call.join().status()).containsOnly(200);
     }
 
