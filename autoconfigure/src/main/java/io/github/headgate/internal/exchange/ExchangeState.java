@@ -49,6 +49,7 @@ public final class ExchangeState implements Receipt {
 
     private volatile @Nullable Handling handling;
     private volatile boolean brokenBody;
+    private volatile boolean awaitsBody;
 
     private ExchangeState(ServerWebExchange exchange, ClientConnection connection) {
         this.exchange = exchange;
@@ -150,6 +151,11 @@ public final class ExchangeState implements Receipt {
         brokenBody = true;
     }
 
+    /** Whether a service's handler is still reading the request's body. */
+    public void awaitBody(boolean reading) {
+        awaitsBody = reading;
+    }
+
     public void onTry() {
         tried = true;
         upstream = null;
@@ -213,7 +219,7 @@ public final class ExchangeState implements Receipt {
             return presumedSent;
         }
         if (admitted.request() instanceof ExchangeRequest request && request.isServedHere()) {
-            return handling != null && !brokenBody && isServedLocally();
+            return handling != null && !brokenBody && (committed || !awaitsBody) && isServedLocally();
         }
         return admitted.request().placement().service().isEmpty() ? isServedLocally() : status() > 0 && status() < 400;
     }

@@ -23,7 +23,7 @@ final class HandlerUpload extends ServerWebExchangeDecorator {
         this.request = new ServerHttpRequestDecorator(exchange.getRequest()) {
             @Override
             public Flux<DataBuffer> getBody() {
-                return super.getBody().doOnError(failure -> state.onBrokenBody());
+                return watched(super.getBody());
             }
         };
     }
@@ -35,11 +35,19 @@ final class HandlerUpload extends ServerWebExchangeDecorator {
 
     @Override
     public Mono<MultiValueMap<String, String>> getFormData() {
-        return super.getFormData().doOnError(failure -> state.onBrokenBody());
+        return watched(super.getFormData().flux()).singleOrEmpty();
     }
 
     @Override
     public Mono<MultiValueMap<String, Part>> getMultipartData() {
-        return super.getMultipartData().doOnError(failure -> state.onBrokenBody());
+        return watched(super.getMultipartData().flux()).singleOrEmpty();
+    }
+
+    /** A server may cancel the handler before the body's failure reaches it, so the wait for the body is noted too. */
+    private <T> Flux<T> watched(Flux<T> body) {
+        return body.doOnSubscribe(reader -> state.awaitBody(true))
+                .doOnError(failure -> state.onBrokenBody())
+                .doOnTerminate(() -> state.awaitBody(false))
+                .doOnCancel(() -> state.awaitBody(false));
     }
 }
