@@ -23,6 +23,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.server.ResponseStatusException;
 import reactor.core.publisher.Mono;
@@ -171,15 +172,19 @@ public final class DirectoryCache implements AutoCloseable {
                 .orElseGet(() -> storedByName(List.of(name)).get(name));
     }
 
-    /** It visits every entry. */
+    /** It may visit every entry. */
     public boolean isCached(String name) {
-        return !cachedIdsOf(name).isEmpty();
+        return entriesOf(name).findAny().isPresent();
+    }
+
+    private Stream<Map.Entry<String, Entry>> entriesOf(String name) {
+        return known.asMap().entrySet().stream()
+                .filter(entry -> name.equals(entry.getValue().answer().join().name()));
     }
 
     /** The most recently answered first. */
     private List<String> cachedIdsOf(String name) {
-        return known.asMap().entrySet().stream()
-                .filter(entry -> name.equals(entry.getValue().answer().join().name()))
+        return entriesOf(name)
                 .sorted(Comparator.comparingLong(entry -> -entry.getValue().answeredAt()))
                 .limit(MOST_KEYS_ASKED)
                 .map(Map.Entry::getKey)

@@ -15,9 +15,13 @@ final class PlaceClaim extends Claim {
 
         private final ActivePolicy.InFlight inFlight;
 
+        /** What a claim adds to its policy's requests in flight, where a request with several places counts once. */
+        private final int counted;
+
         PlaceLimit(AppliedPolicy policy, ActivePolicy.InFlight inFlight, Plan plan) {
             super(policy, inFlight.name(), inFlight.options(), List.of(policy), plan);
             this.inFlight = inFlight;
+            this.counted = policy.policy().inFlight().get(0).name().equals(inFlight.name()) ? 1 : 0;
         }
 
         @Override
@@ -46,7 +50,6 @@ final class PlaceClaim extends Claim {
     private final long places;
     private final HoldTable.Owner owner;
 
-    /** What it adds to its policy's requests in flight, where a request with several places counts once. */
     private final int counted;
 
     private final long longestWaitNanos;
@@ -81,7 +84,7 @@ final class PlaceClaim extends Claim {
                         round.request,
                         round.plan.engine.policySet().reveal()),
                 places);
-        counted = limit.policy.policy().inFlight().get(0).name().equals(limit.inFlight.name()) ? 1 : 0;
+        counted = limit.counted;
         longestWaitNanos = limit.dryRun ? 0 : limit.inFlight.options().maxWait().toNanos();
     }
 

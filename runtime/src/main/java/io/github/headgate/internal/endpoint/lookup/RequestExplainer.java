@@ -50,7 +50,7 @@ public record RequestExplainer(Generations generations, RequestLocator locator, 
         Assumptions assumptions = new Assumptions(described, generations, located);
         Map<List<Standing>, Optional<Outcomes.Cause>> forecasts = new HashMap<>();
         Outcomes outcomes = new Outcomes(located.generation().responses(), described.isClientOnly());
-        Ticket screening = screen(located, described, findings);
+        Rejection screening = screen(located, described, findings);
         for (RequestLocator.Located place : located.places()) {
             HttpRequestView request = place.request();
             ImaginedRequest view = new ImaginedRequest(place, pathsOf(described));
@@ -70,8 +70,7 @@ public record RequestExplainer(Generations generations, RequestLocator locator, 
             outcomes.add(
                     request.placement().route(),
                     screening != null
-                            ? Optional.of(
-                                    new Outcomes.Cause(screening.findings().rejection(), false, true))
+                            ? Optional.of(new Outcomes.Cause(screening, false, true))
                             : forecasts.computeIfAbsent(standings, absent -> forecast(engine, view)));
         }
         HttpRequestView first = located.places().get(0).request();
@@ -93,22 +92,25 @@ public record RequestExplainer(Generations generations, RequestLocator locator, 
     }
 
     /** Null unless the address is refused before its login is checked. The keys that do that join the findings. */
-    private static @Nullable Ticket screen(
+    private static @Nullable Rejection screen(
             RequestLocator.Result located, DescribedRequest described, Map<Standing, Explanation.Finding> findings) {
         RequestLocator.Located place = located.beforeLogin();
-        RateLimitEngine engine = located.generation().engine();
-        Ticket ticket =
-                place == null ? null : decided(engine.forecastScreen(new ImaginedRequest(place, pathsOf(described))));
-        if (place == null || ticket == null || ticket.reason() != Reason.OVER_RATE) {
+        if (place == null) {
             return null;
         }
+        RateLimitEngine engine = located.generation().engine();
+        Ticket ticket = decided(engine.forecastScreen(new ImaginedRequest(place, pathsOf(described))));
+        if (ticket.reason() != Reason.OVER_RATE) {
+            return null;
+        }
+        Rejection rejection = ticket.findings().rejection();
         engine.attachedTo(place.request()).forEach((policy, level) -> {
-            if (ticket.findings().rejection().policies().contains(policy.name())) {
+            if (rejection.policies().contains(policy.name())) {
                 Standing standing = standingOf(policy, place.request(), "applies to the address, before the login");
                 findings.put(standing, find(policy, level, true, standing, place.request()));
             }
         });
-        return ticket;
+        return rejection;
     }
 
     private static boolean isStranger(HttpRequestView request, RequestLocator.Result located) {

@@ -20,7 +20,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,17 +35,14 @@ final class PlanFinder {
     private final Map<String, List<QuotaCheck.Member>> quotas;
 
     /** Those that a key's name cannot tell to apply: dry runs, and plans that depend on a token or a header. */
-    private final List<QuotaCheck.Member> uncertain;
+    private final Map<String, List<QuotaCheck.Member>> uncertain;
 
     PlanFinder(Generation generation, Instant now) {
         this.generation = generation;
         this.now = now.getEpochSecond();
         Collection<ActivePolicy> policies = generation.engine().policies();
-        this.quotas = membersOf(policies.stream())
-                .collect(
-                        Collectors.groupingBy(member -> member.quota().options().name()));
-        this.uncertain = membersOf(policies.stream().filter(policy -> isUncertain(policy.options())))
-                .toList();
+        this.quotas = byQuota(policies.stream());
+        this.uncertain = byQuota(policies.stream().filter(policy -> isUncertain(policy.options())));
     }
 
     private static boolean isUncertain(Policy policy) {
@@ -58,10 +54,12 @@ final class PlanFinder {
                 || !when.cidrs().isEmpty();
     }
 
-    private static Stream<QuotaCheck.Member> membersOf(Stream<ActivePolicy> policies) {
+    private static Map<String, List<QuotaCheck.Member>> byQuota(Stream<ActivePolicy> policies) {
         return policies.flatMap(policy -> policy.quotas().stream()
-                .map(quota -> new QuotaCheck.Member(
-                        policy.name(), quota, policy.options().dryRun())));
+                        .map(quota -> new QuotaCheck.Member(
+                                policy.name(), quota, policy.options().dryRun())))
+                .collect(
+                        Collectors.groupingBy(member -> member.quota().options().name()));
     }
 
     /** Leaves out the rows of quotas that are no longer configured. */
@@ -94,18 +92,16 @@ final class PlanFinder {
         FoundConsumer found = name == null ? FoundConsumer.NOBODY : known.getOrDefault(name, FoundConsumer.NOBODY);
         HttpRequestView caller = new NamedCaller(generation, name, found);
         ConsumerSettings settings = ConsumerSettings.of(caller, quota.selectors());
-        Predicate<QuotaCheck.Member> ofQuota =
-                member -> member.quota().options().name().equals(quota.name());
-        List<QuotaCheck.Member> own = membersOf(CallerStanding.policiesOf(caller, generation).stream())
-                .filter(ofQuota)
-                .toList();
+        List<QuotaCheck.Member> own =
+                byQuota(CallerStanding.policiesOf(caller, generation).stream()).getOrDefault(quota.name(), List.of());
+        List<QuotaCheck.Member> possible = uncertain.getOrDefault(quota.name(), List.of());
         long limit = row.count().limit();
         List<String> plan = planWith(limit, own.stream(), settings);
-        plan = plan.isEmpty() ? planWith(limit, uncertain.stream().filter(ofQuota), settings) : plan;
+        plan = plan.isEmpty() ? planWith(limit, possible.stream(), settings) : plan;
         boolean present =
                 now < row.count().period().end() && !row.count().key().id().equals(UsageReport.LOST);
         boolean certain = (found.name() != null || own.size() == all.size())
-                && uncertain.stream().filter(ofQuota).allMatch(QuotaCheck.Member::dryRun);
+                && possible.stream().allMatch(QuotaCheck.Member::dryRun);
         if (plan.isEmpty() && present && certain && !own.isEmpty()) {
             limit = new QuotaCheck(own, 1, caller).limit();
             plan = planWith(limit, own.stream(), settings);

@@ -29,7 +29,7 @@ export function watchCustomers(container, show) {
   };
 }
 
-export const rowId = ({ quota, key, from }) => [quota, key, from].join("\n");
+const rowId = ({ quota, key, from }) => [quota, key, from].join("\n");
 
 const note = (text, colour = "muted") => element("div", { class: colour }, text);
 
