@@ -152,6 +152,9 @@ class KnownConsumersTest {
             answers.forEach(
                     (id, answer) -> assertThat(redis.cli("HGET", "headgate:consumers-v1:{consumers}:answers", id))
                             .matches("\\d{10} \\Q" + answer + "\\E"));
+            assertThat(redis.cli("HKEYS", "headgate:consumers-v1:{consumers}:answers")
+                            .lines())
+                    .containsExactlyInAnyOrderElementsOf(answers.keySet());
             assertThat(redis.cli("ZRANGE", "headgate:consumers-v1:{consumers}:ages", "0", "-1")
                             .lines())
                     .containsExactlyInAnyOrderElementsOf(answers.keySet());

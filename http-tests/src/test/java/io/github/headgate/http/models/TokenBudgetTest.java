@@ -279,15 +279,19 @@ class TokenBudgetTest extends ModelGateways {
                 .until(() -> gateway().get("/quota").number("quotas/0/used") == 500);
     }
 
-    @Test
-    void aBackgroundJobCountsItsReservationUntilItsResultSettlesItOnce() {
-        bothKinds("tokens: total");
+    private void startJob() {
         begin(
                         "/v1/responses",
                         prompt(100, "\"background\":true,\"max_output_tokens\":2000,"),
                         "X-Answer",
                         job("queued", "null"))
                 .join();
+    }
+
+    @Test
+    void aBackgroundJobCountsItsReservationUntilItsResultSettlesItOnce() {
+        bothKinds("tokens: total");
+        startJob();
         read(job("in_progress", "null"));
         awaitSpent(2080, 2120);
 
@@ -306,12 +310,7 @@ class TokenBudgetTest extends ModelGateways {
         try (Connection other = DriverManager.getConnection("jdbc:sqlite:" + file);
                 Statement lock = other.createStatement()) {
             lock.execute("BEGIN IMMEDIATE");
-            begin(
-                            "/v1/responses",
-                            prompt(100, "\"background\":true,\"max_output_tokens\":2000,"),
-                            "X-Answer",
-                            job("queued", "null"))
-                    .join();
+            startJob();
             awaitSpent(2080, 2120);
 
             read(job("completed", "{'input_tokens':100,'output_tokens':400}"));

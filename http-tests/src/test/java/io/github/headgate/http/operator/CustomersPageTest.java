@@ -10,7 +10,6 @@ import io.github.headgate.http.Gateway;
 import io.github.headgate.http.Reply;
 import io.github.headgate.http.Time;
 import io.github.headgate.http.Upstreams;
-import io.github.headgate.testing.Browser;
 import io.github.headgate.testing.RedisServer;
 import java.io.IOException;
 import java.net.URI;
@@ -40,7 +39,7 @@ import reactor.netty.http.server.HttpServer;
 
 /** Holds the page against the export and the headers of real requests. It leaves screenshots in {@code target}. */
 @Tag("slow")
-class CustomersPageTest {
+class CustomersPageTest extends PageCases {
 
     private static final String PLANS = """
         headgate:
@@ -61,12 +60,10 @@ class CustomersPageTest {
 
     private static final Queue<Sinks.Empty<Void>> STREAMS = new ConcurrentLinkedQueue<>();
 
-    private static Dashboard page;
     private static DisposableServer model;
 
     @BeforeAll
-    static void start() {
-        page = new Dashboard(Browser.open());
+    static void startModel() {
         model = HttpServer.create()
                 .host("127.0.0.1")
                 .port(0)
@@ -81,9 +78,8 @@ class CustomersPageTest {
     }
 
     @AfterAll
-    static void stop() {
-        if (page != null) {
-            page.close();
+    static void stopModel() {
+        if (model != null) {
             model.disposeNow();
         }
     }

@@ -12,15 +12,12 @@ import io.github.headgate.http.Gateway;
 import io.github.headgate.http.Reply;
 import io.github.headgate.http.Time;
 import io.github.headgate.http.Upstreams;
-import io.github.headgate.testing.Browser;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -31,25 +28,11 @@ import org.openqa.selenium.Keys;
 
 /** The page during an incident on one instance. It leaves screenshots in {@code target}. */
 @Tag("slow")
-class IncidentPageTest {
+class IncidentPageTest extends PageCases {
 
     private static final Gateway GATEWAY = LocalGateway.GATEWAY;
     private static final String LONG_NAME =
             "a-policy-whose-name-goes-on-and-on_".repeat(3).substring(0, 84).replace('-', '_');
-
-    private static Dashboard page;
-
-    @BeforeAll
-    static void start() {
-        page = new Dashboard(Browser.open());
-    }
-
-    @AfterAll
-    static void stop() {
-        if (page != null) {
-            page.close();
-        }
-    }
 
     @BeforeEach
     void reset() {
@@ -91,7 +74,7 @@ class IncidentPageTest {
         assertThat(page.browser().text("#policies tbody tr")).contains("p40");
         assertThat(page.browser().text("#chosen")).isEqualTo("p40");
         assertThat(page.browser().text("#clients")).containsSubsequence("Shed", "acme", "3");
-        assertThat(page.browser().text("#endpoints")).containsSubsequence("Shed", "orders GET ", "3");
+        assertThat(page.browser().text("#endpoints")).containsSubsequence("Shed", "orders GET #", "3");
         GATEWAY.run("");
     }
 
@@ -324,7 +307,7 @@ class IncidentPageTest {
         page.open(GATEWAY);
 
         page.awaitText("#clients", "Waited", "acme");
-        page.awaitText("#endpoints", "Waited", "orders GET ");
+        page.awaitText("#endpoints", "Waited", "orders GET #");
         Upstreams.release();
         assertThat(List.of(held.join().status(), waiting.join().status())).containsOnly(200);
     }

@@ -10,12 +10,9 @@ import com.github.tomakehurst.wiremock.client.WireMock;
 import io.github.headgate.http.Gateway;
 import io.github.headgate.http.Time;
 import io.github.headgate.http.Upstreams;
-import io.github.headgate.testing.Browser;
 import java.time.Duration;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -29,10 +26,9 @@ import reactor.core.publisher.Mono;
 
 /** A look-up on the page says what a real request gets. */
 @Tag("slow")
-class LookUpPageTest {
+class LookUpPageTest extends PageCases {
 
     private static final Gateway GATEWAY = LocalGateway.GATEWAY;
-    private static Dashboard page;
 
     /** Takes the user's name for the password. */
     static class Login {
@@ -51,18 +47,6 @@ class LookUpPageTest {
                                         .principal(Mono.just(() -> user))
                                         .build());
             };
-        }
-    }
-
-    @BeforeAll
-    static void start() {
-        page = new Dashboard(Browser.open());
-    }
-
-    @AfterAll
-    static void stop() {
-        if (page != null) {
-            page.close();
         }
     }
 

@@ -9,11 +9,8 @@ import com.github.tomakehurst.wiremock.client.WireMock;
 import io.github.headgate.http.Gateway;
 import io.github.headgate.http.Logs;
 import io.github.headgate.http.Upstreams;
-import io.github.headgate.testing.Browser;
 import io.github.headgate.testing.Ports;
 import java.util.List;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
@@ -28,9 +25,7 @@ import org.springframework.security.core.userdetails.User;
 import org.springframework.security.web.server.SecurityWebFilterChain;
 
 /** The page behind Spring Security with a login form and CSRF protection, and on a gateway that only lets it read. */
-class SecuredPageTest {
-
-    private static Dashboard page;
+class SecuredPageTest extends PageCases {
 
     @Configuration(proxyBeanMethods = false)
     static class Login {
@@ -60,18 +55,6 @@ class SecuredPageTest {
         MapReactiveUserDetailsService users() {
             return new MapReactiveUserDetailsService(
                     User.withUsername("on-call").password("{noop}pw").build());
-        }
-    }
-
-    @BeforeAll
-    static void start() {
-        page = new Dashboard(Browser.open());
-    }
-
-    @AfterAll
-    static void stop() {
-        if (page != null) {
-            page.close();
         }
     }
 
