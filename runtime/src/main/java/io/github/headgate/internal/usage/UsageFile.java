@@ -86,13 +86,30 @@ public final class UsageFile implements AutoCloseable {
         }
         long begun = System.nanoTime();
         try {
-            open = open();
+            open = lastFailure == null ? openOnceUnlocked(begun) : open();
             database = open;
             return open;
         } catch (SQLException | IOException | RuntimeException failure) {
             lastFailure = UnusableFileException.of(path, failure);
             afterFailure.after(begun);
             throw lastFailure;
+        }
+    }
+
+    /**
+     * A process that opens or closes the file locks it for a moment. SQLite does not wait for every such lock: it gives up
+     * at once where waiting could deadlock, as when two processes turn on the write-ahead log together.
+     */
+    private Database openOnceUnlocked(long begun) throws SQLException, IOException {
+        while (true) {
+            try {
+                return open();
+            } catch (SQLException failure) {
+                if (!UnusableFileException.of(path, failure).locked
+                        || System.nanoTime() - begun > LONG_WAIT.toNanos()) {
+                    throw failure;
+                }
+            }
         }
     }
 

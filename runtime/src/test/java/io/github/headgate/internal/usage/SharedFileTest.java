@@ -35,6 +35,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -154,6 +155,32 @@ class SharedFileTest {
             sent.forEach((key, count) -> assertThat(one.read(key).used()).isEqualTo(count));
         }
         assertThat(events).hasSize(2 * sent.size()).doesNotHaveDuplicates();
+    }
+
+    @RepeatedTest(30)
+    void processesThatStartTogetherAllHaveTheFile() {
+        List<CompletableFuture<Counting>> starting =
+                Stream.generate(() -> inAThread(Counting::new)).limit(4).toList();
+
+        assertThat(starting)
+                .extracting(one -> one.join().usage.health().problem())
+                .containsOnlyNulls();
+    }
+
+    @Test
+    void aStartWaitsForAProcessThatIsCreatingTheFileSoThatNoEventComesTwice() throws SQLException {
+        CompletableFuture<Counting> starting;
+        try (Database creating = new Database(folder.resolve("usage.db"), Duration.ZERO)) {
+            creating.run("PRAGMA journal_mode = MEMORY");
+            creating.run("BEGIN EXCLUSIVE");
+            starting = inAThread(Counting::new);
+            assertThat(starting).failsWithin(Duration.ofMillis(500));
+        }
+        Counting waited = starting.join().add("acme", 8);
+        new Counting().add("acme", 8).save();
+        waited.save().add("acme", 1).save();
+
+        assertThat(events).containsExactly("acme 80", "acme 100");
     }
 
     private static CompletableFuture<Counting> inAThread(Supplier<Counting> task) {
