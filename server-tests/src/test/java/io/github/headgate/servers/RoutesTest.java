@@ -61,10 +61,11 @@ class RoutesTest extends Contract {
         assumeTrue(kind.isGateway());
         await().until(() -> application.get("/breaker/ok").statusCode() == 200);
 
+        // The MVC gateway answers 500 when the timeout reaches it wrapped in another exception, also without Headgate.
         assertThat(application.get("/breaker/hold", under("quota")).statusCode())
-                .isGreaterThanOrEqualTo(500);
+                .isIn(500, 504);
         assertThat(application.get("/breaker/hold", under("permits")).statusCode())
-                .isGreaterThanOrEqualTo(500);
+                .isIn(500, 504);
         awaitPermits("inFlight", 0);
         Upstream.release();
 
