@@ -2,6 +2,7 @@ package io.github.headgate.internal.generation;
 
 import io.github.headgate.core.internal.admission.ActivePolicy;
 import io.github.headgate.core.internal.admission.ConditionMatch;
+import io.github.headgate.core.internal.policy.Policy;
 import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.core.internal.policy.Unit;
 import io.github.headgate.core.internal.quota.ActiveQuota;
@@ -63,9 +64,8 @@ public final class CallerStanding {
     private static CompletableFuture<List<QuotaCheck>> checksOf(HttpRequestView request, Generation configuration) {
         List<ActivePolicy> policies = policiesOf(request, configuration);
         Collection<List<QuotaCheck.Member>> names = QuotaCheck.Member.byName(policies.stream()
-                .flatMap(policy -> policy.quotas().stream()
-                        .filter(CallerStanding::isTheCallersOwn)
-                        .map(quota -> new QuotaCheck.Member(policy.name(), quota, false))));
+                .flatMap(policy -> policy.quotaMembers(false))
+                .filter(member -> isTheCallersOwn(member.quota())));
         Set<Selector> resolvers =
                 policies.stream().flatMap(policy -> policy.resolvers().stream()).collect(Collectors.toSet());
         return request.resolve(resolvers).thenCompose(resolved -> {
@@ -85,11 +85,10 @@ public final class CallerStanding {
     public static List<ActivePolicy> policiesOf(HttpRequestView request, Generation configuration) {
         Set<ActivePolicy> everywhere =
                 configuration.engine().attachedTo(request).keySet();
-        Set<String> replaced = everywhere.stream()
-                .filter(policy -> !policy.options().dryRun()
-                        && request.meetsConditionsOnAnyPath(policy.name(), List.of()) == ConditionMatch.EVERY_READING)
-                .flatMap(policy -> policy.options().replaces().stream())
-                .collect(Collectors.toSet());
+        Set<String> replaced = Policy.replacedBy(everywhere.stream()
+                .map(ActivePolicy::options)
+                .filter(policy ->
+                        request.meetsConditionsOnAnyPath(policy.name(), List.of()) == ConditionMatch.EVERY_READING));
         return Stream.concat(everywhere.stream(), configuration.plansOfRoutes().stream())
                 .filter(policy ->
                         !policy.quotas().isEmpty() && !policy.options().dryRun() && !replaced.contains(policy.name()))

@@ -127,9 +127,7 @@ class SharedFileTest {
 
     @Test
     void everyCountAndEventComesOnceWhileBothCountAndSaveAtOnce() {
-        List<CompletableFuture<Counting>> starting =
-                Stream.generate(() -> inAThread(Counting::new)).limit(2).toList();
-        List<Counting> both = starting.stream().map(CompletableFuture::join).toList();
+        List<Counting> both = startTogether(2);
         Map<String, Long> sent = new ConcurrentHashMap<>();
         List<CompletableFuture<Counting>> savers = IntStream.range(0, 2)
                 .mapToObj(i -> inAThread(() -> {
@@ -159,11 +157,8 @@ class SharedFileTest {
 
     @RepeatedTest(30)
     void processesThatStartTogetherAllHaveTheFile() {
-        List<CompletableFuture<Counting>> starting =
-                Stream.generate(() -> inAThread(Counting::new)).limit(4).toList();
-
-        assertThat(starting)
-                .extracting(one -> one.join().usage.health().problem())
+        assertThat(startTogether(4))
+                .extracting(one -> one.usage.health().problem())
                 .containsOnlyNulls();
     }
 
@@ -181,6 +176,12 @@ class SharedFileTest {
         waited.save().add("acme", 1).save();
 
         assertThat(events).containsExactly("acme 80", "acme 100");
+    }
+
+    private List<Counting> startTogether(int processes) {
+        List<CompletableFuture<Counting>> starting =
+                Stream.generate(() -> inAThread(Counting::new)).limit(processes).toList();
+        return starting.stream().map(CompletableFuture::join).toList();
     }
 
     private static CompletableFuture<Counting> inAThread(Supplier<Counting> task) {

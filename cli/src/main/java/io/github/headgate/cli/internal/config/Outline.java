@@ -8,7 +8,6 @@ import io.github.headgate.internal.routing.RouteFacts;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Lists a configuration's policies, and which of them each route meets. */
@@ -32,13 +31,9 @@ public final class Outline {
         Set<ActivePolicy> all = running.engine()
                 .attachedTo(running.place(route, running.listeners().names()))
                 .keySet();
-        Set<String> replaced = all.stream()
+        Set<String> replaced = Policy.replacedBy(all.stream()
                 .map(ActivePolicy::options)
-                .filter(policy -> !policy.dryRun()
-                        && policy.when().isEmpty()
-                        && policy.unless().isEmpty())
-                .flatMap(policy -> policy.replaces().stream())
-                .collect(Collectors.toSet());
+                .filter(policy -> policy.when().isEmpty() && policy.unless().isEmpty()));
         List<String> attached = all.stream()
                 .map(ActivePolicy::name)
                 .filter(name -> !replaced.contains(name))

@@ -16,6 +16,7 @@ import io.github.headgate.core.internal.policy.Selector;
 import io.github.headgate.core.internal.policy.Store;
 import io.github.headgate.core.internal.policy.StoredKeys;
 import io.github.headgate.core.internal.quota.ActiveQuota;
+import io.github.headgate.core.internal.quota.QuotaCheck;
 import io.github.headgate.core.internal.rate.ActiveRule;
 import io.github.headgate.core.internal.rate.KeyInspector;
 import io.github.headgate.core.internal.signal.Countdown;
@@ -36,6 +37,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One policy of a running engine: its limits, what it has learned, and what an operator can do to it. */
@@ -142,6 +144,11 @@ public final class ActivePolicy {
 
     public List<ActiveQuota> quotas() {
         return quotas;
+    }
+
+    /** Its quotas, as a {@link QuotaCheck} takes them. */
+    public Stream<QuotaCheck.Member> quotaMembers(boolean dryRun) {
+        return quotas().stream().map(quota -> new QuotaCheck.Member(name(), quota, dryRun));
     }
 
     public List<InFlight> inFlight() {

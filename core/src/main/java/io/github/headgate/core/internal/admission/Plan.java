@@ -154,18 +154,14 @@ final class Plan {
             }
         }
         if (extent == Extent.ALL) {
-            QuotaCheck.Member.byName(policies.stream().flatMap(Plan::quotasOf))
+            QuotaCheck.Member.byName(policies.stream()
+                            .flatMap(applied -> applied.policy().quotaMembers(applied.dryRun())))
                     .forEach(members -> found.add(quotaLimit(members)));
         }
         // A dry run that was met before is watching the body already, though a narrower plan would not read it.
         found.removeIf(limit -> limit.dryRun && (limit.needsBody || extent != Extent.ALL) && metEarlier(limit.policy));
         found.sort(Comparator.comparingLong(Limit::lockRank));
         return found;
-    }
-
-    private static Stream<QuotaCheck.Member> quotasOf(AppliedPolicy applied) {
-        return applied.policy().quotas().stream()
-                .map(quota -> new QuotaCheck.Member(applied.name(), quota, applied.dryRun()));
     }
 
     private Limit quotaLimit(List<QuotaCheck.Member> members) {
@@ -260,9 +256,8 @@ final class Plan {
     }
 
     static Set<String> replacedBy(Stream<AppliedPolicy> policies) {
-        return policies.filter(AppliedPolicy::mayGrant)
-                .flatMap(applied -> applied.policy().options().replaces().stream())
-                .collect(Collectors.toSet());
+        return Policy.replacedBy(policies.filter(AppliedPolicy::mayGrant)
+                .map(applied -> applied.policy().options()));
     }
 
     Plan narrowedTo(Extent narrower) {

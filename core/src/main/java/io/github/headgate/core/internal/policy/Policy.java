@@ -2,6 +2,7 @@ package io.github.headgate.core.internal.policy;
 
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +46,13 @@ public record Policy(
                 null,
                 Conditions.NONE,
                 Conditions.NONE);
+    }
+
+    /** The names of the policies that these switch off while they apply. A dry run switches none off. */
+    public static Set<String> replacedBy(Stream<Policy> applying) {
+        return applying.filter(policy -> !policy.dryRun)
+                .flatMap(policy -> policy.replaces.stream())
+                .collect(Collectors.toSet());
     }
 
     /** Its rate limits, quotas and in-flight limits. */

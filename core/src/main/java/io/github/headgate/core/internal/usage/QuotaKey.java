@@ -56,9 +56,7 @@ public record QuotaKey(String id, @Nullable String label, boolean anonymous) {
         String[] parts = label.split("\\|", -1);
         boolean anonymous = false;
         for (int i = 0; i < Math.min(parts.length, selectors.size()); i++) {
-            boolean revealed = !selectors.get(i).plain().kind().isShown()
-                    && !parts[i].startsWith("#")
-                    && !looksLikeAnAddress(parts[i]);
+            boolean revealed = !selectors.get(i).plain().kind().isShown() && isValue(parts[i]);
             anonymous |= looksLikeAnAddress(parts[i]) || isChosenByClients(selectors.get(i));
             parts[i] = revealed ? digest(parts[i]) : parts[i];
         }
@@ -79,9 +77,7 @@ public record QuotaKey(String id, @Nullable String label, boolean anonymous) {
     public @Nullable String consumerUnder(List<Selector> selectors) {
         String[] parts = id.split("\\|", -1);
         return IntStream.range(0, Math.min(parts.length, selectors.size()))
-                .filter(i -> selectors.get(i).kind().namesConsumer()
-                        && !looksLikeAnAddress(parts[i])
-                        && !parts[i].startsWith("#"))
+                .filter(i -> selectors.get(i).kind().namesConsumer() && isValue(parts[i]))
                 .mapToObj(i -> ESCAPE.matcher(parts[i])
                         .replaceAll(code ->
                                 Matcher.quoteReplacement(Character.toString(Integer.parseInt(code.group(1), 16)))))
@@ -111,6 +107,11 @@ public record QuotaKey(String id, @Nullable String label, boolean anonymous) {
             }
         }
         return text == null ? value : text.toString();
+    }
+
+    /** Whether a part is a selector's value, and not a digest, a special row or the address that stands in for one. */
+    private static boolean isValue(String part) {
+        return !part.startsWith("#") && !looksLikeAnAddress(part);
     }
 
     private static boolean looksLikeAnAddress(String text) {

@@ -192,9 +192,8 @@ record Credits(RequestExplainer explainer, AuditLog audit, Clock clock) {
     }
 
     private static List<QuotaCheck.Member> membersOf(QuotaOptions quota, Stream<ActivePolicy> policies) {
-        return policies.flatMap(policy -> policy.quotas().stream()
-                        .filter(each -> each.options().name().equals(quota.name()))
-                        .map(each -> new QuotaCheck.Member(policy.name(), each, false)))
+        return policies.flatMap(policy -> policy.quotaMembers(false))
+                .filter(member -> member.quota().options().name().equals(quota.name()))
                 .toList();
     }
 }

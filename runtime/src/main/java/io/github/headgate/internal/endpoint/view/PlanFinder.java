@@ -55,9 +55,7 @@ final class PlanFinder {
     }
 
     private static Map<String, List<QuotaCheck.Member>> byQuota(Stream<ActivePolicy> policies) {
-        return policies.flatMap(policy -> policy.quotas().stream()
-                        .map(quota -> new QuotaCheck.Member(
-                                policy.name(), quota, policy.options().dryRun())))
+        return policies.flatMap(policy -> policy.quotaMembers(policy.options().dryRun()))
                 .collect(
                         Collectors.groupingBy(member -> member.quota().options().name()));
     }

@@ -64,8 +64,7 @@ public record QuotaView(
     /** The caller's key in each quota of the policy. It spends nothing, and it blocks. */
     public static List<KeyUsage> standingOf(Caller caller, ActivePolicy policy) {
         List<KeyUsage> standings = new ArrayList<>();
-        for (List<QuotaCheck.Member> members : QuotaCheck.Member.byName(
-                policy.quotas().stream().map(quota -> new QuotaCheck.Member(policy.name(), quota, false)))) {
+        for (List<QuotaCheck.Member> members : QuotaCheck.Member.byName(policy.quotaMembers(false))) {
             QuotaCheck check = new QuotaCheck(members, 1, caller);
             check.onAnswer(check.quota().standingOf(check.terms(), caller).join(), 0);
             standings.add(KeyUsage.of(
